@@ -1,0 +1,1 @@
+"""Snapshot in, blocks and nodes out; the record types; text, Markdown and metadata. Pure."""

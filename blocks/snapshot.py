@@ -1,0 +1,83 @@
+"""What the browser saw, as plain data. `render/snapshot.js` writes it; users' stores hold it, so only add to it."""
+
+from collections.abc import Iterator
+
+import msgspec
+import zstandard
+
+
+class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Computed style, shared by all elements that look the same."""
+
+    display: str
+    position: str
+    visibility: str
+    font_size: float
+    font_weight: int
+    color: str
+    background: str = ""  # the colour that shows behind the element, perhaps an ancestor's
+    italic: bool = False
+    monospace: bool = False
+    white_space: str = "collapse"  # or "preserve", "preserve-breaks"
+    align: str = "start"
+    floated: bool = False
+    bordered: bool = False
+
+
+class Element(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """An element that shows text or an image. The box is in CSS pixels from the page's top left corner."""
+
+    tag: str
+    parent: int  # index into `Snapshot.elements`; -1 for the root
+    style: int  # index into `Snapshot.styles`
+    x: int
+    y: int
+    width: int
+    height: int
+    nth: int  # place among the parent's children of this tag, from 1, pruned ones included
+    attrs: dict[str, str]
+    children: list[int | str]  # element indices and text, in displayed order
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    """The pruned tree in document order, and what the page declares about itself."""
+
+    url: str
+    base: str  # what relative links resolve against
+    elements: list[Element]
+    styles: list[Style]
+    width: int = 0
+    height: int = 0
+    css_rules: int = 0  # style rules that took effect: next to none when a page was saved without its stylesheets
+    title: str = ""
+    language: str = ""
+    meta: list[tuple[str, str]] = []  # (lower-case name, property, itemprop or http-equiv; content)
+    links: list[tuple[str, str]] = []  # (lower-case rel, href) of <link> elements
+    json_ld: list[str] = []
+    widgets: list[str] = []  # signs of a wall, seen or not: "password", and the address of each frame and script
+    variables: dict[str, list[str]] = {}  # matches of a shared host's patterns in the page's scripts
+
+    def walk(self, index: int) -> Iterator[int | str]:
+        """Yields the element's index, then the indices and text below it in displayed order."""
+        pending: list[int | str] = [index]
+        while pending:
+            item = pending.pop()
+            yield item
+            if isinstance(item, int):
+                pending.extend(reversed(self.elements[item].children))
+
+    def text(self, index: int) -> str:
+        """All text below an element, with white space collapsed."""
+        return " ".join("".join(item for item in self.walk(index) if isinstance(item, str)).split())
+
+
+_DECODER = msgspec.json.Decoder(Snapshot)
+
+
+def pack(json: str) -> bytes:
+    """The stored form of a snapshot's JSON."""
+    return zstandard.compress(json.encode(), 3)
+
+
+def unpack(packed: bytes) -> Snapshot:
+    return _DECODER.decode(zstandard.decompress(packed))

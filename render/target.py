@@ -1,0 +1,47 @@
+"""What sources hand to the renderer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from blocks.records import Status
+
+MAX_PAGE_BYTES = 64 * 1024 * 1024
+
+
+class PageError(Exception):
+    """Ends one page with a status."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    content_type: str  # as a Content-Type header, with the charset if the source gave one
+    body: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPage:
+    """A page that needs no network."""
+
+    url: str  # what its links resolve against: its original address if known, or its `file:` URL
+    page: Resource
+    find: Callable[[str], Resource | None]  # a stylesheet, frame or script saved with it, by absolute URL
+    http_status: int | None = None
+    fetched_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """One row to be. It can be pickled, and stays small until it is opened."""
+
+    url: str  # as listed, as the archive names it, or a file's URL, less personal tokens: the row's key
+    request_url: str | None = None  # the address to fetch, for a live page
+    open: Callable[[], SavedPage] | None = None  # for a saved or archived page; may raise PageError
+    invalid: str | None = None  # why this line of a list is no URL, with its line number
+    site: str | None = None  # the user's own grouping
+    listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address

@@ -1,0 +1,1 @@
+"""The DuckDB schema, writes, views and exports."""
