@@ -1,0 +1,25 @@
+// What is on show but is no part of the text: controls, ruby readings, gutters, anchor signs.
+
+const SKIPPED = new Set(
+  ("head script style template link meta title svg canvas video audio object embed map source track input select " +
+    "textarea datalist option progress meter rt rp rtc noframes noembed colgroup").split(" "),
+);
+const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
+const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
+const ANCHOR_SIGN = /^[\s\u200b]*(#|¶|§|🔗|⚓|\uf0c1|)[\s\u200b\ufe0e\ufe0f]*$/u;
+
+function isFurniture(element, tag, attrs, css, inCode) {
+  if (tag === "a" && attrs.href?.includes("#") && ANCHOR_SIGN.test(element.textContent)) return !element.querySelector("img");
+  const name = attrs.class;
+  if (tag === "button" || attrs.role === "button" || (name && /copy|clipboard/i.test(name))) {
+    if ((inCode && tag === "button") || COPY.test(element.textContent.trim())) return true;
+  }
+  if ((name && GUTTER.test(name)) || (inCode && css.userSelect === "none")) {
+    return /^[\d\s.:|]*$/.test(element.textContent) && (inCode || !element.querySelector("img"));
+  }
+  // A gutter with no telling name: a cell that only counts, beside a cell of code.
+  if (tag === "td" && element.nextElementSibling?.querySelector(":scope > pre, :scope > * > pre")) {
+    return /^\s*1\s*2[\d\s]*$/.test(element.textContent);
+  }
+  return false;
+}

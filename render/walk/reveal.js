@@ -1,0 +1,112 @@
+// Shows what a reader would get to see: collapsed panels, and a body that waits for a script. All of it is undone.
+
+const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body)|tabs?[-_]+panel|faq|answer|toggle|spoiler|expand|disclosure/i;
+const NOT_CONTENT = "nav, body > header, footer, dialog, [role=navigation], [role=banner], [role=menu], [role=dialog]";
+const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
+const LITTLE_PROSE = 250;
+
+const undo = [];
+const revealed = new Set();
+
+function override(element, name, value) {
+  const old = element.getAttribute(name);
+  undo.push(() => (old === null ? element.removeAttribute(name) : element.setAttribute(name, old)));
+  if (value === null) element.removeAttribute(name);
+  else element.setAttribute(name, value);
+}
+
+// Through the style object, since a page's Content-Security-Policy may forbid setting the attribute.
+function force(element, declarations) {
+  const style = Reflect.get(HTMLElement.prototype, "style", element);
+  const [old, had] = [style.cssText, element.hasAttribute("style")];
+  undo.push(() => {
+    style.cssText = old;
+    if (!had && element.hasAttribute("style")) element.removeAttribute("style");
+  });
+  for (const [name, value] of Object.entries(declarations)) style.setProperty(name, value, "important");
+}
+
+function reveal(element) {
+  if (revealed.has(element) || element.namespaceURI !== "http://www.w3.org/1999/xhtml") return;
+  revealed.add(element);
+  const css = element.ownerDocument.defaultView.getComputedStyle(element);
+  const shown = { transition: "none", animation: "none", visibility: "visible", opacity: "1", "content-visibility": "visible" };
+  if (css.display === "none") shown.display = "block";
+  if (css.overflowY !== "visible") Object.assign(shown, { height: "auto", "max-height": "none", overflow: "visible" });
+  force(element, shown);
+}
+
+function openDetails(root) {
+  for (const details of root.querySelectorAll("details:not([open])")) {
+    if (details.closest(NOT_CONTENT)) continue;
+    // Details that share a name close each other.
+    if (details.hasAttribute("name")) override(details, "name", null);
+    override(details, "open", "");
+  }
+}
+
+function proseLength(element) {
+  let length = element.textContent.replace(/\s+/g, "").length;
+  for (const part of element.querySelectorAll("a, script, style, noscript, select, svg")) {
+    length -= part.textContent.replace(/\s+/g, "").length;
+  }
+  return length;
+}
+
+const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
+
+// A panel has a control in sight that opens it. A name alone would let any hidden text in.
+function isPanel(element, controlled) {
+  const inSight = (control) => Boolean(control) && control.checkVisibility() && control.textContent.trim() !== "";
+  const before = element.previousElementSibling;
+  const named = PANEL.test(nameOf(element));
+  const opens =
+    element.matches("[role=tabpanel], [hidden=until-found]") ||
+    inSight(controlled().get(element.getAttribute("id"))) ||
+    (inSight(before) && (before.matches("[aria-expanded=false]") || before.querySelector(":scope > [aria-expanded=false]"))) ||
+    (inSight(before) && (named || PANEL.test(nameOf(before))) && before.textContent.length < 400) ||
+    (named && [...element.parentNode.childNodes].slice(0, 40).some(
+      (twin) => twin.nodeType === 1 && twin.classList[0] && twin.classList[0] === element.classList[0] && inSight(twin)));
+  if (!opens || element.closest(NOT_CONTENT) || OVERLAY.test(nameOf(element))) return false;
+  if (element.matches("[role=tooltip], [role=listbox], form")) return false;
+  return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2;
+}
+
+function controlsById() {
+  const controls = new Map();
+  const selector = "[aria-controls], [data-toggle], [data-bs-toggle], [role=tab]";
+  for (const control of document.querySelectorAll(selector)) {
+    for (const name of ["aria-controls", "data-target", "data-bs-target", "href"]) {
+      const id = control.getAttribute(name);
+      if (id) controls.set(id.replace(/^#/, ""), control);
+    }
+  }
+  return controls;
+}
+
+// The page shows next to no prose while one hidden element holds a lot: its script never ran.
+function unrevealedBody(hidden, seen) {
+  if (seen.prose > 8 * LITTLE_PROSE) return null;
+  let [best, most] = [null, 0];
+  for (const element of hidden) {
+    if (element.matches("html, body")) return element;
+    if (element.textContent.length <= most || element.matches(NOT_CONTENT) || OVERLAY.test(nameOf(element))) continue;
+    const length = proseLength(element);
+    if (length > most) [best, most] = [element, length];
+  }
+  if (!best) return null;
+  const holdsPage = !seen.headline && best.querySelector("h1") !== null && most > 2 * seen.prose;
+  return holdsPage || (seen.prose < LITTLE_PROSE && most > 4 * seen.prose + (seen.prose ? LITTLE_PROSE : 0)) ? best : null;
+}
+
+// Returns whether the page changed, and so must be walked again.
+function revealHidden(hidden, seen) {
+  let controls;
+  const controlled = () => (controls ??= controlsById());
+  const wanted = hidden.filter((element) => isPanel(element, controlled));
+  const body = unrevealedBody(hidden, seen);
+  if (body) wanted.push(body);
+  const before = revealed.size;
+  for (const element of [...wanted, ...seen.lazy]) reveal(element);
+  return revealed.size > before;
+}
