@@ -1,0 +1,52 @@
+"""The user's say in how pages are fetched. Importable without Playwright."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from blocks.errors import BlocksiftError
+
+PROXY_SCHEMES = ("http", "socks5", "socks5h")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile(r"[^\r\n\0]*")
+
+
+@dataclass(frozen=True, slots=True)
+class RenderOptions:
+    """The fields that can hold credentials stay out of the `repr`."""
+
+    scripts: bool | None = None  # None: on for live pages, off for saved ones
+    timeout_s: float = 30
+    concurrency: int | None = None  # None: fitted to the machine
+    per_host: int = 2
+    delay_s: float | None = None  # between starts on one host. None: a second, but no delay on loopback
+    ignore_robots: bool = False
+    allow_private: bool = False
+    proxy: str | None = field(default=None, repr=False)  # scheme://[user:password@]host:port
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    storage_state: str | os.PathLike[str] | None = None  # a file that Playwright saved
+    screenshots: bool = False  # load images and fonts and draw every page, as `Renderer.screenshot` always does
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout_s < math.inf:
+            raise BlocksiftError("the timeout must be a number of seconds above 0")
+        if self.delay_s is not None and not 0 <= self.delay_s < math.inf:
+            raise BlocksiftError("the delay must be a number of seconds, 0 or more")
+        if self.per_host < 1 or (self.concurrency is not None and self.concurrency < 1):
+            raise BlocksiftError("the number of pages at once must be at least 1")
+        for name, value in self.headers.items():
+            if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
+                raise BlocksiftError("a header must be one line of the form 'Name: value'")
+        if self.proxy is not None and not _is_proxy(self.proxy):
+            raise BlocksiftError("the proxy must look like http://[USER:PASSWORD@]HOST:PORT or socks5://HOST:PORT")
+
+
+def _is_proxy(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in PROXY_SCHEMES and bool(parts.hostname and parts.port)
+    except ValueError:
+        return False
