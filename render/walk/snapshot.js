@@ -8,6 +8,7 @@ const MIN_FRAME_PX = 100;
 const WORD_GAP_PX = 4;
 const UNWANTED_ATTRIBUTE = /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*)$/;
 const MONOSPACE = /mono|courier|consolas|menlo|monaco/i;
+const CODE_NAME = /code|highlight|hljs|syntax|cm-content|view-lines/i;
 const CELLS = new Set(["td", "th", "tr"]);
 
 function readAttributes(element, frame) {
@@ -127,7 +128,7 @@ function walkPage() {
       look.floated = css.float !== "none";
       look.bordered = css.borderTopStyle !== "none" || css.borderLeftStyle !== "none";
     }
-    const inCode = outer.inCode || tag === "pre";
+    const inCode = outer.inCode || tag === "pre" || (!inline && CODE_NAME.test(attrs.class || tag) && MONOSPACE.test(css.fontFamily));
     let legible = inSight;
     if (children.some((child) => child.nodeType === 3 && (inCode || !child.nextSibling && !child.previousSibling || /\S/.test(child.data)))) {
       readFont(css, look);
