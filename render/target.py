@@ -1,6 +1,6 @@
 """What sources hand to the renderer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,6 +16,11 @@ class PageError(Exception):
         super().__init__(status, message)
         self.status = status
         self.message = message
+
+
+def check_size(size_bytes: int) -> None:
+    if size_bytes > MAX_PAGE_BYTES:
+        raise PageError("too_large", f"larger than the limit of {MAX_PAGE_BYTES // 2**20} MB a page")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +50,13 @@ class Target:
     invalid: str | None = None  # why this line of a list is no URL, with its line number
     site: str | None = None  # the user's own grouping
     listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address
+    maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
+
+
+def distinct(targets: Iterable[Target]) -> list[Target]:
+    """The first target of each URL, unless a later one is the first that can be read."""
+    by_url: dict[str, Target] = {}
+    for target in targets:
+        if by_url.setdefault(target.url, target).invalid and not target.invalid:
+            by_url[target.url] = target
+    return list(by_url.values())
