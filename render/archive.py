@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from render.addresses import address_key, public_url
 from render.media import HTML_TYPES, media_type, type_by_name
 from render.target import PageError, Resource, SavedPage, Target
 from render.warc import Record, WarcFile, index, read_body, warc_file
+from render.written_urls import address_key, public_url
 
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304

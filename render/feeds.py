@@ -11,9 +11,9 @@ from urllib.parse import urljoin, urlsplit
 from lxml import etree
 
 from blocks.errors import BlocksiftError
-from render.addresses import invalid_target, url_target
 from render.media import GZIP_ERRORS, gunzip
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target, check_size, distinct
+from render.written_urls import invalid_target, url_target
 
 MAX_SITEMAPS = 10_000
 MAX_FOUND_PAGES = 5_000_000

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
-from render.addresses import address_key, public_url
 from render.media import HEAD_BYTES, HTML_TYPES, looks_like_html, looks_like_mhtml, type_by_name
 from render.target import PageError, Resource, SavedPage, Target, check_size
+from render.written_urls import address_key, public_url
 
 MHTML_SUFFIXES = (".mhtml", ".mht")
 # The first is the comment of Chromium and Internet Explorer, the second SingleFile's.

@@ -9,13 +9,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from blocks.errors import BlocksiftError
-from render.addresses import url_target, with_scheme
 from render.archive import archive_targets
 from render.feeds import feed_targets, is_feed, source_target
 from render.media import GZIP_ERRORS, GZIP_MAGIC, HEAD_BYTES, gunzip, looks_like_html, looks_like_mhtml
 from render.saved import folder_files, html_target, is_named_as_page, saved_target
 from render.target import MAX_PAGE_BYTES, Target, distinct
 from render.url_list import list_targets
+from render.written_urls import url_target, with_scheme
 
 __all__ = ["html_target", "read_sources", "url_target"]
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from blocks.errors import BlocksiftError
-from render.addresses import BLANKS, CLEAN_URL, invalid_target, unwrap, url_target, with_scheme
 from render.target import Target
+from render.written_urls import BLANKS, CLEAN_URL, invalid_target, unwrap, url_target, with_scheme
 
 SEPARATORS = "\t,;|，"
 SAMPLE_LINES = 200

@@ -177,9 +177,9 @@ def _opened(file: WarcFile) -> Iterator[BinaryIO]:
             yield stream
         return
     with _unpacked_lock:
-        stream = _unpacked_copy(file, os.getpid())
-        stream.seek(0)
-        yield stream
+        copy = _unpacked_copy(file, os.getpid())
+        copy.seek(0)
+        yield copy
 
 
 @lru_cache(MAX_UNPACKED_FILES)
