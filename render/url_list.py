@@ -9,17 +9,20 @@ from dataclasses import dataclass
 from itertools import islice
 
 from blocks.errors import BlocksiftError
+from render.media import HEAD_BYTES
 from render.target import Target
-from render.written_urls import BLANKS, CLEAN_URL, invalid_target, unwrap, url_target, with_scheme
+from render.written_urls import BLANKS, CLEAN_URL, CONTROL, invalid_target, unwrap, url_target, with_scheme
 
 SEPARATORS = "\t,;|，"
 SAMPLE_LINES = 200
+DOCUMENT_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
+MAX_STRAY_NULS = 3
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 # In order of preference, where a table has several.
 URL_COLUMNS = ("url", "urls", "uri", "link", "links", "href", "loc", "address", "网址", "链接", "網址", "連結")
 SITE_COLUMN = "site"
 
-COMMENT = re.compile(r"#(?!\d)|//\s")  # "#1" numbers a row
+COMMENT = re.compile(r"#(?!\d)|//\s|```")  # "#1" numbers a row
 TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*|\S*\s.*|\w*)$")
 UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 
@@ -38,7 +41,7 @@ def list_targets(data: bytes, name: str) -> Iterator[Target]:
     # Guessing at a legacy encoding from a few characters would fetch the wrong URLs without a word. So only the
     # Unicode encodings are read, and other bytes stay as escapes, which matter only in a URL or a site's name.
     text = data.decode(json.detect_encoding(data), "backslashreplace").rstrip("\x00\x1a")
-    if "\x00" in text[:4096] or text.startswith(("%PDF", "{\\rtf")):
+    if data.startswith(DOCUMENT_MAGIC) or text.count("\x00", 0, HEAD_BYTES) > MAX_STRAY_NULS:
         raise BlocksiftError(f"{name} is not text: save a spreadsheet or document as CSV or plain text first")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     sample = list(islice(_content_lines(lines, 0), SAMPLE_LINES))
@@ -83,7 +86,7 @@ def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target
             reason = f"more cells than the header has: put quotes around a cell that holds {table.separator!r}"
             yield invalid_target(lines[index], f"{place}: {reason}")
         elif url:
-            yield _target(url, _cell(cells, table.site_column) or None, place)
+            yield _target(url, CONTROL.sub(" ", _cell(cells, table.site_column)) or None, place)
         else:
             yield invalid_target(lines[index], f"{place}: the URL column is empty")
 
@@ -159,12 +162,12 @@ def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
         wide = [row for row in rows if len(row) > 1]
         counts = Counter(column for row in wide for column, cell in enumerate(row) if "://" in cell and _is_url(cell))
         columns = [column for column, count in counts.items() if count > len(wide) / 2]
-        if not columns or any(len(row) == 1 and _is_url(row[0]) and columns != [0] for row in rows):
+        if not columns or (columns != [0] and any(len(row) == 1 and _is_url(row[0]) for row in rows)):
             continue
         first = next(at for at, row in enumerate(rows) if _is_url(_cell(row, columns[0])))
         has_header = first > 0 and len(rows[first - 1]) == len(rows[first])
         # Commas and semicolons are part of many URLs, so after one they need more evidence to be separators.
-        is_even = all(len(row) == len(rows[first]) for row in rows[first:])
+        is_even = sum(len(row) == len(rows[first]) > 1 for row in rows) >= len(rows[first:]) / 2
         is_declared = has_header or separator == "\t" or (is_even and name.lower().endswith(TABLE_SUFFIXES))
         if 0 in columns and not is_declared:
             continue

@@ -1,0 +1,47 @@
+# make run                 crawl the example sites into demo/
+# make run URLS=urls.txt   crawl your own list; ARGS="--delay 2" passes options
+# make test                run the tests; ARGS="-k sources" passes options
+# make check               format, lint, types and import rules
+# make lock                pin the dependencies anew
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+
+.PHONY: run test check lock
+
+run: $(VENV)/.installed
+	@$(BIN)/blocksift install
+ifdef URLS
+	$(BIN)/python -m render.crawl "$(URLS)" $(ARGS)
+else
+	@$(BIN)/python examples/demo.py
+endif
+
+test: $(VENV)/.installed-test
+	@$(BIN)/blocksift install
+	$(BIN)/python -m pytest $(ARGS)
+
+check: $(VENV)/.installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: $(BIN)/pip
+	$(PIP) install uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command "make lock" --output-file constraints.txt $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "blocksift needs Python 3.11 or later: try `make PYTHON=python3.11`")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) install --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/.installed-test: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) install --constraint constraints.txt --editable ".[test]"
+	@touch $@ $(VENV)/.installed
