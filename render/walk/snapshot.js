@@ -74,6 +74,20 @@ function walkPage() {
     return { root: inner.documentElement, view: inner.defaultView, x: box.x, y: box.y, resolve };
   }
 
+  // A frame of another origin is walked from inside beforehand, by `render.reading`.
+  function graft(inner, host, at) {
+    const first = elements.length, firstStyle = styles.length;
+    const resolve = (attrs, name) => (attrs[name] ? { [name]: URL.parse(attrs[name], inner.base)?.href ?? attrs[name] } : {});
+    for (const row of inner.styles) styles.push(row);
+    elements[host][9].push(first);
+    for (const [tag, parent, style, x, y, width, height, nth, attrs, children] of inner.elements) {
+      elements.push([tag, parent < 0 ? host : first + parent, firstStyle + style, Math.round(x + at.x), Math.round(y + at.y), width, height, nth,
+        { ...attrs, ...resolve(attrs, "href"), ...resolve(attrs, "src") }, children.map((child) => (typeof child === "number" ? first + child : child))]);
+      for (const child of children) if (tag !== "a" && child.length > 20) seen.prose += child.length;
+    }
+    return CONTENT;
+  }
+
   function hide(element) {
     if (element.firstChild) hidden.push(element);
     return NOTHING;
@@ -157,6 +171,7 @@ function walkPage() {
     if (isFrame && inSight) {
       state.frame = enterFrame(element, box);
       if (state.frame) children.push(state.frame.root);
+      else if (element.foreignSnapshot?.elements.length) return graft(element.foreignSnapshot, index, box);
     }
     const found = tag === "img" ? CONTENT : visitChildren(children, state, legible, kept);
     if (found === CONTENT && tag === "h1") seen.headline = true;

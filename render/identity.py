@@ -1,0 +1,67 @@
+"""Who a request says it is from: the user agent, and the user's own headers and login."""
+
+import json
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from blocks.errors import BlocksiftError
+
+AGENT = "blocksift"
+
+
+@cache
+def user_agent(browser_agent: str = "Mozilla/5.0") -> str:
+    """The browser's own, which pages read to choose their scripts, with our name after it."""
+    return f"{browser_agent} {AGENT}/{version('blocksift')}"
+
+
+class _Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    name: str
+    value: str
+    domain: str
+    path: str
+    expires: float = -1
+    http_only: bool = False
+    secure: bool = False
+    same_site: str | None = None
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    name: str
+    value: str
+
+
+class _Origin(msgspec.Struct, frozen=True, rename="camel"):
+    origin: str
+    local_storage: list[_Entry] = []
+
+
+class Login(msgspec.Struct, frozen=True):
+    """A Playwright storage state. Every page starts from it afresh."""
+
+    cookies: list[_Cookie] = []
+    origins: list[_Origin] = []
+
+    def cookie_parameters(self) -> list[dict[str, Any]]:
+        return [msgspec.to_builtins(cookie) for cookie in self.cookies]
+
+    def storage_script(self) -> str:
+        """JavaScript that gives a new document its own origin's entries."""
+        entries = {site.origin: [(entry.name, entry.value) for entry in site.local_storage] for site in self.origins}
+        return f"for (const [name, value] of {json.dumps(entries)}[origin] ?? []) localStorage.setItem(name, value);"
+
+
+def read_login(path: str | os.PathLike[str] | None) -> Login:
+    if path is None:
+        return Login()
+    try:
+        return msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=Login)
+    except OSError as error:
+        raise BlocksiftError(f"cannot read the storage state {path}: {error.strerror}") from error
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise BlocksiftError(f"{path} is no Playwright storage state: {error}") from error

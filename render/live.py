@@ -1,0 +1,190 @@
+"""One attempt at a live page: its requests, its response, and the wait for its content."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from render import reading
+from render.address import DEFAULT_PORTS, Permit, endpoint
+from render.cdp import CommandError, Message
+from render.status import MAY_BE_WALL, REDIRECTS, is_html, judge_net_error, judge_response, media_type
+from render.tab import Tab
+from render.target import PageError
+
+MAX_NAVIGATIONS = 6  # that a page starts itself; after that it is taken as it stands
+MAX_RELOADS = 2
+MAX_SETTLE_S = 15
+SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
+STALL_SHARE = 0.3
+NAVIGATION_START_S = 1
+SCRIPTLESS_STYLES_S = 4
+
+_DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
+_NEVER_CONTENT = ("Media", "Ping")
+_PATTERNS = [*_DOCUMENTS, *({"resourceType": kind} for kind in _NEVER_CONTENT)]
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the crawl allows one page."""
+
+    permit: Permit
+    headers: Callable[[str], Mapping[str, str]]  # the user's, for a request's URL
+    vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
+    on_request: Callable[[], None]  # called as the page's first request leaves
+
+
+class LiveVisit:
+    """The public fields tell what was learned of the response, whether or not `run` raised."""
+
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
+        self.final_url: str | None = None
+        self.http_status: int | None = None
+        self.headers: dict[str, str] = {}
+        self.error: PageError | None = None  # of a response whose page is kept all the same
+        self._tab, self._url, self._terms = tab, url, terms
+        self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
+        self._navigations: Counter[str] = Counter()
+        self._ours = self._in_flight = self._as_utf8 = False
+
+    async def run(self) -> str:
+        """Returns the snapshot's JSON, or raises PageError."""
+        return await self._tab.perform(self._visit(), self._on_request)
+
+    async def _visit(self) -> str:
+        # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
+        everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
+        await self._tab.intercept([*_PATTERNS, *everything])
+        await self._load(self._url)
+        hasty, dropped_script = True, False
+        while True:
+            commits = self._tab.commits
+            try:
+                result = await self._read(hasty, dropped_script)
+            except CommandError:
+                result = "moving"
+            word, _, subject = result.partition(" ") if not reading.is_snapshot(result) else ("", "", "")
+            if word == "moving" or self._in_flight or commits != self._tab.commits:
+                await self._await_arrival(commits)
+            elif word in ("slow", "stalled"):
+                self._tab.guard.drop(endpoint(subject))
+                dropped_script |= word == "slow"
+            elif word == "thin":  # the script that was given up on may have been the one that fills the page
+                hasty = dropped_script = False
+                await self._reload()
+            elif word == "misread":
+                self._as_utf8 = True
+                await self._reload()
+            else:
+                return result
+
+    async def _load(self, url: str) -> None:
+        self._tab.guard.begin(self._terms.permit)
+        self._ours = True
+        try:
+            failure = await self._tab.navigate(url)
+        except CommandError as error:
+            raise judge_net_error("net::ERR_INVALID_URL") from error
+        self._ours = self._in_flight = False
+        if failure:
+            raise self.error or self._explain(failure)
+
+    async def _reload(self) -> None:
+        self._navigations.clear()
+        await self._load(self.final_url or self._url)
+
+    def _explain(self, net_error: str) -> PageError:
+        return self._tab.guard.failures.get(endpoint(self.final_url or self._url)) or judge_net_error(net_error)
+
+    async def _read(self, hasty: bool, needs_full: bool) -> str:
+        tab = self._tab
+        if not tab.kind.scripts:  # then ours can set no timer either
+            await tab.parsed.wait()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(tab.loaded.wait(), min(SCRIPTLESS_STYLES_S, self._timeout_s * STALL_SHARE))
+        plan = reading.Plan(
+            scripts=tab.kind.scripts,
+            live=True,
+            budget_ms=1000 * min(MAX_SETTLE_S, round((self._deadline - time.monotonic()) * SETTLE_SHARE, 1)),
+            stall_ms=1000 * self._timeout_s * STALL_SHARE,
+            hasty=hasty,
+            needs_full=needs_full,
+            doubts_charset=not self._as_utf8,
+        )
+        return await reading.read(tab.session.send, tab.frame_id, plan)
+
+    async def _await_arrival(self, commits: int) -> None:
+        """Waits for the document that the page is moving to, if it really is."""
+        while self._tab.commits == commits:
+            self._tab.committed.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tab.committed.wait(), NAVIGATION_START_S)
+            if not self._in_flight:
+                break
+        self._in_flight = False
+
+    async def _on_request(self, paused: Message) -> None:
+        is_page = paused["resourceType"] == "Document" and paused.get("frameId") == self._tab.frame_id
+        answered = "responseStatusCode" in paused or "responseErrorReason" in paused
+        try:
+            if paused["resourceType"] in _NEVER_CONTENT:
+                await self._tab.abort(paused)
+            elif is_page:
+                await (self._on_page_response(paused) if answered else self._on_page_request(paused))
+            else:
+                await self._proceed(paused, with_headers=not answered)
+        except PageError as error:
+            if is_page:
+                self._tab.fail(error)
+            await self._tab.abort(paused)
+
+    async def _on_page_request(self, paused: Message) -> None:
+        url = paused["request"]["url"]
+        if "redirectedRequestId" not in paused:
+            if self._navigations[url] >= MAX_RELOADS or self._navigations.total() > MAX_NAVIGATIONS:
+                return await self._tab.abort(paused)
+            self._navigations[url] += 1
+        is_first = self.final_url is None
+        self.final_url, self._in_flight = url, True
+        if is_first:
+            self._terms.on_request()
+        else:
+            await self._terms.vet(url)
+        return await self._proceed(paused, with_headers=True)
+
+    async def _on_page_response(self, paused: Message) -> None:
+        if "responseErrorReason" in paused:
+            if not self._ours:  # our own navigation reports the error more exactly
+                raise self._explain(f"the page moved to an address that failed ({paused['responseErrorReason']})")
+            return await self._proceed(paused)
+        code = self.http_status = paused["responseStatusCode"]
+        self.headers = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+        if code in REDIRECTS and "location" in self.headers:
+            scheme, colon, _ = self.headers["location"].partition(":")
+            if colon and scheme.isalpha() and scheme.lower() not in DEFAULT_PORTS:
+                raise PageError("refused", f"the page redirects to a {scheme}: address")
+            return await self._proceed(paused)
+        self.error = judge_response(code, self.headers)
+        if self.error and not (code in MAY_BE_WALL and is_html(self.headers)):
+            raise self.error
+        if not self._as_utf8:
+            return await self._proceed(paused)
+        return await self._relabel(paused)
+
+    async def _relabel(self, paused: Message) -> None:
+        """Lets the response through as UTF-8, whatever it declares."""
+        fields = [field for field in paused["responseHeaders"] if field["name"].lower() != "content-type"]
+        fields.append({"name": "Content-Type", "value": f"{media_type(self.headers) or 'text/html'}; charset=utf-8"})
+        answer = {"responseCode": paused["responseStatusCode"], "responseHeaders": fields}
+        await self._tab.session.send("Fetch.fulfillRequest", requestId=paused["requestId"], **answer)
+
+    async def _proceed(self, paused: Message, with_headers: bool = False) -> None:
+        changes = {}
+        if with_headers and (extra := self._terms.headers(paused["request"]["url"])):
+            # These hold for this hop alone: a redirect is paused, and judged, again.
+            merged = {name.lower(): value for name, value in [*paused["request"]["headers"].items(), *extra.items()]}
+            changes["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+        await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], **changes)

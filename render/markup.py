@@ -1,0 +1,66 @@
+"""Prepares a saved page's markup for a tab that runs no scripts. Only tags that would load something are touched."""
+
+import html
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import urljoin
+
+# Each is bounded, so that a page of unclosed tags takes linear time.
+_LINK = re.compile(rb"<link\s[^<>]{0,4000}>", re.IGNORECASE)
+_BASE = re.compile(rb"<!--(?:.*?-->|.*)|(<base\s[^<>]{0,4000}>)", re.IGNORECASE | re.DOTALL)
+_ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
+_REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
+_CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
+_PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.IGNORECASE | re.DOTALL)
+_HINTS = frozenset({"preload", "modulepreload", "prefetch", "prerender", "preconnect", "dns-prefetch"})
+
+
+def _attributes(tag: bytes) -> dict[str, str]:
+    pairs = reversed(_ATTRIBUTE.findall(tag))
+    return {name.decode().lower(): html.unescape(b"".join(value).decode(errors="replace")) for name, *value in pairs}
+
+
+def _resolve(base: str, link: str) -> str:
+    with suppress(ValueError):
+        return urljoin(base, link.strip())
+    return base
+
+
+def base_of(markup: bytes, url: str) -> str:
+    """What the page's links resolve against."""
+    if _ANY_BASE.search(markup):
+        for tag in _BASE.findall(markup):
+            if (link := _attributes(tag).get("href")) is not None:
+                return _resolve(url, link)
+    return url
+
+
+def opened(markup: bytes) -> bytes:
+    """With its declared shadow roots readable."""
+    return _CLOSED_ROOT.sub(rb"\1open", markup)
+
+
+def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
+    """Without refreshes, and without links that would each cost a round trip only to fail."""
+
+    def keep_if_useful(link: re.Match[bytes]) -> bytes:
+        attributes = _attributes(link[0])
+        kinds, address = attributes.get("rel", "").lower().split(), attributes.get("href", "")
+        if "stylesheet" in kinds:
+            is_plain = address.isascii() and not address.startswith("data:")  # else only the browser can say
+            return b"<link>" if is_plain and not is_saved(_resolve(base, address)) else link[0]
+        if attributes.get("as") == "style" and "stylesheet" in attributes.get("onload", ""):
+            sheet = b'<link rel="stylesheet"' + link[0][len(b"<link") :]  # what its handler would have made of it
+            return sheet if is_saved(_resolve(base, address)) else b"<link>"
+        return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"
+
+    return _REFRESH.sub(rb"\1no-", _LINK.sub(keep_if_useful, markup))
+
+
+def with_base(text: str, base: str) -> str:
+    """The element goes after the doctype, which would otherwise lose its effect."""
+    prologue = _PROLOGUE.match(text)
+    at = prologue.end() if prologue else 0
+    return f'{text[:at]}<base href="{html.escape(base)}">{text[at:]}'

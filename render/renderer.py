@@ -1,0 +1,92 @@
+"""Targets in, captures out."""
+
+from collections.abc import AsyncGenerator, Callable, Iterable
+from contextlib import suppress
+from typing import Self
+from weakref import WeakSet
+
+from blocks.records import Capture
+from render.attempts import Attempts, check_url, heed, persist
+from render.lanes import Batch, Lanes
+from render.network import Network
+from render.options import RenderOptions
+from render.pool import Pool
+from render.status import TOO_LARGE, judge_code
+from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
+
+
+class Renderer:
+    """Belongs to one event loop, on any thread. The browser starts on first need and ends with the `async with`."""
+
+    def __init__(self, options: RenderOptions, notify: Callable[[str], None] = lambda message: None) -> None:
+        self._options, self._notify = options, notify
+        self._warned: set[str] = set()
+        self._pool = Pool(options, self._warn_once)
+        self._network = Network(options)
+        self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            for stream in list(self._streams):
+                with suppress(RuntimeError):  # another task is reading it, and ends it
+                    await stream.aclose()
+            await self._network.close()
+        finally:
+            await self._pool.close()
+
+    def captures(self, targets: Iterable[Target]) -> AsyncGenerator[Capture, None]:
+        """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
+        lanes = Lanes(self._capture, self._note, self._pool.size, self._pool.saved_size, self._options.per_host)
+        stream = lanes.run(targets)
+        self._streams.add(stream)
+        return stream
+
+    async def capture(self, target: Target) -> Capture:
+        return await self._capture(target, Batch())
+
+    async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
+        """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
+        return await Attempts(self._options, self._pool, self._network, Batch(), pictured=True).run(target)
+
+    async def download(self, url: str, listed: bool) -> Resource:
+        """A file such as a sitemap, under the address rule and the host's pace. Raises PageError."""
+        check_url(url)
+        network, private_hosts = self._network, set[str]()
+        if listed:
+            network.consent.note_listed(url, private_hosts)
+        permit, pace = network.consent.permit(url, private_hosts), network.pace(url)
+
+        async def attempt() -> Resource:
+            with pace.held():
+                await pace.wait()
+                pace.try_start()
+                try:
+                    reply = await network.fetch(url, permit)
+                finally:
+                    pace.finish()
+            heed(pace, reply.code, reply.headers)
+            if error := judge_code(reply.code):
+                raise error
+            if len(reply.body) > MAX_PAGE_BYTES:
+                raise PageError("too_large", TOO_LARGE)
+            return Resource(reply.headers.get("content-type", ""), reply.body)
+
+        return await persist(attempt)
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._notify(message)
+
+    async def _capture(self, target: Target, batch: Batch) -> Capture:
+        capture, _ = await Attempts(self._options, self._pool, self._network, batch, pictured=False).run(target)
+        return capture
+
+    def _note(self, target: Target, batch: Batch) -> None:
+        """Learns a list's private hosts before its first page starts, so that the order of the list is no matter."""
+        if target.listed and target.request_url:
+            with suppress(ValueError):
+                self._network.consent.note_listed(target.request_url, batch.private_hosts)
