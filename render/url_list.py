@@ -11,7 +11,7 @@ from itertools import islice
 from blocks.errors import BlocksiftError
 from render.media import HEAD_BYTES
 from render.target import Target
-from render.written_urls import BLANKS, CLEAN_URL, CONTROL, invalid_target, unwrap, url_target, with_scheme
+from render.written_urls import BLANKS, CONTROL, invalid_target, unwrap, url_target, with_scheme
 
 SEPARATORS = "\t,;|，"
 SAMPLE_LINES = 200
@@ -23,7 +23,7 @@ URL_COLUMNS = ("url", "urls", "uri", "link", "links", "href", "loc", "address", 
 SITE_COLUMN = "site"
 
 COMMENT = re.compile(r"#(?!\d)|//\s|```")  # "#1" numbers a row
-TRAILING_COMMENT = re.compile(r"\s+#(?:\s.*|\S*\s.*|\w*)$")
+TRAILING_COMMENT = re.compile(r"\s#")
 UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
@@ -63,15 +63,16 @@ def _has_content(line: str) -> bool:
 
 def _line_targets(lines: list[str], start: int, name: str) -> Iterator[Target]:
     for index, line in _content_lines(lines, start):
-        if not CLEAN_URL.fullmatch(line):
-            line = TRAILING_COMMENT.sub("", line.strip(BLANKS)).strip(BLANKS)
-            if line.endswith(('",', "',")):  # pasted from a program's list
-                line = line[:-1]
+        line = line.strip(BLANKS)
+        if comment := "#" in line and TRAILING_COMMENT.search(line):
+            line = line[: comment.start()].strip(BLANKS)
+        if line.endswith(('",', "',")):  # pasted from a program's list
+            line = line[:-1]
         yield _target(line, None, f"{name}, line {index + 1}")
 
 
 def _target(url: str, site: str | None, place: str) -> Target:
-    if UNDECODED.search(url) or (site and UNDECODED.search(site)):
+    if UNDECODED.search(url + site if site else url):
         return invalid_target(url, f"{place}: not UTF-8 or UTF-16: save the list as UTF-8")
     return url_target(url, site=site, place=place)
 
@@ -161,14 +162,14 @@ def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
         rows = [_cells(line, separator) for _, line in sample]
         wide = [row for row in rows if len(row) > 1]
         counts = Counter(column for row in wide for column, cell in enumerate(row) if "://" in cell and _is_url(cell))
-        columns = [column for column, count in counts.items() if count > len(wide) / 2]
+        columns = [column for column, count in counts.items() if count >= len(wide) / 2]
         if not columns or (columns != [0] and any(len(row) == 1 and _is_url(row[0]) for row in rows)):
             continue
         first = next(at for at, row in enumerate(rows) if _is_url(_cell(row, columns[0])))
-        has_header = first > 0 and len(rows[first - 1]) == len(rows[first])
+        has_header = first > 0 and len(rows[first - 1]) == len(rows[first]) > 1
         # Commas and semicolons are part of many URLs, so after one they need more evidence to be separators.
         is_even = sum(len(row) == len(rows[first]) > 1 for row in rows) >= len(rows[first:]) / 2
-        is_declared = has_header or separator == "\t" or (is_even and name.lower().endswith(TABLE_SUFFIXES))
+        is_declared = separator == "\t" or (is_even and (has_header or name.lower().endswith(TABLE_SUFFIXES)))
         if 0 in columns and not is_declared:
             continue
         if len(columns) > 1:

@@ -82,7 +82,7 @@ def read_body(record: Record) -> bytes:
     for decoding in DECODINGS:
         with _opened(record.file) as stream, suppress(OSError):
             stream.seek(record.offset)
-            entry = next(iter(_entries(stream)))
+            entry = next(_entries(stream))
             entry.parse_http(decoding, MAX_HEADER_BYTES, strict_mode=False)
             body = _read_up_to_limit(entry)
             if decoding == "all" or not BINARY.search(body, 0, SNIFF_BYTES):
@@ -130,8 +130,8 @@ def _describe(entry: WarcRecord, file: WarcFile) -> Record | None:
             entry.parse_http("none", MAX_HEADER_BYTES, strict_mode=False)
             http = entry.http_headers
             content_type, status = http.get("Content-Type"), http.status_code
-            if status and 300 <= status < 400 and (given := http.get("Location")):
-                location = urljoin(url, given)
+            if status and 300 <= status < 400 and (given := http.get_bytes(b"Location")):
+                location = urljoin(url, given.decode(errors="replace"))
         except (OSError, ValueError):  # a server's malformed answer is no damage to the archive
             return None
     is_revisit = entry.record_type == WarcRecordType.revisit
@@ -149,11 +149,15 @@ def _describe(entry: WarcRecord, file: WarcFile) -> Record | None:
 
 
 def _are_gzip_members(stream: BinaryIO, offsets: list[int]) -> bool:
+    """Whether each record has a gzip member of its own. One that has not is reported at some later offset."""
     for offset in offsets:
         stream.seek(offset)
         if stream.read(len(GZIP_MAGIC)) != GZIP_MAGIC:
             return False
-    return len(set(offsets)) == len(offsets)
+    stream.seek(offsets[-1] if offsets else 0)
+    with suppress(OSError):
+        return len(set(offsets)) == len(offsets) and next(_entries(stream), None) is not None
+    return False
 
 
 def _ends_properly(file: WarcFile, last_member: int) -> bool:

@@ -3,8 +3,7 @@
 import ipaddress
 import re
 from functools import cache
-from string import punctuation
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import idna
 
@@ -14,11 +13,14 @@ from render.target import Target
 MAX_URL_LENGTH = 32 * 1024
 
 # Nearly every line of a long list is of this form, and needs no further look.
-CLEAN_URL = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)*(?::[1-9][0-9]{0,3})?(?:[/?#][!-~]*)?")
+PLAIN_URL = re.compile(
+    r"(?P<scheme>https?://)?(?:[a-z0-9-]++\.)++(?P<top>[a-z0-9-]++)(?::[1-9][0-9]{0,3})?(?:[/?#](?:[!-~]++|\w++)*+)?"
+)
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 PARTS = re.compile(r"(?P<scheme>https?://)(?P<login>[^/?#\\]*@)?(?P<host>[^/?#\\]*)(?P<rest>.*)", re.I | re.S)
 HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?", re.A)
 DEFAULT_PORT = re.compile(r":(?:80|443)$")
+UNSAFE = re.compile(r"[^!-~]+")
 CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 # A space may belong to a file's name or a query, but words after a URL are not part of it.
 SPACED_PATH = re.compile(r"\S+(?: +(?!\S*://)\S+)* +(?!\S*://)\S*(?:[/=]\S*|\w\.[a-z]{3,5})")
@@ -29,8 +31,10 @@ QUOTES = {'"': '"', "'": "'", "<": ">", "`": "`", "“": "”", "‘": "’", "�
 
 def url_target(url: str, listed: bool = True, *, site: str | None = None, place: str | None = None) -> Target:
     """A live page, or an invalid one whose message starts with `place`."""
-    if CLEAN_URL.fullmatch(url) and len(url) <= MAX_URL_LENGTH:
-        return Target(scrub(url), url, site=site, listed=listed)
+    plain = len(url) <= MAX_URL_LENGTH and PLAIN_URL.fullmatch(url)
+    if plain and (plain["scheme"] or plain["top"] in _top_level_domains()):
+        url = url if plain["scheme"] else f"https://{url}"
+        return Target(scrub(url), url if url.isascii() else _in_ascii(url), site=site, listed=listed)
     try:
         written = with_scheme(unwrap(url))
         return Target(public_url(written), _fetchable(written), site=site, listed=listed)
@@ -98,7 +102,11 @@ def _fetchable(url: str) -> str:
     elif not HOST_NAME.fullmatch(host):
         raise ValueError("its host name is not valid")
     port = "" if authority.port is None else f":{authority.port}"
-    return f"{parts['scheme']}{parts['login'] or ''}{host}{port}{quote(parts['rest'], safe=punctuation)}"
+    return f"{parts['scheme']}{parts['login'] or ''}{host}{port}{_in_ascii(parts['rest'])}"
+
+
+def _in_ascii(text: str) -> str:
+    return UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%").upper(), text)
 
 
 def _is_ip_address(host: str) -> bool:
