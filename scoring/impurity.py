@@ -1,59 +1,63 @@
-"""Learns what a site repeats inside its content."""
+"""Learns what a site repeats inside its content, and which nodes of each page to remove for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from blocks.records import Impurity, ImpurityMode, Item, Lesson, NodeHash, SitePage
-
-FORGET_PAGES = 50
-RETIRE_PAGES = 100
+from blocks.records import Impurity, ImpurityMode, Item, Lesson, SitePage
+from scoring.impurity_copies import Copies
+from scoring.impurity_counters import FORGET_PAGES, Tables
+from scoring.impurity_guard import Outline, Repeat, convict, describe, outline, sweep
+from scoring.impurity_identity import Identities
 
 
 def learn(pages: Iterable[SitePage], mode: ImpurityMode) -> Lesson:
     """What one site's pages teach. They come by publication date, undated last, then by URL."""
     if mode == "off":
         return Lesson()
-    turns: dict[frozenset[int], int] = {}
-    last: dict[int, int] = {}
-    counts: dict[int, int] = {}
-    found: dict[int, tuple[Item, int]] = {}
-    seen = []
-    for page in pages:
-        hashes = frozenset(item.hash for item in page.items)
-        if hashes not in turns:
-            turn = turns[hashes] = len(turns)
-            for key, item in {item.hash: item for item in page.items}.items():
-                active = key in found and turn - found[key][1] <= RETIRE_PAGES
-                if active or (key in last and turn - last[key] <= FORGET_PAGES):
-                    found[key] = item, turn
-                last[key], counts[key] = turn, counts.get(key, 0) + 1
-        seen.append((page, turns[hashes]))
-    now = len(turns) - 1
-    impurities = [
-        Impurity(key, item.kind, item.text, counts[key], min(now - turn, RETIRE_PAGES), now - turn >= RETIRE_PAGES)
-        for key, (item, turn) in found.items()
-    ]
-    stored = [NodeHash(key, counts[key], now - turn) for key, turn in last.items() if now - turn < FORGET_PAGES]
-    removals = {
-        page.url: _remove(
-            page, {item.hash for item in page.items if item.hash in found and turn <= found[item.hash][1]}, mode
-        )
-        for page, turn in seen
+    tables, outlines = _read(pages, mode)
+    impurities = {
+        key: describe(entry.item, entry.pages, entry.turn, varies=2 * entry.changes >= entry.pages)
+        for key, entry in tables.repeats.items()
     }
-    return Lesson(impurities, stored, {url: nodes for url, nodes in removals.items() if nodes})
+    if mode == "guarded":
+        impurities = convict(outlines, impurities, tables.turn + 1)
+    removals = {page.url: nodes for page in outlines if (nodes := _remove(page, impurities, mode))}
+    return Lesson([tables.impurity(key) for key in impurities], tables.node_hashes(), removals)
 
 
 def recognise(page: SitePage, impurities: Sequence[Impurity], mode: ImpurityMode) -> dict[int, int]:
-    """Node id -> `Impurity.hash` for one new page of a site."""
-    return {} if mode == "off" else _remove(page, {row.hash for row in impurities if not row.retired}, mode)
+    """Node id -> `Impurity.hash`, for a new page of the site that taught these impurities."""
+    if mode == "off":
+        return {}
+    identities, active = Identities(), {}
+    for row in sorted(impurities, key=lambda row: (row.pages, row.hash)):
+        if not row.retired:
+            identities.add(row.hash, row.text)
+            active[row.hash] = describe(Item(0, row.kind, row.hash, row.text), row.pages, last_turn=0)
+    return _remove(outline(page, _keys(page, identities, mode), turn=0), active, mode)
 
 
-def _remove(page: SitePage, known: set[int], mode: ImpurityMode) -> dict[int, int]:
-    if mode == "literal":
-        return {item.node_id: item.hash for item in page.items if item.hash in known}
-    removed = {}
-    for items in (page.items, page.items[::-1]):
-        for item in items:
-            if item.hash not in known:
-                break
-            removed[item.node_id] = item.hash
-    return removed
+def _read(pages: Iterable[SitePage], mode: ImpurityMode) -> tuple[Tables, list[Outline]]:
+    """Runs the counters over the pages. Only the pages that the tables remember keep their text."""
+    tables, identities, outlines = Tables(), Identities(), []
+    copies = Copies(tables)
+    for page in pages:
+        if not page.items:
+            continue
+        keys = _keys(page, identities, mode)
+        turn = copies.admit(page, dict(zip(keys, page.items, strict=True)))
+        outlines.append(outline(page, keys, turn))
+        if len(outlines) % FORGET_PAGES == 0:
+            identities.retain(tables.live)
+            copies.tidy()
+    return tables, outlines
+
+
+def _keys(page: SitePage, identities: Identities, mode: ImpurityMode) -> list[int]:
+    return identities.resolve(page.items) if mode == "guarded" else [item.hash for item in page.items]
+
+
+def _remove(page: Outline, impurities: Mapping[int, Repeat], mode: ImpurityMode) -> dict[int, int]:
+    if mode == "guarded":
+        return sweep(page, impurities)
+    nodes = zip(page.node_ids, page.keys, strict=True)
+    return {node_id: key for node_id, key in nodes if key in impurities and page.turn <= impurities[key].last_turn}
