@@ -1,4 +1,4 @@
-"""What only a shared host can tell us: the account, data kept in its scripts, and its error pages."""
+"""What is asked of a shared host's page in the browser, and what comes of it."""
 
 from typing import TypedDict
 
@@ -9,14 +9,11 @@ from blocks.snapshot import Snapshot
 
 
 class PageRule(TypedDict):
-    """What `render/snapshot.js` does on a page where the selector `when` matches."""
+    """What `render/walk` does on a page where the selector `when` matches."""
 
     when: str
     reveal: str  # a selector for what the host's scripts would have shown
     variables: dict[str, str]  # name -> JavaScript pattern; group 1 of each match in a script is recorded
-
-
-PAGE_RULES: list[PageRule] = []
 
 
 class Hosted(Struct, frozen=True):
@@ -26,17 +23,3 @@ class Hosted(Struct, frozen=True):
     metadata: Metadata = Metadata()  # outranks what the page declares
     status: Status = "ok"
     error: str | None = None
-
-
-def scrub(text: str) -> str:
-    """Removes personal tokens from a URL, or from every link in a longer text or JSON."""
-    return text
-
-
-def site_of(url: str) -> str:
-    """The site that a URL alone names."""
-    return url.split("/")[2] if "//" in url else ""
-
-
-def read_host(snapshot: Snapshot) -> Hosted:
-    return Hosted(snapshot, site_of(snapshot.url))

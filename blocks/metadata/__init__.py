@@ -1,0 +1,28 @@
+"""A page's title, author, date, language and addresses: what it declares, checked against what it shows."""
+
+from blocks.hosts import declared_url
+from blocks.metadata.author import read_author
+from blocks.metadata.byline import byline_nodes
+from blocks.metadata.declared import Declared
+from blocks.metadata.language import read_language
+from blocks.metadata.paging import next_page
+from blocks.metadata.published import read_published
+from blocks.metadata.title import read_title
+from blocks.records import Metadata, Node
+from blocks.snapshot import Snapshot
+
+
+def read_metadata(snapshot: Snapshot, nodes: list[Node]) -> Metadata:
+    declared = Declared(snapshot)
+    title = read_title(declared, nodes)
+    language = read_language(declared, nodes)
+    byline = byline_nodes(snapshot, nodes, title.node)
+    return Metadata(
+        title=title.text,
+        author=read_author(declared, byline, title.site_name),
+        published=read_published(declared, byline, language),
+        language=language,
+        canonical_url=declared_url(snapshot),
+        next_page=next_page(snapshot, nodes),
+        site_name=title.site_name,
+    )

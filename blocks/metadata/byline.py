@@ -1,0 +1,59 @@
+"""The short lines around the headline, where a page shows who wrote it and when."""
+
+import re
+from typing import NamedTuple
+
+from blocks.records import Node
+from blocks.snapshot import Element, Snapshot
+from blocks.text import length
+
+_NODES_AFTER, _NODES_BEFORE = 30, 5
+_PROSE_LENGTH = 200
+_MAX_PROSE_NODES = 3  # a standfirst and a caption may come between the headline and the byline
+_MAX_ELEMENTS = 60
+_ANCESTORS = 3
+_ELSEWHERE = re.compile(r"(?<![a-z-])(?:comment|related|sidebar|recommend)", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    text: str
+    names: str  # the classes, ids and microdata properties of the elements just around it
+    elements: list[int]  # the one that holds it, and those within
+
+
+def names_of(element: Element) -> str:
+    attrs = element.attrs
+    return " ".join(
+        [attrs[name] for name in ("class", "id", "itemprop", "rel", "data-testid") if name in attrs]
+    ).lower()
+
+
+def byline_nodes(snapshot: Snapshot, nodes: list[Node], headline: int | None) -> list[Line]:
+    """The lines that follow the headline until the prose is under way, then those before it, nearest first."""
+    if headline is None:
+        headline = next((index for index, node in enumerate(nodes) if length(node.text) > _PROSE_LENGTH), None)
+        if headline is None:
+            return []
+    near, prose = [], 0
+    for node in nodes[headline + 1 : headline + 1 + _NODES_AFTER]:
+        if length(node.text) <= _PROSE_LENGTH:
+            near.append(node)
+        elif (prose := prose + 1) >= _MAX_PROSE_NODES:
+            break
+    near[_NODES_BEFORE:_NODES_BEFORE] = reversed(nodes[max(headline - _NODES_BEFORE, 0) : headline])
+    lines = [
+        _line(snapshot, node) for node in near if node.text and node.kind != "code" and len(node.text) <= _PROSE_LENGTH
+    ]
+    return [line for line in lines if not _ELSEWHERE.search(line.names)]
+
+
+def _line(snapshot: Snapshot, node: Node) -> Line:
+    elements = snapshot.elements
+    names, index = [], node.element
+    while index > 1 and len(names) < _ANCESTORS:
+        names.append(names_of(elements[index]))
+        index = elements[index].parent
+    stop = node.element + 1
+    while stop < min(len(elements), node.element + _MAX_ELEMENTS) and elements[stop].parent >= node.element:
+        stop += 1
+    return Line(node.text, " ".join(names), list(range(node.element, stop)))

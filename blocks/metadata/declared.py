@@ -1,0 +1,82 @@
+"""What a page declares in meta tags and JSON-LD, ready to be looked up."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from blocks.snapshot import Snapshot
+from blocks.text import printable
+
+Entity = dict[str, Any]
+
+_WORK_TYPE = re.compile("Article|Posting|Report|Recipe|Review$|HowTo$|Question$|Episode|^Blog$")
+_PAGE_TYPE = re.compile("Page$|VideoObject|CreativeWork")
+_TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?/?>(?=.*</)|</[a-z][a-z0-9]*>")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_MAX_VALUE = 2000
+
+
+def tidy(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+class Declared:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._meta: dict[str, list[str]] = {}
+        for name, content in snapshot.meta:
+            self._meta.setdefault(name, []).append(content)
+        self._entities = [entity for source in snapshot.json_ld for entity in _entities(source)]
+        self._by_id = {str(entity["@id"]): entity for entity in self._entities if "@id" in entity and "name" in entity}
+        self.works = self.of_type(_WORK_TYPE)
+        self.pages = self.of_type(_PAGE_TYPE)
+
+    def of_type(self, pattern: re.Pattern[str]) -> list[Entity]:
+        return [e for e in self._entities if any(pattern.search(str(name)) for name in _listed(e.get("@type")))]
+
+    def meta(self, *names: str) -> list[str]:
+        """The contents of these meta tags, in the order of the names."""
+        return [text for name in names for content in self._meta.get(name, ()) if (text := _plain(content))]
+
+    def meta_names(self) -> list[str]:
+        return list(self._meta)
+
+    def field(self, entities: list[Entity], key: str) -> list[str]:
+        """A field of the first entity that has it. A person or organisation stands as its name."""
+        for entity in entities:
+            values = []
+            for value in _listed(entity.get(key)):
+                if isinstance(value, dict):
+                    value = value.get("name") or self._by_id.get(str(value.get("@id")), {}).get("name")
+                values += [text for item in _listed(value) if isinstance(item, str) and (text := _plain(item))]
+            if values:
+                return values
+        return []
+
+
+def _plain(value: str) -> str:
+    """Templates often escape a value twice, or leave its markup in."""
+    return tidy(_SURROGATE.sub("", _TAG.sub("", html.unescape(value[:_MAX_VALUE]))))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _entities(source: str) -> Iterator[Entity]:
+    """The things that the page is about. What they list or cite is left out, since it describes other pages."""
+    try:
+        # Raw line breaks in strings, and comment or CDATA wrappers, are too common to refuse.
+        start = re.search(r'\[\s*\{|\{\s*"', source)
+        pending = [json.JSONDecoder(strict=False).raw_decode(source, start.start())[0]] if start else []
+    except (ValueError, RecursionError):
+        return
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict):
+            yield value
+            pending += [value.get("mainEntity"), value.get("@graph")]

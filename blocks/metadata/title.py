@@ -1,0 +1,157 @@
+"""The title without the site's name, and the node that shows it."""
+
+import re
+from typing import NamedTuple
+
+from blocks.hosts import declared_url, site_of
+from blocks.metadata.declared import Declared, tidy
+from blocks.records import Node
+from blocks.text import CJK, length
+
+_SEPARATOR = re.compile(
+    rf"\s+(?:[-–—·•»«›>/~]|--|::)\s+|\s*[|｜]+\s*|(?<=[^\x00-\x7f])\s*(?:_|-+|—+)\s*(?![\da-z])|(?:_|-+)(?=[{CJK}])"
+)
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_SITE_TYPE = re.compile("^WebSite$")
+_MAX_TITLE = 300
+_MAX_NAME_LENGTH = 40
+_MIN_SHARED_WORDS = 0.3
+
+
+class Title(NamedTuple):
+    text: str | None
+    node: int | None
+    site_name: str | None
+
+
+def key(text: str) -> str:
+    """What is left of a text when case, spacing and punctuation are set aside."""
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def read_title(declared: Declared, nodes: list[Node]) -> Title:
+    snapshot = declared.snapshot
+    written = [
+        *declared.meta("citation_title", "og:title", "twitter:title"),
+        *declared.field(declared.works, "headline")[:1],
+        *filter(None, [tidy(snapshot.title[:_MAX_TITLE])]),
+    ]
+    site = _SiteNames(declared)
+    titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title))]
+    site_name = site.display_name(written)
+    shown = _shown_title(declared, nodes, titles, site)
+    if shown is not None:
+        return Title(tidy(nodes[shown].text), shown, site_name)
+    headings = [
+        index
+        for index, node in enumerate(nodes)
+        if node.level == 1 and key(node.text) and not site.names(node.text) and not _leads_away(node)
+    ]
+    if not titles:
+        return (
+            Title(tidy(nodes[headings[0]].text), headings[0], site_name)
+            if headings
+            else Title(next(iter(written), None), None, site_name)
+        )
+    words = set(_WORD.findall(" ".join(titles).casefold()))
+    best = max(headings, key=lambda index: _share(nodes[index].text, words), default=None)
+    if best is not None and _share(nodes[best].text, words) >= _MIN_SHARED_WORDS:
+        return Title(tidy(nodes[best].text), best, site_name)
+    return Title(_without_sections(titles), next(iter(headings), None), site_name)
+
+
+class _SiteNames:
+    """Tells the site's name from a title, by what the page declares and by its host."""
+
+    def __init__(self, declared: Declared) -> None:
+        self._declared = [
+            *declared.meta("og:site_name"),
+            *declared.field(declared.works + declared.pages, "publisher"),
+            *declared.field(declared.of_type(_SITE_TYPE), "name"),
+            *declared.meta("application-name"),
+        ]
+        host = site_of(declared_url(declared.snapshot) or declared.snapshot.url).partition("/")[0]
+        self._labels = [key(label) for label in host.split(".")[:-1]][-2:]
+        parts = [_SEPARATOR.split(name)[0] for name in self._declared]
+        self._keys = {key(name).removeprefix("the") for name in (*self._declared, *parts, *self._labels, host)}
+
+    def names(self, text: str) -> bool:
+        return key(text).removeprefix("the").removeprefix("www") in self._keys
+
+    def strip(self, title: str) -> str:
+        """The title less the site's name at its start, or the name and all that follows it."""
+        spans = _parts(title)
+        if self.names(title):
+            return ""
+        if len(spans) > 1 and self.names(title[slice(*spans[0])]):
+            spans = spans[1:]
+        for place, (start, stop) in enumerate(spans[1:], 1):
+            if self.names(title[start:stop]) or self.names(title[start:]) or self._mentions(title[start:stop]):
+                return title[spans[0][0] : spans[place - 1][1]]
+        return title[spans[0][0] :]
+
+    def _mentions(self, part: str) -> bool:
+        return length(part) <= _MAX_NAME_LENGTH and any(len(name) > 3 and name in key(part) for name in self._keys)
+
+    def display_name(self, titles: list[str]) -> str | None:
+        parts = (part for title in titles for part in _SEPARATOR.split(title) if part and self.names(part))
+        return next((name for name in self._declared if "://" not in name), None) or next(parts, None)
+
+
+def _parts(title: str) -> list[tuple[int, int]]:
+    edges = [0, *(edge for match in _SEPARATOR.finditer(title) for edge in match.span()), len(title)]
+    return [(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if start < stop] or [(0, 0)]
+
+
+def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site: _SiteNames) -> int | None:
+    """The most prominent node that spells a declared title, or the greater part of one."""
+    shares: dict[str, float] = {}
+    for title in titles:
+        spans = _parts(title)[:6]
+        for place, (start, _) in enumerate(spans):
+            for _, stop in spans[place:]:
+                part = key(title[start:stop])
+                # A site puts its own name last, so a part that starts the title needs less to be believed.
+                share = (stop - start) / len(title) + (0.35 if place == 0 else 0)
+                shares[part] = max(shares.get(part, 0), share)
+    shares.pop("", None)
+    longest = 2 * max(map(len, titles), default=0)
+    ends = {part[-1] for part in shares}
+    snapshot = declared.snapshot
+    best, most = None, 0.0
+    for index, node in enumerate(nodes):
+        text = node.text
+        if not text or len(text) > longest or (text[-1].isalnum() and text[-1].casefold()[-1] not in ends):
+            continue
+        share = shares.get(key(text), 0)
+        if not share or _leads_away(node) or (share < 0.55 and not node.level) or (share < 0.3 and node.level != 1):
+            continue
+        size = snapshot.styles[snapshot.elements[node.element].style].font_size
+        score = min(share, 1) + (0.6 if node.level == 1 else 0.3 if node.level else 0) + min(size, 40) / 200
+        if score > most:
+            best, most = index, score
+    return best
+
+
+def _leads_away(node: Node) -> bool:
+    """Whether the node is a link to a home page, as a site's name in its banner is."""
+    link = node.runs[0].link if node.runs else None
+    return (
+        link is not None
+        and re.fullmatch(r"(?:(?:https?:)?//[^/?]+)?/?(?:index\.\w+)?", link) is not None
+        and link != ""
+    )
+
+
+def _share(text: str, words: set[str]) -> float:
+    own = set(_WORD.findall(text.casefold()))
+    return len(own & words) / max(len(own), 3)
+
+
+def _without_sections(titles: list[str]) -> str:
+    """The first title, less trailing parts that are too short to be its substance."""
+    title = titles[0]
+    spans = _parts(title)
+    main = max(spans, key=lambda span: length(title[slice(*span)]) * (2 if span[0] == 0 else 1))
+    return title[: main[1]] if length(title[main[1] :]) <= 2 * _MAX_NAME_LENGTH else title

@@ -1,0 +1,150 @@
+"""Recognises a page that stands in for the one asked for: a wall, a deletion notice, a soft 404.
+
+The evidence must be positive. The page says so in its title, a heading or a short line of its own, and it has next
+to no other prose. So a tiny page is no wall, and neither is an article about captchas.
+"""
+
+import re
+from typing import NamedTuple
+
+from blocks.records import Node, Status
+from blocks.snapshot import Snapshot
+from blocks.text import length
+
+_MAX_NOTICE_LENGTH = 220
+_MIN_PROSE_LENGTH = 60
+_MAX_PROSE_LENGTH = 700  # a wall explains itself in a few sentences
+_MAX_PROSE_BESIDE_A_LINE = 250  # a plain line is weaker evidence than a title or a heading
+_MAX_PLAIN_LENGTH = 2500  # menus and footers included
+_MAX_QUOTED = 80
+_REFUSALS = (401, 403, 429, 503)
+_TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
+_CLAUSES = re.compile(r"[.!?…:,;]+(?:\s|$)|\s[-–—|]\s|[。！？，：；~～\n]")
+_CHALLENGE_WIDGET = re.compile(
+    r"challenges\.cloudflare\.com|/challenge-platform/.*orchestrate|captcha|geetest|_Incapsula_Resource|awswaf\.com"
+    r"|perimeterx|arkoselabs|/\.within\.website/",
+    re.IGNORECASE,
+)
+# These services serve nothing but the wall itself, which is often a frame on an otherwise blank page.
+_WALL_FRAME = re.compile(r"captcha-delivery\.com|_Incapsula_Resource|/challenge-platform/.*orchestrate|awswaf\.com")
+
+
+def _clause(*alternatives: str) -> re.Pattern[str]:
+    """A pattern for a whole clause. One that only mentions the words, as a headline about them does, is no match."""
+    return re.compile(f"(?:(?:sorry|oops|please)\\W+|很?抱歉|对不起)?(?:{'|'.join(alternatives)})", re.IGNORECASE)
+
+
+_THING = "(?:page|article|post|content|video|story|thread|topic|item|product|listing|file|url|resource|entry|account)"
+_THING_ZH = (
+    "(?:页面|网页|頁面|網頁|文章|内容|內容|帖子|主题|主題|视频|影片|资源|博文|微博|笔记|问题|回答|商品|文件|链接|新闻)"
+)
+_SOUGHT = r"(?: (?:that )?you(?:['’]re| are| were| have)? (?:looking for|requested|trying to \w+|tried to \w+))?"
+_SOUGHT_ZH = "(?:[您你]所?要?(?:访问|訪問|查看|浏览|请求|查找|找)的|该|該|此|本|这篇|這篇|当前|指定的)?"
+_GONE = _clause(
+    rf"(?:(?:http )?error\W*)?(?:404|410)\W*(?:error\W*)?(?:{_THING} )?(?:not found|gone)",
+    rf"(?:http )?error 404|404 error|404(?:错误|页面)|404\W*{_THING_ZH}(?:不存在|未找到)",
+    rf"(?:th(?:e|is|at) )?(?:requested )?{_THING}{_SOUGHT} (?:(?:was |is )?not found(?: on this server)?"
+    r"|(?:could|can) ?(?:not|n?['’]t) be found|does(?: not|n['’]t) exist(?: any ?more| or .*)?|no longer exists"
+    r"|is no longer available|(?:has been|was) (?:deleted|removed|taken down|withdrawn)(?: (?:by|for|or) .*)?)",
+    rf"we (?:could|can) ?(?:not|n?['’]t) (?:seem to )?find (?:the|that|this) {_THING}{_SOUGHT}",
+    rf"{_SOUGHT_ZH}{_THING_ZH}(?:可能)?(?:不存在(?:或.{{0,12}})?|未找到|找不到|没有?找到|不见|走丢|无法找到"
+    r"|已?[经經]?被?(?:作者|发布者|管理员|用户)?(?:删除|刪除|下架|下线|移除|失效)(?:或.{0,12})?|因违规无法查看)[了啦]?",
+    rf"(?:找不到|未找到|没有找到|无法找到){_SOUGHT_ZH}{_THING_ZH}",
+    "(?:404\\W*)?(?:seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada"
+    "|página não encontrada|pagina non trovata|страница не найдена|お探しのページ[はが]見つかりません(?:でした)?"
+    "|ページが見つかりません(?:でした)?|페이지를 찾을 수 없습니다)",
+)
+_CHALLENGE = _clause(
+    r"(?:verify(?:ing)?|confirm|prove|(?:we need to |we just need to )?mak(?:e|ing) sure|checking) (?:that )?"
+    r"you(?:['’]re| are) (?:a human|human|not a (?:ro)?bot)(?: by completing .*| to continue)?",
+    r"checking (?:your browser(?: before .*)?|if the site connection is secure)|performing security verification",
+    r"enable javascript and cookies to continue|enable js and disable any ad blocker",
+    r"(?:complete|solve) the (?:security check|captcha|challenge)(?: below)?(?: to (?:continue|access|proceed).*)?",
+    r"you(?:['’]ve| have) been blocked(?: by .*)?|pardon our interruption|press (?:&|and) hold to confirm.*",
+    r"access to this page has been denied.*|(?:our systems have|we['’]ve) detected unusual (?:traffic|activity) from .*",
+    r"you don['’]t have permission to access .* on this server|the requested url was rejected|incapsula incident id.*",
+    r"(?:当前|系统检测到|检测到)?您?的?(?:当前)?(?:网络)?(?:环境|访问|请求)(?:存在)?异常|您?的?(?:访问|请求)过于频繁",
+    r"请?先?(?:完成|进行|通过)(?:下方|以下|下列)?(?:安全|人机|滑块)?[验驗][证證](?:后.{0,8}|以继续.{0,4})?",
+    r"请?(?:按住|向右)?[拖滑]动(?:下方|左侧)?滑块.{0,12}|正在(?:验证您是否是真人|检查您的浏览器.*)|请?确认您是真人",
+)
+# Ordinary pages are called this too, so these need a second sign.
+_CHALLENGE_HINT = _clause(
+    r"just a moment|one more step|attention required|access denied|security (?:check|verification)|captcha",
+    r"(?:human|bot) verification|verification required|robot check|are you (?:a )?(?:robot|human)|robot or human",
+    r"(?:安全|人机|人機)[验驗][证證]|验证码|请稍候|访问被拒绝|访问受限",
+)
+_GONE_HINT = _clause("404|not found|nothing found")
+_LOGIN_DEMAND = _clause(
+    r"(?:you (?:must|need to|have to) (?:be )?)?(?:log|sign)(?:ged|ed)?[ -]?in(?: or \w+(?: up)?)? to "
+    rf"(?:continue(?: reading| to .*)?|(?:view|see|read|access) (?:this|the)(?: full)?(?: {_THING}| forum| site)?)",
+    r"(?:login|sign[ -]in|authentication) (?:is )?required",
+    r"[您你]?(?:请|請|需要|必须)?先?(?:登录|登入|登錄)[后後]?(?:才能|才可以?|方可|即可|再|可)?"
+    r"(?:查看|继续|繼續|访问|浏览|阅读)(?:本|此|该|全文|全部)?(?:操作|访问|内容|页面|帖子)?",
+)
+_LOGIN_HINT = _clause(
+    r"(?:(?:user|member|account) )?(?:log|sign)[ -]?(?:in|on)(?: (?:to|or) .{1,30})?",
+    r"请?先?(?:用户|会员|账号)?(?:登录|登入|登錄)(?:/?注册)?|anmelden|connexion|iniciar sesión|ログイン",
+)
+
+
+class _Clause(NamedTuple):
+    text: str
+    prominent: bool  # of the title or a heading
+    source: int | None  # the node, unless it is of the title
+
+
+def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> tuple[Status, str] | None:
+    """`blocked` or `gone` with the reason, or None for a page that may be what was asked for."""
+    lengths = _plain_lengths(nodes)
+    if lengths is None:
+        return None
+    prose = {index: size for index, size in enumerate(lengths) if size >= _MIN_PROSE_LENGTH}
+    clauses = _clauses(snapshot, nodes, lengths)
+    refused = http_status in _REFUSALS
+    tested = refused or any(_CHALLENGE_WIDGET.search(widget) for widget in snapshot.widgets)
+    has_password = "password" in snapshot.widgets
+
+    def says(pattern: re.Pattern[str], only_prominent: bool = False) -> str | None:
+        matches = [clause for clause in clauses if pattern.fullmatch(clause.text)]
+        own = {clause.source for clause in matches}
+        beside = sum(size for index, size in prose.items() if index not in own)
+        for clause in matches:
+            if clause.prominent or not only_prominent and _stands_alone(nodes, beside):
+                return clause.text[:_MAX_QUOTED]
+        return None
+
+    if words := says(_CHALLENGE) or (tested and says(_CHALLENGE_HINT, only_prominent=True)):
+        return "blocked", f'a bot check: "{words}"'
+    if words := says(_GONE) or (not prose and says(_GONE_HINT, only_prominent=True)):
+        return "gone", f'the page says "{words}"'
+    if words := says(_LOGIN_DEMAND) or (has_password and says(_LOGIN_HINT, only_prominent=True)):
+        return "blocked", f'a login wall: "{words}"'
+    if sum(lengths) < _MIN_PROSE_LENGTH and any(_WALL_FRAME.search(widget) for widget in snapshot.widgets):
+        return "blocked", "a bot check and nothing else"
+    return None
+
+
+def _stands_alone(nodes: list[Node], prose_beside: int) -> bool:
+    return prose_beside <= _MAX_PROSE_BESIDE_A_LINE
+
+
+def _plain_lengths(nodes: list[Node]) -> list[int] | None:
+    """The length of each node's text outside links, or None as soon as there is too much for a stand-in."""
+    lengths = []
+    plain = prose = 0
+    for node in nodes:
+        size = sum(length(run.text) for run in node.runs if run.link is None) if node.runs else length(node.text)
+        plain += size
+        prose += size if size >= _MIN_PROSE_LENGTH else 0
+        if plain > _MAX_PLAIN_LENGTH or prose > _MAX_PROSE_LENGTH:
+            return None
+        lengths.append(size)
+    return lengths
+
+
+def _clauses(snapshot: Snapshot, nodes: list[Node], lengths: list[int]) -> list[_Clause]:
+    lines = [_Clause(part, True, None) for part in _TITLE_PARTS.split(snapshot.title[:_MAX_NOTICE_LENGTH])]
+    for index, (node, size) in enumerate(zip(nodes, lengths, strict=True)):
+        if 0 < size <= _MAX_NOTICE_LENGTH and node.kind != "code":
+            lines.append(_Clause(node.text, node.kind == "heading" and node.level <= 2, index))
+    return [line._replace(text=text.strip()) for line in lines for text in _CLAUSES.split(line.text)]
