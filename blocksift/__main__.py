@@ -1,0 +1,5 @@
+"""`python -m blocksift`."""
+
+from blocksift.cli import main
+
+main()

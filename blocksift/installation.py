@@ -1,0 +1,25 @@
+"""Notices when one of our packages, whose names are common ones, has given way to another's."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+LANDMARKS = {"blocks": "records.py", "render": "target.py", "scoring": "impurity.py", "store": "spool.py"}
+
+
+def find_clash() -> str | None:
+    """A message that names the intruder, if there is one."""
+    home = Path(__file__).resolve().parent.parent
+    for name, landmark in LANDMARKS.items():
+        spec = find_spec(name)
+        found = Path(spec.origin).resolve() if spec and spec.origin else None
+        if found is None or (found.parent == home / name and not (home / name / landmark).exists()):
+            return (
+                f"blocksift's package `{name}` is missing, perhaps through another project of that name: "
+                "reinstall blocksift in a virtual environment of its own"
+            )
+        if found.parent != home / name:
+            intruder = found.parent if found.name == "__init__.py" else found
+            return (
+                f"{intruder} hides blocksift's own package `{name}`: rename or uninstall it, or run from another folder"
+            )
+    return None

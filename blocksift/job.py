@@ -1,0 +1,113 @@
+"""The crawl: sources to the browser, captures to the workers, rows to the store, then the site pass and the export."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from concurrent.futures import Future, wait
+from contextlib import aclosing, closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from blocks.records import Capture, Choices
+from blocksift import __version__, stages
+from blocksift.agenda import Agenda
+from blocksift.flow import results
+from blocksift.loop import LoopThread
+from blocksift.options import Source
+from blocksift.settling import settle
+from blocksift.summary import Progress, Summary
+from blocksift.workers import WorkerDied, Workers
+from render.feeds import expand
+from render.options import RenderOptions
+from render.sources import read_sources
+from render.target import Target
+from store.database import BusyError
+from store.export import check_destination, export
+from store.records import PageRows, StoredPage
+from store.writer import Store, open_store
+
+# Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
+INTAKE_EVERY_S = 4
+INTAKE_AT_LEAST_EVERY_S = 60
+INTAKE_SHARE = 0.04
+
+
+def run_crawl(
+    sources: Iterable[Source],
+    db: Path,
+    out: Path | None,
+    choices: Choices,
+    options: RenderOptions,
+    progress: Progress,
+    *,
+    retry_failed: bool = False,
+    refresh: bool = False,
+) -> Summary:
+    started_at = datetime.now(UTC)
+    if out:
+        check_destination(out)
+    with closing(Workers()) as workers:
+        basis = workers.submit(stages.warm_up_rows, choices)
+        targets = read_sources(sources, progress.note)
+        with open_store(db, progress.note) as store:
+            agenda = Agenda(*store.standing(), options, retry_failed, refresh)
+            fetched = 0
+            if due := agenda.due(targets):
+                with closing(LoopThread()) as loop:
+                    fetching = loop.submit(_fetch(due, agenda, store, workers, choices, progress))
+                    basis.result()  # an installation that cannot analyse fails here, and not once for each page
+                    fetched = _take_in_until(fetching, store, progress)
+                store.take_in()
+            if regrouped := agenda.regrouped():
+                store.regroup(regrouped)
+            settle(store, workers, choices, basis.result(), progress)
+            if out:
+                progress.begin("Exporting", 0)
+                export(db, out, notify=progress.note)
+            store.record_run(started_at, fetched, msgspec.json.encode(choices).decode(), __version__)
+            statuses = agenda.statuses(store.standing()[0])
+            documents, impurities = store.count("documents", "impurities")
+    seconds = (datetime.now(UTC) - started_at).total_seconds()
+    return Summary(statuses, fetched, store.turned_away, documents, impurities, seconds, db, out)
+
+
+async def _fetch(
+    targets: list[Target], agenda: Agenda, store: Store, workers: Workers, choices: Choices, progress: Progress
+) -> int:
+    """Puts a page's rows in the spool for each target, and returns how many."""
+    from render.renderer import Renderer  # a run that only rescores needs no browser
+
+    async def step(capture: Capture) -> tuple[PageRows, stages.Trail]:
+        page = StoredPage(capture, agenda.round)
+        try:
+            return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices))
+        except WorkerDied as death:
+            return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices, str(death)))
+
+    async with Renderer(agenda.options, progress.note) as renderer:
+        if any(target.maybe_feed for target in targets):
+            targets = agenda.due(await expand(targets, renderer.download))
+        progress.begin("Fetching", len(targets))
+        async with aclosing(results(renderer, targets, step)) as pages:
+            async for rows in pages:
+                store.spool.put(rows)
+                progress.advance()
+    return len(targets)
+
+
+def _take_in_until(fetching: Future[int], store: Store, progress: Progress) -> int:
+    """Keeps the database close behind the browser, without ever making the browser wait for a reader."""
+    pause_s: float = INTAKE_EVERY_S
+    told = False
+    while not wait([fetching], pause_s).done:
+        started = time.monotonic()
+        try:
+            store.take_in(wait=False)
+        except BusyError as busy:
+            if not told:
+                progress.note(f"{busy}; meanwhile finished pages wait safely in {store.spool.folder}")
+            told = True
+        pause_s = min(max(INTAKE_EVERY_S, (time.monotonic() - started) / INTAKE_SHARE), INTAKE_AT_LEAST_EVERY_S)
+    return fetching.result()

@@ -1,0 +1,41 @@
+"""The dataset card, which also tells Hugging Face `datasets` where each table is."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+
+import xxhash
+
+from store.database import Connection
+from store.schema import ABOUT, TABLES
+
+SEAL = "\n<!-- Written by blocksift ({}). Once you edit this card, exports leave it alone. -->\n"
+
+
+def write_card(connection: Connection, queries: Mapping[str, str], out: Path, staging: Path) -> None:
+    card = out / "README.md"
+    if card.exists() and not _is_sealed(card.read_text(encoding="utf-8", errors="replace")):
+        return
+    counts = {
+        table: connection.execute(f"SELECT count(*) FROM ({query})").fetchall()[0][0]
+        for table, query in queries.items()
+    }
+    text = Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8")).substitute(
+        configs="\n".join(
+            f"- config_name: {table}\n  data_files: {table}/*.parquet" + "\n  default: true" * (table == "documents")
+            for table in queries
+        ),
+        tables="\n".join(f"| `{table}` | {count:,} | {ABOUT[table]} |" for table, count in counts.items()),
+        columns="\n".join(f"| `{name}` | {comment} |" for name, _, comment in TABLES["documents"]),
+    )
+    draft = staging / card.name
+    draft.write_text(_sealed(text), encoding="utf-8")
+    draft.replace(card)
+
+
+def _sealed(text: str) -> str:
+    return text + SEAL.format(xxhash.xxh32_hexdigest(text.encode()))
+
+
+def _is_sealed(card: str) -> bool:
+    return card == _sealed(card.rpartition(SEAL.partition("{")[0])[0])

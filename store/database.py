@@ -1,0 +1,184 @@
+"""Connections to a store or a dataset. Each is brief, since DuckDB admits one writer or several readers, never both."""
+
+import glob
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from blocks.errors import BlocksiftError
+from store.schema import EXPORTED, SCHEMA_VERSION, TABLES, create_table, quote
+
+Connection = duckdb.DuckDBPyConnection
+Notify = Callable[[str], None]
+
+VERSION_KEY = "blocksift_schema"
+# DuckDB's default format shuts out the 1.x clients that users have.
+STORAGE_VERSION = "v1.4.0"
+# A checkpoint writes a table's last row group anew, so small ones keep a brief connection brief.
+ROW_GROUP_ROWS = 16_384
+OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+POLL_S = 0.05
+QUIET_WAIT_S = 2  # a crawl has the file for less than this at a time, which needs no remark
+OWN_PROCESS_WAIT_S = 10  # another thread's query will end, but the caller's own connection will not
+
+
+class BusyError(BlocksiftError):
+    """Another connection has the file."""
+
+
+@cache
+def statement(name: str) -> str:
+    return (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def stream(connection: Connection, batch_rows: int = 2048) -> Iterator[tuple[Any, ...]]:
+    """The rows of the last query, without holding them all."""
+    return chain.from_iterable(iter(lambda: connection.fetchmany(batch_rows), []))
+
+
+def ignore(message: str) -> None:
+    """For a caller that has no use for remarks."""
+
+
+@contextmanager
+def explained(action: str) -> Iterator[None]:
+    """Turns the errors of DuckDB and of the file system into one line."""
+    try:
+        yield
+    except OSError as error:
+        raise BlocksiftError(f"cannot {action}: {error.strerror or error}") from error
+    except duckdb.Error as error:
+        cause = " ".join(str(error).partition("\n\n")[0].split())
+        raise BlocksiftError(f"cannot {action}: {cause}") from error
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
+            raise error.__cause__ from None
+        raise
+
+
+@contextmanager
+def read(path: Path, notify: Notify = ignore) -> Iterator[Connection]:
+    """A read-only connection to a store, or to a dataset's folder under the same table and view names."""
+    if not path.exists():
+        raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
+    with explained(f"read {path}"), closing(_connect()) as connection:
+        if path.is_dir():
+            _view_dataset(connection, path)
+        else:
+            _attach(connection, path, "READ_ONLY", notify)
+            _check_store(connection, path)
+        yield connection
+
+
+@contextmanager
+def write(path: Path, notify: Notify = ignore, *, wait: bool = True) -> Iterator[Connection]:
+    """One transaction on a store that `is_store` has accepted."""
+    if not path.exists():
+        raise BlocksiftError(f"{path} was moved or deleted during the crawl")
+    with explained(f"write to {path}"), closing(_connect()) as connection:
+        _attach(connection, path, f"ROW_GROUP_SIZE {ROW_GROUP_ROWS}", notify, wait=wait)
+        connection.begin()
+        yield connection
+        connection.commit()
+
+
+def is_store(path: Path, notify: Notify = ignore) -> bool:
+    """False where there is nothing yet to lose. Anything else but a store of ours is refused, without a write."""
+    if path.is_dir():
+        raise BlocksiftError(f"{path} is a folder: a crawl needs a file, such as {path / 'crawl.duckdb'}")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return False
+    with explained(f"read {path}"), closing(_connect()) as connection:
+        _attach(connection, path, "READ_ONLY", notify)
+        if not connection.execute(statement("contents")).fetchall():
+            return False
+        _check_store(connection, path)
+        return True
+
+
+def create(path: Path) -> None:
+    """Builds an empty store aside and moves it in, so that no kill leaves half of one."""
+    draft = Path(f"{path}.new")
+    with explained(f"create {path}"):
+        for leftover in (draft, Path(f"{draft}.wal"), Path(f"{path}.wal")):
+            leftover.unlink(missing_ok=True)
+        with closing(_connect()) as connection:
+            _attach(connection, draft, f"STORAGE_VERSION {quote(STORAGE_VERSION)}", ignore)
+            connection.execute(f"BEGIN; {''.join(map(create_table, TABLES))} {statement('views')}")
+            connection.execute("INSERT INTO meta VALUES (?, ?)", [VERSION_KEY, str(SCHEMA_VERSION)])
+            connection.execute("COMMIT; CHECKPOINT")
+        draft.replace(path)
+
+
+def _connect() -> Connection:
+    connection = duckdb.connect(config=OFFLINE)
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def _attach(connection: Connection, path: Path, options: str, notify: Notify, *, wait: bool = True) -> None:
+    started = time.monotonic()
+    told = False
+    while True:
+        try:
+            connection.execute(f"ATTACH {quote(path.resolve())} AS store (TYPE duckdb, {options}); USE store")
+        except duckdb.ResourceInUseException as error:
+            if not wait or time.monotonic() - started > OWN_PROCESS_WAIT_S:
+                raise BusyError(f"{path} is open in this program: close that connection first") from error
+        except duckdb.IOException as error:
+            if "not a valid DuckDB" in str(error):
+                raise _foreign(path) from error
+            if not re.search("Conflicting lock|already open in|used by another process", str(error)):
+                raise
+            holder = re.search(r"\(PID \d+\)", str(error))
+            busy = f"{path} is open in another program {holder[0] if holder else ''}".rstrip()
+            if not wait:
+                raise BusyError(busy) from error
+            if not told and (told := time.monotonic() - started > QUIET_WAIT_S):
+                notify(f"{busy}: waiting until it is closed there")
+        else:
+            return
+        time.sleep(POLL_S)
+
+
+def _check_store(connection: Connection, path: Path) -> None:
+    try:
+        found = connection.execute("SELECT value FROM store.main.meta WHERE key = ?", [VERSION_KEY]).fetchone()
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException) as error:
+        raise _foreign(path) from error
+    _check_version(found[0] if found else None, path)
+
+
+def _check_version(version: str | None, path: Path) -> None:
+    if not str(version).isdecimal():
+        raise _foreign(path)
+    if int(str(version)) > SCHEMA_VERSION:
+        raise BlocksiftError(
+            f"{path} was written by a newer blocksift (schema {version}; this one reads up to {SCHEMA_VERSION}): "
+            "upgrade blocksift"
+        )
+
+
+def _foreign(path: Path) -> BlocksiftError:
+    return BlocksiftError(f"{path} is not a blocksift database, and was left untouched: name another with --db")
+
+
+def _view_dataset(connection: Connection, folder: Path) -> None:
+    for table in EXPORTED:
+        first = next((folder / table).glob("*.parquet"), None)
+        if first is None:
+            raise BlocksiftError(f"{folder} is not a blocksift dataset: it has no {table}/*.parquet")
+        query = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = encode(?)"
+        # A file that another tool has rewritten bears no version, and is taken as it is.
+        for (version,) in connection.execute(query, [glob.escape(str(first.resolve())), VERSION_KEY]).fetchall():
+            _check_version(version, folder)
+        files = Path(glob.escape(str(folder.resolve())), table, "*.parquet")
+        connection.execute(f"CREATE VIEW {table} AS FROM read_parquet({quote(files)}, hive_partitioning = false)")
+    connection.execute(statement("views"))

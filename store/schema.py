@@ -1,0 +1,214 @@
+"""The tables, declared once: the SQL that creates them and their Arrow schemas both follow from here.
+
+Users keep their stores. A change to a table raises `SCHEMA_VERSION` and comes with an upgrade from the version before.
+"""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import xxhash
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SCHEMA_VERSION = 1
+
+Column = tuple[str, str, str]  # name, SQL type, comment
+
+IMAGES = "STRUCT(url VARCHAR, alt VARCHAR, caption VARCHAR)[]"
+PAGE_ID = ("page_id", "BIGINT", "A 64-bit hash of the page's url, and the fastest column to join on")
+URL = ("url", "VARCHAR", "The page as listed, as its archive names it, or a saved file's URL")
+SITE = ("site", "VARCHAR", "A host, an account on a shared host, or the URL list's own grouping")
+HASH = ("hash", "BIGINT", "A node's identity across pages: a hash of its text, or of an image's link")
+KIND = ("kind", "VARCHAR", "paragraph, heading, list_item, caption, image, table, code or formula")
+TITLE = ("title", "VARCHAR", "The headline, without the site's name")
+PUBLISHED = ("published", "VARCHAR", "The publication date or time in ISO 8601, if the page gives one")
+CANONICAL_URL = ("canonical_url", "VARCHAR", "The address that the page calls its own")
+PAGE_TYPE = ("page_type", "VARCHAR", "article, forum, documentation, product, listing, collection or service")
+COUNTER = ("counter", "INTEGER", "The site's pages since the last one that had it")
+SEEN_ON = ("pages", "INTEGER", "The distinct pages that it was seen on")
+BOX = (
+    ("x", "BIGINT", "CSS pixels from the page's left edge"),
+    ("y", "BIGINT", "CSS pixels from the page's top"),
+    ("width", "BIGINT", "Width in CSS pixels"),
+    ("height", "BIGINT", "Height in CSS pixels"),
+)
+VERDICT = (
+    ("score", "DOUBLE", "From 0 to 1, by the chosen method; above 0.5 is content"),
+    ("role", "VARCHAR", "content, title, byline, comment, navigation, related, advert, footer, dialog or other"),
+    ("kept", "BOOLEAN", "Whether it is in the document"),
+    ("reason", "VARCHAR", "Why it was kept or dropped"),
+)
+VISIT = (
+    ("final_url", "VARCHAR", "The address after redirects"),
+    ("http_status", "INTEGER", "The HTTP status after redirects"),
+    ("fetched_at", "TIMESTAMPTZ", "When the page was fetched or archived"),
+    ("elapsed_ms", "BIGINT", "How long the browser took over it"),
+)
+
+TABLES: dict[str, tuple[Column, ...]] = {
+    "documents": (
+        ("id", "VARCHAR", "The document's identifier, the same in every crawl of its URL"),
+        URL,
+        ("text", "VARCHAR", "The body as plain text, without headline, byline or reader comments"),
+        ("date", "VARCHAR", "When the page was fetched or archived, as in 2025-01-31T09:30:00Z"),
+        ("markdown", "VARCHAR", "The document as Markdown"),
+        ("html", "VARCHAR", "The document as HTML without scripts"),
+        TITLE,
+        ("author", "VARCHAR", "The author, if the page names one"),
+        PUBLISHED,
+        ("language", "VARCHAR", "The language's tag"),
+        SITE,
+        ("site_name", "VARCHAR", "The display name of the publication or account"),
+        CANONICAL_URL,
+        ("next_page", "VARCHAR", "A further part of a paged article that was not joined"),
+        PAGE_TYPE,
+        ("images", IMAGES, "The body's images, in order"),
+        ("comments", "VARCHAR[]", "Reader comments, in order"),
+        ("confidence", "DOUBLE", "From 0 to 1: how likely it is that the body is right"),
+        PAGE_ID,
+    ),
+    "pages": (
+        URL,
+        SITE,
+        ("status", "VARCHAR", "ok for a page that has a document, or else what became of it"),
+        ("error", "VARCHAR", "The cause of any other status than ok"),
+        *VISIT,
+        ("parts", "INTEGER", "The snapshots taken: 1, more for a joined article, 0 if nothing was rendered"),
+        TITLE,
+        PUBLISHED,
+        CANONICAL_URL,
+        PAGE_TYPE,
+        ("width", "BIGINT", "The rendered page's width in CSS pixels"),
+        ("height", "BIGINT", "The rendered page's height in CSS pixels"),
+        PAGE_ID,
+    ),
+    "blocks": (
+        URL,
+        ("block_id", "INTEGER", "Its place in the page, from 0"),
+        ("xpath", "VARCHAR", "The path to the element that holds it"),
+        ("text", "VARCHAR", "The text of its nodes, one to a line"),
+        *VERDICT,
+        *BOX,
+        ("display", "VARCHAR", "Computed CSS display"),
+        ("position", "VARCHAR", "Computed CSS position"),
+        ("font_size", "DOUBLE", "Font size in CSS pixels"),
+        ("font_weight", "INTEGER", "Font weight: 400 is normal, 700 bold"),
+        ("color", "VARCHAR", "Computed text colour"),
+        ("text_length", "INTEGER", "The length of its text, weighted to compare between scripts"),
+        ("link_count", "INTEGER", "Its links"),
+        ("image_count", "INTEGER", "Its images"),
+        ("text_density", "DOUBLE", "Text length per text node"),
+        ("punct_density", "DOUBLE", "Punctuation per text node"),
+        ("link_density", "DOUBLE", "The share of its text that is in links"),
+        ("com_density", "DOUBLE", "text_density * punct_density * (1 - link_density)"),
+        ("path_importance", "DOUBLE", "The importance of the tags on the paths to its text"),
+        PAGE_ID,
+    ),
+    "nodes": (
+        URL,
+        SITE,
+        ("node_id", "INTEGER", "Its place in the page, from 0"),
+        ("block_id", "INTEGER", "The block that it is in"),
+        KIND,
+        ("text", "VARCHAR", "Plain text; empty for an image"),
+        ("image", "VARCHAR", "An image's URL"),
+        ("linked", "BOOLEAN", "Whether nearly all of its text is a link"),
+        ("linked", "BOOLEAN", "Whether it is a link, but for a bullet or a number"),
+        HASH,
+        *VERDICT,
+        ("selected", "BOOLEAN", "Whether it was chosen as content before impurities were removed"),
+        ("impurity", "BIGINT", "The hash, in impurities, of the impurity that removed it"),
+        *BOX,
+        PAGE_ID,
+    ),
+    "impurities": (
+        SITE,
+        HASH,
+        KIND,
+        ("text", "VARCHAR", "What repeats: the text, or an image's URL"),
+        SEEN_ON,
+        COUNTER,
+        ("retired", "BOOLEAN", "Whether the site has stopped using it"),
+    ),
+    "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
+    "runs": (
+        ("started_at", "TIMESTAMPTZ", "When the command started"),
+        ("finished_at", "TIMESTAMPTZ", "When its last page was settled"),
+        ("fetched", "BIGINT", "The pages that it fetched"),
+        ("choices", "VARCHAR", "Its method, impurity mode and selectors, as JSON"),
+        ("version", "VARCHAR", "The release of blocksift"),
+    ),
+    "captures": (
+        URL,
+        ("status", "VARCHAR", "The status before the page's content was looked at"),
+        ("error", "VARCHAR", "The cause of that status"),
+        *VISIT,
+        ("snapshots", "BLOB[]", "What the browser saw of each part, as JSON compressed with zstd"),
+        ("analysis", "BLOB", "A cache of all that follows from the snapshots"),
+        PAGE_ID,
+    ),
+    "ledger": (
+        ("grouped_as", "VARCHAR", "The site that the URL list gave it"),
+        ("analyser", "VARCHAR", "A digest of the model and code that made its cached analysis"),
+        ("choices", "VARCHAR", "The choices that its rows follow from; NULL once they are out of date"),
+        ("removals", "VARCHAR", "The nodes that the site pass removes from it, as JSON; NULL for none"),
+        ("settled", "BOOLEAN", "Whether its rows reflect those removals"),
+        ("round", "VARCHAR", "The refresh or retry that last visited it, so that an interrupted one can resume"),
+        ("merit", "INTEGER", "2 for a document, 1 for a page without one, 0 for a failure; less never replaces more"),
+        PAGE_ID,
+    ),
+    "pending_sites": (SITE,),
+    "meta": (("key", "VARCHAR", "The name of a setting"), ("value", "VARCHAR", "Its value")),
+}
+
+ABOUT = {
+    "documents": "The main content and metadata of each ok page",
+    "pages": "One row for each listed URL, whatever became of it",
+    "blocks": "The visual regions of each page, kept or dropped",
+    "nodes": "Each paragraph, heading, list item, image, table, code block and formula, kept or dropped",
+    "impurities": "What each site repeats inside its content",
+    "node_hashes": "The nodes that each site's learning still remembers",
+    "runs": "The crawls that finished",
+    "captures": "Internal: the snapshots, from which everything else can be made again",
+    "ledger": "Internal: how up to date each page's rows are",
+    "pending_sites": "Internal: the sites that must be learned again",
+    "meta": "Internal: the schema's version and the last site pass's settings",
+}
+
+EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities")
+PER_PAGE = ("documents", "pages", "blocks", "nodes", "captures", "ledger")
+
+
+def page_id(url: str) -> int:
+    return int.from_bytes(xxhash.xxh3_64_digest(url.encode()), "big", signed=True)
+
+
+def quote(text: object) -> str:
+    """An SQL string literal, for the statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def create_table(table: str) -> str:
+    columns = ", ".join(f'"{name}" {kind}' for name, kind, _ in TABLES[table])
+    comments = (f'COMMENT ON COLUMN {table}."{name}" IS {quote(comment)};' for name, _, comment in TABLES[table])
+    return f"CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS {quote(ABOUT[table])}; {' '.join(comments)}"
+
+
+@cache
+def arrow_schema(table: str) -> "pa.Schema":
+    import pyarrow as pa  # slow to import, and of no use to a reader
+
+    types = {
+        "VARCHAR": pa.string(),
+        "INTEGER": pa.int32(),
+        "BIGINT": pa.int64(),
+        "DOUBLE": pa.float64(),
+        "BOOLEAN": pa.bool_(),
+        "TIMESTAMPTZ": pa.timestamp("us", "UTC"),
+        "BLOB": pa.binary(),
+        "BLOB[]": pa.list_(pa.binary()),
+        "VARCHAR[]": pa.list_(pa.string()),
+        IMAGES: pa.list_(pa.struct([(name, pa.string()) for name in ("url", "alt", "caption")])),
+    }
+    return pa.schema([(name, types[kind]) for name, kind, _ in TABLES[table]])

@@ -1,0 +1,54 @@
+"""Finished pages wait here, a file each, until the database is free to take them in."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import zstandard
+
+from store.database import explained
+from store.records import PageRows
+from store.schema import SCHEMA_VERSION
+
+SUFFIX = f".rows{SCHEMA_VERSION}"
+BATCH_BYTES = 64 * 1024 * 1024
+
+
+class Spool:
+    """A file outlives any kill of the process. One that a power cut has torn fails its checksum, and is made again."""
+
+    def __init__(self, database: Path) -> None:
+        self.folder = Path(f"{database}.spool")
+
+    def put(self, rows: PageRows) -> None:
+        packed = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(msgspec.msgpack.encode(rows))
+        draft = self.folder / "draft"
+        with explained(f"write to {self.folder}"):
+            self.folder.mkdir(exist_ok=True)
+            draft.write_bytes(packed)
+            draft.replace(self.folder / f"{rows.page_id:x}{SUFFIX}")
+
+    def files(self) -> list[Path]:
+        return list(self.folder.glob(f"*{SUFFIX}"))
+
+    def batches(self) -> Iterator[dict[Path, PageRows]]:
+        """What is here now, in portions that bound memory."""
+        batch: dict[Path, PageRows] = {}
+        size_bytes = 0
+        for file in self.files():
+            try:
+                data = zstandard.decompress(file.read_bytes())
+                batch[file] = msgspec.msgpack.decode(data, type=PageRows)
+            except (zstandard.ZstdError, msgspec.DecodeError):
+                file.unlink()
+                continue
+            size_bytes += len(data)
+            if size_bytes > BATCH_BYTES:
+                yield batch
+                batch, size_bytes = {}, 0
+        if batch:
+            yield batch
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
