@@ -1,0 +1,30 @@
+"""crawl4ai with its pruning filter, six pages at once. Arguments: BROWSER URL_LIST OUTPUT."""
+
+import asyncio
+import json
+import sys
+from functools import partialmethod
+from pathlib import Path
+
+from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig, SemaphoreDispatcher
+from crawl4ai.content_filter_strategy import PruningContentFilter
+from crawl4ai.markdown_generation_strategy import DefaultMarkdownGenerator
+from playwright.async_api import BrowserType
+
+AT_ONCE = 6
+
+
+async def crawl(urls: list[str]) -> list[str]:
+    markdown = DefaultMarkdownGenerator(content_filter=PruningContentFilter())
+    config = CrawlerRunConfig(markdown_generator=markdown, cache_mode=CacheMode.BYPASS, verbose=False)
+    async with AsyncWebCrawler(config=BrowserConfig(verbose=False)) as crawler:
+        # Its default dispatcher also pauses between requests to a host, which blocksift does not do on loopback.
+        results = await crawler.arun_many(urls, config, SemaphoreDispatcher(semaphore_count=AT_ONCE))
+    return [result.markdown.fit_markdown or "" for result in results if result.success]
+
+
+if __name__ == "__main__":
+    browser, url_list, output = sys.argv[1:]
+    # crawl4ai has no setting for the browser's path.
+    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=browser)
+    Path(output).write_text(json.dumps(asyncio.run(crawl(Path(url_list).read_text().splitlines()))))
