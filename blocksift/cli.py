@@ -187,7 +187,7 @@ def install() -> None:
 
 
 def say(message: str) -> None:
-    """One line on standard error. It may quote a page or a server, whose control characters must not reach a terminal."""
+    """One line on standard error. It may quote a page, whose control characters must not reach a terminal."""
     from blocksift.terminal import printable
 
     click.echo(printable(message), err=True)

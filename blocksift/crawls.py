@@ -80,7 +80,7 @@ def crawl(
     refresh: bool = False,
     **options: Unpack[Options],
 ) -> Crawl:
-    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given. A failed page is a row in `pages`."""
+    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given."""
     from blocksift.job import run_crawl  # reading a crawl needs none of it
 
     path = Path(db).expanduser().absolute()

@@ -79,7 +79,6 @@ def _node_columns(outcome: Outcome, analysis: Analysis) -> Columns:
         "node_id": range(len(analysis.nodes)),
         "block_id": block_ids,
         "linked": [node.linked for node in analysis.nodes],
-        "linked": [node.linked for node in analysis.nodes],
     }
 
 

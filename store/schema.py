@@ -114,7 +114,6 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("text", "VARCHAR", "Plain text; empty for an image"),
         ("image", "VARCHAR", "An image's URL"),
         ("linked", "BOOLEAN", "Whether nearly all of its text is a link"),
-        ("linked", "BOOLEAN", "Whether it is a link, but for a bullet or a number"),
         HASH,
         *VERDICT,
         ("selected", "BOOLEAN", "Whether it was chosen as content before impurities were removed"),
