@@ -111,7 +111,7 @@ class Attempts:
             fetched_at=found.fetched_at or datetime.now(UTC),
             final_url=found.final_url and scrub(without_login(found.final_url)),
             http_status=found.http_status,
-            error=failure and scrub(failure.message.encode(errors="replace").decode()),
+            error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
             site=target.site,
             elapsed_ms=round(1000 * found.elapsed_s),
             snapshots=found.snapshots,

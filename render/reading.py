@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
@@ -34,19 +35,29 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
     max_bytes: int = MAX_PAGE_BYTES
 
 
+@cache
+def reader_script() -> str:
+    """Defines `reader` in our world. A tab runs it in each new document, so it is sent and compiled only once."""
+    return f"""globalThis.reader = (() => {{
+{script("settle")}
+const walk = {walker.function()};
+return {{ walk, read: async (plan, url) => (plan && (await settle(plan))) ?? noteForeignFrames() ?? walk(url) }};
+}})();"""
+
+
 async def read(send: Send, frame_id: str, plan: Plan | None, url: str | None = None) -> str:
     """The snapshot's JSON, or a word from `settle.js` to act on. Without a plan the page is read untouched.
 
     Raises CommandError if the document goes away meanwhile.
     """
     world = await _world(send, frame_id)
-    walk = walker.expression(url)
-    settled = f"await settle({msgspec.json.encode(plan).decode()})" if plan else "null"
-    source = f"(async () => {{\n{script('settle')}\nreturn {settled} ?? noteForeignFrames() ?? {walk};\n}})()"
-    result = await _evaluate(send, world, source)
+    call = f"reader.read({msgspec.json.encode(plan).decode()}, {json.dumps(url)})"
+    result = await _evaluate(send, world, f'Object.hasOwn(globalThis, "reader") ? {call} : "missing"')
+    if result == "missing":
+        result = await _evaluate(send, world, f"{reader_script()}\n{call}")
     if result == "frames":
         await _read_foreign_frames(send, frame_id, world)
-        result = await _evaluate(send, world, walk)
+        result = await _evaluate(send, world, f"reader.walk({json.dumps(url)})")
     word, _, detail = result[:200].partition(" ")
     if word == "too_large":
         raise PageError("too_large", f"the page is over the limit of {walker.MAX_ELEMENTS:,} elements")

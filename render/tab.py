@@ -10,6 +10,7 @@ from render.cdp import CommandError, Message, Session
 from render.chromium import Chromium
 from render.guard import Guard
 from render.identity import Login, user_agent
+from render.reading import reader_script
 from render.scripts import WORLD, script
 from render.switches import CAN_SKIP_FRAMES
 from render.target import PageError, Resource
@@ -78,7 +79,7 @@ class Tab:
     def _set_up(self) -> list[Coroutine[Any, Any, Message]]:
         send = self.session.send
         add = "Page.addScriptToEvaluateOnNewDocument"
-        steps = [send("Page.enable"), send("Inspector.enable")]
+        steps = [send("Page.enable"), send("Inspector.enable"), send(add, source=reader_script(), worldName=WORLD)]
         if not self.chromium.is_shell:  # a full Chromium's window has bars that take from its size
             size = {"width": VIEWPORT[0], "height": VIEWPORT[1]}
             steps.append(send("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size))

@@ -19,7 +19,12 @@ def _source() -> str:
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 
+def function() -> str:
+    """A JavaScript function of the URL, or null, that a page can keep: compiled code then serves many snapshots."""
+    options = json.dumps({"maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES})
+    return f"(url) => {{\n{_source()}\nreturn takeSnapshot({{ url, ...{options} }});\n}}"
+
+
 def expression(url: str | None = None) -> str:
     """JavaScript whose value is the snapshot's JSON, or "too_large". `url` stands in for the page's location."""
-    options = json.dumps({"url": url, "maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES})
-    return f"(() => {{\n{_source()}\nreturn takeSnapshot({options});\n}})()"
+    return f"({function()})({json.dumps(url)})"
