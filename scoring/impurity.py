@@ -28,12 +28,9 @@ def recognise(page: SitePage, impurities: Sequence[Impurity], mode: ImpurityMode
     """Node id -> `Impurity.hash`, for a new page of the site that taught these impurities."""
     if mode == "off":
         return {}
-    identities, active = Identities(), {}
-    for row in sorted(impurities, key=lambda row: (row.pages, row.hash)):
-        if not row.retired:
-            identities.add(row.hash, row.text)
-            active[row.hash] = describe(Item(0, row.kind, row.hash, row.text), row.pages, last_turn=0)
-    return _remove(outline(page, _keys(page, identities, mode), turn=0), active, mode)
+    rows = sorted((row for row in impurities if not row.retired), key=lambda row: row.hash)
+    active = {row.hash: describe(Item(0, row.kind, row.hash, row.text), row.pages, last_turn=0) for row in rows}
+    return _remove(outline(page, _keys(page, Identities(rows), mode), turn=0), active, mode)
 
 
 def _read(pages: Iterable[SitePage], mode: ImpurityMode) -> tuple[Tables, list[Outline]]:

@@ -14,6 +14,7 @@ from scoring.impurity_cues import has_cue, is_about
 MIN_SHARE = 0.5  # of the shorter page's own text
 MIN_SHARE_BY_TITLE = 0.7  # more, since some sites give all their pages one title
 MAX_ORIGINAL_KEYS = 50_000  # copies move no counter, so what they add to the tables needs a bound
+MAX_KEPT_TITLES = 8
 MAX_TITLES = 3  # one body under more titles than this is a standing text, not a repost
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
@@ -26,9 +27,8 @@ class Original(Struct, gc=False):
     """A distinct page, which stands for its copies too."""
 
     turn: int
-    page: SitePage
     keys: set[int]  # that have been counted for it
-    titles: set[str]
+    pages: dict[str, SitePage]  # the first under each of its titles
 
 
 class Copies:
@@ -49,7 +49,7 @@ class Copies:
         original = self._find(page, nodes)
         if original is None:
             tables.next_page()
-            original = Original(tables.turn, page, set(), set())
+            original = Original(tables.turn, set(), {})
         elif len(original.keys) > MAX_ORIGINAL_KEYS:
             return original.turn
         owner = original, nodes
@@ -58,7 +58,8 @@ class Copies:
                 tables.count(key, item)
                 self._owners[key] = owner
         original.keys.update(nodes)
-        original.titles.add(_name(page))
+        if len(original.pages) < MAX_KEPT_TITLES:
+            original.pages.setdefault(_name(page), page)
         self._fingerprints[fingerprint] = original.turn
         return original.turn
 
@@ -83,27 +84,25 @@ class Copies:
         return original if self._is_copy(page, nodes, original, theirs) else None
 
     def _is_copy(self, page: SitePage, ours: dict[int, Item], original: Original, theirs: dict[int, Item]) -> bool:
-        first = original.page
-        same_address = _same_address(page, first)
-        same_title = _same_title(page, first) and not _dated_apart(page, first)
+        kin = original.pages.values()
+        same_address = any(_same_address(page, other) for other in kin)
+        same_title = any(_same_title(page, other) and not _dated_apart(page, other) for other in kin)
         if same_address and same_title:
             return True
-        if ours.keys() == theirs.keys():
-            if same_address or _name(page) in original.titles:
-                return True
-        else:
-            ours, theirs = self._own(ours), self._own(theirs)
+        if ours.keys() == theirs.keys() and (same_address or _name(page) in original.pages):
+            return True
+        ours, theirs = self._own(ours), self._own(theirs)
         shared = {key: item for key, item in ours.items() if key in theirs}
         share = _total(shared) / max(min(_total(ours), _total(theirs)), 1)
         if share < MIN_SHARE or _is_notice(shared):
             return False
         if same_address or (same_title and share >= MIN_SHARE_BY_TITLE):
             return True
-        if len(shared) == min(len(ours), len(theirs)) and len(original.titles) < MAX_TITLES:
+        if len(shared) == min(len(ours), len(theirs)) and _unrelated_titles(original) < MAX_TITLES:
             return True
         # Lines that differ in their figures may be a template filled in anew, as in a daily report.
         verbatim = " ".join(item.text for key, item in shared.items() if item.hash == theirs[key].hash)
-        return is_about(verbatim, page.title) or is_about(verbatim, first.title)
+        return any(is_about(verbatim, other.title) for other in (page, *kin))
 
     def _own(self, nodes: dict[int, Item]) -> dict[int, Item]:
         live = self._tables.live
@@ -125,6 +124,11 @@ def _is_notice(nodes: Mapping[int, Item]) -> bool:
 def _name(page: SitePage) -> str:
     """A page's title less its punctuation and version numbers, with a space around each word."""
     return " ".join(["", *_WORD.findall(_VERSION.sub(" ", (page.title or "").lower())), ""])
+
+
+def _unrelated_titles(original: Original) -> int:
+    names = [name for name in original.pages if not name.isspace()]
+    return sum(not any(other in name for other in names if other != name) for name in names)
 
 
 def _same_title(one: SitePage, other: SitePage) -> bool:

@@ -61,7 +61,9 @@ _NOTICE = _any_of(
     r"\bnot be (?:\w+, )*(?:reproduced|republished|redistributed)\b|\bpast performance\b|\bforward-looking statements\b",
 )
 _WARNING = "warning|caution|danger|important|note|deprecated|警告|注意|小心|危险|重要|注"
-_SOURCES = "references|sources|footnotes|notes|bibliography|see also|[参參]考(?:资料|資料|文献|文獻|链接|内容|来源)?|注释"
+_SOURCES = (
+    "references|sources|footnotes|notes|bibliography|see also|[参參]考(?:资料|資料|文献|文獻|链接|内容|来源)?|注释"
+)
 _PROTECTED = re.compile(rf"\W*(?:(?P<bare>{_WARNING}|{_SOURCES})\W*$|(?:{_WARNING})\s*[:：!！])", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d")

@@ -11,14 +11,16 @@ from blocks.records import Item, SitePage
 from scoring.impurity_cues import Shape, has_cue, is_about, opens_reading_list, shape
 
 MAX_GAP_NODES = 2  # one-off lines in a row inside a run, or above a header
-MAX_LIST_NODES = 20  # the same inside a footer or a reading list
+MAX_FOOTER_GAP_NODES = 5
+MAX_LIST_NODES = 20  # the same for links, or under the heading of a reading list
 MAX_GAP_SHARE = 0.25  # of the page's own text
 SOLID_RUN_NODES = 3
 SOLID_RUN_LENGTH = 60
-MIN_CUE_SHARE = 0.2  # of a run's lines, for a run in the middle of a page
+MIN_CUE_SHARE = 0.2  # of a run's lines, for the cues to vouch for the others
 FEW_PAGES = 4  # on a site this small, two pages are evidence without a cue
 MIN_PAGES, MAX_PAGES, SITE_PAGES_PER_PAGE = 3, 10, 50  # on a larger one, chance repeats more
-ORNAMENT_PAGES = 4  # an image on this many pages illustrates none of them
+FIXTURE_IMAGE_PAGES = 4  # an image on this many pages illustrates none of them
+FIXTURE_ADDRESS_PAGES = 10  # a web address spelt out on this many is an advertisement
 
 # Pages of these types repeat their content by design, at the edges too.
 _REFERENCE_TYPES = ("documentation", "product", "listing")
@@ -47,6 +49,7 @@ class Repeat(Struct, frozen=True, gc=False):
     varies: bool  # worded differently on most pages
     cue: bool
     opens_list: bool
+    is_fixture: bool  # an impurity wherever it stands
 
 
 def outline(page: SitePage, keys: Sequence[int], turn: int) -> Outline:
@@ -58,7 +61,10 @@ def outline(page: SitePage, keys: Sequence[int], turn: int) -> Outline:
 
 
 def describe(item: Item, pages: int, last_turn: int, varies: bool = False) -> Repeat:
-    return Repeat(item.text, pages, last_turn, varies, has_cue(item), opens_reading_list(item.text))
+    if item.kind == "image":
+        return Repeat("", pages, last_turn, False, False, False, pages >= FIXTURE_IMAGE_PAGES)
+    is_fixture = pages >= FIXTURE_ADDRESS_PAGES and not varies and "://" in item.text
+    return Repeat(item.text, pages, last_turn, varies, has_cue(item), opens_reading_list(item.text), is_fixture)
 
 
 def convict(outlines: Iterable[Outline], repeats: Mapping[int, Repeat], site_pages: int) -> dict[int, Repeat]:
@@ -105,16 +111,19 @@ class _Sheet:
         """The key of each repeat that stands as an impurity would, and whether its company vouches for that."""
         found: dict[int, bool] = {}
         for run in self._runs(self._without_introductions()):
-            cued = self._cues(run) >= MIN_CUE_SHARE * len(run)
+            cues = self._cues(run)
             if self.page.is_reference:
                 found.update({index: True for index in run if self.marked[index].cue})
-            elif cued or self._is_header(run) or self._is_footer(run):
+            elif cues or self._is_header(run) or self._is_footer(run):
+                pleading = cues >= MIN_CUE_SHARE * len(run)
                 established = any(self.marked[index].pages >= MAX_PAGES for index in run)
-                found.update({index: cued or (established and self.shapes[index] not in _BODY) for index in run})
+                for index in run:
+                    rotates = established and self.shapes[index] in (Shape.IMAGE, Shape.LINK)
+                    found[index] = pleading or rotates or self.marked[index].cue
         if self._length(found) > self.own_length:
             found = {index: found[index] for index in self._standing(found)}
         for index, repeat in self.marked.items():
-            if self.shapes[index] == Shape.IMAGE and repeat.pages >= ORNAMENT_PAGES and not self.page.is_reference:
+            if repeat.is_fixture and not self.page.is_reference:
                 found.setdefault(index, False)
         return {self.page.keys[index]: vouched for index, vouched in found.items()}
 
@@ -172,9 +181,9 @@ class _Sheet:
 
     def _joins(self, above: int, below: int, in_footer: bool) -> bool:
         # An ornament or a plea that recurs down the page separates content: what follows it is no part of it.
-        recurs = self.occurrences[self.page.keys[above]] > 1
+        recurs = self.occurrences[self.page.keys[above]] > 1 and self.shapes[above] != Shape.LINK
         framed = not in_footer and self.shapes[above] == self.shapes[below] == Shape.IMAGE
-        limit = 0 if recurs or framed else MAX_LIST_NODES if in_footer else MAX_GAP_NODES
+        limit = 0 if recurs or framed else MAX_FOOTER_GAP_NODES if in_footer else MAX_GAP_NODES
         return self._is_minor(above + 1, below, limit)
 
     def _is_minor(self, start: int, stop: int, limit: int) -> bool:
@@ -183,12 +192,14 @@ class _Sheet:
         if not gap:
             return True
         announced = start > 0 and self.marked[start - 1].opens_list
-        if len(gap) > (MAX_LIST_NODES if announced else limit) or any(form in gap for form in _BODY):
+        if len(gap) > MAX_LIST_NODES or any(form in gap for form in _BODY):
             return False
-        length = sum(self.page.lengths[start:stop])
-        if announced or gap.count(Shape.LINK) == len(gap):
+        length, links = sum(self.page.lengths[start:stop]), gap.count(Shape.LINK)
+        if announced or (limit and links == len(gap)):
             return length < self.own_length
-        if 0 < gap.count(Shape.NUMBER) < len(gap) or (Shape.HEADING in gap and limit < MAX_LIST_NODES):
+        if not limit or len(gap) - links > limit:
+            return False
+        if 0 < gap.count(Shape.NUMBER) < len(gap) or (Shape.HEADING in gap and limit < MAX_FOOTER_GAP_NODES):
             return False  # the page's own footnotes, steps or section
         return length <= MAX_GAP_SHARE * self.own_length
 
@@ -196,7 +207,7 @@ class _Sheet:
         return self._is_minor(0, run[0], MAX_GAP_NODES)
 
     def _at_tail(self, run: list[int]) -> bool:
-        return self._is_minor(run[-1] + 1, self.size, MAX_LIST_NODES)
+        return self._is_minor(run[-1] + 1, self.size, MAX_FOOTER_GAP_NODES)
 
     def _is_header(self, run: list[int]) -> bool:
         # An opening that is reworded each time is usually the news itself: "Version 2.1 is out".
@@ -207,8 +218,8 @@ class _Sheet:
 
     def _is_solid(self, run: list[int]) -> bool:
         """Whether a run cannot be a chance likeness, so that it is removed wherever it stands."""
-        pictured = any(self.shapes[index] == Shape.IMAGE for index in run)
-        return pictured or self._cues(run) > 0 or self._length(run) >= SOLID_RUN_LENGTH
+        distinct = any(self.marked[index].is_fixture or self.shapes[index] == Shape.IMAGE for index in run)
+        return distinct or self._cues(run) > 0 or self._length(run) >= SOLID_RUN_LENGTH
 
     def _stop(self, run: list[int]) -> int:
         """Where a run ends, with the one-off lines that it announces or that close the page after it."""

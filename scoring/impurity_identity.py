@@ -4,9 +4,10 @@ import re
 from collections.abc import Container, Sequence
 
 from rapidfuzz.distance import Indel
+from rapidfuzz.process import extractOne
 
 from blocks import text
-from blocks.records import Item
+from blocks.records import Impurity, Item
 
 MIN_SIMILARITY = 0.8  # the share of two texts' characters that they have in common, in order
 MIN_NEAR_CHARACTERS = 12  # in a shorter text, one changed word changes the meaning
@@ -37,14 +38,11 @@ def image_link(url: str) -> str:
 class Identities:
     """Remembers texts by their opening, their ending and their predecessor, so that each new one meets few."""
 
-    def __init__(self) -> None:
-        self._keys: dict[int, int] = {}  # a node's hash -> its key
+    def __init__(self, taught: Sequence[Impurity] = ()) -> None:
+        texts = [row for row in taught if row.kind != "image"]
+        self._taught = {row.hash: row.text for row in texts}  # few, and with no predecessor to find them by
+        self._keys = {text.identity(row.text): row.hash for row in texts}  # a node's hash -> its key
         self._anchored: dict[str | int, tuple[int, str]] = {}  # anchor -> the key and text last seen there
-
-    def add(self, key: int, body: str) -> None:
-        """Makes a text known under a key that it was given earlier."""
-        self._keys[text.identity(body)] = key
-        self._anchored.update(dict.fromkeys(_text_anchors(body), (key, body)))
 
     def resolve(self, items: Sequence[Item]) -> list[int]:
         """The key of each node of a page: the hash of the first text that was like it."""
@@ -77,6 +75,10 @@ class Identities:
             known = self._anchored.get(anchor)
             if known and Indel.normalized_similarity(item.text, known[1], score_cutoff=MIN_SIMILARITY):
                 return known[0]
+        if self._taught and (
+            best := extractOne(item.text, self._taught, scorer=Indel.normalized_similarity, score_cutoff=MIN_SIMILARITY)
+        ):
+            return best[2]
         return item.hash
 
 
