@@ -90,6 +90,6 @@ def _import_path() -> list[str]:
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), process:
-        process.kill()
-    process.wait()
+    """Closing its pipes ends a worker that is still alive."""
+    with suppress(OSError):
+        process.__exit__(None, None, None)
