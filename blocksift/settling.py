@@ -22,11 +22,11 @@ QUEUED_PER_WORKER = 4
 def settle(store: Store, workers: Workers, choices: Choices, basis: Basis, progress: Progress) -> None:
     _decide_again(store, workers, choices, basis, progress, "Rescoring")
     store.adopt_learner(f"{__version__} {choices.impurity}")
-    if _learn_sites(store, choices.impurity, progress):
+    if learn_sites(store, choices.impurity, progress):
         _decide_again(store, workers, choices, basis, progress, "Cleaning")
 
 
-def _learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
+def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
     """The site pass. Returns whether any site was due."""
     from scoring.impurity import learn  # not needed before the browser has finished
 
