@@ -1,5 +1,6 @@
 """A page cut into nodes and blocks, with the densities of each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,9 +59,13 @@ def densities(sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     return text_density, punct_density, link_density, text_density * punct_density * (1 - link_density)
 
 
-def lay_out(snapshot: Snapshot) -> Layout:
+def lay_out(snapshot: Snapshot, without: Collection[int] = ()) -> Layout:
+    """`without` names nodes to leave out, as if the page had never had them."""
     tree = Tree(snapshot)
     nodes, measures = cut_nodes(tree)
+    if without:
+        nodes = [node for index, node in enumerate(nodes) if index not in without]
+        measures = [measure for index, measure in enumerate(measures) if index not in without]
     rows = [(m.length, m.punctuation, m.link_length, m.link_count, m.pieces, not m.pieces) for m in measures]
     sums = np.array(rows, dtype=np.float64).reshape(-1, 6)
     blocks = _describe(tree, nodes, measures, sums, segment(tree, nodes, measures)) if nodes else []
@@ -89,7 +94,9 @@ def _describe(
     counts = totals[:, [LENGTH, LINK_COUNT, IMAGES]].astype(int).tolist()
     figures = np.column_stack([*densities(totals), importance]).tolist()
     blocks = []
-    for (start, stop), box, count, figure in zip(ranges, np.hstack([corner, size]).tolist(), counts, figures, strict=True):
+    for (start, stop), box, count, figure in zip(
+        ranges, np.hstack([corner, size]).tolist(), counts, figures, strict=True
+    ):
         element = tree.common_ancestor(measures[start].holder, measures[stop - 1].holder)
         frame = tree.style(element)
         font = tree.style(max(measures[start:stop], key=lambda measure: measure.length).lead)

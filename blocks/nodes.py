@@ -132,7 +132,9 @@ class _Cutter:
                     return Nest("ol", element.parent, index, max(nest.number + step, 0))
         if _INTEGER.fullmatch(owner.attrs.get("start", "")):
             return Nest("ol", element.parent, index, int(owner.attrs["start"]))
-        return Nest("ol", element.parent, index, sum(isinstance(item, int) for item in owner.children) if step < 0 else 1)
+        return Nest(
+            "ol", element.parent, index, sum(isinstance(item, int) for item in owner.children) if step < 0 else 1
+        )
 
     def _add_text(self, piece: str, parent: int, context: _Context) -> None:
         style = self.tree.elements[parent].style
@@ -197,13 +199,17 @@ class _Cutter:
             return
         self._end_line(context)
         box = self.tree.box(index)
-        self.nodes.append(Node("image", "", text.identity(url), index, box, (), context.nesting, image=url, alt=alt or None))
+        self.nodes.append(
+            Node("image", "", text.identity(url), index, box, (), context.nesting, image=url, alt=alt or None)
+        )
         self.measures.append(Measure(context.holder, index, link_count=context.link is not None))
 
     def _add_block(self, kind: Kind, body: str, index: int, context: _Context, language: str | None = None) -> None:
         box = self.tree.box(index)
         self.nodes.append(Node(kind, body, text.identity(body), index, box, (), context.nesting, language=language))
-        self.measures.append(Measure(index, index, text.length(body), text.punctuation(body), pieces=body.count("\n") + 1))
+        self.measures.append(
+            Measure(index, index, text.length(body), text.punctuation(body), pieces=body.count("\n") + 1)
+        )
 
     def _add_table(self, index: int, rows: list[list[int]], context: _Context) -> None:
         tree, inner = self.tree, _Cutter(self.tree)
@@ -229,7 +235,9 @@ class _Cutter:
         lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
         body = "\n".join([line.rstrip("\t") for line in lines if line.strip()])
         if body:
-            self.nodes.append(Node("table", body, text.identity(body), index, tree.box(index), (), context.nesting, cells=cells))
+            self.nodes.append(
+                Node("table", body, text.identity(body), index, tree.box(index), (), context.nesting, cells=cells)
+            )
             sums = zip(*((p.length, p.punctuation, p.link_length, p.link_count, p.pieces) for p in parts), strict=True)
             self.measures.append(Measure(index, parts[-1].lead, *map(sum, sums)))
         self.nodes += [node for node, _ in images]
@@ -238,7 +246,9 @@ class _Cutter:
     def _add_nodes(self, inner: "_Cutter", root: int, kind: Kind, context: _Context) -> None:
         inner.nodes, inner.measures = [], []
         inner.cut(root)
-        self.nodes += [replace(node, kind=kind if node.runs else node.kind, nesting=context.nesting) for node in inner.nodes]
+        self.nodes += [
+            replace(node, kind=kind if node.runs else node.kind, nesting=context.nesting) for node in inner.nodes
+        ]
         self.measures += inner.measures
 
     def _end_line(self, context: _Context) -> None:
@@ -265,11 +275,18 @@ def _promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) ->
     """Makes headings of short lines that stand out by font size, or by weight above a longer paragraph."""
     body_size = tree.body_font_size()
     for index, (node, measure) in enumerate(zip(nodes[:-1], measures, strict=False)):
-        if node.kind != "paragraph" or measure.length > _MAX_STYLED_HEADING_LENGTH or measure.link_length or node.nesting:
+        if (
+            node.kind != "paragraph"
+            or measure.length > _MAX_STYLED_HEADING_LENGTH
+            or measure.link_length
+            or node.nesting
+        ):
             continue
         scale = tree.style(measure.lead).font_size / body_size
         bold = all(run.marks & BOLD or run.text.isspace() for run in node.runs)
-        leads = measures[index + 1].length > 2 * measure.length and not any(run.marks & BOLD for run in nodes[index + 1].runs[:1])
+        leads = measures[index + 1].length > 2 * measure.length and not any(
+            run.marks & BOLD for run in nodes[index + 1].runs[:1]
+        )
         stands_out = scale >= 1.3 or (bold and (scale >= 1.1 or (scale >= 1 and leads)))
         if stands_out and "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
             nodes[index] = replace(node, kind="heading", level=2 if scale >= 1.4 else 3 if scale >= 1.15 else 4)

@@ -20,6 +20,8 @@ PageType = Literal["article", "forum", "documentation", "product", "listing", "c
 # Bits of `Run.marks`.
 BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
 
+LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
+
 
 class Capture(Struct, frozen=True):
     """What came of visiting one listed page. Personal tokens are already gone from every field."""
@@ -40,7 +42,7 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
 
     text: str
     marks: int = 0
-    link: str | None = None
+    link: str | None = None  # as the page wrote it
 
 
 class Nest(Struct, frozen=True, array_like=True, gc=False):
@@ -67,6 +69,12 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     language: str | None = None  # of code
     image: str | None = None  # absolute URL
     alt: str | None = None
+
+    @property
+    def linked(self) -> bool:
+        """Whether it is a link, but for a bullet or a number."""
+        balance = sum([len(run.text) if run.link is not None else -LINKED_RATIO * len(run.text) for run in self.runs])
+        return balance > 0
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):
@@ -111,6 +119,14 @@ class Scores(Struct, frozen=True):
     roles: list[Role]  # for each node
     page_type: PageType
     confidence: float
+    comments: list[tuple[int, int]] = []  # each reader comment, as a range of nodes
+
+
+class Part(Struct, frozen=True, array_like=True):
+    """One page of an article. Most articles have one."""
+
+    start: int  # its first node
+    base: str  # what its links resolve against
 
 
 class Analysis(Struct, frozen=True):
@@ -124,6 +140,7 @@ class Analysis(Struct, frozen=True):
     nodes: list[Node]
     blocks: list[Block]
     scores: Scores
+    parts: list[Part] = []
 
 
 class Choices(Struct, frozen=True):
@@ -144,6 +161,7 @@ class Verdict(Struct, frozen=True, array_like=True, gc=False):
     kept: bool
     reason: str
     impurity: int | None = None  # `Impurity.hash` of the impurity that removed it
+    thrown_out: bool = False  # by the user's selector or as an impurity: not even a caption or a comment
 
 
 class BlockVerdict(Struct, frozen=True, array_like=True, gc=False):
@@ -207,6 +225,7 @@ class Item(Struct, frozen=True, array_like=True, gc=False):
     kind: Kind
     hash: int
     text: str  # an image's URL
+    linked: bool = False
 
 
 class SitePage(Struct, frozen=True):

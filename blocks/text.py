@@ -10,7 +10,9 @@ CJK_CHARACTER_LENGTH = 3
 
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _PUNCTUATION = re.compile("[,.;:!?，。；：！？、．､｡…،؛؟।]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
+)
 
 
 def length(text: str) -> int:

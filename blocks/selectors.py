@@ -1,0 +1,45 @@
+"""Matches a user's CSS selectors against a snapshot, so that they work on a stored crawl too."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
+
+from blocks.errors import BlocksiftError
+from blocks.snapshot import Snapshot
+from blocks.text import printable
+
+_NAME = re.compile(r"[a-zA-Z_][\w.-]*", re.ASCII)
+
+
+@lru_cache(maxsize=256)
+def compile_selector(selector: str) -> etree.XPath:
+    try:
+        path = etree.XPath(HTMLTranslator().css_to_xpath(selector))
+        path(etree.Element("html"))
+    except (SelectorError, etree.XPathError, ValueError) as error:
+        raise BlocksiftError(f"{selector!r} is not a CSS selector that can be used: {error}") from None
+    return path
+
+
+def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> list[bool | None]:
+    """For each element, what the nearest match at or above it says: True to keep, False to drop. Drop wins a tie."""
+    mirror: list[etree._Element] = []
+    for element in snapshot.elements:
+        tag = element.tag if _NAME.fullmatch(element.tag) else "unknown"
+        attributes = {name: printable(value) for name, value in element.attrs.items() if _NAME.fullmatch(name)}
+        mirror.append(
+            etree.SubElement(mirror[element.parent], tag, attributes) if mirror else etree.Element(tag, attributes)
+        )
+    said = {
+        found: verdict
+        for selectors, verdict in ((keep, True), (drop, False))
+        for selector in selectors
+        for found in (compile_selector(selector)(mirror[0]) if mirror else ())
+    }
+    verdicts: list[bool | None] = []
+    for element, copy in zip(snapshot.elements, mirror, strict=True):
+        verdicts.append(said.get(copy, verdicts[element.parent] if verdicts else None))
+    return verdicts

@@ -1,0 +1,93 @@
+"""From the model's chances to a choice of nodes, and how sure that choice is."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blocks.layout import Floats
+from blocks.records import Node
+from scoring.features import Features
+
+# Under this chance nothing is content, however little else the page has.
+MIN_CHANCE = 0.12
+_MAX_NODES_AN_ITEM = 2
+_IMAGE_CONTEXT_LENGTH = 150
+
+
+def never_content(features: Features) -> NDArray[np.bool_]:
+    """The headline, which is metadata, and dialogs that lie over a page."""
+    barred = features.structure.has("<dialog>", under=0.98)
+    if features.title >= 0:
+        barred[features.title] = True
+    return barred
+
+
+def pool_lists(nodes: list[Node], lengths: Floats, chances: Floats) -> Floats:
+    """Gives all items of a list one chance. A list with many nodes an item only lays out posts or cards."""
+    members: dict[int, list[int]] = {}
+    items: dict[int, set[int]] = {}
+    for index, node in enumerate(nodes):
+        if node.nesting and lengths[index] and (lists := [nest for nest in node.nesting if nest.item]):
+            members.setdefault(lists[0].container, []).append(index)
+            items.setdefault(lists[0].container, set()).add(lists[-1].item)
+    pooled = chances.copy()
+    for container, indices in members.items():
+        if len(indices) <= _MAX_NODES_AN_ITEM * len(items[container]):
+            pooled[indices] = np.average(chances[indices], weights=lengths[indices])
+    return pooled
+
+
+def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
+    """The chance above which keeping a node raises the page's expected F1, and that F1."""
+    order = np.argsort(-chances, kind="stable")
+    right = np.cumsum((chances * lengths)[order])
+    expected = float((2 * right / np.maximum(np.cumsum(lengths[order]) + right[-1], 1)).max())
+    return max(expected / 2, MIN_CHANCE), expected
+
+
+def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floats, Floats]:
+    """Scores that pass one half for the chosen text nodes, and the signs that confidence is read from."""
+    lengths, barred = features.structure.lengths, never_content(features)
+    chances = pool_lists(nodes, lengths, chances * ~barred) * ~barred
+    threshold, expected = best_threshold(chances, lengths)
+    scores = np.interp(chances, [0, threshold, 1], [0, 0.5, 1])
+    kept = lengths * (scores > 0.5)
+    doubt = (chances * (1 - chances)) @ lengths / max(chances @ lengths, 1)
+    odds = np.log((expected + 0.01) / (1.01 - expected))
+    return scores, np.array([1, expected, odds, doubt, np.log1p(kept.sum()), kept.sum() / max(lengths.sum(), 1)])
+
+
+def confidence(calibration: list[float], signs: Floats) -> float:
+    """The F1 to expect of the document."""
+    return float(1 / (1 + np.exp(-signs @ np.array(calibration))))
+
+
+def with_images(nodes: list[Node], features: Features, scores: Floats) -> Floats:
+    """An image goes with the text around it. Reference texts say nothing about images, so this is a rule."""
+    structure = features.structure
+    images = np.array([node.kind == "image" for node in nodes])
+    kept = np.flatnonzero((scores > 0.5) & ~images)
+    if not images.any():
+        return scores
+    if not len(kept):
+        return scores * ~images
+    lengths = structure.lengths * [node.kind != "caption" for node in nodes]
+    held, right = structure.below(lengths), structure.below(lengths * (scores > 0.5))
+    telling = (
+        (held >= _IMAGE_CONTEXT_LENGTH)
+        | (right > 0)
+        | (structure.below(np.maximum(lengths - structure.unlinked, 0)) > 0.5 * held + 10)
+    )
+    around = structure.inherit(np.where(telling, np.arange(len(held)), 0), np.maximum).astype(np.intp)[
+        structure.elements
+    ]
+    share = right[around] / np.maximum(held[around], 1)
+
+    # Beyond the kept text, an image must follow the headline or share the text's own container.
+    index = np.arange(len(nodes))
+    container = int(np.flatnonzero(right >= right[0] - 1e-6)[-1])
+    if held[container] <= structure.lengths[kept].max():
+        container = int(structure.parents[container])
+    first = features.title if 0 <= features.title < kept[0] else kept[0]
+    placed = ((index > first) & (index < kept[-1])) | structure.within(container)
+    framing = structure.has("share", "advert", "signature", "<nav>", "<button>", "<dialog>", under=0.1)
+    return np.where(images, share * placed * ~framing, scores)

@@ -1,0 +1,1 @@
+"""Trains the model from captured pages and their reference texts."""
