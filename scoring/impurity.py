@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from blocks.records import Impurity, ImpurityMode, Item, Lesson, SitePage
 from scoring.impurity_copies import Copies
-from scoring.impurity_counters import FORGET_PAGES, Tables
+from scoring.impurity_counters import RETIRE_PAGES, Tables
 from scoring.impurity_guard import Outline, Repeat, convict, describe, outline, sweep
 from scoring.impurity_identity import Identities
 
@@ -43,8 +43,8 @@ def _read(pages: Iterable[SitePage], mode: ImpurityMode) -> tuple[Tables, list[O
         keys = _keys(page, identities, mode)
         turn = copies.admit(page, dict(zip(keys, page.items, strict=True)))
         outlines.append(outline(page, keys, turn))
-        if len(outlines) % FORGET_PAGES == 0:
-            identities.retain(tables.live)
+        if len(outlines) % RETIRE_PAGES == 0:
+            identities.age()
             copies.tidy()
     return tables, outlines
 

@@ -43,10 +43,12 @@ _PLEA = _any_of(
     r"[点點][击擊].{0,4}(?:[下上]方|[蓝藍]字|名片|卡片)|[阅閱][读讀]原文|[设設加][为為]?.?星[标標]|后台回复|後台回覆",
     r"[点點][个個]?[赞讚贊].{0,6}(?:在看|分享|收藏|转发|关注)|(?:分享|收藏|转发).{0,3}点赞|点个?.?在看|点个赞|三连|[打赞][赏賞]",
     r"(?:添加|加).{0,6}微信|(?:加入|[进進入]).{0,8}(?:交流|读者|粉丝|微信|社)群|(?:商务|商務|广告)合作|(?:我的|加入).{0,6}知识星球",
+    r"回[复覆].{0,14}(?:获取|领取|下载)|(?:预计|大约需要?|建议)阅读|阅读(?:时间|时长|需要|大约)|这是.{0,16}第\s*\d+\s*篇",
     r"投稿.{0,8}[:：@]|(?:免费|扫码|点击)领取|领取.{0,10}福利|(?:粉丝|读者|专属)福利",
     r"\bfollow (?:us|me)\b|\b(?:like|find|join|support) (?:us|me) on\b|\bscan (?:the|this|our)\b.{0,12}\bcode\b",
     r"\b(?:subscribe|sign up|join)\b.{0,40}\b(?:newsletter|mailing list|channel|podcast|inbox|free|today|now)\b",
-    r"\bsubscribe (?:to|for) (?:our|my|more)\b|\b(?:our|my) (?:\w+ ){0,2}newsletter\b|\bplease (?:subscribe|share|donate)\b",
+    r"\bsubscribe (?:to|for) (?:our|my|more)\b|\b(?:our|my) (?:\w+ ){0,2}newsletter\b",
+    r"\bplease (?:subscribe|share|donate)\b",
     r"\bshare this\b|\bif you (?:liked?|enjoy(?:ed)?) (?:this|my|our)\b|\bthanks? (?:you )?for reading\b",
     r"\bbuy(?:ing)? (?:me|us) a coffee\b|\bbecom(?:e|ing) a (?:patron|member|supporter|subscriber)\b",
     r"\bsupport (?:our|my) (?:work|journalism)\b|\b(?:download|get) (?:our|the) app\b|^(?:advertisement|sponsored)\W*$",
@@ -57,8 +59,10 @@ _NOTICE = _any_of(
     r"不[构構]成.{0,12}建[议議]|[仅僅]供.{0,6}[参參]考|不承[担擔].{0,10}[责責]任|(?:投资|市场|股市)有风险|风险提示|©",
     r"\bdisclaimer\b|\ball rights reserved\b|\baffiliate links?\b|\bearn (?:a |an )?(?:\w+ )?commission\b",
     r"\b(?:not|nothing|no)\b.{0,60}\b(?:investment|financial|legal|medical|professional) advice\b",
-    r"\b(?:views|opinions) expressed\b|\binformation(?:al)? purposes only\b|\b(?:no|not accept any) (?:liability|responsibility)\b",
-    r"\bnot be (?:\w+, )*(?:reproduced|republished|redistributed)\b|\bpast performance\b|\bforward-looking statements\b",
+    r"\b(?:views|opinions) expressed\b|\binformation(?:al)? purposes only\b",
+    r"\b(?:no|not accept any) (?:liability|responsibility)\b",
+    r"\bnot be (?:\w+, )*(?:reproduced|republished|redistributed)\b",
+    r"\bpast performance\b|\bforward-looking statements\b",
 )
 _WARNING = "warning|caution|danger|important|note|deprecated|警告|注意|小心|危险|重要|注"
 _SOURCES = (

@@ -17,6 +17,7 @@ MAX_GAP_SHARE = 0.25  # of the page's own text
 SOLID_RUN_NODES = 3
 SOLID_RUN_LENGTH = 60
 MIN_CUE_SHARE = 0.2  # of a run's lines, for the cues to vouch for the others
+MIN_PROMPTS = 2
 FEW_PAGES = 4  # on a site this small, two pages are evidence without a cue
 MIN_PAGES, MAX_PAGES, SITE_PAGES_PER_PAGE = 3, 10, 50  # on a larger one, chance repeats more
 FIXTURE_IMAGE_PAGES = 4  # an image on this many pages illustrates none of them
@@ -25,6 +26,7 @@ FIXTURE_ADDRESS_PAGES = 10  # a web address spelt out on this many is an adverti
 # Pages of these types repeat their content by design, at the edges too.
 _REFERENCE_TYPES = ("documentation", "product", "listing")
 _SILENT = (Shape.SIGN, Shape.NUMBER)
+_STATEMENTS = (Shape.TITLE, Shape.PROSE)
 _SECTIONS = (Shape.HEADING, Shape.PROTECTING)
 _BODY = (Shape.PROSE, Shape.PROTECTED, Shape.PROTECTING)
 
@@ -149,6 +151,7 @@ class _Sheet:
     def _without_introductions(self) -> list[int]:
         """The marked places, less each heading, question or label that introduces the page's own text."""
         places = []
+        is_form = self._is_form()
         own_next = section_next = False
         balance = 0  # the length of own text less that of repeats, from here to the end of the section
         for index in reversed(range(self.size)):
@@ -158,7 +161,8 @@ class _Sheet:
             if form == Shape.HEADING:
                 introduces = own_next or balance > 0
             else:
-                introduces = own_next and (form == Shape.LEAD or (form == Shape.LABEL and not section_next))
+                asks = form == Shape.LEAD or (is_form and form in _STATEMENTS)
+                introduces = own_next and (asks or (form == Shape.LABEL and not section_next))
             own_next = repeat is None or (introduces and not repeat.cue)
             if not own_next:
                 places.append(index)
@@ -166,6 +170,16 @@ class _Sheet:
             length = self.page.lengths[index]
             balance = 0 if section_next else balance + (length if own_next else -length)
         return places[::-1]
+
+    def _is_form(self) -> bool:
+        """Whether repeats alternate with the page's own paragraphs, as an interview's standing questions do."""
+        prompts = [
+            index
+            for index, repeat in self.marked.items()
+            if self.shapes[index] in (*_STATEMENTS, Shape.LEAD) and not repeat.cue and 0 < index < self.size - 1
+            if index - 1 not in self.marked and index + 1 not in self.marked and self.shapes[index + 1] == Shape.PROSE
+        ]
+        return len(prompts) >= MIN_PROMPTS
 
     def _runs(self, places: list[int]) -> list[list[int]]:
         """Joins places from the last to the first, since a footer may hold more one-off lines than other runs."""

@@ -1,10 +1,9 @@
 """Gives one key to the nodes of a site that are the same thing: near-duplicate texts, and links to one image."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
-from rapidfuzz.process import extractOne
 
 from blocks import text
 from blocks.records import Impurity, Item
@@ -13,11 +12,14 @@ MIN_SIMILARITY = 0.8  # the share of two texts' characters that they have in com
 MIN_NEAR_CHARACTERS = 12  # in a shorter text, one changed word changes the meaning
 MAX_NEAR_CHARACTERS = 2000  # comparing is quadratic
 
+_Anchor = str | int
+
 _END_CHARACTERS = 32
 _LATIN_ANCHOR, _OTHER_ANCHOR = 14, 6
 _PAGE_START, _PAGE_END = 0, 1
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _SCHEME = re.compile(r"https?://")
+_ADDRESS = re.compile(r"://[!-~]+")
 _OPAQUE_ID = re.compile(r"/([A-Za-z0-9]{48,})(?:/\d*)?$")
 _VARYING_PARAMETER = re.compile(
     r"(?:w|h|width|height|size|resize|fit|crop|dpr|q|quality|strip|ssl|auto|fm|format|tp|from|source|ref"
@@ -42,44 +44,49 @@ class Identities:
         texts = [row for row in taught if row.kind != "image"]
         self._taught = {row.hash: row.text for row in texts}  # few, and with no predecessor to find them by
         self._keys = {text.identity(row.text): row.hash for row in texts}  # a node's hash -> its key
-        self._anchored: dict[str | int, tuple[int, str]] = {}  # anchor -> the key and text last seen there
+        self._anchored: dict[_Anchor, tuple[int, str]] = {}  # the key and text last seen there
+        self._old_keys: dict[int, int] = {}
+        self._old_anchored: dict[_Anchor, tuple[int, str]] = {}
 
     def resolve(self, items: Sequence[Item]) -> list[int]:
         """The key of each node of a page: the hash of the first text that was like it."""
         keys: list[int] = []
         # Held back until the page ends, since the like lines of one list are not variants of each other.
-        anchored: dict[str | int, tuple[int, str]] = {}
+        anchored: dict[_Anchor, tuple[int, str]] = {}
         for item in items:
             if item.kind == "image":
                 keys.append(text.identity(image_link(item.text)))
                 continue
-            key = self._keys.get(item.hash)
+            key = self._keys.get(item.hash) or self._old_keys.get(item.hash)
             if item.kind != "code" and MIN_NEAR_CHARACTERS <= len(item.text) <= MAX_NEAR_CHARACTERS:
-                anchors = [*_text_anchors(item.text), keys[-1] if keys else _PAGE_START]
+                anchors: list[_Anchor] = [*_text_anchors(item.text), keys[-1] if keys else _PAGE_START]
                 if item is items[-1]:
                     anchors.append(_PAGE_END)
-                if key is None:
-                    key = self._nearest(item, anchors)
+                key = key or self._nearest(item, anchors)
                 anchored.update(dict.fromkeys(anchors, (key, item.text)))
-            keys.append(self._keys.setdefault(item.hash, item.hash if key is None else key))
+            keys.append(self._keys.setdefault(item.hash, key or item.hash))
         self._anchored.update(anchored)
         return keys
 
-    def retain(self, keys: Container[int]) -> None:
-        """Forgets every text whose key is not among these."""
-        self._keys = {hashed: key for hashed, key in self._keys.items() if key in keys}
-        self._anchored = {anchor: known for anchor, known in self._anchored.items() if known[0] in keys}
+    def age(self) -> None:
+        """Forgets every text that has not been seen since the last call."""
+        self._old_keys, self._keys = self._keys, {}
+        self._old_anchored, self._anchored = self._anchored, {}
 
-    def _nearest(self, item: Item, anchors: list[str | int]) -> int:
+    def _nearest(self, item: Item, anchors: list[_Anchor]) -> int:
         for anchor in anchors:
-            known = self._anchored.get(anchor)
-            if known and Indel.normalized_similarity(item.text, known[1], score_cutoff=MIN_SIMILARITY):
+            known = self._anchored.get(anchor) or self._old_anchored.get(anchor)
+            if known and _are_alike(item.text, known[1]):
                 return known[0]
-        if self._taught and (
-            best := extractOne(item.text, self._taught, scorer=Indel.normalized_similarity, score_cutoff=MIN_SIMILARITY)
-        ):
-            return best[2]
-        return item.hash
+        return next((key for key, body in self._taught.items() if _are_alike(item.text, body)), item.hash)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """A line that spells out a web address is about that address, so there only the numbers may differ."""
+    if not Indel.normalized_similarity(one, other, score_cutoff=MIN_SIMILARITY):
+        return False
+    ours, theirs = ([_NOT_LETTERS.sub("", address) for address in _ADDRESS.findall(body)] for body in (one, other))
+    return ours == theirs
 
 
 def _text_anchors(body: str) -> tuple[str, str]:

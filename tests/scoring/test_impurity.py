@@ -21,6 +21,7 @@ DISCLAIMER = [
     "Disclaimer: the views expressed here are the writer's own, and may change with the weather or the markets.",
     "Nothing on this page is investment advice, and we accept no liability for what you do after reading it.",
 ]
+PROMPTS = ["Tell our readers who you are.", "Describe the desk at which you work.", "Name a tool that you miss."]
 BOTH_MODES = pytest.mark.parametrize("mode", ["literal", "guarded"])
 SEEDS = pytest.mark.parametrize("seed", range(8))
 
@@ -223,6 +224,8 @@ def test_one_off_lines_go_with_their_footer(above, mark, below):
         lambda n: ["#Overview", *prose(n), "#总结", *chinese(n, 1)],
         lambda n: ["Who are you, and what do you make?", *prose(n), "Any last words?", words(n, 3)],
         lambda n: ["请先介绍一下你自己", *chinese(n), "最后想对读者说些什么", words(n, 3)],
+        lambda n: [line for ask in PROMPTS for line in (ask, *prose((n, ask), 1))],
+        lambda n: [*prose(n), "#Source code", f"The project is at https://code.example/lantern/{words(n, 1)}"],
         lambda n: [*prose(n), "`}"],
         lambda n: [*prose(n), "}"],
         lambda n: [*prose(n), "参考资料", "[1]", words(n, 4), "[2]", words(-n - 1, 4)],
@@ -239,6 +242,12 @@ def test_repeated_content_stays(write, footer):
 
 def test_a_short_closing_line_of_figures_stays():
     assert learn(site(12, lambda n: [*prose(n), f"Closing price: {n}7.{n}5 pounds"]), "guarded").removals == {}
+
+
+def test_an_address_on_many_pages_goes_wherever_it_stands():
+    line = "Shop: https://shop.example"
+    assert all_removed(site(10, lambda n: [*prose(n), line, *prose(-n - 1)])) == [[line]] * 10
+    assert all_removed(site(9, lambda n: [*prose(n), line, *prose(-n - 1)])) == [[]] * 9
 
 
 def test_a_manual_loses_only_lines_with_a_cue():
