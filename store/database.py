@@ -73,7 +73,7 @@ def read(path: Path, notify: Notify = ignore) -> Iterator[Connection]:
             _view_dataset(connection, path)
         else:
             _attach(connection, path, "READ_ONLY", notify)
-            _check_store(connection, path)
+            _check_version(_version(connection), path)
         yield connection
 
 
@@ -97,9 +97,10 @@ def is_store(path: Path, notify: Notify = ignore) -> bool:
         return False
     with explained(f"read {path}"), closing(_connect()) as connection:
         _attach(connection, path, "READ_ONLY", notify)
-        if not connection.execute(statement("contents")).fetchall():
+        version = _version(connection)
+        if version is None and not connection.execute(statement("contents")).fetchall():
             return False
-        _check_store(connection, path)
+        _check_version(version, path)
         return True
 
 
@@ -148,12 +149,12 @@ def _attach(connection: Connection, path: Path, options: str, notify: Notify, *,
         time.sleep(POLL_S)
 
 
-def _check_store(connection: Connection, path: Path) -> None:
+def _version(connection: Connection) -> str | None:
     try:
         found = connection.execute("SELECT value FROM store.main.meta WHERE key = ?", [VERSION_KEY]).fetchone()
-    except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException) as error:
-        raise _foreign(path) from error
-    _check_version(found[0] if found else None, path)
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException):
+        return None
+    return found[0] if found else None
 
 
 def _check_version(version: str | None, path: Path) -> None:

@@ -9,7 +9,7 @@ import msgspec
 
 from blocks.errors import BlocksiftError
 from store.card import write_card
-from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, stream
+from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, statement, stream
 from store.folders import check_replaceable, replacing
 from store.schema import EXPORTED, SCHEMA_VERSION, quote
 
@@ -49,7 +49,7 @@ def export(
         raise BlocksiftError(f"the export would replace its own source, {source}: name another folder with --out")
     check_destination(out, form)
     with read(source, notify) as connection:
-        connection.execute("SET preserve_insertion_order = false")
+        connection.execute(statement("export_settings"))
         queries = _select(connection, where, dedupe)
         count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]
         with explained(f"write to {out}"), replacing(out, FOLDERS[form]) as staging:
@@ -71,8 +71,9 @@ def _select(connection: Connection, where: str | None, dedupe: Dedupe | None) ->
     if where is None and dedupe is None:
         return {table: f"FROM {table}" for table in EXPORTED}
     with explained("apply the condition"):
-        connection.table("documents").filter(where or "true").create_view("temp.matching")
-        connection.execute("CREATE TEMP TABLE chosen AS SELECT page_id, site FROM temp.matching")
+        condition = "true" if where is None else where
+        query = f"CREATE TEMP TABLE chosen AS SELECT page_id, site FROM documents WHERE ({condition}\n)"
+        connection.execute(connection.extract_statements(query)[0])
     if dedupe:
         from store.duplicates import drop_duplicates  # brings numpy
 

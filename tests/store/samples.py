@@ -1,0 +1,62 @@
+"""Decided pages made without a browser or a model."""
+
+from datetime import UTC, datetime
+
+from blocks.records import (
+    Analysis,
+    Block,
+    BlockVerdict,
+    Capture,
+    Document,
+    Image,
+    Metadata,
+    Node,
+    Outcome,
+    Scores,
+    Verdict,
+)
+from store import database, query
+from store.records import Basis, StoredPage
+from store.rows import page_rows
+from store.writer import open_store
+
+WHEN = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
+BASIS = Basis("analyser", "choices")
+BOX = (1, 2, 300, 40)
+
+
+def outcome(url, *paragraphs, site="a.test", published=None, title="A title"):
+    capture = Capture(url, "ok", WHEN, url, 200, snapshots=(b"snapshot",))
+    nodes = [Node("paragraph", text, len(text), 0, BOX) for text in ("Menu", *paragraphs)]
+    look = ("/html/body", BOX, "block", "static", 16, 400, "black", 9, 0, 0, 1.5, 0.5, 0.0, 0.75, 10)
+    blocks = [Block(0, 1, 0, *look), Block(1, len(nodes), 0, *look)]
+    scores = Scores({}, [], "article", 0.9)
+    analysis = Analysis("ok", None, site, Metadata(title, published=published), (1280, 900), nodes, blocks, scores)
+    verdicts = [Verdict(0.1, "navigation", False, False, "low")]
+    verdicts += [Verdict(0.9, "content", True, True, "high")] * len(paragraphs)
+    summed = [BlockVerdict(0.1, "navigation", False, "low"), BlockVerdict(0.9, "content", True, "high")]
+    text = "\n".join(paragraphs)
+    described = (title, None, published, "en", None, None, site, None, "article", [Image(f"{url}.png")], ["Nice"], 0.9)
+    document = Document(url, url, text, WHEN, text, f"<p>{text}</p>", *described)
+    return Outcome(capture, "ok", None, site, analysis, verdicts, summed, document)
+
+
+def failure(url, status="timeout"):
+    return Outcome(Capture(url, status, WHEN, error="no answer"), status, "no answer", "a.test")
+
+
+def rows_of(decided, **how):
+    return page_rows(StoredPage(decided.capture, **how), decided, BASIS)
+
+
+def fill(path, *outcomes):
+    with open_store(path, database.ignore) as store:
+        for decided in outcomes:
+            store.spool.put(rows_of(decided))
+        store.take_in()
+    return path
+
+
+def ask(path, sql):
+    with query.rows(path, sql) as (_, rows):
+        return list(rows)
