@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from blocksift.extractor import extract as extract
     from blocksift.options import Options as Options
     from blocksift.summary import Summary as Summary
+    from render.install import find_browser as find_browser
 
 __version__ = "0.1.0"
 
@@ -35,6 +36,7 @@ _HOMES = {
     "crawl": "blocksift.crawls",
     "extract": "blocksift.extractor",
     "extract_async": "blocksift.extraction",
+    "find_browser": "render.install",
 }
 
 if not TYPE_CHECKING:

@@ -101,7 +101,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("text_density", "DOUBLE", "Text length per text node"),
         ("punct_density", "DOUBLE", "Punctuation per text node"),
         ("link_density", "DOUBLE", "The share of its text that is in links"),
-        ("com_density", "DOUBLE", "text_density * punct_density * (1 - link_density)"),
+        ("com_density", "DOUBLE", "text_density × punct_density × (1 - link_density)"),
         ("path_importance", "DOUBLE", "The importance of the tags on the paths to its text"),
         PAGE_ID,
     ),
