@@ -5,21 +5,26 @@ to no other prose. So a tiny page is no wall, and neither is an article about ca
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from blocks.records import Node, Status
 from blocks.snapshot import Snapshot
 from blocks.text import length
 
-_MAX_NOTICE_LENGTH = 220
+_MAX_NOTICE_LENGTH = 300
+_MAX_ASIDE_LENGTH = 24  # "Oops!", a status code or a site's name beside the words that matter
 _MIN_PROSE_LENGTH = 60
-_MAX_PROSE_LENGTH = 700  # a wall explains itself in a few sentences
-_MAX_PROSE_BESIDE_A_LINE = 250  # a plain line is weaker evidence than a title or a heading
 _MAX_PLAIN_LENGTH = 2500  # menus and footers included
+# How much other prose a stand-in may have. A bot check explains itself at some length; a notice does not.
+_MAX_CHALLENGE_PROSE, _MAX_NOTICE_PROSE = 700, 350
+# A plain line is weaker evidence than a heading: it may be about one reply in a thread, or one attachment.
+_MAX_PROSE_BESIDE_LINE, _MAX_PLAIN_BESIDE_LINE = 160, 600
 _MAX_QUOTED = 80
 _REFUSALS = (401, 403, 429, 503)
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
 _CLAUSES = re.compile(r"[.!?…:,;]+(?:\s|$)|\s[-–—|]\s|[。！？，：；~～\n]")
+_SMALL_PRINT = re.compile("cookie|©|copyright|版权|版權", re.IGNORECASE)
 _CHALLENGE_WIDGET = re.compile(
     r"challenges\.cloudflare\.com|/challenge-platform/.*orchestrate|captcha|geetest|_Incapsula_Resource|awswaf\.com"
     r"|perimeterx|arkoselabs|/\.within\.website/",
@@ -89,8 +94,38 @@ _LOGIN_HINT = _clause(
 
 class _Clause(NamedTuple):
     text: str
-    prominent: bool  # of the title or a heading
-    source: int | None  # the node, unless it is of the title
+    prominent: bool  # of the title or a main heading
+    node: int | None  # None in the title
+
+
+class _SparsePage:
+    """A page with little enough text to be a stand-in."""
+
+    def __init__(self, snapshot: Snapshot, nodes: list[Node], lengths: list[int]) -> None:
+        self.plain = sum(lengths)
+        self.prose = {index: size for index, size in enumerate(lengths) if _is_prose(nodes[index], size)}
+        self._dated = any(name == "article:published_time" for name, _ in snapshot.meta) or any(
+            "datePublished" in source for source in snapshot.json_ld
+        )
+        self._clauses = [
+            clause
+            for part in _TITLE_PARTS.split(snapshot.title[:_MAX_NOTICE_LENGTH])
+            for clause in _openings(part, True)
+        ]
+        for index, (node, size) in enumerate(zip(nodes, lengths, strict=True)):
+            if 0 < size <= _MAX_NOTICE_LENGTH and node.kind not in ("code", "table") and not _is_quoted(node):
+                self._clauses += _openings(node.text, 1 <= node.level <= 2, index)
+
+    def says(self, pattern: re.Pattern[str], max_prose: int, only_prominent: bool = False) -> str | None:
+        """The words that match, if there is little enough beside them."""
+        matches = [clause for clause in self._clauses if pattern.fullmatch(clause.text)]
+        own = {clause.node for clause in matches}
+        beside = sum(size for index, size in self.prose.items() if index not in own)
+        alone = beside <= _MAX_PROSE_BESIDE_LINE
+        if beside > max_prose or (self._dated and not alone):
+            return None
+        any_line = alone and self.plain <= _MAX_PLAIN_BESIDE_LINE and not only_prominent
+        return next((clause.text[:_MAX_QUOTED] for clause in matches if clause.prominent or any_line), None)
 
 
 def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> tuple[Status, str] | None:
@@ -98,53 +133,53 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
     lengths = _plain_lengths(nodes)
     if lengths is None:
         return None
-    prose = {index: size for index, size in enumerate(lengths) if size >= _MIN_PROSE_LENGTH}
-    clauses = _clauses(snapshot, nodes, lengths)
-    refused = http_status in _REFUSALS
-    tested = refused or any(_CHALLENGE_WIDGET.search(widget) for widget in snapshot.widgets)
-    has_password = "password" in snapshot.widgets
-
-    def says(pattern: re.Pattern[str], only_prominent: bool = False) -> str | None:
-        matches = [clause for clause in clauses if pattern.fullmatch(clause.text)]
-        own = {clause.source for clause in matches}
-        beside = sum(size for index, size in prose.items() if index not in own)
-        for clause in matches:
-            if clause.prominent or not only_prominent and _stands_alone(nodes, beside):
-                return clause.text[:_MAX_QUOTED]
-        return None
-
-    if words := says(_CHALLENGE) or (tested and says(_CHALLENGE_HINT, only_prominent=True)):
+    page = _SparsePage(snapshot, nodes, lengths)
+    words = page.says(_CHALLENGE, _MAX_CHALLENGE_PROSE)
+    if http_status in _REFUSALS or any(map(_CHALLENGE_WIDGET.search, snapshot.widgets)):
+        words = words or page.says(_CHALLENGE_HINT, _MAX_CHALLENGE_PROSE, only_prominent=True)
+    if words:
         return "blocked", f'a bot check: "{words}"'
-    if words := says(_GONE) or (not prose and says(_GONE_HINT, only_prominent=True)):
+    if words := page.says(_GONE, _MAX_NOTICE_PROSE) or page.says(_GONE_HINT, 0, only_prominent=True):
         return "gone", f'the page says "{words}"'
-    if words := says(_LOGIN_DEMAND) or (has_password and says(_LOGIN_HINT, only_prominent=True)):
+    words = page.says(_LOGIN_DEMAND, _MAX_NOTICE_PROSE)
+    if "password" in snapshot.widgets:
+        words = words or page.says(_LOGIN_HINT, _MAX_PROSE_BESIDE_LINE, only_prominent=True)
+    if words:
         return "blocked", f'a login wall: "{words}"'
-    if sum(lengths) < _MIN_PROSE_LENGTH and any(_WALL_FRAME.search(widget) for widget in snapshot.widgets):
+    if not page.prose and page.plain <= _MAX_PROSE_BESIDE_LINE and any(map(_WALL_FRAME.search, snapshot.widgets)):
         return "blocked", "a bot check and nothing else"
     return None
 
 
-def _stands_alone(nodes: list[Node], prose_beside: int) -> bool:
-    return prose_beside <= _MAX_PROSE_BESIDE_A_LINE
+def _is_prose(node: Node, size: int) -> bool:
+    return size >= _MIN_PROSE_LENGTH and not _SMALL_PRINT.search(node.text)
+
+
+def _is_quoted(node: Node) -> bool:
+    return any(nest.tag == "blockquote" for nest in node.nesting)
 
 
 def _plain_lengths(nodes: list[Node]) -> list[int] | None:
     """The length of each node's text outside links, or None as soon as there is too much for a stand-in."""
-    lengths = []
-    plain = prose = 0
+    lengths, total = [], 0
     for node in nodes:
-        size = sum(length(run.text) for run in node.runs if run.link is None) if node.runs else length(node.text)
-        plain += size
-        prose += size if size >= _MIN_PROSE_LENGTH else 0
-        if plain > _MAX_PLAIN_LENGTH or prose > _MAX_PROSE_LENGTH:
+        lengths.append(
+            sum(length(run.text) for run in node.runs if run.link is None) if node.runs else length(node.text)
+        )
+        total += lengths[-1]
+        if total > _MAX_PLAIN_LENGTH:
             return None
-        lengths.append(size)
     return lengths
 
 
-def _clauses(snapshot: Snapshot, nodes: list[Node], lengths: list[int]) -> list[_Clause]:
-    lines = [_Clause(part, True, None) for part in _TITLE_PARTS.split(snapshot.title[:_MAX_NOTICE_LENGTH])]
-    for index, (node, size) in enumerate(zip(nodes, lengths, strict=True)):
-        if 0 < size <= _MAX_NOTICE_LENGTH and node.kind != "code":
-            lines.append(_Clause(node.text, node.kind == "heading" and node.level <= 2, index))
-    return [line._replace(text=text.strip()) for line in lines for text in _CLAUSES.split(line.text)]
+def _openings(line: str, prominent: bool, node: int | None = None) -> Iterator[_Clause]:
+    """The clauses with which a line begins. "Page not found: a history of 404" is a headline, and no notice."""
+    before, clauses = 0, [clause.strip() for clause in _CLAUSES.split(line)]
+    for place, clause in enumerate(clauses):
+        if before > _MAX_ASIDE_LENGTH:
+            return
+        subtitled = f"{clause}:" in line or f"{clause}：" in line
+        goes_on = sum(map(length, clauses[place + 1 :])) > _MAX_ASIDE_LENGTH // 2
+        if clause and not (prominent and subtitled and goes_on):
+            yield _Clause(clause, prominent, node)
+        before += length(clause)

@@ -17,12 +17,13 @@ def read_metadata(snapshot: Snapshot, nodes: list[Node]) -> Metadata:
     title = read_title(declared, nodes)
     language = read_language(declared, nodes)
     byline = byline_nodes(snapshot, nodes, title.node)
+    published = read_published(declared, nodes, byline, language)
     return Metadata(
         title=title.text,
-        author=read_author(declared, byline, title.site_name),
-        published=read_published(declared, byline, language),
+        author=read_author(declared, nodes, byline, title.site_name),
+        published=published,
         language=language,
         canonical_url=declared_url(snapshot),
-        next_page=next_page(snapshot, nodes),
+        next_page=next_page(declared, nodes, dated=published is not None),
         site_name=title.site_name,
     )

@@ -4,54 +4,68 @@ import re
 from collections.abc import Iterator
 
 from blocks.dates import find_dates
-from blocks.metadata.byline import Line, names_of
+from blocks.metadata.byline import Line, line_of, names_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.metadata.title import key
+from blocks.records import Node
 from blocks.text import CJK
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",
     "dc.creator", "dcterms.creator", "byl", "article:author_name", "og:author", "cxenseparse:author", "authors",
 )  # fmt: skip
-_LABEL = (
-    r"(?:(?:written|posted|published|story|words|text|article|reported|submitted)\s+)?by\b:?|authors?\s*:|autor(?:in)?\s*:"
-    r"|(?:作\s*者|撰文|撰稿|執筆|著者)\s*[:：/／|｜丨\s]|文\s*[:：/／|｜丨]|(?:本报|本報)?[记記]者[:：\s]|автор\s*:"
+_CREDIT = (
+    r"(?:written|posted|published|started|story|words|text|article|reported|submitted)\s+by\b:?|thread starter"
+    r"|(?:authors?|autor(?:in)?|contributors?|автор)\s*:|(?:作\s*者|撰文|撰稿|執筆|著者)\s*[:：/／|｜丨\s]"
+    r"|文\s*[:：/／|｜丨]|(?:本报|本報)?[记記]者[:：\s]"
 )
-_OPENING_LABEL = re.compile(rf"\W*(?:{_LABEL}|(?:von|par|por|door|av|di|author)\s)\s*", re.IGNORECASE)
+_LABEL = rf"{_CREDIT}|by(?:\b:?|(?-i:(?=[A-Z][a-z])))"
+_OPENING_LABEL = re.compile(rf"\W*(?:{_LABEL}|(?:von|par|por|door|av|author)\s)\s*", re.IGNORECASE)
+_OPENING_CREDIT = re.compile(rf"[(（【]?(?:{_CREDIT})", re.IGNORECASE)
+# A bare "by" must open a line or follow a date, or it would take in "Sort by" and "step-by-step".
 _LABEL_IN_LINE = re.compile(
-    rf"(?:^|(?<=[\d|·•/–—（(【-])\s*|(?<=[ap]m)\s+|\s(?=[{CJK}]|(?-i:By)|written|posted))(?:{_LABEL})\s*", re.IGNORECASE
+    rf"(?:(?:^|(?<=[\d|·•/–—（(【])\s*|(?<=\d [ap]m)\s+|^post\s)(?:{_LABEL})|\s(?:{_CREDIT}))\s*", re.IGNORECASE
 )
 _END_OF_NAMES = re.compile(
-    r"\s*(?:[|｜•·(（)）【】\n@]|\s[-–—/]\s|\b(?:last\s+)?(?:updated|published|posted|reviewed|edited|modified)\b"
-    r"|\s(?:on|in|at|for|from)\s|\s\d|来源|來源|时间|時間|日期|编辑|編輯|责编|发布|发表|点击|浏览|阅读|字号)",
+    r"\s*(?:[|｜•·»(（)）【】<\n@]|\s[-–—/]\s|\b(?:last\s+)?(?:updated|published|posted|reviewed|edited|modified)\b"
+    r"|\s(?:on|in|at)\s|\s\d|来源|來源|时间|時間|日期|编辑|編輯|责编|发布|发表|点击|浏览|阅读|字号)",
     re.IGNORECASE,
 )
-_BETWEEN_NAMES = re.compile(r"\s*[,;、，]\s*(?:and\s+)?|\s+(?:and|und|et|&)\s+")
+_AND = re.compile(r",?\s+(?:and|und|et|og|och|&)\s+|、")
+_BETWEEN_NAMES = re.compile(rf"{_AND.pattern}|\s*[,;，]\s*")
 _NO_NAME = re.compile(
-    r"https?:|www\.|[@{}<>=?!:：]|^\W*$|^[\d\W]+$|^(?:admin(?:istrator)?|authors?|unknown|anonymous|null|none|undefined"
-    r"|user|by|follow|share|佚名|未知|匿名|作者)$|\b(?:about|view|more|posts|comments?|min read|profile)\b",
+    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$|^(?:admin(?:istrator)?|webmaster|(?:topic )?authors?|writer|unknown|anonymous"
+    r"|null|none|undefined|user|by|von|follow|share|mon|tue|wed|thu|fri|sat|sun|佚名|未知|匿名|作者|关注)$"
+    r"|\b(?:about|view|visit|more|posts|articles|comments?|min read|profile)\b",
     re.IGNORECASE,
 )
-_AUTHOR_MARK = re.compile(r"author|byline|writer|autor|auteur")
-_OTHER_MARK = re.compile(r"bio|desc|date|time|avatar|title|role|job|position|social|label|photo|image|caption|credit")
-_PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|by|staff|journalists?)/[^/]")
-_MAX_NAME_WORDS = 5
+_AUTHOR_MARK = re.compile(r"author(?!i[sztd])|byline|writer|autor(?![a-z]{3})|auteur|username")
+_OTHER_MARK = re.compile(
+    r"bio|desc|date|time|avatar|title|role|job|position|social|label|photo|image|caption|credit|testimonial"
+)
+_PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|staff|journalists?)/[^/]")
+_LOGIN_NAME = re.compile(r"[a-z\d._-]+")
+_MAX_NAME_WORDS = 6
 _MAX_NAME = 60
 _MAX_AUTHORS = 30
+_MAX_CREDIT_CHARACTERS = 80
 
 
-def read_author(declared: Declared, byline: list[Line], site_name: str | None) -> str | None:
-    """The names, joined by semicolons. The site's own name counts only where no one else is named."""
-    house = None
-    for names in _candidates(declared, byline):
-        names = [*dict.fromkeys(name for name in map(_bare, names) if _is_name(name))][:_MAX_AUTHORS]
-        if people := [name for name in names if key(name) != key(site_name or "")]:
-            return "; ".join(people)
-        house = house or next(iter(names), None)
-    return house
+def read_author(declared: Declared, nodes: list[Node], byline: list[Line], site_name: str | None) -> str | None:
+    """The names, joined by semicolons. The site's own name or a login name counts only where no person is named."""
+    fallback = None
+    for written in _candidates(declared, nodes, byline):
+        parts = (part for text in written for part in ([text] if text == site_name else _AND.split(_bare(text))))
+        names = [*dict.fromkeys(filter(_is_name, parts))][:_MAX_AUTHORS]
+        people = "; ".join(name for name in names if key(name) != key(site_name or ""))
+        if people and not _LOGIN_NAME.fullmatch(people):
+            # A forum's members have nothing but login names, and the next one named is someone else.
+            return fallback if fallback and _LOGIN_NAME.fullmatch(fallback) and " " not in people else people
+        fallback = fallback or people or next(iter(names), None)
+    return fallback
 
 
-def _candidates(declared: Declared, byline: list[Line]) -> Iterator[list[str]]:
+def _candidates(declared: Declared, nodes: list[Node], byline: list[Line]) -> Iterator[list[str]]:
     yield declared.field(declared.works + declared.pages, "author")
     for name in _META_NAMES:
         yield declared.meta(name)
@@ -65,6 +79,11 @@ def _candidates(declared: Declared, byline: list[Line]) -> Iterator[list[str]]:
             yield _shown_names(line.text)
     if "Written by" in declared.meta("twitter:label1"):
         yield declared.meta("twitter:data1")
+    # A credit far from the headline is the page's own if it has no rival, as a teaser's would.
+    short = (node for node in nodes if len(node.text) <= _MAX_CREDIT_CHARACTERS and _OPENING_CREDIT.match(node.text))
+    credits = {tuple(_shown_names(node.text)) for node in short if line_of(declared.snapshot, node)}
+    if len(credits) == 1:
+        yield list(credits.pop())
 
 
 def _marked_names(declared: Declared, line: Line) -> list[str]:
@@ -86,7 +105,7 @@ def _shown_names(text: str) -> list[str]:
     """Text on the page may be anything, so it must look like names: capitalised, or one word."""
     text = _bare(text[: next((found.start for found in find_dates(text)), len(text))])
     names = _BETWEEN_NAMES.split(text)
-    if len(names) > 1 and not re.search(r"\s(?:and|und|et|&)\s|、", text):
+    if not _AND.search(text):
         names = names[:1]  # what follows a lone comma is more often a job title than a second author
     return [
         name for name in names if name and (" " not in name or not (name[0].islower() or name.split()[-1].islower()))
@@ -96,8 +115,6 @@ def _shown_names(text: str) -> list[str]:
 def _bare(text: str) -> str:
     if label := _OPENING_LABEL.match(text):
         text = text[label.end() :]
-    if _NO_NAME.match(text):
-        return ""
     return tidy(_END_OF_NAMES.split(text, maxsplit=1)[0]).strip(" ,;:：，/-–—")
 
 

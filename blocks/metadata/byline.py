@@ -41,18 +41,20 @@ def byline_nodes(snapshot: Snapshot, nodes: list[Node], headline: int | None) ->
         elif (prose := prose + 1) >= _MAX_PROSE_NODES:
             break
     near[_NODES_BEFORE:_NODES_BEFORE] = reversed(nodes[max(headline - _NODES_BEFORE, 0) : headline])
-    lines = [
-        _line(snapshot, node) for node in near if node.text and node.kind != "code" and len(node.text) <= _PROSE_LENGTH
-    ]
-    return [line for line in lines if not _ELSEWHERE.search(line.names)]
+    return [line for node in near if len(node.text) <= _PROSE_LENGTH and (line := line_of(snapshot, node))]
 
 
-def _line(snapshot: Snapshot, node: Node) -> Line:
+def line_of(snapshot: Snapshot, node: Node) -> Line | None:
+    """The node as a line, unless it is code or an image, or belongs to a comment or to another page's teaser."""
+    if not node.text or node.kind == "code":
+        return None
     elements = snapshot.elements
     names, index = [], node.element
     while index > 1 and len(names) < _ANCESTORS:
         names.append(names_of(elements[index]))
         index = elements[index].parent
+    if _ELSEWHERE.search(" ".join(names)):
+        return None
     stop = node.element + 1
     while stop < min(len(elements), node.element + _MAX_ELEMENTS) and elements[stop].parent >= node.element:
         stop += 1

@@ -32,6 +32,7 @@ class Declared:
         self._by_id = {str(entity["@id"]): entity for entity in self._entities if "@id" in entity and "name" in entity}
         self.works = self.of_type(_WORK_TYPE)
         self.pages = self.of_type(_PAGE_TYPE)
+        self.is_article = bool(self.works) or "article" in map(str.lower, self.meta("og:type"))
 
     def of_type(self, pattern: re.Pattern[str]) -> list[Entity]:
         return [e for e in self._entities if any(pattern.search(str(name)) for name in _listed(e.get("@type")))]

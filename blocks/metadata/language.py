@@ -16,6 +16,7 @@ _MIN_LETTERS = 20
 _MIN_COMMON_WORDS = 3
 _OVERRULING_WORDS = 8
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_,; ]|$)")
+_RENAMED = {"in": "id", "iw": "he", "cn": "zh", "jp": "ja", "eng": "en"}
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = re.compile("[a-zà-ɏ]+")
 # Each script's letters, the language that is assumed for it, and all that are commonly written in it.
@@ -60,7 +61,7 @@ _COMMON_WORDS = {
 def read_language(declared: Declared, nodes: list[Node]) -> str | None:
     """An ISO 639 code without a region."""
     tags = [declared.snapshot.language, *declared.meta("content-language", "og:locale", "dc.language", "language")]
-    codes = (match[1] for tag in tags if (match := _CODE.match(tag.strip().lower())))
+    codes = (_RENAMED.get(match[1], match[1]) for tag in tags if (match := _CODE.match(tag.strip().lower())))
     stated = next((code for code in codes if code not in ("und", "zxx")), None)
     text = _sample(nodes).lower()
     words = _LATIN.findall(text)

@@ -6,9 +6,11 @@ bear that number, and the page must not be a listing, whose next page holds othe
 
 import re
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from blocks.hosts import declared_url
+from blocks.metadata.declared import Declared
 from blocks.records import Node
 from blocks.snapshot import Snapshot
 from blocks.text import length
@@ -19,14 +21,17 @@ _NEXT = re.compile(
     r"|(?:page )?suivante?|(?:página )?siguiente|próxima|successiva|następna|далее|следующая)\W*|[>›»→]",
     re.IGNORECASE,
 )
+_SAYS_PAGE = re.compile("page|[页頁]|ページ|seite|página", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,3})[页頁]?\W*", re.IGNORECASE)
+_DIGIT = re.compile("[0-9]")
 _MAX_LABEL = 24
 _PAGE_PARAMETER = re.compile(r"page(?:_?(?:no|num|number|index))?|pg|pn|cp|seite|pagina", re.IGNORECASE)
 _OFFSET_PARAMETERS = ("start", "st")
 _TRACKING_PARAMETER = re.compile(r"utm_.*|sid|fbclid|gclid|spm|ref|from|extra")
 _EXTENSION = re.compile(r"(?:\.[a-z]{3,5}|/)$")
 _NAMED_NUMBER = re.compile(r"(.+?)[/_,-](?:page|seite)[/_-]?(\d{1,3})")
-_BARE_NUMBER = re.compile(r"(.+)([/_,-])p?(\d{1,2})")
+_BARE_NUMBER = re.compile(r"(.+)([/_,-])(?:p|part-?|page)?([1-9]\d?)")
+_SERIAL = re.compile(r"(?:chapter|ch|section|lesson|step|post|entry|episode|issue|day|week)s?$")
 # Discuz, the commonest Chinese forum software: thread-<id>-<page>-<page of the board>.
 _THREAD_NUMBER = re.compile(r"(.*/thread-\d+)-(\d+)-\d+")
 _LISTING_URL = re.compile(
@@ -36,95 +41,123 @@ _LISTING_URL = re.compile(
 )
 _THREAD_URL = re.compile(r"thread|topic|/t/|[?&]tid=", re.IGNORECASE)
 _LISTING_PATH = re.compile(r"(?:/(?:blog|news|posts|articles|archives?|index|\d{4}(?:/\d\d){0,2}))?")
+_LISTING_TYPE = re.compile("CollectionPage|SearchResultsPage|^Product$|OfferCatalog")
+_THREAD_TYPE = re.compile("DiscussionForumPosting|QAPage")
 _PROSE_LENGTH = 80
-_MIN_TEASERS = 4
+_MIN_TEASERS = 3
 _TEASER_TITLE_LENGTH = 15
-_MIN_BODY_LENGTH = 200
 _LEAD_LENGTH = 900  # longer than a teaser's summary
+_MIN_PROSE_SHARE = 0.5
+_MAX_LINKS = 200
 
 _Place = tuple[str, frozenset[tuple[str, str]]]  # an address without its page number
 
 
-def next_page(snapshot: Snapshot, nodes: list[Node]) -> str | None:
-    own = [snapshot.url] if snapshot.url.startswith("http") else [declared_url(snapshot) or snapshot.url]
-    links = list(dict.fromkeys(_labelled_links(snapshot)))
-    if not links or _LISTING_URL.search(own[0]):
+class _Link(NamedTuple):
+    href: str
+    number: int | None = None  # None for a link called "next"
+    says_page: bool = False
+
+
+class _Count(NamedTuple):
+    number: int
+    # "named" is `page=2` and the like. "appended" is `/2` or `_2`; "hyphenated" is `-2`, as a sequel's slug ends too.
+    spelling: Literal["none", "named", "offset", "appended", "hyphenated"]
+
+
+def next_page(declared: Declared, nodes: list[Node], dated: bool) -> str | None:
+    snapshot = declared.snapshot
+    saved = not snapshot.url.startswith("http")
+    own = (declared_url(snapshot) if saved else None) or snapshot.url
+    links = list(dict.fromkeys(_labelled_links(snapshot)))[:_MAX_LINKS]
+    if not links or _LISTING_URL.search(own):
         return None
-    numbers = {number for _, number in links}
-    for href, number in links:
-        url = absolute_link(snapshot.base if snapshot.base.startswith("http") else own[0], href)
-        if url and _follows(own[0], url, number, numbers) and not _is_listing(own[0], nodes):
-            return urldefrag(url).url
+    here = _readings(own)
+    candidates = []  # links to this address with another page number
+    for link in links:
+        url = absolute_link(own if saved else snapshot.base, link.href) or ""
+        candidates += [(link, url, place, count) for place, count in _readings(url).items() if place in here]
+    has_pager = any(link.number == count.number for link, _, _, count in candidates)
+    for link, url, place, count in candidates:
+        is_page = has_pager or (link.says_page and not _SERIAL.search(place[0]))
+        if link.number in (None, count.number) and _follows(here[place], count, is_page):
+            return None if _is_listing(declared, nodes, own, dated) else urldefrag(url).url
     return None
 
 
-def _labelled_links(snapshot: Snapshot) -> Iterator[tuple[str, int | None]]:
-    """Each link that is called "next", and each that bears a number, with that number."""
-    yield from ((href, None) for rel, href in snapshot.links if rel == "next")
+def _labelled_links(snapshot: Snapshot) -> Iterator[_Link]:
+    """Each link that is called "next" or bears a number."""
+    yield from (_Link(href) for rel, href in snapshot.links if rel == "next")
     for index, element in enumerate(snapshot.elements):
-        if element.tag != "a" or len(element.children) > 3 or not (href := element.attrs.get("href")):
+        if element.tag != "a" or not 0 < len(element.children) <= 3 or not (href := element.attrs.get("href")):
             continue
-        first = element.children[0] if element.children else ""
-        if (isinstance(first, str) and len(first) > _MAX_LABEL) or not re.search(r"\d", href[-60:]):
+        first = element.children[0]
+        if not _DIGIT.search(href):
             continue
         label = first.strip() if len(element.children) == 1 and isinstance(first, str) else snapshot.text(index)
-        if "next" in element.attrs.get("rel", "") or (len(label) <= _MAX_LABEL and _NEXT.fullmatch(label)):
-            yield href, None
-        elif len(label) <= _MAX_LABEL and (match := _NUMBER.fullmatch(label)):
-            yield href, int(match[1])
-
-
-def _follows(own: str, url: str, label: int | None, numbers: set[int | None]) -> bool:
-    try:
-        here, there = _readings(own), _readings(url)
-    except ValueError:
-        return False
-    for place, (number, kind) in there.items():
-        if place not in here or kind == "none":
+        if len(label) > _MAX_LABEL:
             continue
-        current, own_kind = here[place]
-        if kind == "offset":
-            if label is None and number > (current if own_kind == "offset" else 0):
-                return True
-        elif number == current + 1 and label in (None, number):
-            # "post-7" and "post-8" are two posts, unless a pager counts them as pages.
-            if kind == "named" or own_kind == "none" or label == number or (number - 2 in numbers and label is None):
-                return True
-    return False
+        if match := _NUMBER.fullmatch(label):
+            yield _Link(href, int(match[1]))
+        elif _NEXT.fullmatch(label) or "next" in element.attrs.get("rel", ""):
+            yield _Link(href, None, bool(_SAYS_PAGE.search(label)))
 
 
-def _readings(url: str) -> dict[_Place, tuple[int, str]]:
-    """Each way to read the URL as an address and a page number, with the way in which the number is spelled."""
-    parts = urlsplit(url)
+def _follows(current: _Count, linked: _Count, is_page: bool) -> bool:
+    if linked.spelling == "offset":
+        return linked.number > (current.number if current.spelling == "offset" else 0)
+    # "post-7" and "post-8" are two posts, unless the page itself counts them as pages.
+    plainly_a_page = linked.spelling == "named" or (linked.spelling, current.spelling) == ("appended", "none")
+    return linked.number == current.number + 1 and (plainly_a_page or is_page)
+
+
+def _readings(url: str) -> dict[_Place, _Count]:
+    """Each way to read the URL as an address and a page number."""
+    try:
+        parts = urlsplit(url.replace(".php?/", "/"))
+    except ValueError:
+        return {}
     query = frozenset(pair for pair in parse_qsl(parts.query) if not _TRACKING_PARAMETER.fullmatch(pair[0]))
-    host, path = parts.netloc.removeprefix("www."), _EXTENSION.sub("", parts.path)
-    readings: dict[_Place, tuple[int, str]] = {(host + path, query): (1, "none")}
+    host, path = parts.netloc.lower().removeprefix("www."), _EXTENSION.sub("", parts.path)
+    readings = {(host + path, query): _Count(1, "none")}
+    in_thread = _THREAD_URL.search(url)
     for name, value in query:
         if re.fullmatch("[0-9]{1,6}", value):
-            if _PAGE_PARAMETER.fullmatch(name):
-                readings[host + path, query - {(name, value)}] = int(value), "named"
-            elif name in _OFFSET_PARAMETERS and _THREAD_URL.search(url):
-                readings[host + path, query - {(name, value)}] = int(value), "offset"
+            rest = query - {(name, value)}
+            # Alone, `p` is the id of a post.
+            if _PAGE_PARAMETER.fullmatch(name) or (name == "p" and in_thread and rest):
+                readings[host + path, rest] = _Count(int(value), "named")
+            elif name in _OFFSET_PARAMETERS and in_thread:
+                readings[host + path, rest] = _Count(int(value), "offset")
     if match := _THREAD_NUMBER.fullmatch(path) or _NAMED_NUMBER.fullmatch(path):
-        readings[host + match[1], query] = int(match[2]), "named"
+        readings[host + match[1], query] = _Count(int(match[2]), "named")
     elif match := _BARE_NUMBER.fullmatch(path):
-        readings[host + match[1], query] = int(match[3]), "bare"
+        readings[host + match[1], query] = _Count(int(match[3]), "hyphenated" if match[2] == "-" else "appended")
     return readings
 
 
-def _is_listing(url: str, nodes: list[Node]) -> bool:
-    """A listing is a row of linked titles, each with little text of its own."""
-    if _THREAD_URL.search(url) and re.search(r"\d{2}", urlsplit(url)._replace(netloc="").geturl()):
-        return False
-    if any(not query and _LISTING_PATH.fullmatch("".join(place.partition("/")[1:])) for place, query in _readings(url)):
+def _is_listing(declared: Declared, nodes: list[Node], url: str, dated: bool) -> bool:
+    """A listing says so, or is a row of linked titles that each have little text of their own."""
+    addresses = [("".join(place.partition("/")[1:]), query) for place, query in _readings(url)]
+    if any(not query and _LISTING_PATH.fullmatch(path) for path, query in addresses):
         return True
-    teasers = stretch = longest = 0
+    if declared.of_type(_THREAD_TYPE) or (_THREAD_URL.search(url) and _DIGIT.search(str(addresses[0]))):
+        return False
+    if declared.of_type(_LISTING_TYPE) and not declared.works:
+        return True
+    teasers = stretch = longest = prose = total = 0
     for node in nodes:
         size = length(node.text)
-        if size >= _TEASER_TITLE_LENGTH and node.runs and all(run.link or run.text.isspace() for run in node.runs):
-            teasers += stretch > 0 or node.kind == "heading"
-            stretch = 0
-        elif size >= _PROSE_LENGTH:
+        total += size
+        if node.runs and all(run.link or run.text.isspace() for run in node.runs):
+            if size >= _TEASER_TITLE_LENGTH or node.level:
+                teasers += stretch > 0 or node.level > 0
+                stretch = 0
+        elif size >= _PROSE_LENGTH or node.text.endswith((".", "。")):
             stretch += size
+            prose += size
             longest = max(longest, stretch)
-    return longest < (_LEAD_LENGTH if teasers >= _MIN_TEASERS else _MIN_BODY_LENGTH)
+    if teasers >= _MIN_TEASERS and longest < _LEAD_LENGTH:
+        return True
+    # A shop puts a long text under its goods. An article is mostly text, or else has a date.
+    return prose < _MIN_PROSE_SHARE * total and not (prose and dated)

@@ -14,9 +14,14 @@ _SEPARATOR = re.compile(
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _SITE_TYPE = re.compile("^WebSite$")
+_NEWS_TYPE = re.compile("NewsArticle$")
 _MAX_TITLE = 300
 _MAX_NAME_LENGTH = 40
 _MIN_SHARED_WORDS = 0.3
+_OPENING_BONUS = 0.35
+# For plain text, a main heading and a lesser one: the share of a title that it must spell, and its head start.
+_BY_LEVEL = ((0.55, 0.0), (0.0, 0.6), (0.3, 0.3))
+_LARGE_FONT_PX, _BONUS_A_PX = 40, 0.005
 
 
 class Title(NamedTuple):
@@ -40,25 +45,37 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
     site = _SiteNames(declared)
     titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title))]
     site_name = site.display_name(written)
-    shown = _shown_title(declared, nodes, titles, site)
-    if shown is not None:
-        return Title(tidy(nodes[shown].text), shown, site_name)
-    headings = [
-        index
-        for index, node in enumerate(nodes)
-        if node.level == 1 and key(node.text) and not site.names(node.text) and not _leads_away(node)
-    ]
-    if not titles:
-        return (
-            Title(tidy(nodes[headings[0]].text), headings[0], site_name)
-            if headings
-            else Title(next(iter(written), None), None, site_name)
-        )
+    node = _shown_title(declared, nodes, titles, site)
+    if node is not None:
+        shown = tidy(nodes[node].text)
+    else:
+        node = _likest_heading(nodes, titles, site)
+        shown = "" if node is None else site.strip(tidy(nodes[node].text))
+    # A newsroom declares its headline, and often shows it with a kicker or a subtitle attached.
+    headlines = declared.field(declared.of_type(_NEWS_TYPE), "headline")
+    headline = site.strip(headlines[0]) if headlines else ""
+    if headline and not headline.endswith(("…", "...")) and not _is_part(shown, headline):
+        return Title(headline, node, site_name)
+    if node is None:
+        node = next(iter(_main_headings(nodes, site)), None)
+    return Title(shown or _without_sections(titles or written), node, site_name)
+
+
+def _is_part(shown: str, headline: str) -> bool:
+    """Whether the shown title is the declared one, less a section's or the site's name."""
+    return bool(shown) and key(shown) in (key(headline), key(_without_sections([headline]) or ""))
+
+
+def _main_headings(nodes: list[Node], site: "_SiteNames") -> list[int]:
+    headings = (index for index, node in enumerate(nodes) if node.level == 1 and key(node.text))
+    return [index for index in headings if not site.names(nodes[index].text) and not _leads_away(nodes[index])]
+
+
+def _likest_heading(nodes: list[Node], titles: list[str], site: "_SiteNames") -> int | None:
+    """The main heading that shares most words with the declared titles, which are often reworded for search engines."""
     words = set(_WORD.findall(" ".join(titles).casefold()))
-    best = max(headings, key=lambda index: _share(nodes[index].text, words), default=None)
-    if best is not None and _share(nodes[best].text, words) >= _MIN_SHARED_WORDS:
-        return Title(tidy(nodes[best].text), best, site_name)
-    return Title(_without_sections(titles), next(iter(headings), None), site_name)
+    best = max(_main_headings(nodes, site), key=lambda index: _share(nodes[index].text, words), default=None)
+    return best if best is None or not titles or _share(nodes[best].text, words) >= _MIN_SHARED_WORDS else None
 
 
 class _SiteNames:
@@ -113,7 +130,7 @@ def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site:
             for _, stop in spans[place:]:
                 part = key(title[start:stop])
                 # A site puts its own name last, so a part that starts the title needs less to be believed.
-                share = (stop - start) / len(title) + (0.35 if place == 0 else 0)
+                share = (stop - start) / len(title) + (_OPENING_BONUS if place == 0 else 0)
                 shares[part] = max(shares.get(part, 0), share)
     shares.pop("", None)
     longest = 2 * max(map(len, titles), default=0)
@@ -125,10 +142,11 @@ def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site:
         if not text or len(text) > longest or (text[-1].isalnum() and text[-1].casefold()[-1] not in ends):
             continue
         share = shares.get(key(text), 0)
-        if not share or _leads_away(node) or (share < 0.55 and not node.level) or (share < 0.3 and node.level != 1):
+        least, bonus = _BY_LEVEL[min(node.level, 2)]
+        if share <= least or _leads_away(node):
             continue
         size = snapshot.styles[snapshot.elements[node.element].style].font_size
-        score = min(share, 1) + (0.6 if node.level == 1 else 0.3 if node.level else 0) + min(size, 40) / 200
+        score = min(share, 1) + bonus + min(size, _LARGE_FONT_PX) * _BONUS_A_PX
         if score > most:
             best, most = index, score
     return best
@@ -149,8 +167,10 @@ def _share(text: str, words: set[str]) -> float:
     return len(own & words) / max(len(own), 3)
 
 
-def _without_sections(titles: list[str]) -> str:
+def _without_sections(titles: list[str]) -> str | None:
     """The first title, less trailing parts that are too short to be its substance."""
+    if not titles:
+        return None
     title = titles[0]
     spans = _parts(title)
     main = max(spans, key=lambda span: length(title[slice(*span)]) * (2 if span[0] == 0 else 1))
