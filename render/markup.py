@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 # Each is bounded, so that a page of unclosed tags takes linear time.
 _LINK = re.compile(rb"<link\s[^<>]{0,4000}>", re.IGNORECASE)
+_FRAME = re.compile(rb"<i?frame\s[^<>]{0,4000}>", re.IGNORECASE)
 _BASE = re.compile(rb"<!--(?:.*?-->|.*)|(<base\s[^<>]{0,4000}>)", re.IGNORECASE | re.DOTALL)
 _ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
 _REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
@@ -57,6 +58,11 @@ def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
         return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"
 
     return _REFRESH.sub(rb"\1no-", _LINK.sub(keep_if_useful, markup))
+
+
+def has_saved_frame(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bool:
+    links = (_attributes(tag).get("src") for tag in _FRAME.findall(markup))
+    return any(is_saved(_resolve(base, link)) for link in links if link)
 
 
 def with_base(text: str, base: str) -> str:

@@ -55,7 +55,9 @@ class OfflineVisit:
             body = markup.stilled(body, base, lambda url: self._find(url) is not None)
         page = Resource(page.content_type, body)
         is_xml = "xml" in media_type({"content-type": page.content_type})
-        if tab.kind.scripts or is_xml or (text := _as_utf8(page)) is None:
+        # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
+        is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
+        if tab.kind.scripts or is_xml or is_framing or (text := _as_utf8(page)) is None:
             tab.served = None
             await self._navigate(self._address, page)
         else:
