@@ -87,7 +87,7 @@ def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target
             reason = f"more cells than the header has: put quotes around a cell that holds {table.separator!r}"
             yield invalid_target(lines[index], f"{place}: {reason}")
         elif url:
-            yield _target(url, CONTROL.sub(" ", _cell(cells, table.site_column)) or None, place)
+            yield _target(url, CONTROL.sub(" ", _cell(cells, table.site_column)).strip() or None, place)
         else:
             yield invalid_target(lines[index], f"{place}: the URL column is empty")
 
@@ -169,7 +169,8 @@ def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
         has_header = first > 0 and len(rows[first - 1]) == len(rows[first]) > 1
         # Commas and semicolons are part of many URLs, so after one they need more evidence to be separators.
         is_even = sum(len(row) == len(rows[first]) > 1 for row in rows) >= len(rows[first:]) / 2
-        is_declared = separator == "\t" or (is_even and (has_header or name.lower().endswith(TABLE_SUFFIXES)))
+        is_named = name.lower().endswith(TABLE_SUFFIXES)
+        is_declared = is_even and (has_header or is_named or separator == "\t")
         if 0 in columns and not is_declared:
             continue
         if len(columns) > 1:

@@ -1,4 +1,4 @@
-"""Prints the CPU seconds that trafilatura takes for the text and metadata of the pages in a folder."""
+"""Prints the CPU seconds that trafilatura takes for the pages in a folder, with its default settings."""
 
 import sys
 import time
@@ -8,8 +8,8 @@ import trafilatura
 
 if __name__ == "__main__":
     pages = [path.read_bytes() for path in sorted(Path(sys.argv[1]).iterdir())]
-    trafilatura.extract(pages[0], with_metadata=True)  # loads what it loads on first use
+    trafilatura.extract(pages[0])  # loads what it loads on first use
     started_s = time.process_time()
     for page in pages:
-        trafilatura.extract(page, with_metadata=True)
+        trafilatura.extract(page)
     print(time.process_time() - started_s)
