@@ -98,10 +98,10 @@ def _file_targets(path: Path) -> Iterable[Target]:
     if path.is_file() and (is_named_as_page(path) or looks_like_html(head := _head(path)) or looks_like_mhtml(head)):
         return [saved_target(path)]
     with path.open("rb") as file:
-        return _stream_targets(file.read(MAX_LIST_BYTES + 1), str(path))
+        return _stream_targets(file.read(MAX_LIST_BYTES + 1), str(path), path.absolute().as_uri())
 
 
-def _stream_targets(data: bytes, name: str) -> Iterable[Target]:
+def _stream_targets(data: bytes, name: str, url: str | None = None) -> Iterable[Target]:
     """What may come through a pipe as well as from a file: a list, a feed or one page."""
     try:
         data = gunzip(data, MAX_LIST_BYTES + 1)
@@ -110,7 +110,7 @@ def _stream_targets(data: bytes, name: str) -> Iterable[Target]:
     if data.startswith(WARC_MAGIC):
         raise BlocksiftError(f"{name} is a WARC archive, which cannot be read from a pipe: give its file")
     if looks_like_html(data[:HEAD_BYTES]):
-        return [html_target(data, None)]
+        return [html_target(data, url)]
     limit = MAX_PAGE_BYTES if is_feed(data) else MAX_LIST_BYTES
     if len(data) > limit:
         raise BlocksiftError(f"{name} is larger than the limit of {limit // 2**20:,} MB: split it")

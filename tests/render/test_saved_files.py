@@ -1,3 +1,4 @@
+import gzip
 import pickle
 from urllib.parse import urljoin
 
@@ -109,6 +110,14 @@ def test_a_page_is_known_by_its_content_and_its_bytes_are_left_alone(tmp_path):
     body = "<!-- 页 -->\n<html><p>茶</p>".encode("gbk")
     (tmp_path / "index.php").write_bytes(body)
     assert opened((tmp_path / "index.php").as_uri()).page.body == body
+
+
+def test_gzipped_pages_keep_a_row_each(tmp_path):
+    paths = [tmp_path / "a.html.gz", tmp_path / "b.html.gz"]
+    for path in paths:
+        path.write_bytes(gzip.compress(b"<html><p>Text"))
+    found = {target.url: target.open().page.body for target in read_sources(paths, pytest.fail)}
+    assert found == {path.as_uri(): b"<html><p>Text" for path in paths}
 
 
 def test_a_file_past_the_limit_is_too_large(tmp_path):
