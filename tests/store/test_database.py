@@ -13,7 +13,9 @@ from store.writer import open_store
 from tests.store.samples import ask, failure, fill, outcome, rows_of
 
 URL = "https://a.test/1"
-HOLD = "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == 'True'); print(flush=True); input()"
+HOLD = (
+    "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == 'True'); print(flush=True); input()"
+)
 
 
 @pytest.fixture
@@ -32,7 +34,10 @@ def held(path, read_only):
 
 def test_a_page_becomes_rows_in_every_table(db):
     fill(db, outcome(URL, "One.", "二。"), failure("https://a.test/2"))
-    assert ask(db, "SELECT status, error, parts FROM pages ORDER BY url") == [("ok", None, 1), ("timeout", "no answer", 0)]
+    assert ask(db, "SELECT status, error, parts FROM pages ORDER BY url") == [
+        ("ok", None, 1),
+        ("timeout", "no answer", 0),
+    ]
     assert ask(db, "SELECT text, date, images[1].url, comments FROM documents") == [
         ("One.\n二。", "2025-03-04T05:06:07Z", f"{URL}.png", ["Nice"])
     ]

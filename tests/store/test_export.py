@@ -119,7 +119,9 @@ def test_a_safe_name_is_one_visible_segment(text):
     assert name.split(".")[0] not in ("con", "nul")
 
 
-@pytest.mark.parametrize(("letters", "gap"), [([f"w{n}" for n in range(999)], " "), ("天地玄黄宇宙洪荒日月盈昃辰宿列张", "")])
+@pytest.mark.parametrize(
+    ("letters", "gap"), [([f"w{n}" for n in range(999)], " "), ("天地玄黄宇宙洪荒日月盈昃辰宿列张", "")]
+)
 def test_duplicates_give_way_to_the_earliest(tmp_path, letters, gap):
     words, others = (random.Random(seed).choices(letters, k=400) for seed in (1, 2))
     db = fill(

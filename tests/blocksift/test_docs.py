@@ -1,0 +1,66 @@
+"""Runs the manual's examples, with example.com served from loopback."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import blocksift
+from blocksift.cli import cli
+from store.schema import ABOUT, TABLES
+from tests.blocksift.sites import article, run
+from tests.store.samples import ask
+
+DOCS = Path(__file__).parents[2] / "docs"
+IMAGE = '<img src="/{}.png" alt="A tree" width="600" height="400">'
+
+
+def examples(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
+    assert found
+    return found
+
+
+@pytest.fixture(scope="module")
+def urls(server):
+    pages = [server.route(f"/{name}", article(name, extra=IMAGE.format(name))) for name in ("article", "ash", "birch")]
+    return [*pages, f"{server.origin}/missing"]
+
+
+@pytest.fixture(scope="module")
+def crawled(urls, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("docs")
+    blocksift.crawl(urls, folder / "crawl.duckdb", folder / "dataset")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("page", "language", "command"),
+    [("command.md", "bash", ["bash", "-euc"]), ("python.md", "python", [sys.executable, "-c"])],
+)
+def test_the_examples_run_in_order(page, language, command, urls, server, tmp_path):
+    (tmp_path / "urls.txt").write_text("\n".join(urls))
+    (tmp_path / "saved.html").write_text(article("saved"))
+    script = "\n".join(examples(page, language)).replace("https://example.com", server.origin)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = run(tmp_path, script, command=command, env=os.environ | {"PATH": path})
+    assert done.returncode == 0, done.stderr
+    assert "the article of it all" in done.stdout and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("query", examples("cookbook.md", "sql") + examples("schema.md", "sql"), ids=lambda q: q[7:40])
+def test_each_query_has_an_answer_in_the_database_and_in_the_dataset(crawled, query):
+    assert len(ask(crawled / "crawl.duckdb", query)) == len(ask(crawled / "dataset", query)) > 0
+
+
+def test_the_manual_has_every_column_and_flag():
+    schema, command = ((DOCS / page).read_text() for page in ("schema.md", "command.md"))
+    for table, columns in TABLES.items():
+        if not ABOUT[table].startswith("Internal"):
+            section = schema.split(f"\n## {table}\n")[1].split("\n## ")[0]
+            assert re.findall(r"^\| `(\w+)` \| (.*?) \| (.*) \|$", section, re.M) == list(columns)
+    for name in ("crawl", "extract", "sql", "export"):
+        flags = [flag for parameter in cli.commands[name].params for flag in parameter.opts if flag.startswith("--")]
+        assert [flag for flag in flags if f"`{flag}" not in command] == []
