@@ -34,7 +34,7 @@ _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name i
 _WORD = r"[^\s\d.,/|()\[\]:·•-]{2,13}"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|º)?"
 _SEPARATOR = r"[\s.,/-]{1,3}"
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(?:19|20|１９|２０)\d\d(?!\d)")
 _AFTER_YEAR = re.compile(r"\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?:\s?[日号號일]|(?=\d\d:\d\d)|(?!\d))")
 _NAME_AFTER_YEAR = re.compile(rf"{_SEPARATOR}({_WORD}){_SEPARATOR}{_DAY}(?![\d:])")
 _DAY_AND_NAME = re.compile(rf"(?<![\d:]){_DAY}[\s./-]{{0,2}}(?:(?:of|de)\s)?({_WORD}){_SEPARATOR}(?:del?\s)?$")
@@ -44,9 +44,10 @@ _BEFORE_YEAR_CHARACTERS = 36
 _TIME = re.compile(
     r"(?:T|\s*)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s?(?:(Z|UTC|GMT)\b|(?=[+-]))(?:([+-])(\d\d):?(\d\d)?(?![\d:]))?"
 )
+_MAX_OFFSET_HOURS = 14
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}\S*)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
-_IN_URL = re.compile(r"[/_-]t?((?:19|20)\d\d)([/_-]?)(\d\d|[a-z]{3})[/_-]?(\d\d)(?=[/_.-]|$)")
+_IN_URL = re.compile(r"[/_-]t?((?:19|20)\d\d)([/_-]?)(\d\d|[a-z]{3,9})[/_-]?(\d\d)(?=[/_.-]|$)")
 _NUMERALS = "〇一二三四五六七八九"
 _IN_NUMERALS = re.compile(f"([{_NUMERALS}零○]{{4}})年([{_NUMERALS}十]{{1,2}})月([{_NUMERALS}十]{{1,3}})日")
 _DIGITS = str.maketrans(_NUMERALS + "零○", "012345678900")
@@ -132,6 +133,8 @@ def _with_time(day: date, text: str, position: int) -> str:
     if not match or not (match[4] or match[5]):
         return day.isoformat()
     hour, minute, second, hours_ahead, minutes_ahead = (int(match[group] or 0) for group in (1, 2, 3, 6, 7))
+    if hours_ahead > _MAX_OFFSET_HOURS:  # a span of hours, such as 14:00-16:00
+        return day.isoformat()
     offset = timedelta(hours=hours_ahead, minutes=minutes_ahead) * (-1 if match[5] == "-" else 1)
     try:
         return datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=timezone(offset)).isoformat()

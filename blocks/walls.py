@@ -24,6 +24,7 @@ _MAX_QUOTED = 80
 _REFUSALS = (401, 403, 429, 503)
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
 _CLAUSES = re.compile(r"[.!?…:,;]+(?:\s|$)|\s[-–—|]\s|[。！？，：；~～\n]")
+_HOST_OR_CODE = re.compile(r"[\w-]+(?:\.[\w-]+)+|(?:error )?\d+|(?:oops|sorry)\W*", re.IGNORECASE)
 _SMALL_PRINT = re.compile("cookie|©|copyright|版权|版權", re.IGNORECASE)
 _CHALLENGE_WIDGET = re.compile(
     r"challenges\.cloudflare\.com|/challenge-platform/.*orchestrate|captcha|geetest|_Incapsula_Resource|awswaf\.com"
@@ -66,7 +67,8 @@ _CHALLENGE = _clause(
     r"enable javascript and cookies to continue|enable js and disable any ad blocker",
     r"(?:complete|solve) the (?:security check|captcha|challenge)(?: below)?(?: to (?:continue|access|proceed).*)?",
     r"you(?:['’]ve| have) been blocked(?: by .*)?|pardon our interruption|press (?:&|and) hold to confirm.*",
-    r"access to this page has been denied.*|(?:our systems have|we['’]ve) detected unusual (?:traffic|activity) from .*",
+    r"access to this page has been denied.*",
+    r"(?:our systems have|we['’]ve) detected unusual (?:traffic|activity) from .*",
     r"you don['’]t have permission to access .* on this server|the requested url was rejected|incapsula incident id.*",
     r"(?:当前|系统检测到|检测到)?您?的?(?:当前)?(?:网络)?(?:环境|访问|请求)(?:存在)?异常|您?的?(?:访问|请求)过于频繁",
     r"请?先?(?:完成|进行|通过)(?:下方|以下|下列)?(?:安全|人机|滑块)?[验驗][证證](?:后.{0,8}|以继续.{0,4})?",
@@ -112,9 +114,11 @@ class _SparsePage:
             for part in _TITLE_PARTS.split(snapshot.title[:_MAX_NOTICE_LENGTH])
             for clause in _openings(part, True)
         ]
+        # Under a headline a lesser heading belongs to a side box, unless the headline is a banner or a code.
+        headlined = any(node.level == 1 and _is_headline(node) for node in nodes)
         for index, (node, size) in enumerate(zip(nodes, lengths, strict=True)):
             if 0 < size <= _MAX_NOTICE_LENGTH and node.kind not in ("code", "table") and not _is_quoted(node):
-                self._clauses += _openings(node.text, 1 <= node.level <= 2, index)
+                self._clauses += _openings(node.text, node.level == 1 or (node.level == 2 and not headlined), index)
 
     def says(self, pattern: re.Pattern[str], max_prose: int, only_prominent: bool = False) -> str | None:
         """The words that match, if there is little enough beside them."""
@@ -153,6 +157,10 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
 
 def _is_prose(node: Node, size: int) -> bool:
     return size >= _MIN_PROSE_LENGTH and not _SMALL_PRINT.search(node.text)
+
+
+def _is_headline(node: Node) -> bool:
+    return not _HOST_OR_CODE.fullmatch(node.text) and all(run.link is None for run in node.runs)
 
 
 def _is_quoted(node: Node) -> bool:

@@ -10,8 +10,9 @@ _TOKENS = (
 # Parameters that only WeChat uses. They give away a link that is relative, or that points to a mirror.
 _OWN_PARAMETERS = ("__biz", "pass_ticket")
 _SIGNS = ("eixin.", "EIXIN.", *_OWN_PARAMETERS)
+# Not WeChat's other hosts: `key` is part of their APIs, which tutorials quote.
 _HOST_BEFORE_QUERY = re.compile(
-    r"(?:^|[^\w-]|%(?:25)*2F)weixin\.qq\.com(?::\d+)?(?:[/\\%][\w/\\%.-]*)?$", re.IGNORECASE | re.ASCII
+    r"(?:^|[^\w-]|%(?:25)*2F)mp\.weixin\.qq\.com(?::\d+)?(?:[/\\%][\w/\\%.-]*)?$", re.IGNORECASE | re.ASCII
 )
 _MAX_HOST_AND_PATH = 200
 _MAX_ENCODINGS = 3  # a link inside a redirect inside a redirect

@@ -15,7 +15,7 @@ from blocks.text import identity, printable
 _CHINA = timezone(timedelta(hours=8))
 _STRING = r"""("[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*')"""
 # The first string that is not empty in `"" || "value"`, which may be wrapped in a decoding call.
-_VALUE = rf"""\s*(?:(?:""|''|[\w.]+)\s*\|\|\s*)*(?:\w+\()?{_STRING}"""
+_VALUE = rf"""\s*(?:(?:""|''|[\w.]+)\s*\|\|\s*)*(?:\w+\(\s*)?{_STRING}"""
 
 
 def _assigned(*names: str) -> str:
@@ -40,7 +40,7 @@ PAGE_RULE: PageRule = {
         "time": _assigned("ct", "create_time"),
         "kind": _assigned("item_show_type"),
         # An article keeps a copy of its markup under the same name, which would only swell the snapshot.
-        "text": rf"\bcontent_noencode:(?!\s*(?:\w+\()?.(?:\\x3c|<)(?!a\b)\w){_VALUE}",
+        "text": rf"\bcontent_noencode:(?!\s*(?:\w+\(\s*)?.(?:\\x3c|<)(?!a\b)\w){_VALUE}",
         "pictures": r"\bwindow\.picture_page_info_list\s*=\s*(\[[\s\S]*?\])\s*(?:\.slice|;)",
     },
 }
@@ -161,8 +161,6 @@ def _lines(snapshot: Snapshot) -> list[Line]:
 
 def _notice(snapshot: Snapshot) -> tuple[Status, str] | None:
     """What a page with no post says in its place."""
-    if not snapshot.elements:
-        return None
     boxes = (at for at, element in enumerate(snapshot.elements) if _is_notice(element.attrs.get("class", "")))
     box = next(boxes, None)
     if box is None:

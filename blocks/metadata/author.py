@@ -8,7 +8,6 @@ from blocks.metadata.byline import Line, line_of, names_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.metadata.title import key
 from blocks.records import Node
-from blocks.text import CJK
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",
@@ -34,8 +33,9 @@ _END_OF_NAMES = re.compile(
 _AND = re.compile(r",?\s+(?:and|und|et|og|och|&)\s+|、")
 _BETWEEN_NAMES = re.compile(rf"{_AND.pattern}|\s*[,;，]\s*")
 _NO_NAME = re.compile(
-    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$|^(?:admin(?:istrator)?|webmaster|(?:topic )?authors?|writer|unknown|anonymous"
-    r"|null|none|undefined|user|by|von|follow|share|mon|tue|wed|thu|fri|sat|sun|佚名|未知|匿名|作者|关注)$"
+    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$|^(?:admin(?:istrator)?|webmaster|(?:topic )?authors?|writer"
+    r"|unknown|anonymous|null|none|undefined|user|by|von|follow|share|e-?mail|home|mon|tue|wed|thu|fri|sat|sun"
+    r"|佚名|未知|匿名|作者|关注|.*版权.*)$"
     r"|\b(?:about|view|visit|more|posts|articles|comments?|min read|profile)\b",
     re.IGNORECASE,
 )
@@ -44,6 +44,7 @@ _OTHER_MARK = re.compile(
     r"bio|desc|date|time|avatar|title|role|job|position|social|label|photo|image|caption|credit|testimonial"
 )
 _PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|staff|journalists?)/[^/]")
+_HAS_DIGIT = re.compile("[0-9]")
 _LOGIN_NAME = re.compile(r"[a-z\d._-]+")
 _MAX_NAME_WORDS = 6
 _MAX_NAME = 60
@@ -74,7 +75,13 @@ def _candidates(declared: Declared, nodes: list[Node], byline: list[Line]) -> It
         if label := _LABEL_IN_LINE.search(line.text):
             # A label may stand in a box of its own.
             rest = line.text[label.end() :] or "".join(following.text for following in byline[place + 1 : place + 2])
-            yield _shown_names(rest)
+            names = _shown_names(rest)
+            # A sentence may begin with "By" too.
+            yield (
+                []
+                if len(line.text.split()) > _MAX_NAME_WORDS and rest[:1].islower() and not _HAS_DIGIT.search(rest)
+                else names
+            )
         elif _AUTHOR_MARK.search(line.names) and not _OTHER_MARK.search(line.names):
             yield _shown_names(line.text)
     if "Written by" in declared.meta("twitter:label1"):

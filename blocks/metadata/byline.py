@@ -24,7 +24,7 @@ class Line(NamedTuple):
 def names_of(element: Element) -> str:
     attrs = element.attrs
     return " ".join(
-        [attrs[name] for name in ("class", "id", "itemprop", "rel", "data-testid") if name in attrs]
+        [attrs[name] for name in ("class", "id", "itemprop", "property", "rel", "data-testid") if name in attrs]
     ).lower()
 
 
@@ -49,7 +49,8 @@ def line_of(snapshot: Snapshot, node: Node) -> Line | None:
     if not node.text or node.kind == "code":
         return None
     elements = snapshot.elements
-    names, index = [], node.element
+    names: list[str] = []
+    index = node.element
     while index > 1 and len(names) < _ANCESTORS:
         names.append(names_of(elements[index]))
         index = elements[index].parent

@@ -17,8 +17,9 @@ from blocks.text import length
 from blocks.tree import absolute_link
 
 _NEXT = re.compile(
-    r"\W*(?:next(?: page)?|continue(?: reading)?|下一?[页頁]|[后後]一?[页頁]|次のページへ?|次へ|다음|weiter|nächste(?: seite)?"
-    r"|(?:page )?suivante?|(?:página )?siguiente|próxima|successiva|następna|далее|следующая)\W*|[>›»→]",
+    r"\W*(?:next(?: page)?|continue(?: reading)?|下一?[页頁]|[后後]一?[页頁]|次のページへ?|次へ|다음"
+    r"|weiter|nächste(?: seite)?|(?:page )?suivante?|(?:página )?siguiente"
+    r"|próxima|successiva|następna|далее|следующая)\W*|[>›»→]",
     re.IGNORECASE,
 )
 _SAYS_PAGE = re.compile("page|[页頁]|ページ|seite|página", re.IGNORECASE)
@@ -79,7 +80,8 @@ def next_page(declared: Declared, nodes: list[Node], dated: bool) -> str | None:
         candidates += [(link, url, place, count) for place, count in _readings(url).items() if place in here]
     has_pager = any(link.number == count.number for link, _, _, count in candidates)
     for link, url, place, count in candidates:
-        is_page = has_pager or (link.says_page and not _SERIAL.search(place[0]))
+        # A manual's "next page" is numbered too, but a manual has no date.
+        is_page = has_pager or (link.says_page and (dated or "part" in url) and not _SERIAL.search(place[0]))
         if link.number in (None, count.number) and _follows(here[place], count, is_page):
             return None if _is_listing(declared, nodes, own, dated) else urldefrag(url).url
     return None

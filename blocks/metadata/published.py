@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from blocks.dates import date_in_url, declared_date, find_dates
@@ -17,15 +19,19 @@ _CHANGED = re.compile(
     r"updat|modif|edited|revis|reviewed|aktualisiert|mis à jour|actualiza|更新|修改|修订", re.IGNORECASE
 )
 _PUBLISHED = re.compile(
-    r"publish|posted|post[-_]?(?:date|time)|entry[-_]date|veröffentlicht|publié|发布|发表|發[布佈表]", re.IGNORECASE
+    r"publish|posted|submitted|post[-_]?(?:date|time|meta)|entry[-_]date|veröffentlicht|publié|发布|发表|發[布佈表]",
+    re.IGNORECASE,
 )
-_OF_A_MEMBER = re.compile(r"joined|regist|member since|注册|註冊", re.IGNORECASE)
+_OF_A_MEMBER = re.compile(r"joined|founded|regist|member since|注册|註冊", re.IGNORECASE)
 _MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified")
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
 _LABEL_CHARACTERS = 24
 _MAX_SMALL_WORDS = 7
 _MAX_LINE_CHARACTERS = 120
 _NEAREST_LINES = 6
+_DRAFT_DAYS = 2  # a report may be datelined shortly before it comes out
+_UTC_HOUR_OF_LAST_MIDNIGHT = "10"
+_MAX_DATES = 12
 
 
 class _Shown(NamedTuple):
@@ -44,25 +50,33 @@ def read_published(declared: Declared, nodes: list[Node], byline: list[Line], la
 
     shown = list(_shown_dates(declared, byline, month_first))
     original = next((date for date in shown if not date.changed), None)
-    modified = first(
-        [*declared.field(declared.works + declared.pages, "dateModified"), *declared.meta(*_MODIFIED_META)]
-    )
     if published := first(_declared_values(declared)):
         return original.iso if original and _predates(original, published, shown) else published
-    if (
-        published := (original and original.iso)
-        or date_in_url(declared.snapshot.url)
-        or _lone_date(declared, nodes, month_first)
-    ):
+    if published := original.iso if original else date_in_url(declared.snapshot.url):
+        return published
+    elsewhere = _dates_elsewhere(declared, nodes, month_first)
+    originals = [date for date in elsewhere if not date.changed]
+    if published := _only([date for date in originals if date.labelled]):
         return published
     # An article that gives only the date of its last change was published, as it now reads, on that date.
-    return next((date.iso for date in shown), modified if declared.is_article else None)
+    if shown or not declared.is_article:
+        return shown[0].iso if shown else None
+    modified = [*declared.field(declared.works + declared.pages, "dateModified"), *declared.meta(*_MODIFIED_META)]
+    return first(modified) or _only(originals) or _only(elsewhere)
 
 
 def _predates(original: _Shown, published: str, shown: list[_Shown]) -> bool:
-    """Some site builders declare the day of their latest build, while the byline keeps the true one."""
-    day = published[:10]
-    return original.line < _NEAREST_LINES and original.iso[:10] < day and all(date.iso[:10] != day for date in shown)
+    """Some site builders declare the day of their latest build, or the day in UTC. The byline keeps the true one."""
+    days = (datetime.fromisoformat(published[:10]) - datetime.fromisoformat(original.iso[:10])).days
+    confirmed = any(date.iso[:10] == published[:10] for date in shown)
+    eve_in_the_west = days == 1 and published.endswith("+00:00") and published[11:13] < _UTC_HOUR_OF_LAST_MIDNIGHT
+    earlier = days > _DRAFT_DAYS or eve_in_the_west
+    return earlier and original.line < _NEAREST_LINES and (original.labelled or not confirmed)
+
+
+def _only(dates: list[_Shown]) -> str | None:
+    """A date far from the headline is the page's own only if it has no rival, as a teaser's would."""
+    return dates[0].iso if len({date.iso[:10] for date in dates}) == 1 else None
 
 
 def _declared_values(declared: Declared) -> Iterator[str]:
@@ -75,17 +89,17 @@ def _declared_values(declared: Declared) -> Iterator[str]:
     yield from declared.meta(*filter(_DATE_META.search, names))
 
 
-def _lone_date(declared: Declared, nodes: list[Node], month_first: bool) -> str | None:
-    """A date far from the headline is the page's own if it is marked as such and has no rival, as a teaser's would."""
-    dated = (node for node in nodes if len(node.text) <= _MAX_LINE_CHARACTERS and _HAS_YEAR.search(node.text))
-    lines = (line for node in dated if (line := line_of(declared.snapshot, node)))
-    found: dict[str, str] = {}
-    for date in _shown_dates(declared, lines, month_first):
-        if date.labelled and not date.changed:
-            found.setdefault(date.iso[:10], date.iso)
-            if len(found) > 1:
-                return None
-    return next(iter(found.values()), None)
+def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -> list[_Shown]:
+
+    def lines() -> Iterator[Line]:
+        for before, node in pairwise(nodes):
+            is_dated = len(node.text) <= _MAX_LINE_CHARACTERS and _HAS_YEAR.search(node.text)
+            if is_dated and (line := line_of(declared.snapshot, node)):
+                # A label may stand in a box of its own.
+                is_label = len(before.text) <= _LABEL_CHARACTERS and not _HAS_YEAR.search(before.text)
+                yield line._replace(text=f"{before.text} {line.text}") if is_label else line
+
+    return list(islice(_shown_dates(declared, lines(), month_first), _MAX_DATES))
 
 
 def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -> Iterator[_Shown]:
@@ -101,12 +115,12 @@ def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -
                 value = element.attrs.get("content") or element.attrs.get("title")
             if value and (iso := declared_date(value, month_first)):
                 changed = (_CHANGED.search(names) and "publish" not in names) or _CHANGED.search(opening)
-                yield _Shown(iso, bool(changed), bool(_PUBLISHED.search(names)), place)
+                yield _Shown(iso, bool(changed), bool(_PUBLISHED.search(names) or _PUBLISHED.match(opening)), place)
         done = 0
         for found in find_dates(line.text, month_first):
             label = line.text[max(done, found.start - _LABEL_CHARACTERS) : found.start]
             if not _is_sentence(line.text) or _PUBLISHED.search(opening):
-                labelled = _PUBLISHED.search(label) or _PUBLISHED.search(line.names)
+                labelled = _PUBLISHED.search(label) or _PUBLISHED.search(line.names) or _PUBLISHED.match(opening)
                 yield _Shown(found.iso, bool(_CHANGED.search(label)), bool(labelled), place)
             done = found.stop
 

@@ -9,13 +9,15 @@ from blocks.records import Node
 from blocks.text import CJK, length
 
 _SEPARATOR = re.compile(
-    rf"\s+(?:[-–—·•»«›>/~]|--|::)\s+|\s*[|｜]+\s*|(?<=[^\x00-\x7f])\s*(?:_|-+|—+)\s*(?![\da-z])|(?:_|-+)(?=[{CJK}])"
+    rf"\s+(?:[-–—·•»«›>/~]|--|::|//)\s+|\s*[|｜]+\s*|(?<=[^\x00-\x7f])\s*(?:_|-+|—+)\s*(?![\da-z])|(?:_|-+)(?=[{CJK}])"
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_HOME = re.compile(r"(?:(?:https?:)?//[^/?]+)?/?(?:index\.\w+)?")
 _SITE_TYPE = re.compile("^WebSite$")
 _NEWS_TYPE = re.compile("NewsArticle$")
 _MAX_TITLE = 300
+_BANNER_NODES, _TOP_NODES = 12, 30
 _MAX_NAME_LENGTH = 40
 _MIN_SHARED_WORDS = 0.3
 _OPENING_BONUS = 0.35
@@ -42,7 +44,7 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
         *declared.field(declared.works, "headline")[:1],
         *filter(None, [tidy(snapshot.title[:_MAX_TITLE])]),
     ]
-    site = _SiteNames(declared)
+    site = _SiteNames(declared, nodes)
     titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title))]
     site_name = site.display_name(written)
     node = _shown_title(declared, nodes, titles, site)
@@ -57,7 +59,7 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
     if headline and not headline.endswith(("…", "...")) and not _is_part(shown, headline):
         return Title(headline, node, site_name)
     if node is None:
-        node = next(iter(_main_headings(nodes, site)), None)
+        node = next(iter(_headings(nodes, site)), None)
     return Title(shown or _without_sections(titles or written), node, site_name)
 
 
@@ -66,22 +68,33 @@ def _is_part(shown: str, headline: str) -> bool:
     return bool(shown) and key(shown) in (key(headline), key(_without_sections([headline]) or ""))
 
 
-def _main_headings(nodes: list[Node], site: "_SiteNames") -> list[int]:
-    headings = (index for index, node in enumerate(nodes) if node.level == 1 and key(node.text))
-    return [index for index in headings if not site.names(nodes[index].text) and not _leads_away(nodes[index])]
+def _headings(nodes: list[Node], site: "_SiteNames", level: int = 1) -> list[int]:
+    """The headings of one level that could be the title."""
+    return [
+        index
+        for index, node in enumerate(nodes)
+        if node.level == level
+        and key(node.text) not in ("", site.suffix)
+        and not site.names(node.text)
+        and not _leads_away(node)
+    ]
 
 
 def _likest_heading(nodes: list[Node], titles: list[str], site: "_SiteNames") -> int | None:
     """The main heading that shares most words with the declared titles, which are often reworded for search engines."""
     words = set(_WORD.findall(" ".join(titles).casefold()))
-    best = max(_main_headings(nodes, site), key=lambda index: _share(nodes[index].text, words), default=None)
-    return best if best is None or not titles or _share(nodes[best].text, words) >= _MIN_SHARED_WORDS else None
+    if not titles:
+        # Under a banner a post's title is a lesser heading. On a home page that would be a teaser's.
+        lesser = _headings(nodes[:_TOP_NODES], site, level=2) if not site.at_home else []
+        return next(iter(_headings(nodes, site) or lesser), None)
+    best = max(_headings(nodes, site), key=lambda index: _share(nodes[index].text, words), default=None)
+    return best if best is None or _share(nodes[best].text, words) >= _MIN_SHARED_WORDS else None
 
 
 class _SiteNames:
-    """Tells the site's name from a title, by what the page declares and by its host."""
+    """Tells the site's name from a title, by what the page declares, by its host and by its banner."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declared, nodes: list[Node]) -> None:
         self._declared = [
             *declared.meta("og:site_name"),
             *declared.field(declared.works + declared.pages, "publisher"),
@@ -89,9 +102,16 @@ class _SiteNames:
             *declared.meta("application-name"),
         ]
         host = site_of(declared_url(declared.snapshot) or declared.snapshot.url).partition("/")[0]
-        self._labels = [key(label) for label in host.split(".")[:-1]][-2:]
+        self.at_home = _HOME.fullmatch(declared.snapshot.url) is not None
+        labels = host.split(".")[:-1][-2:]
         parts = [_SEPARATOR.split(name)[0] for name in self._declared]
-        self._keys = {key(name).removeprefix("the") for name in (*self._declared, *parts, *self._labels, host)}
+        banners = [node.text for node in nodes[:_BANNER_NODES] if node.level and _leads_away(node)]
+        self._keys = {key(name).removeprefix("the") for name in (*self._declared, *parts, *banners, *labels, host)}
+        self._keys.discard("")
+        # A short last part of the window's title is the site's name or a section's, whoever declares what.
+        pieces = _SEPARATOR.split(declared.snapshot.title[:_MAX_TITLE])
+        is_suffix = 2 * length(pieces[-1]) < length(pieces[0]) and not self.names(pieces[0])
+        self.suffix = key(pieces[-1]) if is_suffix else ""
 
     def names(self, text: str) -> bool:
         return key(text).removeprefix("the").removeprefix("www") in self._keys
@@ -132,7 +152,8 @@ def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site:
                 # A site puts its own name last, so a part that starts the title needs less to be believed.
                 share = (stop - start) / len(title) + (_OPENING_BONUS if place == 0 else 0)
                 shares[part] = max(shares.get(part, 0), share)
-    shares.pop("", None)
+    for part in ("", site.suffix):
+        shares.pop(part, None)
     longest = 2 * max(map(len, titles), default=0)
     ends = {part[-1] for part in shares}
     snapshot = declared.snapshot
@@ -155,11 +176,7 @@ def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site:
 def _leads_away(node: Node) -> bool:
     """Whether the node is a link to a home page, as a site's name in its banner is."""
     link = node.runs[0].link if node.runs else None
-    return (
-        link is not None
-        and re.fullmatch(r"(?:(?:https?:)?//[^/?]+)?/?(?:index\.\w+)?", link) is not None
-        and link != ""
-    )
+    return bool(link and _HOME.fullmatch(link))
 
 
 def _share(text: str, words: set[str]) -> float:

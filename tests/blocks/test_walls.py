@@ -1,0 +1,71 @@
+import pytest
+
+from blocks.layout import lay_out
+from blocks.snapshot import unpack
+from blocks.walls import diagnose
+
+PROSE = "<p>The harbour office posts its tide tables each Monday, and the ferry crews plan their week around them.</p>"
+MENU = "<nav>" + "".join(f'<a href="/{n}">Section number {n}</a><br>' for n in range(60)) + "</nav>"
+FOOTER = "<p>© Harbour Press. This site keeps a cookie so that it can remember which edition you like to read.</p>"
+PASSWORD = '<form><input type="password"></form>'
+
+PAGES = {
+    "blocked": [
+        "<title>Just a moment...</title><h1>example.test</h1><p>Enable JavaScript and cookies to continue</p>",
+        "<h1>example.test</h1><p>Verifying you are human. This may take a few seconds.</p>",
+        '<title>Security check</title><p>Tick the box.</p><script src="https://guard.test/captcha.js"></script>',
+        f"<h1>Sorry, you have been blocked</h1>{PROSE * 4}",
+        '<iframe src="https://geo.captcha-delivery.com/captcha/"></iframe>',
+        "<h2>安全验证</h2><p>请完成下方验证后继续访问</p>",
+        "<p>您的访问过于频繁，请稍后再试。</p>",
+        f"<title>Sign in | Harbour</title>{MENU}{PASSWORD}{FOOTER}",
+        "<p>You must be logged in to view this page.</p>",
+        f"<h1>请登录后查看</h1>{PASSWORD}",
+    ],
+    "gone": [
+        f"<title>Page not found - Harbour</title>{MENU}<p>Try the search.</p>{FOOTER}",
+        f"{MENU}<h1>Oops! That page can’t be found.</h1>{PROSE}{FOOTER}",
+        "<h1>404</h1><a href='/'>Home</a>",
+        "<p>This post has been removed by its author.</p>",
+        "<p>抱歉，您访问的页面不存在或已被删除</p>",
+        "<h2>該文章已被刪除</h2>",
+    ],
+    None: [
+        "<p>Closed today.</p>",
+        "",
+        "<h1>Just a moment</h1><p>The tide turns, and the gulls fall quiet.</p>",
+        "<h1>验证码</h1><p>验证码用来区分人和程序。</p>",
+        f"<h1>Verify you are human</h1>{PROSE * 9}",
+        f"<h1>404 Not Found</h1>{PROSE * 4}",
+        f"<h1>Page not found: how to design a kind error</h1>{PROSE}",
+        f"<h1>页面不存在怎么办</h1>{PROSE}",
+        f"<h1>Errors</h1><pre>404 Not Found</pre><blockquote>Page not found</blockquote>{PROSE}",
+        f"<h1>Ferry times</h1>{PROSE}<p>This post was deleted.</p>{PROSE}",
+        f'<h1>Write to us</h1>{PASSWORD}<p>Log in to comment.</p><script src="/recaptcha/api.js"></script>',
+        f"<h1>Ferry times</h1><p>Boats leave hourly.</p><h2>Log in</h2>{PASSWORD}",
+    ],
+}
+
+
+@pytest.fixture
+def status_of(capture_html):
+    def status(page, http_status=200):
+        snapshot = unpack(capture_html(f"<!doctype html>{page}").snapshots[0])
+        found = diagnose(snapshot, lay_out(snapshot).nodes, http_status)
+        return found and found[0]
+
+    return status
+
+
+@pytest.mark.parametrize(
+    ("page", "status"),
+    [pytest.param(page, status, id=f"{status}-{n}") for status, pages in PAGES.items() for n, page in enumerate(pages)],
+)
+def test_status_needs_positive_evidence(status_of, page, status):
+    assert status_of(page) == status
+
+
+def test_a_refusal_is_the_second_sign_of_a_wall(status_of):
+    assert status_of("<h1>Access denied</h1>", 403) == "blocked"
+    assert status_of("<h1>Access denied</h1>", 200) is None
+    assert status_of("<h1>Down for maintenance</h1>", 503) is None
