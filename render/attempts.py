@@ -21,9 +21,9 @@ from render.live import LiveVisit, Terms
 from render.network import Network
 from render.offline import OfflineVisit
 from render.options import RenderOptions
-from render.pace import MAX_WAIT_S, Pace, host_key
+from render.pace import Pace, host_key
 from render.pool import Pool
-from render.status import MAY_BE_WALL, SLOW_DOWN, PassingError, judge_code, retry_after_s
+from render.status import MAY_BE_WALL, PassingError, judge_code
 from render.tab import Kind, Tab
 from render.target import PageError, SavedPage, Target
 from render.walker import VIEWPORT
@@ -54,17 +54,6 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
             if faults >= (MAX_CRASHES if error.status == "crashed" else MAX_ATTEMPTS):
                 raise
             await asyncio.sleep(FIRST_RETRY_S * faults)
-
-
-def heed(pace: Pace, code: int | None, headers: dict[str, str]) -> None:
-    """Backs off if the response asks for it. Raises PageError if it asks for more than is ever waited."""
-    if code not in SLOW_DOWN:
-        pace.recover()
-        return
-    asked_s = retry_after_s(headers.get("retry-after"), datetime.now(UTC))
-    pace.back_off(asked_s)
-    if asked_s and asked_s > MAX_WAIT_S:
-        raise PageError("http_error", f"HTTP {code}, and the host asked for a pause of {asked_s:.0f} s")
 
 
 def check_url(url: str) -> None:
@@ -118,9 +107,9 @@ class Attempts:
         )
         return capture, found.picture
 
-    def _kind(self, live: bool) -> Kind:
+    def _kind(self, live: bool, private: bool = False) -> Kind:
         scripts = live if self._options.scripts is None else self._options.scripts
-        return Kind(live, scripts, self._pictured or self._options.screenshots)
+        return Kind(live, scripts, self._pictured or self._options.screenshots, private)
 
     async def _visit(self, target: Target) -> None:
         if target.invalid:
@@ -155,9 +144,9 @@ class Attempts:
         network, found = self._network, self._found
         pace = network.pace(url)
         with pace.held():
-            tab = await self._await_turn(pace, host_key(url))
+            tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts)), host_key(url))
             headers = partial(network.consent.headers, url)
-            terms = Terms(permit, headers, partial(network.check_robots, permit), pace.note_request)
+            terms = Terms(permit, headers, partial(network.check_robots, permit), pace)
             visit = LiveVisit(tab, url, terms, self._options.timeout_s)
             found.snapshots = ()
             try:
@@ -165,19 +154,17 @@ class Attempts:
             finally:
                 pace.finish()
                 found.final_url, found.http_status = visit.final_url, visit.http_status
-                if not (visit.error and visit.error.status == "blocked"):
-                    heed(pace, visit.http_status, visit.headers)
         if visit.error:
             raise visit.error
 
-    async def _await_turn(self, pace: Pace, host: str) -> Tab:
+    async def _await_turn(self, pace: Pace, kind: Kind, host: str) -> Tab:
         """Nothing is held while waiting, so a page asked for meanwhile never queues behind an unread one."""
         room = self._batch.has_room
         while True:
             if room:
                 await room.wait()
             await pace.wait()
-            tab = await self._pool.borrow(self._kind(live=True), host)
+            tab = await self._pool.borrow(kind, host)
             if (room is None or room.is_set()) and pace.try_start():
                 return tab
             self._pool.put_back(tab)

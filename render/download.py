@@ -15,6 +15,7 @@ from render.status import REDIRECTS, PassingError
 from render.target import PageError
 
 MAX_REDIRECTS = 5
+MAX_HEADER_BYTES = 256 * 1024  # as in Chromium
 _NETWORK_ERRORS = (aiohttp.ClientError, ProxyError, ProxyConnectionError, ProxyTimeoutError, OSError, EOFError)
 
 
@@ -26,15 +27,22 @@ class Reply:
 
 
 async def fetch(
-    url: str, permit: Permit, options: RenderOptions, headers_for: Callable[[str], Mapping[str, str]], limit_bytes: int
+    url: str,
+    permit: Permit,
+    options: RenderOptions,
+    headers_for: Callable[[str], Mapping[str, str]],
+    limit_bytes: int,
+    verify: bool,
 ) -> Reply:
     """Raises PageError if no answer comes. `headers_for` is asked again at each redirect."""
     guard = Guard(options.proxy)
     guard.begin(permit)
     try:
         async with asyncio.timeout(options.timeout_s):
-            connector = ProxyConnector.from_url(await guard.start(), rdns=True)
-            async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as session:
+            connector = ProxyConnector.from_url(await guard.start(), rdns=True, ssl=verify)
+            async with aiohttp.ClientSession(
+                connector=connector, timeout=aiohttp.ClientTimeout(), max_field_size=MAX_HEADER_BYTES
+            ) as session:
                 for _ in range(MAX_REDIRECTS + 1):
                     reply = await _get(session, url, headers_for(url), limit_bytes)
                     if reply.code not in REDIRECTS or "location" not in reply.headers:

@@ -90,6 +90,8 @@ class Lanes:
                 self._wants_more.clear()
                 await self._wants_more.wait()
             if count % READ_BATCH == 0:
+                if is_stream:  # it may have no end
+                    self._start_lanes(touched)
                 await asyncio.sleep(0)
         self._start_lanes(touched)
 

@@ -1,7 +1,9 @@
 """One attempt at a live page: its requests, its response, and the wait for its content."""
 
 import asyncio
+import re
 import time
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -10,6 +12,7 @@ from dataclasses import dataclass
 from render import reading
 from render.address import DEFAULT_PORTS, Permit, endpoint
 from render.cdp import CommandError, Message
+from render.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, is_html, judge_net_error, judge_response, media_type
 from render.tab import Tab
 from render.target import PageError
@@ -22,6 +25,7 @@ STALL_SHARE = 0.3
 NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
 
+_FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _NEVER_CONTENT = ("Media", "Ping")
 _PATTERNS = [*_DOCUMENTS, *({"resourceType": kind} for kind in _NEVER_CONTENT)]
@@ -34,7 +38,7 @@ class Terms:
     permit: Permit
     headers: Callable[[str], Mapping[str, str]]  # the user's, for a request's URL
     vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
-    on_request: Callable[[], None]  # called as the page's first request leaves
+    pace: Pace
 
 
 class LiveVisit:
@@ -43,7 +47,7 @@ class LiveVisit:
     def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
-        self.headers: dict[str, str] = {}
+        self._headers: dict[str, str] = {}
         self.error: PageError | None = None  # of a response whose page is kept all the same
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
@@ -101,12 +105,15 @@ class LiveVisit:
 
     async def _read(self, hasty: bool, needs_full: bool) -> str:
         tab = self._tab
-        if not tab.kind.scripts:  # then ours can set no timer either
+        policy = self._headers.get("content-security-policy", "")
+        scripts = tab.kind.scripts and not _FORBIDS_SCRIPTS.search(policy)
+        if not scripts:  # then ours can set no timer either
             await tab.parsed.wait()
             with suppress(TimeoutError):
                 await asyncio.wait_for(tab.loaded.wait(), min(SCRIPTLESS_STYLES_S, self._timeout_s * STALL_SHARE))
         plan = reading.Plan(
-            scripts=tab.kind.scripts,
+            scripts=scripts,
+            images=tab.kind.draws,
             live=True,
             budget_ms=1000 * min(MAX_SETTLE_S, round((self._deadline - time.monotonic()) * SETTLE_SHARE, 1)),
             stall_ms=1000 * self._timeout_s * STALL_SHARE,
@@ -150,7 +157,7 @@ class LiveVisit:
         is_first = self.final_url is None
         self.final_url, self._in_flight = url, True
         if is_first:
-            self._terms.on_request()
+            self._terms.pace.note_request()
         else:
             await self._terms.vet(url)
         return await self._proceed(paused, with_headers=True)
@@ -158,17 +165,18 @@ class LiveVisit:
     async def _on_page_response(self, paused: Message) -> None:
         if "responseErrorReason" in paused:
             if not self._ours:  # our own navigation reports the error more exactly
-                raise self._explain(f"the page moved to an address that failed ({paused['responseErrorReason']})")
+                raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
             return await self._proceed(paused)
         code = self.http_status = paused["responseStatusCode"]
-        self.headers = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
-        if code in REDIRECTS and "location" in self.headers:
-            scheme, colon, _ = self.headers["location"].partition(":")
+        self._headers = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+        if code in REDIRECTS and "location" in self._headers:
+            scheme, colon, _ = self._headers["location"].partition(":")
             if colon and scheme.isalpha() and scheme.lower() not in DEFAULT_PORTS:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
             return await self._proceed(paused)
-        self.error = judge_response(code, self.headers)
-        if self.error and not (code in MAY_BE_WALL and is_html(self.headers)):
+        self.error = judge_response(code, self._headers)
+        self._terms.pace.heed(code, self._headers)
+        if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
             raise self.error
         if not self._as_utf8:
             return await self._proceed(paused)
@@ -177,9 +185,11 @@ class LiveVisit:
     async def _relabel(self, paused: Message) -> None:
         """Lets the response through as UTF-8, whatever it declares."""
         fields = [field for field in paused["responseHeaders"] if field["name"].lower() != "content-type"]
-        fields.append({"name": "Content-Type", "value": f"{media_type(self.headers) or 'text/html'}; charset=utf-8"})
+        fields.append({"name": "Content-Type", "value": f"{media_type(self._headers) or 'text/html'}; charset=utf-8"})
         answer = {"responseCode": paused["responseStatusCode"], "responseHeaders": fields}
-        await self._tab.session.send("Fetch.fulfillRequest", requestId=paused["requestId"], **answer)
+        content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
+        body = content["body"] if content["base64Encoded"] else b64encode(content["body"].encode()).decode()
+        await self._tab.session.send("Fetch.fulfillRequest", requestId=paused["requestId"], body=body, **answer)
 
     async def _proceed(self, paused: Message, with_headers: bool = False) -> None:
         changes = {}

@@ -34,14 +34,19 @@ class Network:
     async def check_robots(self, permit: Permit, url: str) -> None:
         """Raises PageError if the URL's site forbids it or cannot be asked."""
         if not self._options.ignore_robots:
-            crawl_delay_s = await self._robots.check(url, partial(self._fetch_robots, permit))
+            fetch = partial(self._fetch_robots, permit)
+            crawl_delay_s = await self._robots.check(url, fetch, private=endpoint(url)[0] in permit.hosts)
             self.pace(url).crawl_delay_s = crawl_delay_s
 
     async def _fetch_robots(self, permit: Permit, url: str) -> tuple[int, bytes]:
-        reply = await self.fetch(url, permit, MAX_ROBOTS_BYTES)
+        # Browsers mend incomplete certificate chains and Python does not, which would bar such sites outright. The
+        # browser checks the certificate for the page itself; here it matters only if the user's headers are sent.
+        reply = await self.fetch(url, permit, MAX_ROBOTS_BYTES, verify=bool(self._options.headers))
         return reply.code, reply.body
 
-    async def fetch(self, url: str, permit: Permit, limit_bytes: int = MAX_PAGE_BYTES + 1) -> "Reply":
+    async def fetch(
+        self, url: str, permit: Permit, limit_bytes: int = MAX_PAGE_BYTES + 1, verify: bool = True
+    ) -> "Reply":
         from render.download import fetch  # its HTTP client is slow to import, and saved pages need none
 
         def headers_for(hop: str) -> Mapping[str, str]:
@@ -49,7 +54,7 @@ class Network:
             return {"User-Agent": user_agent(), **own}
 
         async with self._downloads:
-            return await fetch(url, permit, self._options, headers_for, limit_bytes)
+            return await fetch(url, permit, self._options, headers_for, limit_bytes, verify)
 
     async def close(self) -> None:
         await self._robots.close()

@@ -96,14 +96,16 @@ class OfflineVisit:
 
     async def _on_request(self, paused: Message) -> None:
         url, is_document = paused["request"]["url"], paused["resourceType"] == "Document"
-        if is_document and paused.get("frameId") == self._tab.frame_id:
+        is_page = is_document and paused.get("frameId") == self._tab.frame_id
+        if is_page:
             resource, self._document = self._document, None
         else:
             resource = self._find(url)
             if self._tab.served is not None and not is_document:
                 self._tab.served[url] = resource
         if resource is None:
-            await self._tab.abort(paused)
+            # Scripts wait for a frame's load event, which a failure brings and an abort does not.
+            await self._tab.abort(paused, "Failed" if self._tab.kind.scripts and not is_page else "Aborted")
             return
         content_type = resource.content_type
         if is_document and _as_utf8(resource) is not None:

@@ -4,16 +4,18 @@ import asyncio
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from render.address import is_loopback
 from render.options import RenderOptions
+from render.status import SLOW_DOWN, retry_after_s
 from render.target import PageError
 
 DEFAULT_DELAY_S = 1.0
 FIRST_BACK_OFF_S = 1.0
-MAX_BACK_OFF_S = 30.0
+MAX_BACK_OFF_S = 8.0
 MAX_WAIT_S = 300.0  # a host that asks for more has its pages failed, so that the crawl ends
 MAX_IDLE_HOSTS = 10_000
 
@@ -81,13 +83,19 @@ class Pace:
         self._active -= 1
         self._finished.set()
 
-    def back_off(self, asked_s: float | None) -> None:
-        """Pauses the host for as long as it asked, or else for twice as long as last time."""
-        self._paused_until = max(self._paused_until, time.monotonic() + (asked_s or self._back_off_s))
-        self._back_off_s = min(2 * self._back_off_s, MAX_BACK_OFF_S)
+    def heed(self, code: int, headers: Mapping[str, str]) -> None:
+        """Pauses the host if a response asks for that: for as long as it says, or else twice as long as last time.
 
-    def recover(self) -> None:
-        self._back_off_s = FIRST_BACK_OFF_S
+        Raises PageError if that is more than is ever waited.
+        """
+        if code not in SLOW_DOWN:
+            self._back_off_s = FIRST_BACK_OFF_S
+            return
+        pause_s = retry_after_s(headers.get("retry-after"), datetime.now(UTC)) or self._back_off_s
+        self._paused_until = max(self._paused_until, time.monotonic() + pause_s)
+        self._back_off_s = min(2 * self._back_off_s, MAX_BACK_OFF_S)
+        if pause_s > MAX_WAIT_S:
+            raise PageError("http_error", f"HTTP {code}, and the host asked for a pause of {pause_s:.0f} s")
 
     def _is_free(self) -> bool:
         return self._active < self._limit and self.wait_s <= 0

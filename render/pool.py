@@ -8,6 +8,7 @@ from typing import Any
 
 import psutil
 
+from blocks.errors import BlocksiftError
 from render.cdp import CommandError, LostBrowserError
 from render.chromium import Chromium
 from render.identity import read_login
@@ -18,7 +19,11 @@ from render.target import PageError
 VISITS_PER_TAB = 100
 VISITS_PER_BROWSER = 3000
 RESET_TIMEOUT_S = 3
-TABS_PER_CORE = 4  # a live page spends most of its time waiting for the network
+RELAUNCH_AFTER_S = 2
+FIRST_TABS_PER_CORE = 2
+TABS_PER_CORE = 6  # reached only while pages wait for the network and leave the processor idle
+GROW_EVERY_S = 0.25
+BUSY_PERCENT = 85
 MAX_TABS = 48
 TAB_BYTES = 400 << 20
 
@@ -32,12 +37,15 @@ class Pool:
         fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
         self.size = options.concurrency or min(fitting, TABS_PER_CORE * _cores())
         self.saved_size = options.concurrency or min(fitting, _cores() + 1)
+        self._limit = options.concurrency or min(self.size, max(4, FIRST_TABS_PER_CORE * _cores()))
+        self._growth: asyncio.Task[None] | None = None
         self._proxy, self._login, self._warn = options.proxy, read_login(options.storage_state), warn
         self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
         self._tabs: dict[Chromium, set[Tab]] = {}
         self._visits: Counter[Chromium] = Counter()
         self._idle: list[Tab] = []
         self._lent = 0
+        self._has_launched = False
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -56,7 +64,9 @@ class Pool:
     async def borrow(self, kind: Kind, host: str) -> Tab:
         """A tab, if possible one whose cache holds the host's assets. Raises PageError if the browser dies."""
         # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
-        while self._lent >= self.size:
+        while self._lent >= self._limit:
+            if self._limit < self.size and (self._growth is None or self._growth.done()):
+                self._growth = asyncio.create_task(self._grow())
             self._waiting.append(asyncio.get_running_loop().create_future())
             try:
                 await self._waiting[-1]
@@ -81,8 +91,7 @@ class Pool:
         try:
             if sound and tab.visits < VISITS_PER_TAB:
                 async with asyncio.timeout(RESET_TIMEOUT_S):
-                    await tab.reset()
-                reusable = True
+                    reusable = await tab.reset()
         except (TimeoutError, CommandError, PageError):
             pass
         finally:
@@ -97,6 +106,8 @@ class Pool:
         self._free()
 
     async def close(self) -> None:
+        if self._growth:
+            self._growth.cancel()
         # A launch is let finish, since a driver that is half started cannot be stopped.
         await asyncio.gather(*self._browsers.values(), return_exceptions=True)
         self._browsers.clear()
@@ -108,8 +119,25 @@ class Pool:
         self._idle.clear()
         await asyncio.gather(*self._closing)
 
+    async def _grow(self) -> None:
+        """Adds tabs while pages queue and the processor has time. More would only cost memory and cold caches."""
+        psutil.cpu_percent()
+        while self._waiting and self._limit < self.size:
+            await asyncio.sleep(GROW_EVERY_S)
+            if psutil.cpu_percent() < BUSY_PERCENT and self._waiting:
+                self._limit += 1
+                self._wake()
+
     async def _launch(self, draws: bool) -> Chromium:
-        browser = await Chromium.launch(draws, self._warn)
+        try:
+            browser = await Chromium.launch(draws, self._warn)
+        except BlocksiftError:
+            if not self._has_launched:
+                raise
+            # Whatever killed the last browser may have caught this one too.
+            await asyncio.sleep(RELAUNCH_AFTER_S)
+            browser = await Chromium.launch(draws, self._warn)
+        self._has_launched = True
         self._tabs[browser] = set()
         return browser
 
@@ -130,7 +158,7 @@ class Pool:
         tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
         if tab:
             self._idle.remove(tab)
-        elif self._idle and len(self._idle) + self._lent > self.size:
+        elif self._idle and len(self._idle) + self._lent > self._limit:
             self._discard(self._idle.pop(0))
         return tab
 

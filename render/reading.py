@@ -26,6 +26,7 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
 
     scripts: bool = False  # the page's run, so there is something to wait for
     live: bool = False
+    images: bool = False  # they are loaded, and waited for
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
     hasty: bool = False  # another site's script gets less time than that
@@ -50,6 +51,9 @@ async def read(send: Send, frame_id: str, plan: Plan | None, url: str | None = N
 
     Raises CommandError if the document goes away meanwhile.
     """
+    if plan and plan.scripts:
+        # A tab's scripts for new documents run only once something has entered the page's own world.
+        await send("Runtime.evaluate", expression="0")
     world = await _world(send, frame_id)
     call = f"reader.read({msgspec.json.encode(plan).decode()}, {json.dumps(url)})"
     result = await _evaluate(send, world, f'Object.hasOwn(globalThis, "reader") ? {call} : "missing"')

@@ -6,7 +6,7 @@ from typing import Self
 from weakref import WeakSet
 
 from blocks.records import Capture
-from render.attempts import Attempts, check_url, heed, persist
+from render.attempts import Attempts, check_url, persist
 from render.lanes import Batch, Lanes
 from render.network import Network
 from render.options import RenderOptions
@@ -67,7 +67,7 @@ class Renderer:
                     reply = await network.fetch(url, permit)
                 finally:
                     pace.finish()
-            heed(pace, reply.code, reply.headers)
+            pace.heed(reply.code, reply.headers)
             if error := judge_code(reply.code):
                 raise error
             if len(reply.body) > MAX_PAGE_BYTES:

@@ -33,15 +33,18 @@ class Robots:
     """Fetches each site's file once, however many pages ask at the same time."""
 
     def __init__(self) -> None:
-        self._answers: dict[str, asyncio.Task[_Answer]] = {}  # least recently used first
+        self._answers: dict[tuple[str, bool], asyncio.Task[_Answer]] = {}  # least recently used first
 
-    async def check(self, url: str, fetch: Fetch) -> float:
-        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0."""
+    async def check(self, url: str, fetch: Fetch, private: bool) -> float:
+        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0.
+
+        `private` says that `fetch` may reach the host even so: another page's refusal is then no answer.
+        """
         site = origin(url)
-        task = self._answers.pop(site, None)
+        task = self._answers.pop((site, private), None)
         if task is None or (task.done() and task.result().expires < time.monotonic()):
             task = asyncio.create_task(_ask(f"{site}/robots.txt", fetch))
-        self._answers[site] = task
+        self._answers[site, private] = task
         if len(self._answers) > MAX_SITES:
             del self._answers[next(iter(self._answers))]
         answer = await asyncio.shield(task)

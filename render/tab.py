@@ -31,6 +31,7 @@ class Kind:
     live: bool
     scripts: bool
     draws: bool
+    private: bool = False  # what lingers of a public page must never meet a private page's permit
 
 
 class Tab:
@@ -79,7 +80,7 @@ class Tab:
     def _set_up(self) -> list[Coroutine[Any, Any, Message]]:
         send = self.session.send
         add = "Page.addScriptToEvaluateOnNewDocument"
-        steps = [send("Page.enable"), send("Inspector.enable"), send(add, source=reader_script(), worldName=WORLD)]
+        steps = [send("Page.enable"), send("Inspector.enable")]
         if not self.chromium.is_shell:  # a full Chromium's window has bars that take from its size
             size = {"width": VIEWPORT[0], "height": VIEWPORT[1]}
             steps.append(send("Emulation.setDeviceMetricsOverride", deviceScaleFactor=1, mobile=False, **size))
@@ -88,7 +89,8 @@ class Tab:
         else:
             steps.append(send("Page.setBypassCSP", enabled=True))  # a policy names the site's hosts, not the copy's
         if self.kind.scripts:
-            steps += [send(add, source=script("hooks")), send(add, source=script("watch"), worldName=WORLD)]
+            ours = f"{script('watch')}\n{reader_script()}"
+            steps += [send(add, source=script("hooks")), send(add, source=ours, worldName=WORLD)]
         else:
             steps.append(send("Emulation.setScriptExecutionDisabled", value=True))
         if self._login.origins:
@@ -111,11 +113,13 @@ class Tab:
         self.loaded.clear()
         # As a typed address it would get a new process, which costs as much as the rest of the page.
         reply = await self.session.send("Page.navigate", url=url, transitionType="link")
+        if reply.get("isDownload"):
+            raise PageError("not_html", "the response is a download")
         return reply.get("errorText")
 
-    async def abort(self, request: Message) -> None:
-        """Drops a request. A navigation dropped this way leaves its frame as it was."""
-        await self.session.send("Fetch.failRequest", requestId=request["requestId"], errorReason="Aborted")
+    async def abort(self, request: Message, reason: str = "Aborted") -> None:
+        """Drops a request. An aborted navigation leaves its frame as it was."""
+        await self.session.send("Fetch.failRequest", requestId=request["requestId"], errorReason=reason)
 
     async def perform(self, work: Coroutine[Any, Any, T], on_request: Callable[[Message], Awaitable[None]]) -> T:
         """Runs one visit, which `fail` or the tab's death cuts short."""
@@ -137,21 +141,24 @@ class Tab:
         if self._failure and not self._failure.done():
             self._failure.set_result(error)
 
-    async def reset(self) -> None:
-        """Silences the page and forgets what it stored, so that the next one sees a first-time visitor."""
+    async def reset(self) -> bool:
+        """Silences the page and forgets what it stored. Says whether the next one will see a first-time visitor."""
+        if len(self.origins) > 1:
+            return False  # session storage can be cleared only from inside
         if self.kind.scripts:
             # This also proves that the process still answers.
             reply = await self.session.send("Runtime.evaluate", expression=_RETIRE, silent=True)
             if "exceptionDetails" in reply:
-                raise CommandError("the page would not be silenced")
+                return False
         elif not self.kind.live:
-            return
+            return True
         origins, self.origins = self.origins, set()
         await asyncio.gather(
             self.session.send("Network.clearBrowserCookies"),
             *(self.session.send("Storage.clearDataForOrigin", origin=o, storageTypes=_STORAGE_TYPES) for o in origins),
         )
         await self._log_in()
+        return True
 
     async def close(self) -> None:
         self.guard.close()

@@ -11,6 +11,7 @@ from time import monotonic
 
 import pytest
 
+from blocks.snapshot import unpack
 from render.install import find_browser
 from render.options import RenderOptions
 from render.renderer import Renderer
@@ -163,6 +164,18 @@ def capture_html(capture):
 def capture_live(capture, server):
     """`capture_live(html, **render_options) -> Capture`, served from loopback, with its scripts running."""
     return lambda html, **options: capture(server.page(html), **options)
+
+
+@pytest.fixture(scope="session")
+def text_of():
+    """`text_of(capture) -> str`: all the text in the snapshot of a capture, which must be `ok`."""
+
+    def read(item):
+        assert item.status == "ok", item.error
+        snapshot = unpack(item.snapshots[0])
+        return snapshot.text(0) if snapshot.elements else ""
+
+    return read
 
 
 @pytest.fixture(scope="session")

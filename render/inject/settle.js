@@ -15,6 +15,7 @@ const PATIENCE_MS = {
   full: { timers: 3000, ownRequest: 3000, foreignRequest: 1000, ownScript: 1000, foreignScript: 0, frame: 1500, style: 4000, stir: 0 },
   thin: { timers: 10000, ownRequest: 10000, foreignRequest: 10000, ownScript: 10000, foreignScript: 6000, frame: 6000, style: 4000, stir: 1500 },
 };
+const IMAGES_MS = 5000;
 const FOREIGN_BLOCKER_MS = 1000;
 const [ASK, HOLD] = [0, -1];
 const CHROME = "nav, header, footer, aside, a, script, style, noscript, template, dialog, select, svg";
@@ -110,6 +111,8 @@ function isAwaiting(state, patience, quietMs) {
     || (within("frame") && window.length > 0 && contentFrames().some(isFrameLoading));
 }
 
+const isAwaitingImages = () => document.fonts.status === "loading" || [...document.images].some((image) => !image.complete);
+
 async function scrollThrough() {
   const height = document.scrollingElement?.scrollHeight ?? 0;
   const step = Math.max(innerHeight, height / MAX_SCROLL_STOPS);
@@ -153,7 +156,7 @@ async function quiet(plan) {
         full = isFull();
       }
       const patience = PATIENCE_MS[full ? "full" : "thin"], quietMs = performance.now() - grewAt;
-      if (isAwaiting(state, patience, quietMs)) {
+      if (isAwaiting(state, patience, quietMs) || (plan.images && quietMs < IMAGES_MS && isAwaitingImages())) {
         await sleep(POLL_MS);
         continue;
       }
