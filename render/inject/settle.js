@@ -12,7 +12,7 @@ const CONTENT_FRAME_PX = [400, 120];
 const MAX_REFRESH_S = 10;
 // How long after the text last grew each thing is still waited for. `timers` is in the page's hurried time.
 const PATIENCE_MS = {
-  full: { timers: 3000, ownRequest: 3000, foreignRequest: 1000, ownScript: 1000, foreignScript: 0, frame: 1500, style: 4000, stir: 0 },
+  full: { timers: 3000, ownRequest: 3000, foreignRequest: 1000, ownScript: 2000, foreignScript: 0, frame: 1500, style: 4000, stir: 0 },
   thin: { timers: 10000, ownRequest: 10000, foreignRequest: 10000, ownScript: 10000, foreignScript: 6000, frame: 6000, style: 4000, stir: 1500 },
 };
 const IMAGES_MS = 5000;
