@@ -31,7 +31,8 @@ _MAX_LINE_CHARACTERS = 120
 _NEAREST_LINES = 6
 _DRAFT_DAYS = 2  # a report may be datelined shortly before it comes out
 _UTC_HOUR_OF_LAST_MIDNIGHT = "10"
-_MAX_DATES = 12
+_MAX_DATED_LINES = 24
+_MIN_THREAD_DAYS = 3
 
 
 class _Shown(NamedTuple):
@@ -56,7 +57,7 @@ def read_published(declared: Declared, nodes: list[Node], byline: list[Line], la
         return published
     elsewhere = _dates_elsewhere(declared, nodes, month_first)
     originals = [date for date in elsewhere if not date.changed]
-    if published := _only([date for date in originals if date.labelled]):
+    if published := _opening([date for date in originals if date.labelled]):
         return published
     # An article that gives only the date of its last change was published, as it now reads, on that date.
     if shown or not declared.is_article:
@@ -83,10 +84,17 @@ def _declared_values(declared: Declared) -> Iterator[str]:
     yield from declared.field(declared.works, "datePublished")
     yield from declared.meta("article:published_time")
     names = declared.meta_names()
-    yield from declared.meta(*filter(_PUBLISHED_META.search, names))
+    yield from declared.meta(*sorted(filter(_PUBLISHED_META.search, names), key=len))  # the plainest name first
     yield from declared.field(declared.pages, "datePublished")
     yield from declared.field(declared.works + declared.pages, "dateCreated")
     yield from declared.meta(*filter(_DATE_META.search, names))
+
+
+def _opening(dates: list[_Shown]) -> str | None:
+    """The date of a lone post, or of a thread's first: a thread runs forwards in time, and a listing backwards."""
+    days = [date.iso[:10] for date in dates]
+    is_thread = len(set(days)) >= _MIN_THREAD_DAYS and days == sorted(days)
+    return dates[0].iso if is_thread else _only(dates)
 
 
 def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -> list[_Shown]:
@@ -99,7 +107,7 @@ def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -
                 is_label = len(before.text) <= _LABEL_CHARACTERS and not _HAS_YEAR.search(before.text)
                 yield line._replace(text=f"{before.text} {line.text}") if is_label else line
 
-    return list(islice(_shown_dates(declared, lines(), month_first), _MAX_DATES))
+    return list(_shown_dates(declared, islice(lines(), _MAX_DATED_LINES), month_first))
 
 
 def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -> Iterator[_Shown]:
