@@ -44,7 +44,7 @@ def _append(parent: etree._Element, node: Node, caption: str | None) -> None:
         for number, cells in enumerate(node.cells):
             row = etree.SubElement(table, "tr")
             for cell in cells:
-                _write(etree.SubElement(row, "td" if number else "th"), cell)
+                _write(etree.SubElement(row, "td" if number else "th"), cell, -1 if number else ~BOLD)
     elif node.image:
         figure = etree.SubElement(parent, "figure")
         etree.SubElement(figure, "img", src=node.image, alt=node.alt or "")

@@ -145,8 +145,7 @@ def _container_columns(features: Features, scores: Floats, shares: Floats) -> Co
         columns[f"depth_in_main{share}"] = np.where(inside, below, np.where(structure.elements < main, -1, -2))
         if share == _MAIN_SHARES[0]:
             # The branch of a node is its highest ancestor that does not hold the main container.
-            elements = np.arange(len(held))
-            spine = (elements <= main) & (structure.stops > main)
+            elements, spine = np.arange(len(held)), structure.above(main)
             branch = structure.inherit(np.where(spine[structure.parents] & ~spine, elements, 0), np.maximum)
             branch = branch.astype(np.intp)[structure.elements]
             columns |= {
@@ -156,8 +155,7 @@ def _container_columns(features: Features, scores: Floats, shares: Floats) -> Co
                 "branch_nodes": np.bincount(branch)[branch],
             }
     if features.title >= 0:
-        elements, headline = np.arange(len(held)), structure.elements[features.title]
-        spine = (elements <= headline) & (structure.stops > headline)
+        elements, spine = np.arange(len(held)), structure.above(structure.elements[features.title])
         shared = structure.inherit(np.where(spine, elements, 0), np.maximum).astype(np.intp)[structure.elements]
         smaller = np.where(spine, held, np.nan)
         nearest = np.flatnonzero(spine & (held >= min(0.25, held[0]) - 1e-9))[-1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from blocks.layout import LENGTH, LINK_LENGTH, Floats, Layout, densities
 
-MIN_PATH_IMPORTANCE = 7.0
+MIN_PATH_IMPORTANCE = 7.5
 MAX_LINK_DENSITY = 0.5
 MIN_IMPORTANCE_SHARE = 0.25
 _LINK_COST = 10  # letters' worth of text that one link takes away

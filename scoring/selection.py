@@ -11,14 +11,34 @@ from scoring.features import Features
 MIN_CHANCE = 0.12
 _MAX_NODES_AN_ITEM = 2
 _IMAGE_CONTEXT_LENGTH = 150
+_MIN_ARTICLE_LENGTH = 200
+_MAX_LATER_ARTICLES = 50
+_ADVERT_LENGTH = 60
 
 
 def never_content(features: Features) -> NDArray[np.bool_]:
-    """The headline, which is metadata, and dialogs that lie over a page."""
+    """The headline, which is metadata; dialogs that lie over a page; and articles after the one asked for."""
     barred = features.structure.has("<dialog>", under=0.98)
     if features.title >= 0:
+        barred |= _in_later_articles(features)
         barred[features.title] = True
     return barred
+
+
+def _in_later_articles(features: Features) -> NDArray[np.bool_]:
+    """Nodes in an article that has a headline like the page's, and follows the article that the page's is in."""
+    structure, title = features.structure, features.title
+    later = np.zeros(len(structure.elements), dtype=np.bool_)
+    articles = structure.marked("<article>")
+    own = np.flatnonzero(articles & structure.above(structure.elements[title]))
+    if not len(own) or structure.unlinked @ structure.within(own[-1]) < _MIN_ARTICLE_LENGTH:
+        return later
+    alike = (features["level"] == 1) | (structure.paths == structure.paths[title])
+    for headline in np.flatnonzero(alike & (structure.elements >= structure.stops[own[-1]]))[:_MAX_LATER_ARTICLES]:
+        holders = np.flatnonzero(articles & structure.above(structure.elements[headline]))
+        if len(holders) and holders[-1] > own[-1]:
+            later |= structure.within(holders[-1])
+    return later
 
 
 def pool_lists(nodes: list[Node], lengths: Floats, chances: Floats) -> Floats:
@@ -46,7 +66,12 @@ def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
 
 def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floats, Floats]:
     """Scores that pass one half for the chosen text nodes, and the signs that confidence is read from."""
-    lengths, barred = features.structure.lengths, never_content(features)
+    structure = features.structure
+    lengths, barred = structure.lengths, never_content(features)
+    # Saved pages rarely show their adverts, so the model has seen too few of them.
+    barred |= structure.has("advert", under=0.2) & (structure.unlinked < _ADVERT_LENGTH)
+    if not (lengths * ~barred * ~structure.has("<nav>", "<footer>")).any():
+        barred[:] = True  # the page is all frame
     chances = pool_lists(nodes, lengths, chances * ~barred) * ~barred
     threshold, expected = best_threshold(chances, lengths)
     scores = np.interp(chances, [0, threshold, 1], [0, 0.5, 1])

@@ -39,6 +39,7 @@ class Structure:
         np.float32
     ]  # node x hint: the smallest share of the page's text among elements above it with that hint
     names: Bags  # of each element
+    marks: Ints  # each element's own bits of `HINTS`
 
     def inherit(self, values: Floats, combine: np.ufunc) -> Floats:
         """Combines each element's value with those of all its ancestors, by a minimum or a maximum."""
@@ -51,6 +52,14 @@ class Structure:
 
     def within(self, element: int) -> NDArray[np.bool_]:
         return np.asarray((self.elements >= element) & (self.elements < self.stops[element]))
+
+    def marked(self, *hints: str) -> NDArray[np.bool_]:
+        """Which elements have one of the hints themselves."""
+        return np.asarray(self.marks & sum(1 << HINTS.index(hint) for hint in hints) > 0)
+
+    def above(self, element: int) -> NDArray[np.bool_]:
+        """Which elements hold this one, itself included."""
+        return np.asarray((np.arange(len(self.stops)) <= element) & (self.stops > element))
 
     def has(self, *hints: str, under: float = 1.01) -> NDArray[np.bool_]:
         """Which nodes lie in an element that has one of the hints and less than that share of the page's text."""
@@ -105,4 +114,5 @@ def read_structure(layout: Layout) -> Structure:
         paths=np.unique([paths[measure.holder] for measure in layout.measures], return_inverse=True)[1],
         hints=hints[np.where(shares[leads] > 0, leads, layout.node_elements)].astype(np.float32),
         names=Bags.of(names),
+        marks=np.array(bits),
     )

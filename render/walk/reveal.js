@@ -2,8 +2,12 @@
 
 const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body)|tabs?[-_]+panel|faq|answer|toggle|spoiler|expand|disclosure/i;
 const NOT_CONTENT = "nav, body > header, footer, dialog, [role=navigation], [role=banner], [role=menu], [role=dialog]";
+const PHRASES = "p, span, a, b, i, em, strong, small, font, li, td";
 const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
+const XHTML = "http://www.w3.org/1999/xhtml";
 const LITTLE_PROSE = 250;
+const PARAGRAPH_CHARACTERS = 80;
+const BODY_PARAGRAPHS = 4;
 
 const undo = [];
 const revealed = new Set();
@@ -27,7 +31,7 @@ function force(element, declarations) {
 }
 
 function reveal(element) {
-  if (revealed.has(element) || element.namespaceURI !== "http://www.w3.org/1999/xhtml") return;
+  if (revealed.has(element) || element.namespaceURI !== XHTML) return;
   revealed.add(element);
   const css = element.ownerDocument.defaultView.getComputedStyle(element);
   const shown = { transition: "none", animation: "none", visibility: "visible", opacity: "1", "content-visibility": "visible" };
@@ -53,6 +57,7 @@ function proseLength(element) {
   return length;
 }
 
+const isParagraph = (text) => text.length > PARAGRAPH_CHARACTERS / (/[\u3040-\u9fff]/.test(text) ? 3 : 1);
 const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
 
 // A panel has a control in sight that opens it. A name alone would let any hidden text in.
@@ -63,7 +68,7 @@ function isPanel(element, controlled) {
   const opens =
     element.matches("[role=tabpanel], [hidden=until-found]") ||
     inSight(controlled().get(element.getAttribute("id"))) ||
-    (inSight(before) && (before.matches("[aria-expanded=false]") || before.querySelector(":scope > [aria-expanded=false]"))) ||
+    (inSight(before) && (before.matches("[aria-expanded=false]") || before.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]"))) ||
     (inSight(before) && (named || PANEL.test(nameOf(before))) && before.textContent.length < 400) ||
     (named && [...element.parentNode.childNodes].slice(0, 40).some(
       (twin) => twin.nodeType === 1 && twin.classList[0] && twin.classList[0] === element.classList[0] && inSight(twin)));
@@ -90,13 +95,29 @@ function unrevealedBody(hidden, seen) {
   let [best, most] = [null, 0];
   for (const element of hidden) {
     if (element.matches("html, body")) return element;
-    if (element.textContent.length <= most || element.matches(NOT_CONTENT) || OVERLAY.test(nameOf(element))) continue;
+    if (element.textContent.length <= most || element.matches(PHRASES) || element.matches(NOT_CONTENT) || OVERLAY.test(nameOf(element))) continue;
     const length = proseLength(element);
     if (length > most) [best, most] = [element, length];
   }
   if (!best) return null;
   const holdsPage = !seen.headline && best.querySelector("h1") !== null && most > 2 * seen.prose;
-  return holdsPage || (seen.prose < LITTLE_PROSE && most > 4 * seen.prose + (seen.prose ? LITTLE_PROSE : 0)) ? best : null;
+  return holdsPage || (seen.prose < LITTLE_PROSE && most > 4 * seen.prose + (seen.prose ? LITTLE_PROSE : PARAGRAPH_CHARACTERS) && (!seen.prose || best.querySelector("p, br"))) ? best : null;
+}
+
+// With scripts off, the same goes for a run of hidden paragraphs that is far longer than all the prose on show.
+function unscriptedBody(hidden, seen) {
+  if (!matchMedia("(scripting: none)").matches) return [];
+  // React streams the parts of a page into hidden elements, which its script then moves into place.
+  const streamed = hidden.filter((element) => element.matches('[hidden][id^="S:"]'));
+  if (streamed.length) return streamed;
+  const candidates = hidden.filter((element) => isParagraph(element.textContent) && !element.closest(NOT_CONTENT) && !OVERLAY.test(nameOf(element)));
+  for (const siblings of Map.groupBy(candidates, (element) => element.parentNode).values()) {
+    const paragraphs = siblings.flatMap((element) => (element.localName === "p" ? [element] : [...element.querySelectorAll("p")]));
+    if (paragraphs.length < BODY_PARAGRAPHS || siblings.some((element) => element.querySelector("input[type=checkbox]"))) continue;
+    const length = paragraphs.reduce((sum, paragraph) => sum + proseLength(paragraph), 0);
+    if (length > BODY_PARAGRAPHS * LITTLE_PROSE && length > 2 * seen.paragraphs) return siblings;
+  }
+  return [];
 }
 
 // Returns whether the page changed, and so must be walked again.
@@ -105,7 +126,7 @@ function revealHidden(hidden, seen) {
   const controlled = () => (controls ??= controlsById());
   const wanted = hidden.filter((element) => isPanel(element, controlled));
   const body = unrevealedBody(hidden, seen);
-  if (body) wanted.push(body);
+  wanted.push(...(body ? [body] : unscriptedBody(hidden, seen)));
   const before = revealed.size;
   for (const element of [...wanted, ...seen.lazy]) reveal(element);
   return revealed.size > before;

@@ -101,3 +101,13 @@ function isIllegible(element, css, look, view) {
   const paintedThrough = (at) => at && view.getComputedStyle(at).backgroundClip === "text";
   return !paintedThrough(element) && !paintedThrough(element.parentElement) && css.textShadow === "none";
 }
+
+// What shows behind a page that paints no background of its own: it is dark under a dark colour scheme.
+function canvasColor() {
+  const root = document.documentElement;
+  if (root.namespaceURI !== XHTML) return "rgb(255, 255, 255)";
+  force(root, { "outline-color": "Canvas", transition: "none" });
+  const color = getComputedStyle(root).outlineColor;
+  undo.pop()();
+  return color;
+}

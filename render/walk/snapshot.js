@@ -9,6 +9,7 @@ const WORD_GAP_PX = 4;
 const UNWANTED_ATTRIBUTE = /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*)$/;
 const MONOSPACE = /mono|courier|consolas|menlo|monaco/i;
 const CODE_NAME = /code|highlight|hljs|syntax|cm-content|view-lines/i;
+const NO_PROSE = new Set(["a", "h1", "nav", "footer", "button"]);
 const CELLS = new Set(["td", "th", "tr"]);
 
 function readAttributes(element, frame) {
@@ -39,7 +40,7 @@ const collapse = (text) => text.replace(/[ \t\f]*[\n\r][ \t\n\r\f]*/g, "\n").rep
 
 function walkPage() {
   const elements = [], styles = [], styleIds = new Map(), hidden = [];
-  const seen = { prose: 0, headline: false, lazy: [] };
+  const seen = { prose: 0, paragraphs: 0, headline: false, lazy: [] };
 
   function styleId(look) {
     const row = [look.display, look.position, look.visibility, look.fontSize, look.fontWeight, look.color, look.background,
@@ -165,7 +166,7 @@ function walkPage() {
     const kept = [];
     const index = add(tag, outer.index, look, box, nth, attrs, kept);
     const state = {
-      index, look, box, frame, hole, inCode, inLink: outer.inLink || tag === "a",
+      index, look, box, frame, hole, inCode, isProse: outer.isProse && !NO_PROSE.has(tag),
       positionedHole: position === "static" ? outer.positionedHole : hole,
     };
     if (isFrame && inSight) {
@@ -203,7 +204,8 @@ function walkPage() {
         if (blank && !preserved && kept.length && isBlock(kept[kept.length - 1]) && elements[kept[kept.length - 1]][0] !== "math") continue;
         if (child.data) pushText(preserved ? child.data : collapse(child.data));
         found = Math.max(found, blank ? SPACE : CONTENT);
-        if (!blank && !state.inLink && child.length > 20) seen.prose += child.data.trim().length;
+        if (!blank && state.isProse) seen.prose += child.data.trim().length;
+        if (!blank && state.isProse && isParagraph(child.data)) seen.paragraphs += child.data.trim().length;
         continue;
       }
       const nth = (counts.get(child.localName) || 0) + 1;
@@ -233,14 +235,13 @@ function walkPage() {
     return first.localName === second.localName ? sides[0] + sides[1] : 0;
   }
 
-  const dark = getComputedStyle(document.documentElement).colorScheme === "dark";
   const look = {
     visibility: "visible", fontSize: 16, fontWeight: 400, color: "rgb(0, 0, 0)", italic: false, monospace: false,
-    background: dark ? "rgb(18, 18, 18)" : "rgb(255, 255, 255)", whiteSpace: "collapse", align: "start",
+    background: canvasColor(), whiteSpace: "collapse", align: "start",
   };
   const frame = { view: window, x: scrollX, y: scrollY, resolve: (link) => link };
   const box = { x: 0, y: 0, width: 0, height: 0 };
-  visit(document.documentElement, 1, { index: -1, look, box, frame, hole: null, positionedHole: null });
+  visit(document.documentElement, 1, { index: -1, look, box, frame, hole: null, positionedHole: null, isProse: true });
   return { elements, styles, hidden, seen };
 }
 
