@@ -3,7 +3,7 @@
     python bench/metadata.py CORPUS/wcxb.warc.gz CORPUS/fundus.warc.gz
 
 Labels lie beside each archive in NAME.jsonl.gz. docs/metadata.md states the matching rule. The exit status is 1 if
-trafilatura is right more often in any row.
+trafilatura is right on more labelled pages in any row.
 """
 
 import gzip
@@ -72,7 +72,8 @@ def count(field: str, labels: dict[str, Fields], results: dict[str, Fields]) -> 
 @click.argument("archives", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the crawls here, and reuse them.")
 def main(archives: tuple[Path, ...], keep: Path | None) -> None:
-    print("| Set | Field | Labelled | blocksift | trafilatura | Unlabelled | blocksift | trafilatura |")
+    print("| Set | Field | Pages with a label | blocksift right | trafilatura right ", end="")
+    print("| Pages without | blocksift null | trafilatura null |")
     print("|---|---|---|---|---|---|---|---|")
     behind = False
     with TemporaryDirectory() as scratch:
