@@ -13,6 +13,8 @@ _BASE = re.compile(rb"<!--(?:.*?-->|.*)|(<base\s[^<>]{0,4000}>)", re.IGNORECASE 
 _ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
 _REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
 _CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
+_SPRITE = re.compile(rb"""(<use\s[^<>]{0,2000}?)(?=href\s*=\s*["'][^#])""", re.IGNORECASE)
+_COLOR_SCHEME = re.compile(r"""<meta\s[^<>]{0,2000}?color-scheme""", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 _PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.IGNORECASE | re.DOTALL)
 _HINTS = frozenset({"preload", "modulepreload", "prefetch", "prerender", "preconnect", "dns-prefetch"})
@@ -57,7 +59,11 @@ def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
             return sheet if is_saved(_resolve(base, address)) else b"<link>"
         return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"
 
-    return _REFRESH.sub(rb"\1no-", _LINK.sub(keep_if_useful, markup))
+    return _REFRESH.sub(rb"\1no-", _SPRITE.sub(rb"\1no-", _LINK.sub(keep_if_useful, markup)))
+
+
+def sets_color_scheme(text: str) -> bool:
+    return bool(_COLOR_SCHEME.search(text))
 
 
 def has_saved_frame(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bool:

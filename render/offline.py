@@ -15,6 +15,8 @@ from render.target import Resource, SavedPage
 # A page on a file: URL could frame other files, so it gets this origin instead.
 LOCAL_ORIGIN = "http://saved.invalid"
 MAX_REMEMBERED = 24
+MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the courier
+IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
@@ -38,6 +40,7 @@ class OfflineVisit:
         self._address = _as_web_address(saved.url)
         self._document: Resource | None = None  # the answer to the navigation under way
         self._find = cache(self._look_up)
+        self._requests = 0
 
     async def run(self) -> str:
         """Returns the snapshot's JSON, or raises PageError."""
@@ -57,7 +60,13 @@ class OfflineVisit:
         is_xml = "xml" in media_type({"content-type": page.content_type})
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
         is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
-        if tab.kind.scripts or is_xml or is_framing or (text := _as_utf8(page)) is None:
+        if (
+            tab.kind.scripts
+            or is_xml
+            or is_framing
+            or len(body) > MAX_MESSAGE_BYTES
+            or (text := _as_utf8(page)) is None
+        ):
             tab.served = None
             await self._navigate(self._address, page)
         else:
@@ -75,7 +84,16 @@ class OfflineVisit:
         self._document = document
         await self._tab.navigate(url.partition("#")[0])
         if not self._tab.kind.scripts:
-            await self._tab.loaded.wait()
+            await self._loaded()
+
+    async def _loaded(self) -> None:
+        """Waits for the stylesheets. A picture that is never fetched can hold the load event back for good."""
+        await self._tab.parsed.wait()
+        asked = -1
+        while asked < self._requests and not self._tab.loaded.is_set():
+            asked = self._requests
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tab.loaded.wait(), IDLE_S)
 
     async def _write(self, text: str) -> None:
         """Writes the page over the last one, at a quarter of the cost of a navigation."""
@@ -85,9 +103,12 @@ class OfflineVisit:
         if served is None or len(served) > MAX_REMEMBERED or any(self._find(url) != old for url, old in served.items()):
             await self._navigate(f"{LOCAL_ORIGIN}/", _BLANK)
             tab.served = {}
+        tab.parsed.clear()
         tab.loaded.clear()
         await tab.session.send("Page.setDocumentContent", frameId=tab.frame_id, html=text)
-        await tab.loaded.wait()
+        await self._loaded()
+        if not tab.loaded.is_set() or markup.sets_color_scheme(text):
+            tab.served = None  # either would outlive the page
 
     def _look_up(self, url: str) -> Resource | None:
         if url.startswith(f"{LOCAL_ORIGIN}/"):
@@ -95,6 +116,7 @@ class OfflineVisit:
         return self._saved.find(url)
 
     async def _on_request(self, paused: Message) -> None:
+        self._requests += 1
         url, is_document = paused["request"]["url"], paused["resourceType"] == "Document"
         is_page = is_document and paused.get("frameId") == self._tab.frame_id
         if is_page:
@@ -111,6 +133,10 @@ class OfflineVisit:
         if is_document and _as_utf8(resource) is not None:
             content_type = f"{content_type.partition(';')[0]}; charset=utf-8"
         fields = {"Content-Type": content_type, "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+        if len(resource.body) > MAX_MESSAGE_BYTES:
+            detour = self._tab.courier.offer(fields, resource.body)  # the page still sees the URL that it asked for
+            await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], url=detour)
+            return
         await self._tab.session.send(
             "Fetch.fulfillRequest",
             requestId=paused["requestId"],

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from render.cdp import CommandError, Message, Session
 from render.chromium import Chromium
+from render.courier import Courier
 from render.guard import Guard
 from render.identity import Login, user_agent
 from render.reading import reader_script
@@ -42,6 +43,7 @@ class Tab:
         self.chromium, self.kind = chromium, kind
         self.guard = Guard(proxy)
         self.guard.on_excess = self.fail
+        self.courier = Courier()
         self.visits = 0
         self.cached_hosts: set[str] = set()
         self.origins: set[str] = set()  # that may have stored something since the last reset
@@ -58,7 +60,8 @@ class Tab:
     async def open(self) -> None:
         browser = self.chromium
         proxy = await self.guard.start() if self.kind.live else _NO_WAY_OUT
-        made = await browser.send("Target.createBrowserContext", proxyServer=proxy, proxyBypassList="<-loopback>")
+        bypass = "<-loopback>" if self.kind.live else f"<-loopback>;{await self.courier.start()}"
+        made = await browser.send("Target.createBrowserContext", proxyServer=proxy, proxyBypassList=bypass)
         self._context = made["browserContextId"]
         target, _ = await asyncio.gather(
             browser.send(
@@ -162,6 +165,7 @@ class Tab:
 
     async def close(self) -> None:
         self.guard.close()
+        self.courier.close()
         for chore in self._chores:
             chore.cancel()
         if self._context:

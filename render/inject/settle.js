@@ -12,9 +12,10 @@ const CONTENT_FRAME_PX = [400, 120];
 const MAX_REFRESH_S = 10;
 // How long after the text last grew each thing is still waited for. `timers` is in the page's hurried time.
 const PATIENCE_MS = {
-  full: { timers: 3000, ownRequest: 3000, foreignRequest: 1000, ownScript: 2000, foreignScript: 0, frame: 1500, style: 4000, stir: 0 },
-  thin: { timers: 10000, ownRequest: 10000, foreignRequest: 10000, ownScript: 10000, foreignScript: 6000, frame: 6000, style: 4000, stir: 1500 },
+  full: { timers: 3000, ownRequest: 3000, foreignRequest: 1000, ownScript: 2000, foreignScript: 0, frame: 1500, stir: 0 },
+  thin: { timers: 10000, ownRequest: 10000, foreignRequest: 10000, ownScript: 10000, foreignScript: 6000, frame: 6000, stir: 1500 },
 };
+const STYLE_MS = 4000;
 const IMAGES_MS = 5000;
 const FOREIGN_BLOCKER_MS = 1000;
 const [ASK, HOLD] = [0, -1];
@@ -107,7 +108,7 @@ function isAwaiting(state, patience, quietMs) {
   // Deferred scripts hold back DOMContentLoaded, and with it the page's own start.
   const scriptKind = (script) => (isOwn(script.src) ? (script.async ? "ownScript" : "ownRequest") : script.async ? "foreignScript" : "foreignRequest");
   return (state.own && within("ownRequest")) || (state.foreign && within("foreignRequest"))
-    || (within("style") && pendingStyle()) || pendingScripts().some((script) => within(scriptKind(script)))
+    || pendingScripts().some((script) => within(scriptKind(script)))
     || (within("frame") && window.length > 0 && contentFrames().some(isFrameLoading));
 }
 
@@ -139,6 +140,9 @@ function followRefresh() {
 async function quiet(plan) {
   const end = performance.now() + plan.budgetMs;
   const size = () => (document.body?.textContent.length ?? 0) + window.length * MIN_GROWTH;
+  // Judging the page before its stylesheets are in would compute every style twice.
+  const stylesEnd = Math.min(end, performance.now() + STYLE_MS);
+  while (pendingStyle() && performance.now() < stylesEnd) await sleep(POLL_MS);
   let changed = false, largest = size(), full = isFull();
   let grewAt = performance.now(), grewAtPageTime = ask(ASK).now;
   let hurried = 0, scrollRounds = 0, scrolledAtSize = -1, announced = false;

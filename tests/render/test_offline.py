@@ -82,6 +82,14 @@ def test_a_saved_page_reaches_no_network_and_no_file(capture, new_server, tmp_pa
     assert site.requests == []
 
 
+@pytest.mark.parametrize("url", ["https://a.test/dir/page", "file:///saved/dir/page"])
+def test_a_page_and_a_stylesheet_of_many_megabytes(capture, text_of, url):
+    page = f"<link rel=stylesheet href=s.css><p>港口<!--{'x' * (40 << 20)}-->"
+    sheet = f"/*{'x' * (3 << 20)}*/ p {{ font-size: 20px }}"
+    item = capture(saved(page, {url.replace("page", "s.css"): sheet}, url))
+    assert (text_of(item), last_font_size(item), unpack(item.snapshots[0]).base) == ("港口", 20, url)
+
+
 def test_an_archived_status_counts(capture):
     assert [capture(saved("<p>x", http_status=code)).status for code in (200, 404, 500)] == ["ok", "gone", "http_error"]
 
