@@ -20,6 +20,7 @@ class Agenda:
     retry_failed: bool = False
     refresh: bool = False
     listed: dict[int, str | None] = field(default_factory=dict)  # page id -> the list's grouping
+    superseded: list[int] = field(default_factory=list)  # the rows of feeds that once failed, and now were read
 
     @property
     def round(self) -> str | None:
@@ -36,6 +37,12 @@ class Agenda:
             if key not in self.stored or self._is_due_again(key):
                 due.append(target)
         return due
+
+    def expanded(self, before: Iterable[Target], after: list[Target]) -> list[Target]:
+        """Notes that feeds were replaced by their pages, and returns the targets to fetch."""
+        gone = map(page_id, {target.url for target in before} - {target.url for target in after})
+        self.superseded = [key for key in gone if key in self.stored and self.stored[key][0] != "ok"]
+        return self.due(after)
 
     def regrouped(self) -> dict[int, str | None]:
         """The stored pages that the list now puts in another site."""

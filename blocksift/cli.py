@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
+from click.core import ParameterSource
 
 from blocksift import __version__, flags
+from blocksift.imports import forgo_pandas
 from blocksift.installation import find_clash
 
 if TYPE_CHECKING:
@@ -96,6 +98,7 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
       blocksift extract https://example.com/article
       blocksift extract saved.html --format json
     """
+    forgo_pandas()
     split(options)
     import asyncio
     from dataclasses import replace
@@ -118,6 +121,53 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     document = asyncio.run(run())
     text = msgspec.json.encode(document).decode() if form == "json" else getattr(document, form)
     sys.stdout.write(text.rstrip("\n") + "\n")
+
+
+@cli.command()
+@click.argument("source", metavar="URL|FILE")
+@flags.output("page.html")
+@click.option("--db", metavar="FILE", type=flags.PATH, help="Show the page as this crawl has it, with no new fetch.")
+@flags.choosing
+@flags.rendering
+@click.pass_context
+def inspect(context: click.Context, /, source: str, output: Path, db: Path | None, **options: Any) -> None:
+    """Write an HTML file that shows why each block of a page was kept or dropped.
+
+    With --db, the choices are the crawl's own; --keep, --drop and --impurity then try others, and change nothing.
+
+    \b
+    Examples:
+      blocksift inspect https://example.com/article -o page.html
+      blocksift inspect https://example.com/article --db crawl.duckdb
+    """
+    forgo_pandas()
+    choices, render_options = split(options)
+    from blocksift.reports import files, inspector, subjects
+
+    files.check_replaceable(output)
+    if db:
+        given = [name for name in options if context.get_parameter_source(name) is ParameterSource.COMMANDLINE]
+        subject = subjects.from_store(source, db, {name: options[name] for name in given}, say)
+    else:
+        subject = subjects.from_browser(source, choices, render_options, say)
+    files.save(inspector.inspector_html(subject), output)
+
+
+@cli.command()
+@flags.stored
+@flags.output("run.html")
+def report(db: Path, output: Path) -> None:
+    """Write an HTML file that sums up a crawl, finished or not.
+
+    \b
+    Examples:
+      blocksift report -o run.html
+      blocksift report --db dataset
+    """
+    from blocksift.reports import files, run
+
+    files.check_replaceable(output)
+    files.save(run.report_html(db, say), output)
 
 
 @cli.command()

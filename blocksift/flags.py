@@ -92,3 +92,9 @@ stored = click.option(
     "--db", metavar="FILE|DATASET", type=PATH, default="crawl.duckdb", help="A crawl's database, or an exported folder."
 )
 out = click.option("--out", metavar="FOLDER", type=PATH, default="dataset", help="Where the export goes.")
+
+
+def output(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--output", "-o", metavar="FILE", type=PATH, default=default, help="The file to write; - is standard output."
+    )

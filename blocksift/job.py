@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -31,7 +31,7 @@ from store.writer import Store, open_store
 # Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
 INTAKE_EVERY_S = 4
 INTAKE_AT_LEAST_EVERY_S = 60
-INTAKE_SHARE = 0.04
+INTAKE_SHARE = 0.02
 
 
 def run_crawl(
@@ -55,11 +55,12 @@ def run_crawl(
             agenda = Agenda(*store.standing(), options, retry_failed, refresh)
             fetched = 0
             if due := agenda.due(targets):
-                with closing(LoopThread()) as loop:
+                with _taken_in_after(store), closing(LoopThread()) as loop:
                     fetching = loop.submit(_fetch(due, agenda, store, workers, choices, progress))
                     basis.result()  # an installation that cannot analyse fails here, and not once for each page
                     fetched = _take_in_until(fetching, store, progress)
-                store.take_in()
+            if agenda.superseded:
+                store.forget(agenda.superseded)
             if regrouped := agenda.regrouped():
                 store.regroup(regrouped)
             settle(store, workers, choices, basis.result(), progress)
@@ -88,13 +89,25 @@ async def _fetch(
 
     async with Renderer(agenda.options, progress.note) as renderer:
         if any(target.maybe_feed for target in targets):
-            targets = agenda.due(await expand(targets, renderer.download))
+            targets = agenda.expanded(targets, await expand(targets, renderer.download))
         progress.begin("Fetching", len(targets))
         async with aclosing(results(renderer, targets, step)) as pages:
             async for rows in pages:
                 store.spool.put(rows)
                 progress.advance()
     return len(targets)
+
+
+@contextmanager
+def _taken_in_after(store: Store) -> Iterator[None]:
+    """After Ctrl-C too, unless that means waiting: whoever stops a crawl often wants to look at it next."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        with suppress(BusyError):
+            store.take_in(wait=False)
+        raise
+    store.take_in()
 
 
 def _take_in_until(fetching: Future[int], store: Store, progress: Progress) -> int:

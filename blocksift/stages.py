@@ -16,6 +16,8 @@ from blocks.snapshot import Element, Snapshot, Style, pack
 from blocksift import __version__
 from store.records import Basis, PageRows, StoredPage, unpack_analysis
 
+ERROR_CHARACTERS = 500  # an exception may quote the whole page
+
 
 class Trail(msgspec.Struct, frozen=True):
     """What the joining of a paged article needs to know of an outcome."""
@@ -35,7 +37,7 @@ def sift(
         analysis = unpack_analysis(known) if isinstance(known, bytes) else known or analyse(capture)
         return decide(capture, analysis, choices, removals)
     except Exception as error:  # noqa: BLE001
-        return crashed(capture, f"analysis failed: {error!r}")
+        return crashed(capture, f"analysis failed: {error!r}"[:ERROR_CHARACTERS])
 
 
 def without_impurities(outcome: Outcome, choices: Choices, impurities: Sequence[Impurity]) -> Outcome:

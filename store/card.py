@@ -23,7 +23,8 @@ def write_card(connection: Connection, queries: Mapping[str, str], out: Path, st
     text = Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8")).substitute(
         configs="\n".join(
             f"- config_name: {table}\n  data_files: {table}/*.parquet" + "\n  default: true" * (table == "documents")
-            for table in queries
+            for table, count in counts.items()
+            if count or table == "documents"  # `datasets` cannot load a table without rows
         ),
         tables="\n".join(f"| `{table}` | {count:,} | {ABOUT[table]} |" for table, count in counts.items()),
         columns="\n".join(f"| `{name}` | {comment} |" for name, _, comment in TABLES["documents"]),

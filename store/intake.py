@@ -28,10 +28,14 @@ def insert_pages(connection: Connection, pages: Collection[PageRows]) -> int:
         # A page that was decided from its cached analysis brings no capture, and keeps the one it has.
         writers = [page for page in taken if table != "captures" or table in page.batches]
         if replaced := [page.page_id for page in writers if page.page_id in merits]:
-            connection.execute(f"DELETE FROM {table} WHERE {AMONG}", {"ids": replaced})
+            delete_pages(connection, table, replaced)
         if batches := [page.batches[table] for page in writers if table in page.batches]:
             _insert(connection, table, batches)
     return len(worse)
+
+
+def delete_pages(connection: Connection, table: str, ids: list[int]) -> None:
+    connection.execute(f"DELETE FROM {table} WHERE {AMONG}", {"ids": ids})
 
 
 def _insert(connection: Connection, table: str, batches: list[bytes]) -> None:

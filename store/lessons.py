@@ -62,9 +62,13 @@ def save_lessons(connection: Connection, lessons: Mapping[str, Lesson]) -> None:
 
 
 def read_impurities(path: Path, site: str, notify: Notify) -> list[Impurity]:
-    query = f"SELECT {', '.join(Impurity.__struct_fields__)} FROM impurities WHERE site = ? ORDER BY hash"
     with read(path, notify) as connection:
-        return [Impurity(*row) for row in connection.execute(query, [site]).fetchall()]
+        return site_impurities(connection, site)
+
+
+def site_impurities(connection: Connection, site: str) -> list[Impurity]:
+    query = f"SELECT {', '.join(Impurity.__struct_fields__)} FROM impurities WHERE site = ? ORDER BY hash"
+    return [Impurity(*row) for row in connection.execute(query, [site]).fetchall()]
 
 
 def _row(table: str, site: str, record: Struct) -> tuple[Any, ...]:

@@ -13,9 +13,9 @@ from blocks.errors import BlocksiftError
 from blocks.records import Capture, Status
 from store import database
 from store.database import Connection, Notify, explained, statement, stream
-from store.intake import insert_pages
+from store.intake import delete_pages, insert_pages
 from store.records import Basis, StoredPage, unpack_removals
-from store.schema import quote
+from store.schema import PER_PAGE, quote
 from store.spool import Spool
 
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
@@ -91,6 +91,11 @@ class Store:
         with self.write() as connection:
             connection.execute(statement("regroup"), {"ids": list(sites), "sites": list(sites.values())})
 
+    def forget(self, ids: list[int]) -> None:
+        with self.write() as connection:
+            for table in PER_PAGE:
+                delete_pages(connection, table, ids)
+
     def count_unsettled(self, basis: Basis) -> int:
         with self.read() as connection:
             query = f"SELECT count(*) FROM ({statement('unsettled')})"
@@ -101,7 +106,7 @@ class Store:
         with self.read() as connection:
             query = f"WITH entries AS ({statement('unsettled')}) {statement('stored_pages')}"
             connection.execute(query, _parameters(basis))
-            yield from map(_stored_page, stream(connection, FETCH_PAGES))
+            yield from map(stored_page, stream(connection, FETCH_PAGES))
 
     def adopt_learner(self, learner: str) -> None:
         """Marks every site as pending if the last site pass was another release's, or in another mode."""
@@ -133,7 +138,7 @@ def _parameters(basis: Basis) -> dict[str, str]:
     return {"analyser": basis.analyser, "choices": basis.choices}
 
 
-def _stored_page(row: tuple[Any, ...]) -> StoredPage:
+def stored_page(row: tuple[Any, ...]) -> StoredPage:
     url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
     round_name, changed, analysis, removals = rest
     when = fetched_at.astimezone(UTC)

@@ -9,6 +9,7 @@ import pytest
 
 import blocksift
 from blocksift import flow
+from store.spool import Spool
 from tests.blocksift.sites import CHOSEN, PLEA, alive, article, descendants, paragraphs, run, started, until
 from tests.store.samples import ask
 from tests.store.test_database import held
@@ -39,6 +40,11 @@ def stall(site, folder):
 
 def texts(db):
     return [text for (text,) in ask(db, "SELECT text FROM documents ORDER BY url")]
+
+
+def finished(db):
+    spooled = {int(file.stem, 16) for file in Spool(db).files()}
+    return len(spooled | {key for (key,) in ask(db, "SELECT page_id FROM pages")})
 
 
 def bodies(*names):
@@ -78,8 +84,7 @@ def test_a_list_becomes_a_dataset_and_other_choices_fetch_nothing(site, tmp_path
 def test_a_killed_crawl_leaves_no_process_and_resumes(site, tmp_path, number):
     release, db = stall(site, tmp_path), tmp_path / "crawl.duckdb"
     with started(tmp_path, *CRAWL, "--timeout", "300") as process:
-        until(lambda: site.hits("/elm") and len(texts(db)) + len(list(tmp_path.glob("*.spool/*.rows*"))) >= len(NAMES))
-        until(lambda: len(texts(db)) == len(NAMES) or len(list(tmp_path.glob("*.spool/*.rows*"))) == len(NAMES))
+        until(lambda: site.hits("/elm") and finished(db) == len(NAMES))
         children = descendants(process.pid)
         process.send_signal(number)
         remarks = process.communicate()[1]
@@ -97,7 +102,7 @@ def test_during_a_crawl_readers_are_served_and_another_crawl_is_refused(site, tm
     with started(tmp_path, *CRAWL, "--timeout", "300") as process:
         until(lambda: site.hits("/elm") and len(texts(db)) == len(NAMES))
         assert run(tmp_path, "sql", "SELECT count(*) AS n FROM documents").stdout == "n\n3\n"
-        assert run(tmp_path, "export", "--out", "early").stderr == "3 documents in early\n"
+        assert run(tmp_path, "export", "--out", "early").stderr.endswith("impurities.\n3 documents in early\n")
         second = run(tmp_path, *CRAWL)
         assert second.returncode == 1 and "another crawl" in second.stderr
         with held(db, read_only=True):
@@ -174,7 +179,9 @@ def test_paged_articles_are_joined_to_a_bound_without_loops_or_loss(new_server, 
 
 def test_a_sitemap_is_replaced_by_its_pages(site, tmp_path):
     entries = "".join(f"<url><loc>{site.origin}/{name}</loc></url>" for name in NAMES)
-    sitemap = site.route("/sitemap.xml", f"<urlset>{entries}</urlset>", "application/xml")
+    sitemap = f"{site.origin}/sitemap.xml"
+    assert blocksift.crawl(sitemap, tmp_path / "db").summary.statuses == {"gone": 1}
+    site.route("/sitemap.xml", f"<urlset>{entries}</urlset>", "application/xml")
     for fetched in (3, 0):
-        summary = blocksift.crawl(sitemap, tmp_path / "db").summary
-        assert (summary.statuses, summary.fetched) == ({"ok": 3}, fetched)
+        crawl = blocksift.crawl(sitemap, tmp_path / "db", retry_failed=bool(fetched))
+        assert (list(crawl.pages().status), crawl.summary.fetched) == (["ok"] * 3, fetched)

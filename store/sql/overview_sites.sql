@@ -1,0 +1,1 @@
+FROM site_totals ORDER BY pages DESC, site LIMIT $sites

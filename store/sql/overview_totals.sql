@@ -1,0 +1,12 @@
+SELECT
+    count(*) AS pages,
+    (SELECT count(*) FROM measured) AS documents,
+    (SELECT count(*) FROM site_totals) AS sites,
+    (SELECT count(*) FROM impurities) AS impurities,
+    (SELECT count(*) FROM site_totals WHERE impurities > 0) AS impure_sites,
+    (SELECT count(impurity) FROM nodes) AS nodes_removed,
+    (SELECT median(characters) FROM measured) AS median_characters,
+    (SELECT median(confidence) FROM measured) AS median_confidence,
+    median(elapsed_ms) FILTER (parts > 0) AS median_ms,
+    quantile_cont(elapsed_ms, 0.95) FILTER (parts > 0) AS slow_ms
+FROM pages

@@ -1,0 +1,3 @@
+-- One page's nodes, as the fields of a Verdict.
+SELECT score, role, selected, kept, reason, impurity, impurity IS NOT NULL OR reason LIKE '%--drop' AS thrown_out
+FROM nodes WHERE page_id = ? ORDER BY node_id
