@@ -24,8 +24,8 @@ def compile_selector(selector: str) -> etree.XPath:
     return path
 
 
-def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> list[bool | None]:
-    """For each element, what the nearest match at or above it says: True to keep, False to drop. Drop wins a tie."""
+def mirror_tree(snapshot: Snapshot) -> list[etree._Element]:
+    """The tree that selectors are matched against, as one element for each of the snapshot's."""
     mirror: list[etree._Element] = []
     for element in snapshot.elements:
         tag = element.tag if _NAME.fullmatch(element.tag) else "unknown"
@@ -33,6 +33,12 @@ def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> list[
         mirror.append(
             etree.SubElement(mirror[element.parent], tag, attributes) if mirror else etree.Element(tag, attributes)
         )
+    return mirror
+
+
+def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> list[bool | None]:
+    """For each element, what the nearest match at or above it says: True to keep, False to drop. Drop wins a tie."""
+    mirror = mirror_tree(snapshot)
     said = {
         found: verdict
         for selectors, verdict in ((keep, True), (drop, False))

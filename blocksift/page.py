@@ -88,7 +88,7 @@ def _rejected(analysis: Analysis) -> tuple[list[Verdict], list[BlockVerdict]]:
     return verdicts, judge_blocks(analysis, verdicts)
 
 
-def _parts(capture: Capture, analysis: Analysis) -> Iterator[tuple[Hosted, range]]:
+def read_parts(capture: Capture, analysis: Analysis) -> Iterator[tuple[Hosted, range]]:
     """Each part's snapshot, with the ids of its nodes."""
     stops = [*(part.start for part in analysis.parts[1:]), len(analysis.nodes)]
     for packed, part, stop in zip(capture.snapshots, analysis.parts, stops, strict=False):
@@ -96,7 +96,7 @@ def _parts(capture: Capture, analysis: Analysis) -> Iterator[tuple[Hosted, range
 
 
 def _forced(capture: Capture, analysis: Analysis, choices: Choices) -> Iterator[tuple[int, bool]]:
-    for hosted, ids in _parts(capture, analysis):
+    for hosted, ids in read_parts(capture, analysis):
         verdicts = match(hosted.snapshot, choices.keep, choices.drop)
         for index in ids:
             if (verdict := verdicts[analysis.nodes[index].element]) is not None:
@@ -107,7 +107,7 @@ def _look_again(
     capture: Capture, analysis: Analysis, method: Method, impure: Collection[int]
 ) -> Iterator[tuple[int, float]]:
     """The nodes that the method chooses on the page without its impurities, with their scores."""
-    for hosted, ids in _parts(capture, analysis):
+    for hosted, ids in read_parts(capture, analysis):
         layout = lay_out(hosted.snapshot, without={index - ids.start for index in impure})
         scores = score_page(layout, analysis.metadata, shipped_model(), hosted.body).nodes[method]
         rest = (index for index in ids if index not in impure)

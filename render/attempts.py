@@ -190,6 +190,7 @@ class Attempts:
 
 
 async def _picture(tab: Tab) -> bytes:
+    await reading.leave_open(tab.session.send)
     size = (await tab.session.send("Page.getLayoutMetrics"))["cssContentSize"]
     height = min(max(size["height"], VIEWPORT[1]), MAX_PICTURE_PX)
     clip = {"x": 0, "y": 0, "width": min(size["width"], MAX_PICTURE_PX), "height": height, "scale": 1}

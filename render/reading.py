@@ -72,6 +72,12 @@ async def read(send: Send, frame_id: str, plan: Plan | None, url: str | None = N
     return result
 
 
+async def leave_open(send: Send) -> None:
+    """Opens again what the snapshot opened, so that a picture has the same layout."""
+    frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    await _evaluate(send, await _world(send, frame_id), f"void ({walker.function()})(null, true)")
+
+
 def is_snapshot(result: str) -> bool:
     return result.startswith("{")
 

@@ -22,7 +22,7 @@ def _source() -> str:
 def function() -> str:
     """A JavaScript function of the URL, or null, that a page can keep: compiled code then serves many snapshots."""
     options = json.dumps({"maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES})
-    return f"(url) => {{\n{_source()}\nreturn takeSnapshot({{ url, ...{options} }});\n}}"
+    return f"(url, leaveOpen) => {{\n{_source()}\nreturn takeSnapshot({{ url, leaveOpen, ...{options} }});\n}}"
 
 
 def expression(url: str | None = None) -> str:

@@ -263,6 +263,6 @@ function takeSnapshot(options) {
     const { scrollWidth: width, scrollHeight: height } = document.scrollingElement ?? document.documentElement;
     return wellFormed(JSON.stringify({ url, base, width, height, elements: page.elements, styles: page.styles, ...readDeclared(rules) }));
   } finally {
-    while (undo.length) undo.pop()();
+    while (undo.length && !options.leaveOpen) undo.pop()();
   }
 }

@@ -61,6 +61,6 @@ def test_the_manual_has_every_column_and_flag():
         if not ABOUT[table].startswith("Internal"):
             section = schema.split(f"\n## {table}\n")[1].split("\n## ")[0]
             assert re.findall(r"^\| `(\w+)` \| (.*?) \| (.*) \|$", section, re.M) == list(columns)
-    for name in ("crawl", "extract", "sql", "export"):
+    for name in ("crawl", "extract", "inspect", "report", "sql", "export"):
         flags = [flag for parameter in cli.commands[name].params for flag in parameter.opts if flag.startswith("--")]
         assert [flag for flag in flags if f"`{flag}" not in command] == []

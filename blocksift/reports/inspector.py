@@ -1,0 +1,135 @@
+"""Gathers what the inspector shows of one page. Its script builds the view from this data."""
+
+import base64
+import shlex
+from collections.abc import Iterator, Sequence
+
+import lxml.html
+import msgspec
+from msgspec import Struct
+
+from blocks.document import build_document
+from blocks.html import to_html
+from blocks.records import Analysis, BlockVerdict, Choices, Method, Node, Verdict
+from blocks.snapshot import Snapshot
+from blocksift.page import read_parts
+from blocksift.reports.files import fill
+from blocksift.reports.naming import Namer
+from blocksift.reports.sketch import sketch
+from blocksift.reports.subjects import METHODS, Subject
+from blocksift.terminal import printable
+from render.walker import VIEWPORT
+from scoring.decision import judge_blocks
+
+MAX_WIDTH_PX = 1920  # one overflowing element must not shrink the whole page
+
+
+class NodeView(Struct, frozen=True, array_like=True):
+    score: float
+    role: str
+    kept: bool
+    reason: str
+    seen_on: int | None  # the pages that have it, if it is an impurity
+
+
+class Remedy(Struct, frozen=True):
+    flag: str  # quoted for a shell
+    others: int  # further nodes that its selector matches
+
+
+class MethodView(Struct, frozen=True):
+    blocks: list[BlockVerdict]
+    nodes: list[NodeView]
+    html: dict[int, str]  # of each kept node
+    characters: int
+    command: str
+
+
+def inspector_html(subject: Subject) -> str:
+    analysis = subject.analysis
+    parts = [(hosted.snapshot, ids) for hosted, ids in read_parts(subject.capture, analysis)]
+    sketches, top = [], 0
+    for snapshot, _ in parts:
+        sketches.append(sketch(snapshot, top))
+        top += snapshot.height
+    data = {
+        "width": min(max(analysis.size[0], VIEWPORT[0]), MAX_WIDTH_PX),
+        "height": max(analysis.size[1], 1),
+        "blocks": [msgspec.structs.asdict(block) for block in analysis.blocks],
+        "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
+        "methods": {method: _method_view(subject, method) for method in METHODS},
+        "remedies": {span: remedy for part in parts for span, remedy in _remedies(subject, *part)},
+        "sketches": sketches,
+        "crawled": subject.command[0] == "crawl",
+    }
+    return fill(
+        "inspector",
+        ("sketch.js", "details.js", "inspector.js"),
+        subject=subject,
+        metadata=analysis.metadata,
+        methods=METHODS,
+        picture=subject.picture and base64.b64encode(subject.picture).decode(),
+        data=msgspec.to_builtins(data),
+    )
+
+
+def _method_view(subject: Subject, method: Method) -> MethodView:
+    analysis, verdicts = subject.analysis, subject.verdicts[method]
+    pages = {impurity.hash: impurity.pages for impurity in subject.impurities}
+    nodes = [
+        NodeView(each.score, each.role, each.kept, each.reason, pages.get(each.impurity, 0) if each.impurity else None)
+        for each in verdicts
+    ]
+    document = build_document(subject.capture, analysis, verdicts, analysis.site)
+    captions = {image.url: image.caption for image in document.images if image.caption}
+    html = dict(_fragments(analysis, verdicts, captions))
+    arguments = ["blocksift", *subject.command, *_flags(msgspec.structs.replace(subject.choices, method=method))]
+    return MethodView(
+        judge_blocks(analysis, verdicts), nodes, html, len(document.text), printable(shlex.join(arguments))
+    )
+
+
+def _flags(choices: Choices) -> Iterator[str]:
+    """A run has only the choices that it is given, so a suggested command must repeat the present ones."""
+    for name, default in msgspec.structs.asdict(Choices()).items():
+        if (value := getattr(choices, name)) != default:
+            for each in value if isinstance(value, tuple) else [value]:
+                yield from (f"--{name}", each)
+
+
+def _fragments(analysis: Analysis, verdicts: Sequence[Verdict], captions: dict[str, str]) -> Iterator[tuple[int, str]]:
+    """The document a node at a time, so that each can be pointed at."""
+    for index, (node, verdict) in enumerate(zip(analysis.nodes, verdicts, strict=True)):
+        if verdict.kept:
+            caption_follows = any(after.kept for after in verdicts[index + 1 : index + 2])
+            yield index, _inert(node, {} if caption_follows else captions)
+
+
+def _inert(node: Node, captions: dict[str, str]) -> str:
+    """A node's HTML, with a placeholder for an image, and links that lead nowhere."""
+    root = lxml.html.fragment_fromstring(to_html([node], captions))
+    for element in root.iter("a", "img"):
+        element.attrib.clear()
+        if element.tag == "img":
+            element.tag, element.text = "span", node.alt or node.image
+            element.set("class", "picture")
+    return str(lxml.html.tostring(root, encoding="unicode"))
+
+
+def _remedies(subject: Subject, snapshot: Snapshot, ids: range) -> Iterator[tuple[str, Remedy]]:
+    """By "start-stop": one for each block that some method drops, and for each node dropped from a kept block."""
+    nodes = subject.analysis.nodes
+    namer = Namer(snapshot, [nodes[index].element for index in ids])
+    spans = set()
+    for verdicts in subject.verdicts.values():
+        for block in subject.analysis.blocks:
+            if block.start not in ids:
+                continue
+            dropped = [index for index in range(block.start, block.stop) if not verdicts[index].kept]
+            if dropped:
+                spans.add((block.start, block.stop))
+            if len(dropped) < block.stop - block.start:
+                spans.update((index, index + 1) for index in dropped)
+    for start, stop in sorted(spans):
+        selector, others = namer.select([node.element for node in nodes[start:stop]])
+        yield f"{start}-{stop}", Remedy(f"--keep {shlex.quote(selector)}", others)

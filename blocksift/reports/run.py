@@ -1,0 +1,73 @@
+"""The report on a crawl: its sums, laid out as tables and histograms."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from itertools import groupby
+from math import ceil
+from operator import attrgetter
+from pathlib import Path
+
+from msgspec import Struct
+
+from blocksift.reports.files import fill
+from blocksift.terminal import printable
+from store.database import Notify
+from store.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
+
+MIN_DECADES = 2
+CONFIDENCE_TICK_STEPS = 5
+
+
+class Bar(Struct, frozen=True):
+    pages: int
+    start: str
+    stop: str
+
+
+class Histogram(Struct, frozen=True):
+    bars: list[Bar]
+    tick_steps: int  # bars from one label of the axis to the next
+
+
+def report_html(db: Path, notify: Notify) -> str:
+    overview = read_overview(db, notify)
+    bins = overview.bins
+    return fill(
+        "run",
+        name=str(db),
+        overview=overview,
+        totals=overview.totals,
+        confidence=_linear(bins["confidence"]),
+        length=_logarithmic(bins["characters"], lambda characters: f"{characters:,.0f}"),
+        time=_logarithmic(bins["elapsed_ms"], _duration),
+        impurities=[list(rows) for _, rows in groupby(overview.impurities, attrgetter("site"))],
+        duration=_duration,
+        inspect=printable(shlex.join(["blocksift", "inspect", "URL", *([] if db.is_dir() else ["--db", str(db)])])),
+    )
+
+
+def _duration(milliseconds: float) -> str:
+    if milliseconds < 1000:
+        return f"{milliseconds:.0f} ms"
+    return f"{milliseconds / 1000:,.1f}".removesuffix(".0") + " s"
+
+
+def _linear(counts: Mapping[int, int]) -> Histogram | None:
+    return _histogram(
+        counts, range(CONFIDENCE_STEPS), lambda step: f"{step / CONFIDENCE_STEPS:g}", CONFIDENCE_TICK_STEPS
+    )
+
+
+def _logarithmic(counts: Mapping[int, int], label: Callable[[float], str]) -> Histogram | None:
+    """Over whole powers of ten."""
+    first = min(counts, default=0) // STEPS_A_DECADE
+    last = max(ceil((max(counts, default=0) + 1) / STEPS_A_DECADE), first + MIN_DECADES)
+    steps = range(first * STEPS_A_DECADE, last * STEPS_A_DECADE)
+    return _histogram(counts, steps, lambda step: label(10 ** (step / STEPS_A_DECADE)), STEPS_A_DECADE)
+
+
+def _histogram(
+    counts: Mapping[int, int], steps: range, edge: Callable[[int], str], tick_steps: int
+) -> Histogram | None:
+    bars = [Bar(counts.get(step, 0), edge(step), edge(step + 1)) for step in steps]
+    return Histogram(bars, tick_steps) if counts else None
