@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections import Counter, deque
 from collections.abc import Callable, Coroutine
+from itertools import count
 from typing import Any
 
 import psutil
@@ -18,6 +19,7 @@ from render.target import PageError
 
 VISITS_PER_TAB = 100
 VISITS_PER_BROWSER = 3000
+YIELD_EVERY = 8
 RESET_TIMEOUT_S = 3
 RELAUNCH_AFTER_S = 2
 FIRST_TABS_PER_CORE = 2
@@ -45,6 +47,7 @@ class Pool:
         self._visits: Counter[Chromium] = Counter()
         self._idle: list[Tab] = []
         self._lent = 0
+        self._requests = count(1)
         self._has_launched = False
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._closing: set[asyncio.Task[None]] = set()
@@ -64,7 +67,10 @@ class Pool:
     async def borrow(self, kind: Kind, host: str) -> Tab:
         """A tab, if possible one whose cache holds the host's assets. Raises PageError if the browser dies."""
         # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
-        while self._lent >= self._limit:
+        # Now and then it may not, or a long site would keep every other page waiting until it was done.
+        yields = bool(self._waiting) and self._lent > 0 and next(self._requests) % YIELD_EVERY == 0
+        while yields or self._lent >= self._limit:
+            yields = False
             if self._limit < self.size and (self._growth is None or self._growth.done()):
                 self._growth = asyncio.create_task(self._grow())
             self._waiting.append(asyncio.get_running_loop().create_future())

@@ -1,9 +1,11 @@
 """Saved pages: what they are given, what they cannot reach, and how bytes become text, live pages' too."""
 
 import pytest
+from playwright.async_api import async_playwright
 
 from blocks.snapshot import unpack
-from render.open_page import capture_page
+from render.install import find_browser
+from render.open_page import capture_page, capture_page_async
 from render.target import Resource, SavedPage, Target
 
 TEXTS = {
@@ -92,6 +94,17 @@ def test_a_page_and_a_stylesheet_of_many_megabytes(capture, text_of, url):
 
 def test_an_archived_status_counts(capture):
     assert [capture(saved("<p>x", http_status=code)).status for code in (200, 404, 500)] == ["ok", "gone", "http_error"]
+
+
+def test_a_users_own_async_page(renderers, server, text_of):
+    async def read():
+        async with async_playwright() as playwright:
+            own = await (await playwright.chromium.launch(executable_path=find_browser())).new_page()
+            await own.goto(server.page("<p>Text"))
+            return await capture_page_async(own)
+
+    item = renderers.run(read())
+    assert (text_of(item), item.http_status) == ("Text", 200)
 
 
 def test_a_users_own_page_is_read_as_it_stands(page, text_of):
