@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
 
 from blocks.errors import BlocksiftError
 from blocksift import __version__
@@ -35,7 +34,7 @@ def fill(name: str, scripts: tuple[str, ...] = (), /, **values: object) -> str:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"counted": counted, "number": "{:,.0f}".format}
     template = environment.get_template(f"{name}.html")
-    return template.render(values, style=Markup(style), script=Markup(script), policy=policy, version=__version__)
+    return template.render(values, style=style, script=script, policy=policy, version=__version__)
 
 
 def _joined(names: tuple[str, ...]) -> str:

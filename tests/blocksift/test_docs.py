@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -48,6 +49,15 @@ def test_the_examples_run_in_order(page, language, command, urls, server, tmp_pa
     done = run(tmp_path, script, command=command, env=os.environ | {"PATH": path})
     assert done.returncode == 0, done.stderr
     assert "the article of it all" in done.stdout and "Traceback" not in done.stderr
+
+
+def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):
+    shutil.copytree(crawled, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "saved.html").write_text(article("saved"))
+    for line in "".join(examples("inspecting.md", "bash")).replace("https://example.com", server.origin).splitlines():
+        done = run(tmp_path, *line.split()[1:])
+        assert done.returncode == 0, done.stderr
+    assert ask(tmp_path / "crawl.duckdb", "SELECT DISTINCT text LIKE '%Copyright%' FROM documents") == [(True,)]
 
 
 @pytest.mark.parametrize("query", examples("cookbook.md", "sql") + examples("schema.md", "sql"), ids=lambda q: q[7:40])

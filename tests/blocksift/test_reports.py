@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import threading
 from html import escape
 
 import pytest
@@ -13,7 +14,7 @@ from blocksift.reports.run import report_html
 from render.install import BROWSER_VARIABLE
 from render.sources import url_target
 from store import database, overview
-from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run
+from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run, started, until
 from tests.store.samples import ask, failure, fill, outcome
 
 HOSTILE = (
@@ -209,3 +210,24 @@ def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show
 @pytest.mark.parametrize(("pages", "words"), [([], "No page has arrived"), ([failure("https://a.test/")], "no answer")])
 def test_a_crawl_without_documents_has_a_report(tmp_path, pages, words):
     assert words in report_html(fill(tmp_path / "crawl.duckdb", *pages), database.ignore)
+
+
+def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
+    site, released = new_server(), threading.Event()
+    slow = site.page(lambda handler: released.wait(PATIENCE_S) and handler.reply(article("slow")))
+    with started(tmp_path, "crawl", site.page(article("quick")), slow, "--timeout", str(PATIENCE_S)) as crawl:
+        until(lambda: "On quick" in run(tmp_path, "report", "-o", "-").stdout)
+        assert crawl.poll() is None
+        released.set()
+        assert crawl.wait(PATIENCE_S) == 0
+    assert "On slow" in report_html(tmp_path / "crawl.duckdb", database.ignore)
+
+
+def test_the_parts_of_a_paged_article_are_drawn_one_under_another(show, server, tmp_path):
+    server.route("/paged?page=2", article("second", ending="The end."))
+    url = server.route("/paged?page=1", article("first", extra='<p><a rel="next" href="?page=2">Next page</a></p>'))
+    blocksift.crawl([url], tmp_path / "crawl.duckdb")
+    page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
+    page.locator("#text").get_by_text(paragraphs("second")[0]).click()
+    text, cursor = page.locator("#sketch").get_by_text(paragraphs("second")[0]), page.locator("#cursor")
+    assert text.bounding_box()["y"] == pytest.approx(cursor.bounding_box()["y"], abs=5)
