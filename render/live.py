@@ -52,7 +52,13 @@ class LiveVisit:
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self._navigations: Counter[str] = Counter()
-        self._ours = self._in_flight = self._as_utf8 = False
+        self._ours = self._as_utf8 = False
+        self._commits_at_request = -1
+
+    @property
+    def _in_flight(self) -> bool:
+        """Whether the page's last request has yet to bring its document."""
+        return self._commits_at_request == self._tab.commits
 
     async def run(self) -> str:
         """Returns the snapshot's JSON, or raises PageError."""
@@ -72,7 +78,7 @@ class LiveVisit:
                 result = "moving"
             word, _, subject = result.partition(" ") if not reading.is_snapshot(result) else ("", "", "")
             if word == "moving" or self._in_flight or commits != self._tab.commits:
-                await self._await_arrival(commits)
+                await self._await_commit(commits)
             elif word in ("slow", "stalled"):
                 self._tab.guard.drop(endpoint(subject))
                 dropped_script |= word == "slow"
@@ -87,14 +93,20 @@ class LiveVisit:
 
     async def _load(self, url: str) -> None:
         self._tab.guard.begin(self._terms.permit)
-        self._ours = True
+        if "#" in url:  # from the same address the tab would only scroll, in a page that has been silenced
+            commits = self._tab.commits
+            await self._tab.navigate("about:blank")
+            await self._await_commit(commits)
+        self._ours, commits = True, self._tab.commits
         try:
             failure = await self._tab.navigate(url)
         except CommandError as error:
             raise judge_net_error("net::ERR_INVALID_URL") from error
-        self._ours = self._in_flight = False
+        self._ours = False
         if failure:
             raise self.error or self._explain(failure)
+        # The answer comes before the document does, whose arrival would otherwise look like a move to another.
+        await self._await_commit(commits)
 
     async def _reload(self) -> None:
         self._navigations.clear()
@@ -123,15 +135,14 @@ class LiveVisit:
         )
         return await reading.read(tab.session.send, tab.frame_id, plan)
 
-    async def _await_arrival(self, commits: int) -> None:
-        """Waits for the document that the page is moving to, if it really is."""
+    async def _await_commit(self, commits: int) -> None:
+        """Waits for the document that the tab is moving to, if it really is."""
         while self._tab.commits == commits:
             self._tab.committed.clear()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._tab.committed.wait(), NAVIGATION_START_S)
             if not self._in_flight:
                 break
-        self._in_flight = False
 
     async def _on_request(self, paused: Message) -> None:
         is_page = paused["resourceType"] == "Document" and paused.get("frameId") == self._tab.frame_id
@@ -149,13 +160,13 @@ class LiveVisit:
             await self._tab.abort(paused)
 
     async def _on_page_request(self, paused: Message) -> None:
-        url = paused["request"]["url"]
+        url = paused["request"]["url"] + paused["request"].get("urlFragment", "")
         if "redirectedRequestId" not in paused:
             if self._navigations[url] >= MAX_RELOADS or self._navigations.total() > MAX_NAVIGATIONS:
                 return await self._tab.abort(paused)
             self._navigations[url] += 1
         is_first = self.final_url is None
-        self.final_url, self._in_flight = url, True
+        self.final_url, self._commits_at_request = url, self._tab.commits
         if is_first:
             self._terms.pace.note_request()
         else:

@@ -1,9 +1,13 @@
 """Late content is caught, and what cannot be content is not waited for."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 
 from blocks.snapshot import unpack
+from render import reading
 from render.sources import url_target
+from render.target import Target
 
 ARTICLE = (
     "<article>" + "<p>The tide tables were printed once a year and kept by the harbour door.</p>" * 10 + "</article>"
@@ -50,6 +54,19 @@ def test_late_content(capture_live, server, text_of, page, way):
     server.route("/slow-data", slowly("data", "text/plain", 0.2))
     server.route("/slow-fill.js", slowly("fill()", "text/javascript", 0.2))
     assert "Late words" in text_of(capture_live(f"<!doctype html>{page}<script>{FILL}{WAYS[way]}</script>"))
+
+
+def test_a_page_is_read_once(capture_live, monkeypatch):
+    read = AsyncMock(wraps=reading.read)
+    monkeypatch.setattr(reading, "read", read)
+    assert [capture_live(ARTICLE).status for _ in range(5)] == ["ok"] * 5
+    assert read.await_count == 5
+
+
+def test_pages_that_differ_only_by_fragment_are_each_loaded(capture, server, text_of):
+    url = server.page("<body><script>setTimeout(() => document.body.append(location.hash), 100)</script>")
+    items = [capture(Target(url + route, url + route)) for route in ("#/a", "#/b")]
+    assert [(text_of(item), item.final_url) for item in items] == [("#/a", url + "#/a"), ("#/b", url + "#/b")]
 
 
 def test_content_from_a_module_that_is_imported_late(capture_live, server, text_of):
