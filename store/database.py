@@ -4,7 +4,7 @@ import glob
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -58,8 +58,8 @@ def explained(action: str) -> Iterator[None]:
         cause = " ".join(str(error).partition("\n\n")[0].split())
         raise BlocksiftError(f"cannot {action}: {cause}") from error
     except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
-            raise error.__cause__ from None
+        if str(error) == "Query interrupted":  # as DuckDB reports Ctrl-C
+            raise KeyboardInterrupt from None
         raise
 
 
@@ -68,7 +68,7 @@ def read(path: Path, notify: Notify = ignore) -> Iterator[Connection]:
     """A read-only connection to a store, or to a dataset's folder under the same table and view names."""
     if not path.exists():
         raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
-    with explained(f"read {path}"), closing(_connect()) as connection:
+    with explained(f"read {path}"), _connect() as connection:
         if path.is_dir():
             _view_dataset(connection, path)
         else:
@@ -82,7 +82,7 @@ def write(path: Path, notify: Notify = ignore, *, wait: bool = True) -> Iterator
     """One transaction on a store that `is_store` has accepted."""
     if not path.exists():
         raise BlocksiftError(f"{path} was moved or deleted during the crawl")
-    with explained(f"write to {path}"), closing(_connect()) as connection:
+    with explained(f"write to {path}"), _connect() as connection:
         _attach(connection, path, f"ROW_GROUP_SIZE {ROW_GROUP_ROWS}", notify, wait=wait)
         connection.begin()
         yield connection
@@ -95,7 +95,7 @@ def is_store(path: Path, notify: Notify = ignore) -> bool:
         raise BlocksiftError(f"{path} is a folder: a crawl needs a file, such as {path / 'crawl.duckdb'}")
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return False
-    with explained(f"read {path}"), closing(_connect()) as connection:
+    with explained(f"read {path}"), _connect() as connection:
         _attach(connection, path, "READ_ONLY", notify)
         version = _version(connection)
         if version is None and not connection.execute(statement("contents")).fetchall():
@@ -110,7 +110,7 @@ def create(path: Path) -> None:
     with explained(f"create {path}"):
         for leftover in (draft, Path(f"{draft}.wal"), Path(f"{path}.wal")):
             leftover.unlink(missing_ok=True)
-        with closing(_connect()) as connection:
+        with _connect() as connection:
             _attach(connection, draft, f"STORAGE_VERSION {quote(STORAGE_VERSION)}", ignore)
             connection.execute(f"BEGIN; {''.join(map(create_table, TABLES))} {statement('views')}")
             connection.execute("INSERT INTO meta VALUES (?, ?)", [VERSION_KEY, str(SCHEMA_VERSION)])
@@ -118,10 +118,14 @@ def create(path: Path) -> None:
         draft.replace(path)
 
 
-def _connect() -> Connection:
-    connection = duckdb.connect(config=OFFLINE)
-    connection.execute("SET enable_progress_bar = false")
-    return connection
+@contextmanager
+def _connect() -> Iterator[Connection]:
+    with duckdb.connect(config=OFFLINE) as connection:
+        try:
+            yield connection.execute("SET enable_progress_bar = false")
+        except BaseException:
+            connection.interrupt()  # after Ctrl-C the query runs on in other threads, and closing would wait for it
+            raise
 
 
 def _attach(connection: Connection, path: Path, options: str, notify: Notify, *, wait: bool = True) -> None:

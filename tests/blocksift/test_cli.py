@@ -1,14 +1,16 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
 
+import psutil
 import pytest
 
 from blocksift.cli import cli
-from tests.blocksift.sites import COMMAND, article, paragraphs, run
+from tests.blocksift.sites import COMMAND, PATIENCE_S, article, paragraphs, run, started, until
 from tests.store.samples import fill, outcome
 
 HOSTILE = '[bold]"a", \x1b[2J\n<b>二</b>[/]'
@@ -80,6 +82,13 @@ def test_a_pages_text_stays_text_in_every_format(folder):
     row = {"text": HOSTILE, "comments": ["Nice"], "n": 1.5, "n_1": None}
     assert json.loads(printed["json"]) == [json.loads(printed["jsonl"])] == [row]
     assert '[bold]"a", \\x1b[2J\\n<b>二</b>[/]' in printed["table"]
+
+
+def test_ctrl_c_ends_an_endless_query(folder):
+    with started(folder, "sql", "SELECT sum(hash(range)) FROM range(100_000_000_000_000)") as process:
+        until(lambda: psutil.Process(process.pid).cpu_times().user > 1)  # well past its start
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=PATIENCE_S)[1].strip() == "error: interrupted"
 
 
 def test_a_closed_pipe_ends_it_quietly(folder):
