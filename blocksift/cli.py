@@ -193,6 +193,9 @@ def sql(query: str, db: Path, form: str | None) -> None:
     from blocksift.printing import PRINTERS
     from store.query import rows
 
+    # Python's handlers would not run until DuckDB had finished, and a reader has nothing to clean up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
     with rows(db, sys.stdin.read() if query == "-" else query, say) as result:
         PRINTERS[form or ("table" if sys.stdout.isatty() else "csv")](*result)
 

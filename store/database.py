@@ -121,11 +121,7 @@ def create(path: Path) -> None:
 @contextmanager
 def _connect() -> Iterator[Connection]:
     with duckdb.connect(config=OFFLINE) as connection:
-        try:
-            yield connection.execute("SET enable_progress_bar = false")
-        except BaseException:
-            connection.interrupt()  # after Ctrl-C the query runs on in other threads, and closing would wait for it
-            raise
+        yield connection.execute("SET enable_progress_bar = false")
 
 
 def _attach(connection: Connection, path: Path, options: str, notify: Notify, *, wait: bool = True) -> None:

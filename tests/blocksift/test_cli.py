@@ -88,7 +88,7 @@ def test_ctrl_c_ends_an_endless_query(folder):
     with started(folder, "sql", "SELECT sum(hash(range)) FROM range(100_000_000_000_000)") as process:
         until(lambda: psutil.Process(process.pid).cpu_times().user > 1)  # well past its start
         process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=PATIENCE_S)[1].strip() == "error: interrupted"
+        assert process.wait(PATIENCE_S) == -signal.SIGINT
 
 
 def test_a_closed_pipe_ends_it_quietly(folder):
