@@ -11,7 +11,22 @@ _LANGUAGE = re.compile(
     r"([\w+#-]+)"
 )
 _NO_LANGUAGE = frozenset(
-    "default none plain plaintext text nohighlight undefined hljs highlight notranslate fix outer wrap line".split()
+    [
+        "default",
+        "none",
+        "plain",
+        "plaintext",
+        "text",
+        "nohighlight",
+        "undefined",
+        "hljs",
+        "highlight",
+        "notranslate",
+        "fix",
+        "outer",
+        "wrap",
+        "line",
+    ]
 )
 _LANGUAGE_LEVELS = 7
 

@@ -14,6 +14,7 @@ from blocks.tree import Tree
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 # Columns of `Layout.sums`.
 LENGTH, PUNCTUATION, LINK_LENGTH, LINK_COUNT, PIECES, IMAGES = range(6)
@@ -21,12 +22,40 @@ LENGTH, PUNCTUATION, LINK_LENGTH, LINK_COUNT, PIECES, IMAGES = range(6)
 BLOCK_IMPORTANCE, INLINE_IMPORTANCE, EMPHASIS_IMPORTANCE, OTHER_IMPORTANCE = 10, 8, 6, 2
 _IMPORTANCE = {
     **dict.fromkeys(
-        "html body main article section div p pre blockquote ul ol li dl dt dd table tbody thead tr td th figure "
-        "center details summary".split(),
+        [
+            "html",
+            "body",
+            "main",
+            "article",
+            "section",
+            "div",
+            "p",
+            "pre",
+            "blockquote",
+            "ul",
+            "ol",
+            "li",
+            "dl",
+            "dt",
+            "dd",
+            "table",
+            "tbody",
+            "thead",
+            "tr",
+            "td",
+            "th",
+            "figure",
+            "center",
+            "details",
+            "summary",
+        ],
         BLOCK_IMPORTANCE,
     ),
-    **dict.fromkeys("a span font i em u code q cite small sub sup mark abbr math".split(), INLINE_IMPORTANCE),
-    **dict.fromkeys("b strong h1 h2 h3 h4 h5 h6".split(), EMPHASIS_IMPORTANCE),
+    **dict.fromkeys(
+        ["a", "span", "font", "i", "em", "u", "code", "q", "cite", "small", "sub", "sup", "mark", "abbr", "math"],
+        INLINE_IMPORTANCE,
+    ),
+    **dict.fromkeys(["b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"], EMPHASIS_IMPORTANCE),
 }
 
 
@@ -44,7 +73,7 @@ class Layout:
         order = np.argsort(self.node_elements, kind="stable")
         running = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values[order], axis=0)])
         before = np.searchsorted(self.node_elements[order], np.arange(len(self.tree.elements) + 1))
-        return running[before[self.tree.stop]] - running[before[:-1]]
+        return np.asarray(running[before[self.tree.stop]] - running[before[:-1]])
 
     def node_blocks(self) -> Ints:
         """The id of each node's block."""

@@ -103,7 +103,9 @@ def _inline(runs: Sequence[Run], mask: int = -1) -> str:
 
 def _table(node: Node) -> str:
     rows = [
-        "| " + " | ".join([_inline(cell, -1 if number else ~BOLD).replace("|", "\\|").replace("\n", "<br>") for cell in row]) + " |"
+        "| "
+        + " | ".join([_inline(cell, -1 if number else ~BOLD).replace("|", "\\|").replace("\n", "<br>") for cell in row])
+        + " |"
         for number, row in enumerate(node.cells)
     ]
     return "\n".join([rows[0], "|" + " --- |" * len(node.cells[0]), *rows[1:]])

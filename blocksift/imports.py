@@ -10,5 +10,5 @@ class _WithoutPandas:
 
 
 def forgo_pandas() -> None:
-    """Arrow and LightGBM import it wherever they can, which takes longer than all the rest of a start."""
+    """Arrow imports it wherever it can, which takes longer than all the rest of a start."""
     sys.meta_path.insert(0, _WithoutPandas())

@@ -141,6 +141,6 @@ def analyser_digest() -> str:
         path = pending.pop()
         if path.is_dir():
             pending += sorted(path.iterdir(), key=lambda child: child.name)
-        elif path.name.endswith((".py", ".bin")):
+        elif path.name.endswith((".py", ".npz")):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -3,7 +3,8 @@
 import numpy as np
 
 from blocks.layout import Floats
-from scoring.features import LAYOUT, Columns, Features, shifted, window
+from scoring.columns import LAYOUT, Columns, shifted, window
+from scoring.features import Features
 from scoring.hints import HINTS
 from scoring.lexicon import pool
 
@@ -24,34 +25,34 @@ _PROFILED_COLUMNS = (
 def word_columns(features: Features, words: Floats, names: Floats) -> Columns:
     """`words` and `names` are the lexicons' values for each token of the page's texts and class names."""
     structure = features.structure
-    total, least, most = pool(words, features.words)
-    mean = total / np.sqrt(features.words.sizes + 1)
-    heading = (np.arange(len(mean)) - features["from_heading"]).astype(np.intp)
-    name_total, name_least, name_most = pool(names, structure.names)
-    shares = structure.below(structure.lengths) / max(structure.lengths.sum(), 1)
+    totals, least, most = pool(words, features.words)
+    means = totals / np.sqrt(features.words.sizes + 1)[:, None]
+    mean, index = means[:, 0], np.arange(len(means))
+    heading = (index - features["from_heading"]).astype(np.intp)
+    later_heading = (features["level"] > 0) & (index > features.title)
+
+    name_totals, name_least, name_most = pool(names, structure.names)
+    named, owner = name_totals[:, 0], structure.elements
     # The names on a wrapper of the whole page say nothing about one part of it.
-    local = shares < 0.9
-    nearby = shares < 0.2
-    owner = structure.elements
-    holder = structure.parents[owner]
+    local, nearby = (structure.shares[:, None] < share for share in (0.9, 0.4))
+    lows = np.hstack([name_least[:, :1] * local, name_totals[:, :1] * local, name_totals * nearby])
+    highs = np.hstack([name_most[:, :1] * local, name_totals * nearby])
+    inherited = structure.inherit(np.hstack([lows, -highs]), np.minimum)[owner]
     return {
-        "words": mean,
-        "words_least": least,
-        "words_most": most,
+        **{f"words{kind}": column for kind, column in enumerate(means.T)},
+        **{f"heading_words{kind}": column for kind, column in enumerate(means[heading].T)},
+        **{f"up{level}_words": column for level, column in enumerate(structure.means(mean)[:3])},
+        **{f"names{number}": column for number, column in enumerate(inherited.T)},
+        "words_least": least[:, 0],
+        "words_most": most[:, 0],
         "words-1": shifted(mean, -1),
         "words+1": shifted(mean, 1),
-        "heading_words": mean[heading],
-        "up0_words": (structure.below(mean) / np.maximum(structure.below(np.ones(len(mean))), 1))[
-            structure.ancestors[0]
-        ],
-        "own_names": name_total[owner] + name_total[holder],
-        "names_least": structure.inherit(name_least * local, np.minimum)[owner],
-        "names_most": structure.inherit(name_most * local, np.maximum)[owner],
-        "near_names_least": structure.inherit(name_total * nearby, np.minimum)[owner],
-        "near_names_most": structure.inherit(name_total * nearby, np.maximum)[owner],
-        "names_sum_least": structure.inherit(name_total * local, np.minimum)[owner],
-        "up0_names": name_total[structure.ancestors[0]],
-        "up1_names": name_total[structure.ancestors[1]],
+        "words_behind": window(mean, 6, -1),
+        "words_ahead": window(mean, -1, 6),
+        "worst_heading_so_far": np.minimum.accumulate(mean * later_heading),
+        "own_names": named[owner] + named[structure.parents[owner]],
+        "up0_names": named[structure.ancestors[0]],
+        "up1_names": named[structure.ancestors[1]],
     }
 
 
@@ -86,7 +87,7 @@ def page_columns(features: Features, declared: Floats) -> Columns:
     }
 
 
-def context_columns(features: Features, scores: Floats, page_types: Floats) -> Columns:
+def context_columns(features: Features, scores: Floats) -> Columns:
     """What the first stage's `scores` say about each node's surroundings."""
     structure = features.structure
     weights = np.sqrt(structure.lengths)
@@ -96,13 +97,13 @@ def context_columns(features: Features, scores: Floats, page_types: Floats) -> C
     texts = np.flatnonzero(structure.lengths > 0)
     columns: Columns = {
         "score": scores,
+        "odds": np.log((scores + 0.002) / (1.002 - scores)),
         "score_of_best": scores / max(scores.max(), 1e-3),
         "content": total,
         "content_share": total / max(structure.lengths.sum(), 1),
         "content_before": (np.cumsum(mass) - mass) / total,
         "content_after": total - np.cumsum(mass),
         "content_behind": np.cumsum(mass) - mass,
-        **{f"page_type{number}": value for number, value in enumerate(page_types)},
     }
     for by in (-2, -1, 1, 2):
         column = np.full(len(scores), -1.0)
@@ -145,9 +146,8 @@ def _container_columns(features: Features, scores: Floats, shares: Floats) -> Co
         columns[f"depth_in_main{share}"] = np.where(inside, below, np.where(structure.elements < main, -1, -2))
         if share == _MAIN_SHARES[0]:
             # The branch of a node is its highest ancestor that does not hold the main container.
-            elements, spine = np.arange(len(held)), structure.above(main)
-            branch = structure.inherit(np.where(spine[structure.parents] & ~spine, elements, 0), np.maximum)
-            branch = branch.astype(np.intp)[structure.elements]
+            spine = structure.above(main)
+            branch = structure.nearest(spine[structure.parents] & ~spine)
             columns |= {
                 "branch_score": mean[branch],
                 "branch_content": held[branch],
@@ -155,12 +155,11 @@ def _container_columns(features: Features, scores: Floats, shares: Floats) -> Co
                 "branch_nodes": np.bincount(branch)[branch],
             }
     if features.title >= 0:
-        elements, spine = np.arange(len(held)), structure.above(structure.elements[features.title])
-        shared = structure.inherit(np.where(spine, elements, 0), np.maximum).astype(np.intp)[structure.elements]
-        smaller = np.where(spine, held, np.nan)
+        spine = structure.above(structure.elements[features.title])
+        shared = structure.nearest(spine)
         nearest = np.flatnonzero(spine & (held >= min(0.25, held[0]) - 1e-9))[-1]
         return columns | {
-            "content_with_title": smaller[shared],
+            "content_with_title": held[shared],
             "beyond_title": structure.depths[nearest] - structure.depths[shared],
         }
     return columns | {"content_with_title": np.nan, "beyond_title": np.nan}

@@ -12,7 +12,7 @@ from scoring.structure import Bags
 @dataclass(frozen=True, slots=True)
 class Lexicon:
     tokens: NDArray[np.uint32]  # sorted
-    values: NDArray[np.float32]  # token x outcome
+    values: NDArray[np.float16]  # token x outcome
 
     def look_up(self, bags: Bags) -> Floats:
         """A row of values for each token of the bags; zeros for one that is unknown."""
@@ -26,7 +26,7 @@ def pool(values: Floats, bags: Bags) -> tuple[Floats, Floats, Floats]:
     """The sum, the least and the greatest of each bag's values; zeros for an empty bag."""
     filled = bags.sizes > 0
     starts = (np.cumsum(bags.sizes) - bags.sizes)[filled]
-    pooled = np.zeros((3, len(bags.sizes)))
+    pooled = np.zeros((3, len(bags.sizes), values.shape[1]))
     if len(starts):
         for row, combine in zip(pooled, (np.add, np.minimum, np.maximum), strict=True):
             row[filled] = combine.reduceat(values, starts)

@@ -33,8 +33,8 @@ def score_page(layout: Layout, metadata: Metadata, model: Model, body: int | Non
     allowed = ~never_content(features)
     scores: dict[Method, Floats] = {
         "model": chosen,
-        "density": features["density_rule"] * allowed,
-        "visual": features["layout_visual_rule"] * allowed,
+        "density": np.where(allowed, features["density_rule"], 0),
+        "visual": np.where(allowed, features["layout_visual_rule"], 0),
     }
     roles = read_roles(features, chosen)
     # Rounding up keeps a score that is just above one half above it.

@@ -1,58 +1,56 @@
-"""The trained model: lexicons, a page-type classifier, and two stages of boosted trees."""
+"""The trained model: lexicons, a page-type classifier, and two stages that judge each node."""
 
-from dataclasses import dataclass
+import io
+from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
-from typing import get_args
+from typing import Any, get_args, get_type_hints
 
-import msgspec
 import numpy as np
-import zstandard
-from lightgbm import Booster
-from numpy.typing import NDArray
 
 from blocks.layout import Floats
 from blocks.records import PageType
+from scoring.columns import LAYOUT, Columns, stack
 from scoring.context import column_columns, context_columns, first_guess, page_columns, word_columns
-from scoring.features import LAYOUT, Columns, Features, stack
+from scoring.features import Features
+from scoring.learners import Forest, Matrix, Network, sigmoid
 from scoring.lexicon import Lexicon
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
-MODEL_FILE = files("scoring") / "model.bin"
-
-Matrix = NDArray[np.float32]
-
-
-class _Saved(msgspec.Struct):
-    lexicons: list[tuple[bytes, bytes]]
-    page_types: list[str]
-    first: list[str]
-    second: str
-    calibration: list[float]
-    with_layout: bool
+MODEL_FILE = files("scoring") / "model.npz"
+# A node that the first stage gives less than this is not looked at again.
+HOPELESS = 0.015
 
 
 def _matrix(columns: Columns, rows: int, with_layout: bool) -> Matrix:
-    return stack({name: column for name, column in columns.items() if with_layout or not name.startswith(LAYOUT)}, rows)
-
-
-def first_matrix(features: Features, words: Floats, names: Floats, with_layout: bool) -> Matrix:
-    columns = word_columns(features, words[:, 0], names[:, 0]) | column_columns(features, first_guess(features) ** 2)
-    used = [with_layout or not name.startswith(LAYOUT) for name in features.names]
-    return np.hstack([features.values[:, used], _matrix(columns, len(features.values), with_layout)])
-
-
-def second_matrix(features: Features, first: Matrix, scores: Floats, page_types: Floats, with_layout: bool) -> Matrix:
-    return np.hstack([first, _matrix(context_columns(features, scores, page_types), len(first), with_layout)])
+    return stack({name: values for name, values in columns.items() if with_layout or LAYOUT not in name}, rows)
 
 
 def page_matrix(features: Features, declared: Floats) -> Matrix:
     return stack(page_columns(features, declared), 1)
 
 
-def predict(boosters: list[Booster], matrix: Matrix) -> Floats:
-    """The boosters' mean prediction. Pages are the unit of parallel work, so this takes one thread."""
-    return np.asarray(np.mean([booster.predict(matrix, num_threads=1) for booster in boosters], axis=0))
+def first_matrix(features: Features, words: Floats, names: Floats, page_types: Floats, with_layout: bool) -> Matrix:
+    columns = word_columns(features, words, names) | column_columns(features, first_guess(features) ** 2)
+    columns |= dict(zip(PAGE_TYPES, page_types, strict=True))
+    own = features.values if with_layout else features.values[:, [LAYOUT not in name for name in features.names]]
+    return np.hstack([own, _matrix(columns, len(own), with_layout)])
+
+
+def second_matrix(features: Features, first: Matrix, scores: Floats, with_layout: bool) -> Matrix:
+    return np.hstack([first, _matrix(context_columns(features, scores), len(first), with_layout)])
+
+
+def type_chances(forest: Forest, pages: Matrix) -> Floats:
+    odds = np.exp(forest.margins(pages))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def first_scores(forest: Forest, features: Features, first: Matrix) -> Floats:
+    texts = features.structure.lengths > 0
+    scores = np.zeros(len(first))
+    scores[texts] = sigmoid(forest.margins(first[texts])[:, 0])
+    return scores
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,58 +58,41 @@ class Model:
     words: Lexicon
     names: Lexicon
     declared: Lexicon
-    page_types: list[Booster]
-    first: list[Booster]
-    second: Booster
-    calibration: list[float]
-    with_layout: bool = True
+    page_types: Forest
+    first: Forest
+    second: Forest
+    network: Network
+    calibration: Floats
+    with_layout: bool
 
     def judge(self, features: Features) -> tuple[Floats, Floats]:
         """The chance that each node is content, and that the page is of each of `PAGE_TYPES`."""
-        types = predict(self.page_types, page_matrix(features, self.declared.look_up(features.declared)))[0]
+        types = type_chances(self.page_types, page_matrix(features, self.declared.look_up(features.declared)))[0]
         words, names = self.words.look_up(features.words), self.names.look_up(features.structure.names)
-        first = first_matrix(features, words, names, self.with_layout)
-        texts = features.structure.lengths > 0
-        scores, chances = np.zeros((2, len(first)))
-        if texts.any():
-            scores[texts] = predict(self.first, first[texts])
-            chances[texts] = predict(
-                [self.second], second_matrix(features, first, scores, types, self.with_layout)[texts]
-            )
+        first = first_matrix(features, words, names, types, self.with_layout)
+        chances = first_scores(self.first, features, first)
+        open_nodes = chances > HOPELESS
+        second = second_matrix(features, first, chances, self.with_layout)[open_nodes]
+        chances[open_nodes] = (sigmoid(self.second.margins(second)) + sigmoid(self.network.margins(second)))[:, 0] / 2
         return chances, types
 
     def to_bytes(self) -> bytes:
-        saved = _Saved(
-            [
-                (part.tokens.astype("<u4").tobytes(), part.values.astype("<f2").tobytes())
-                for part in (self.words, self.names, self.declared)
-            ],
-            [booster.model_to_string() for booster in self.page_types],
-            [booster.model_to_string() for booster in self.first],
-            self.second.model_to_string(),
-            self.calibration,
-            self.with_layout,
-        )
-        return zstandard.compress(msgspec.msgpack.encode(saved), 19)
+        arrays: dict[str, Any] = {"calibration": self.calibration, "with_layout": self.with_layout}
+        for name, kind in _parts().items():
+            arrays |= {f"{name}.{field.name}": getattr(getattr(self, name), field.name) for field in fields(kind)}
+        file = io.BytesIO()
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+        return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
-        saved = msgspec.msgpack.decode(zstandard.decompress(data), type=_Saved)
-        words, names, declared = (
-            Lexicon(np.frombuffer(tokens, "<u4"), np.frombuffer(values, "<f2").astype(np.float32).reshape(-1, width))
-            for (tokens, values), width in zip(saved.lexicons, (1, 1, len(PAGE_TYPES)), strict=True)
-        )
-        page_types, first = ([Booster(model_str=text) for text in texts] for texts in (saved.page_types, saved.first))
-        return cls(
-            words,
-            names,
-            declared,
-            page_types,
-            first,
-            Booster(model_str=saved.second),
-            saved.calibration,
-            saved.with_layout,
-        )
+        arrays = np.load(io.BytesIO(data), allow_pickle=False)
+        parts = {name: kind(*(arrays[f"{name}.{f.name}"] for f in fields(kind))) for name, kind in _parts().items()}
+        return cls(**parts, calibration=arrays["calibration"], with_layout=bool(arrays["with_layout"]))
+
+
+def _parts() -> dict[str, Any]:
+    return {name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, Network)}
 
 
 @cache

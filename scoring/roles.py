@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from blocks.layout import Floats
+from blocks.layout import Flags, Floats
 from blocks.records import Role
 from scoring.features import Features
 from scoring.hints import HINTS
@@ -15,8 +15,8 @@ _LOCAL_SHARE = 0.6
 def read_roles(features: Features, scores: Floats) -> list[Role]:
     structure = features.structure
 
-    def has(*hints: str) -> Floats:
-        return np.asarray(structure.has(*hints, under=_LOCAL_SHARE))
+    def has(*hints: str) -> Flags:
+        return structure.has(*hints, under=_LOCAL_SHARE)
 
     index, lengths = np.arange(len(scores)), structure.lengths
     content = scores > 0.5
@@ -31,7 +31,7 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
         "byline", "signature", "share", "signup", "<form>", "<button>", "<time>", "<footer>", under=0.05
     )
     said = (lengths > 0) & ~linked & ~dated & (features["level"] == 0) & ~(trimming & short)
-    conditions: list[tuple[Role, Floats]] = [
+    conditions: list[tuple[Role, Flags]] = [
         ("title", index == features.title),
         ("content", content),
         ("dialog", structure.has("<dialog>") | has("dialog")),
@@ -42,10 +42,10 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
         ("footer", has("footer", "<footer>") & after_content),
         ("related", linked & (lengths > 30) & after_content & ~has("<nav>", "navigation")),
         ("navigation", linked | has("navigation", "<nav>")),
+        ("other", index >= 0),
     ]
-    names: list[Role] = [*(name for name, _ in conditions), "other"]
-    chosen = np.select([condition for _, condition in conditions], range(len(conditions)), len(conditions))
-    return [names[number] for number in chosen.tolist()]
+    chosen = np.argmax([condition for _, condition in conditions], axis=0)
+    return [conditions[number][0] for number in chosen.tolist()]
 
 
 def comment_ranges(features: Features, roles: list[Role]) -> list[tuple[int, int]]:

@@ -1,14 +1,16 @@
 """From the model's chances to a choice of nodes, and how sure that choice is."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from blocks.layout import Floats
+from blocks.layout import Flags, Floats
 from blocks.records import Node
 from scoring.features import Features
+from scoring.learners import sigmoid
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
+# One half in theory. References that were cut short make the model a little shy, which this offsets.
+_THRESHOLD_SHARE = 0.46
 _MAX_NODES_AN_ITEM = 2
 _IMAGE_CONTEXT_LENGTH = 150
 _MIN_ARTICLE_LENGTH = 200
@@ -16,7 +18,7 @@ _MAX_LATER_ARTICLES = 50
 _ADVERT_LENGTH = 60
 
 
-def never_content(features: Features) -> NDArray[np.bool_]:
+def never_content(features: Features) -> Flags:
     """The headline, which is metadata; dialogs that lie over a page; and articles after the one asked for."""
     barred = features.structure.has("<dialog>", under=0.98)
     if features.title >= 0:
@@ -25,7 +27,7 @@ def never_content(features: Features) -> NDArray[np.bool_]:
     return barred
 
 
-def _in_later_articles(features: Features) -> NDArray[np.bool_]:
+def _in_later_articles(features: Features) -> Flags:
     """Nodes in an article that has a headline like the page's, and follows the article that the page's is in."""
     structure, title = features.structure, features.title
     later = np.zeros(len(structure.elements), dtype=np.bool_)
@@ -61,7 +63,7 @@ def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
     order = np.argsort(-chances, kind="stable")
     right = np.cumsum((chances * lengths)[order])
     expected = float((2 * right / np.maximum(np.cumsum(lengths[order]) + right[-1], 1)).max())
-    return max(expected / 2, MIN_CHANCE), expected
+    return max(expected * _THRESHOLD_SHARE, MIN_CHANCE), expected
 
 
 def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floats, Floats]:
@@ -76,14 +78,14 @@ def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floa
     threshold, expected = best_threshold(chances, lengths)
     scores = np.interp(chances, [0, threshold, 1], [0, 0.5, 1])
     kept = lengths * (scores > 0.5)
-    doubt = (chances * (1 - chances)) @ lengths / max(chances @ lengths, 1)
+    doubt = (chances * (1 - chances)) @ lengths / max(float(chances @ lengths), 1)
     odds = np.log((expected + 0.01) / (1.01 - expected))
     return scores, np.array([1, expected, odds, doubt, np.log1p(kept.sum()), kept.sum() / max(lengths.sum(), 1)])
 
 
-def confidence(calibration: list[float], signs: Floats) -> float:
+def confidence(calibration: Floats, signs: Floats) -> float:
     """The F1 to expect of the document."""
-    return float(1 / (1 + np.exp(-signs @ np.array(calibration))))
+    return float(sigmoid(signs @ calibration))
 
 
 def with_images(nodes: list[Node], features: Features, scores: Floats) -> Floats:
@@ -94,7 +96,7 @@ def with_images(nodes: list[Node], features: Features, scores: Floats) -> Floats
     if not images.any():
         return scores
     if not len(kept):
-        return scores * ~images
+        return np.where(images, 0, scores)
     lengths = structure.lengths * [node.kind != "caption" for node in nodes]
     held, right = structure.below(lengths), structure.below(lengths * (scores > 0.5))
     telling = (
@@ -102,9 +104,7 @@ def with_images(nodes: list[Node], features: Features, scores: Floats) -> Floats
         | (right > 0)
         | (structure.below(np.maximum(lengths - structure.unlinked, 0)) > 0.5 * held + 10)
     )
-    around = structure.inherit(np.where(telling, np.arange(len(held)), 0), np.maximum).astype(np.intp)[
-        structure.elements
-    ]
+    around = structure.nearest(telling)
     share = right[around] / np.maximum(held[around], 1)
 
     # Beyond the kept text, an image must follow the headline or share the text's own container.

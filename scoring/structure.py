@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.layout import LENGTH, LINK_LENGTH, Floats, Ints, Layout
+from blocks.layout import LENGTH, LINK_LENGTH, Flags, Floats, Ints, Layout
 from scoring.hints import HINTS, read_hints
 
 LEVELS = 4
@@ -30,6 +30,8 @@ class Structure:
     parents: Ints  # the root is its own
     stops: Ints
     depths: Ints
+    counts: Floats  # of the nodes in each element
+    shares: Floats  # of the page's text in each element
     elements: Ints  # of each node
     ancestors: Ints  # for each level, each node's next ancestor that holds more nodes than the one before
     lengths: Floats  # of each node
@@ -45,23 +47,32 @@ class Structure:
         """Combines each element's value with those of all its ancestors, by a minimum or a maximum."""
         return _inherit(self.parents, values, combine)
 
+    def nearest(self, elements: Flags) -> Ints:
+        """For each node, the lowest of these elements at or above it; else the root."""
+        indices = np.arange(len(elements), dtype=np.float64)
+        return self.inherit(indices * elements, np.maximum).astype(np.intp)[self.elements]
+
     def below(self, values: Floats) -> Floats:
         """For each element, the sum of a value over the nodes that it holds."""
         running = np.concatenate([[0], np.cumsum(np.bincount(self.elements, values, len(self.parents)))])
         return np.asarray(running[self.stops] - running[:-1])
 
-    def within(self, element: int) -> NDArray[np.bool_]:
+    def means(self, values: Floats) -> Floats:
+        """For each level, the mean of a value over the nodes that each node's ancestor holds."""
+        return np.asarray(self.below(values)[self.ancestors] / self.counts[self.ancestors])
+
+    def within(self, element: int) -> Flags:
         return np.asarray((self.elements >= element) & (self.elements < self.stops[element]))
 
-    def marked(self, *hints: str) -> NDArray[np.bool_]:
+    def marked(self, *hints: str) -> Flags:
         """Which elements have one of the hints themselves."""
         return np.asarray(self.marks & sum(1 << HINTS.index(hint) for hint in hints) > 0)
 
-    def above(self, element: int) -> NDArray[np.bool_]:
+    def above(self, element: int) -> Flags:
         """Which elements hold this one, itself included."""
         return np.asarray((np.arange(len(self.stops)) <= element) & (self.stops > element))
 
-    def has(self, *hints: str, under: float = 1.01) -> NDArray[np.bool_]:
+    def has(self, *hints: str, under: float = 1.01) -> Flags:
         """Which nodes lie in an element that has one of the hints and less than that share of the page's text."""
         return np.asarray((self.hints[:, [HINTS.index(hint) for hint in hints]] < under).any(axis=1))
 
@@ -107,6 +118,8 @@ def read_structure(layout: Layout) -> Structure:
         parents=parents,
         stops=np.array(layout.tree.stop),
         depths=np.array(depths),
+        counts=counts,
+        shares=shares,
         elements=layout.node_elements,
         ancestors=np.array(ancestors),
         lengths=lengths,

@@ -1,57 +1,49 @@
 """Cross-validation by site, and the calibration of confidence that it makes possible."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from blocks.layout import Floats
-from blocks.records import PageType
-from scoring.model import PAGE_TYPES
+from scoring.model import Model
 from scoring.selection import select
-from scoring.training.fit import Example, fit, fold_of
+from scoring.training.examples import Example, fold_of
+from scoring.training.fit import fit
 from scoring.training.labels import f1
 
 FOLDS = 5
-_NEWTON_STEPS = 25
-_RIDGE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Prediction:
-    """What a model that never saw the page's site made of it."""
+class Trial:
+    """How a page fared under a model that never saw its site."""
 
-    text: str
     f1: float
-    page_type: PageType
     signs: Floats
-    chances: Floats
 
 
 def cross_validate(
-    examples: Sequence[Example], with_layout: bool = True, notify: Callable[[str], None] = lambda _: None
-) -> list[Prediction]:
+    examples: Sequence[Example], with_layout: bool, notify: Callable[[str], None]
+) -> tuple[list[Model], list[Trial]]:
+    """For each fold, the model that did not see it, calibrated on the other folds; and each example's trial."""
     folds = [fold_of(example.site, FOLDS) for example in examples]
-    predictions = {}
-    for fold in sorted(set(folds)):
+    models = []
+    for fold in range(FOLDS):
         notify(f"fold {fold + 1} of {FOLDS}")
-        model = fit([example for example, own in zip(examples, folds, strict=True) if own != fold], with_layout)
-        for at, example in enumerate(examples):
-            if folds[at] == fold:
-                chances, types = model.judge(example.features)
-                scores, signs = select(example.nodes, example.features, chances)
-                text = "\n".join(node.text for node, score in zip(example.nodes, scores, strict=True) if score > 0.5)
-                score = f1(text, example.reference, example.run_size)
-                predictions[at] = Prediction(text, score, PAGE_TYPES[types.argmax()], signs, chances)
-    return [predictions[at] for at in range(len(examples))]
+        models.append(fit([example for example, own in zip(examples, folds, strict=True) if own != fold], with_layout))
+    trials = []
+    for example, fold in zip(examples, folds, strict=True):
+        scores, signs = select(example.nodes, example.features, models[fold].judge(example.features)[0])
+        trials.append(Trial(f1(example.text(scores), example.reference, example.run_size), signs))
+    others = ([trial for trial, own in zip(trials, folds, strict=True) if own != fold] for fold in range(FOLDS))
+    return list(map(calibrated, models, others)), trials
 
 
-def calibrate(predictions: Sequence[Prediction]) -> list[float]:
-    """A logistic regression of each page's F1 on its signs."""
-    signs, scores = np.array([p.signs for p in predictions]), np.array([p.f1 for p in predictions])
-    weights = np.zeros(signs.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        fitted = 1 / (1 + np.exp(-signs @ weights))
-        curvature = (signs.T * fitted * (1 - fitted)) @ signs + _RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, signs.T @ (scores - fitted) - _RIDGE * weights)
-    return [round(float(weight), 6) for weight in weights]
+def calibrated(model: Model, trials: Sequence[Trial]) -> Model:
+    """Regresses F1 on the signs: each page counts as right by its F1, and as wrong by the rest."""
+    signs, scores = np.array([trial.signs for trial in trials]), np.array([trial.f1 for trial in trials])
+    regression = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
+    regression.fit(np.tile(signs, (2, 1)), np.repeat([1, 0], len(signs)), np.concatenate([scores, 1 - scores]))
+    return replace(model, calibration=regression.coef_[0].round(6))

@@ -14,8 +14,17 @@ from blocks.snapshot import unpack
 SENTENCE = "The gauge at the harbour mouth is read every hour, and its record shows a clear pattern by now."
 LINKS = "".join(f'<a href="/{name}">{name}</a><br>' for name in ("Weather", "Ferries", "Moorings", "Tides"))
 STORY = f"<p>{SENTENCE}</p><h2>Method</h2><p>{SENTENCE} Twice.</p><p>{SENTENCE} Thrice.</p>"
-TAGS = "div p span b a section blockquote h2 pre code figure figcaption details summary font center x-y".split()
-STYLES = ["", "", "display:block", "display:inline", "display:flex", "display:contents", "float:left", "display:inline-block"]
+TAGS = ["div", "p", "span", "b", "a", "section", "blockquote", "h2", "pre", "code", "figure", "figcaption", "details", "summary", "font", "center", "x-y"]
+STYLES = [
+    "",
+    "",
+    "display:block",
+    "display:inline",
+    "display:flex",
+    "display:contents",
+    "float:left",
+    "display:inline-block",
+]
 
 
 @pytest.fixture
@@ -35,7 +44,9 @@ def random_markup(rng, words, depth):
         elif roll < 0.45:
             parts.append(f"<ul><li>{inner()}</li><li>{inner()}</li></ul>")
         elif roll < 0.55:
-            parts.append(f"<table><caption>{inner()}</caption><tr><th>{inner()}<th><tr><td>{inner()}<td>{inner()}</table>")
+            parts.append(
+                f"<table><caption>{inner()}</caption><tr><th>{inner()}<th><tr><td>{inner()}<td>{inner()}</table>"
+            )
         else:
             tag = rng.choice(TAGS)
             parts.append(f'<{tag} style="{rng.choice(STYLES)}">{inner()}</{tag}>')
@@ -48,7 +59,9 @@ def test_every_piece_of_text_belongs_to_exactly_one_node(layout_of, seed):
     layout = layout_of(random_markup(random.Random(seed), words, 4))
     found = re.findall(r"w(\d+)x", " ".join(node.text for node in layout.nodes))
     assert sorted(map(int, found)) == list(range(next(words)))
-    assert [index for block in layout.blocks for index in range(block.start, block.stop)] == list(range(len(layout.nodes)))
+    assert [index for block in layout.blocks for index in range(block.start, block.stop)] == list(
+        range(len(layout.nodes))
+    )
 
 
 @pytest.mark.parametrize(

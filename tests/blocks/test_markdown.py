@@ -14,8 +14,8 @@ from blocks.records import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, 
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 SCRAPS = [
-    *"tide ebb 7 1. 2) 潮汐 注意 ： 。 “ ” （ ） é".split(),
-    *"* ** _ __ ` `` ~ ~~ # ## - -- --- + = === > < | : ! [ ] ( ) \\ & ; $ . , @".split(),
+    *["tide", "ebb", "7", "1.", "2)", "潮汐", "注意", "：", "。", "“", "”", "（", "）", "é"],
+    *["*", "**", "_", "__", "`", "``", "~", "~~", "#", "##", "-", "--", "---", "+", "=", "===", ">", "<", "|", ":", "!", "[", "]", "(", ")", "\\", "&", ";", "$", ".", ",", "@"],
     *["<b>", "</p>", "<script>", "<!--", "&amp;", "&#35;", "[a](b)", "![a](b)", "<http://a.test>", "<1@a.test>"],
     *[" ", " ", " ", BREAK],
 ]

@@ -1,0 +1,68 @@
+"""Trained trees and a trained network as plain arrays, so that extraction needs numpy and no training library."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blocks.layout import Floats
+
+Matrix = NDArray[np.float32]
+
+MISSING = -1e9  # stands for a feature that a node lacks; it is below every threshold
+_ROWS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
+_MAX_DEVIATIONS = 4
+
+
+def sigmoid(values: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Forest:
+    """Boosted trees in one table of forks. A fork's children are neighbours, and a leaf leads to itself."""
+
+    roots: NDArray[np.int32]  # output x tree
+    columns: NDArray[np.int32]
+    thresholds: Matrix  # above it a row goes to the second child
+    children: NDArray[np.int32]  # the first child
+    values: Matrix
+    depth: NDArray[np.int32]
+
+    def margins(self, matrix: Matrix) -> Floats:
+        """The log-odds of each output, for each row."""
+        margins = np.empty((len(matrix), len(self.roots)))
+        for start in range(0, len(matrix), _ROWS_AT_ONCE):
+            rows = np.ascontiguousarray(matrix[start : start + _ROWS_AT_ONCE])
+            offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
+            at = np.broadcast_to(self.roots.ravel().astype(np.intp), (len(rows), self.roots.size))
+            for _ in range(int(self.depth)):
+                beyond = rows.take(offsets + self.columns.take(at)) > self.thresholds.take(at)
+                at = np.add(self.children.take(at), beyond, dtype=np.intp)
+            margins[start : start + len(rows)] = self.values.take(at).reshape(len(rows), *self.roots.shape).sum(axis=2)
+        return margins
+
+
+def squash(matrix: Matrix) -> Matrix:
+    """Counts and lengths on a logarithmic scale."""
+    return np.asarray(np.copysign(np.log1p(np.abs(matrix)), matrix) * (matrix > MISSING), dtype=np.float32)
+
+
+def standardise(squashed: Matrix, mean: Matrix, deviation: Matrix) -> Matrix:
+    return np.clip((squashed - mean) / deviation, -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    """One hidden layer. It errs on other pages than the trees do, so their mean beats either."""
+
+    mean: Matrix
+    deviation: Matrix
+    hidden: Matrix
+    hidden_bias: Matrix
+    output: Matrix
+    output_bias: Matrix
+
+    def margins(self, matrix: Matrix) -> Floats:
+        inputs = standardise(squash(matrix), self.mean, self.deviation)
+        return np.asarray(np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)

@@ -1,0 +1,59 @@
+"""Fits trees with LightGBM and a network with scikit-learn, and copies them into plain arrays."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import lightgbm
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from blocks.layout import Floats
+from scoring.learners import Forest, Matrix, Network, squash, standardise
+
+# One thread, so that the model does not depend on the machine's cores.
+_REPEATABLE = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "num_threads": 1}
+_NETWORK = {"hidden_layer_sizes": (64,), "alpha": 0.3, "batch_size": 256, "random_state": 0}
+_LEARNING_RATES = (2e-3, 2e-3, 1e-3, 1e-3, 5e-4, 2e-4, 1e-4, 3e-5)  # one for each pass
+
+
+def boost(settings: dict[str, Any], rows: Matrix, labels: Floats, weights: Floats | None = None) -> lightgbm.Booster:
+    settings = _REPEATABLE | {"max_bin": 63, "use_missing": False} | settings
+    return lightgbm.train(settings, lightgbm.Dataset(rows, labels, weight=weights, params=settings))
+
+
+def to_forest(boosters: Sequence[lightgbm.Booster]) -> Forest:
+    """A forest whose margins are the mean of the boosters'."""
+    trees = [tree["tree_structure"] for booster in boosters for tree in booster.dump_model()["tree_info"]]
+    queue = [(tree, 0) for tree in trees]
+    forks = []
+    for index, (fork, depth) in enumerate(queue):
+        if "leaf_value" in fork:
+            forks.append((0, np.inf, index, fork["leaf_value"] / len(boosters)))
+        else:
+            forks.append((fork["split_feature"], fork["threshold"], len(queue), 0))
+            queue += [(fork["left_child"], depth + 1), (fork["right_child"], depth + 1)]
+    columns, thresholds, children, values = np.array(forks).T
+    rounded = thresholds.astype(np.float32)
+    return Forest(
+        roots=np.arange(len(trees), dtype=np.int32).reshape(-1, boosters[0].num_model_per_iteration()).T,
+        columns=columns.astype(np.int32),
+        thresholds=np.where(rounded > thresholds, np.nextafter(rounded, np.float32(-np.inf)), rounded),
+        children=children.astype(np.int32),
+        values=values.astype(np.float32),
+        depth=np.array(queue[-1][1], dtype=np.int32),
+    )
+
+
+def fit_network(rows: Matrix, labels: Floats, weights: Floats) -> Network:
+    rows = squash(rows)
+    mean, deviation = rows.mean(axis=0, dtype=np.float64).astype(np.float32), rows.std(axis=0) + np.float32(0.01)
+    rows = standardise(rows, mean, deviation)
+    classifier = MLPClassifier(**_NETWORK, max_iter=1, warm_start=True)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for rate in _LEARNING_RATES:
+            classifier.set_params(learning_rate_init=rate).fit(rows, labels > 0.5, weights / weights.mean())
+    # Decay leaves denormal numbers behind, which slow a processor down.
+    hidden, output = (np.where(np.abs(layer) > 1e-6, layer, 0) for layer in classifier.coefs_)
+    return Network(mean, deviation, hidden, classifier.intercepts_[0], output, classifier.intercepts_[1])
