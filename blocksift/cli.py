@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from blocks.records import Choices, Document
     from render.options import RenderOptions
     from store.export import Dedupe, Format
+    from store.location import Location
 
 SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
 
@@ -37,13 +38,22 @@ def cli() -> None:
 @cli.command(context_settings=SETTINGS)
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("--db", metavar="FILE", type=flags.PATH, default="crawl.duckdb", help="The database to add to.")
-@flags.out
+@click.option("--out", metavar="FOLDER", callback=flags.located, default="dataset", help="Where the export goes.")
+@click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
 @flags.choosing
 @click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that are not ok.")
 @click.option("--refresh", is_flag=True, help="Fetch again all the listed pages.")
 @flags.pacing
 @flags.rendering
-def crawl(sources: tuple[str, ...], db: Path, out: Path, retry_failed: bool, refresh: bool, **options: Any) -> None:
+def crawl(
+    sources: tuple[str, ...],
+    db: Path,
+    out: "Location",
+    ray: str | None,
+    retry_failed: bool,
+    refresh: bool,
+    **options: Any,
+) -> None:
     """Render pages into a database and a Parquet dataset.
 
     A SOURCE is a URL, a list of URLs (text or CSV; - is standard input), a sitemap or feed, a WARC file, a saved page
@@ -55,16 +65,18 @@ def crawl(sources: tuple[str, ...], db: Path, out: Path, retry_failed: bool, ref
       blocksift crawl archive.warc.gz --db archive.duckdb --out archive
       blocksift crawl urls.txt --drop .newsletter
     """
-    if not sources and (retry_failed or refresh or not db.exists()):
+    if not sources and (retry_failed or refresh or not (ray or db.exists())):
         raise click.UsageError("Missing argument 'SOURCE...'.")
+    if ray and click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("--ray keeps no database: name the dataset with --out, and leave out --db")
     choices, render_options = split(options)
-    from blocksift.job import run_crawl
+    from blocksift.dispatch import run_anywhere
     from blocksift.terminal import describe, progress_on_stderr
 
     try:
         with progress_on_stderr() as progress:
-            summary = run_crawl(
-                sources, db, out, choices, render_options, progress, retry_failed=retry_failed, refresh=refresh
+            summary = run_anywhere(
+                sources, db, out, ray, choices, render_options, progress, retry_failed=retry_failed, refresh=refresh
             )
     except KeyboardInterrupt:
         raise click.ClickException("interrupted: finished pages are safe, and the same command resumes") from None
@@ -156,7 +168,7 @@ def inspect(context: click.Context, /, source: str, output: Path, db: Path | Non
 @cli.command()
 @flags.stored
 @flags.output("run.html")
-def report(db: Path, output: Path) -> None:
+def report(db: "Location", output: Path) -> None:
     """Write an HTML file that sums up a crawl, finished or not.
 
     \b
@@ -179,7 +191,7 @@ def report(db: Path, output: Path) -> None:
     type=click.Choice(["table", "csv", "json", "jsonl"]),
     help="How to print the result.  [default: table on a terminal, otherwise csv]",
 )
-def sql(query: str, db: Path, form: str | None) -> None:
+def sql(query: str, db: "Location", form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
     A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities, node_hashes,
@@ -211,7 +223,9 @@ def sql(query: str, db: Path, form: str | None) -> None:
 @click.option(
     "--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), default=256, help="A file's size."
 )
-def export(db: Path, out: Path, form: "Format", where: str | None, dedupe: "Dedupe | None", shard_mb: float) -> None:
+def export(
+    db: "Location", out: Path, form: "Format", where: str | None, dedupe: "Dedupe | None", shard_mb: float
+) -> None:
     """Write a crawl's documents as Parquet, JSON Lines or Markdown files.
 
     \b

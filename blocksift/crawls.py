@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack, get_args
 from blocksift.options import Options, Source, as_sources, check_choice, logger, split_options
 from blocksift.summary import Summary
 from store import export, query
+from store.location import Location, locate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,7 @@ class Crawl:
 
     def sql(self, sql: str, parameters: query.Parameters = None) -> "pd.DataFrame":
         """Runs a read-only query. `parameters` fill its `?` or `$name` placeholders."""
-        return query.frame(Path(self.db).expanduser(), sql, parameters)
+        return query.frame(locate(self.db), sql, parameters)
 
     def export(
         self,
@@ -56,7 +57,7 @@ class Crawl:
         """Does what `blocksift export` does, and returns the number of documents."""
         check_choice("format", format, get_args(export.Format))
         check_choice("dedupe", dedupe, (*get_args(export.Dedupe), None))
-        source, folder = Path(self.db).expanduser(), Path(out).expanduser()
+        source, folder = locate(self.db), Path(out).expanduser()
         return export.export(source, folder, format, where, dedupe, shard_mb, logger.warning)
 
 
@@ -76,24 +77,30 @@ def crawl(
     db: Source = "crawl.duckdb",
     out: Source | None = None,
     *,
+    ray: str | None = None,
     retry_failed: bool = False,
     refresh: bool = False,
     **options: Unpack[Options],
 ) -> Crawl:
-    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given."""
-    from blocksift.job import run_crawl  # reading a crawl needs none of it
+    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given, which `ray` requires."""
+    from blocksift.dispatch import run_anywhere  # reading a crawl needs none of it
 
     path = Path(db).expanduser().absolute()
-    folder = None if out is None else Path(out).expanduser().absolute()
+    folder = None if out is None else _absolute(locate(out))
     choices, render_options = split_options(options)
-    summary = run_crawl(
+    summary = run_anywhere(
         as_sources(sources),
         path,
         folder,
+        ray,
         choices,
         render_options,
         _Logged(),
         retry_failed=retry_failed,
         refresh=refresh,
     )
-    return Crawl(path, summary)
+    return Crawl(str(folder) if ray else path, summary)
+
+
+def _absolute(location: Location) -> Location:
+    return location.absolute() if isinstance(location, Path) else location

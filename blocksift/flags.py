@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from store.location import Location
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,6 +23,12 @@ def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[st
 
 def _switch(context: click.Context, parameter: click.Parameter, value: str | None) -> bool | None:
     return None if value is None else value == "on"
+
+
+def located(context: click.Context, parameter: click.Parameter, name: str) -> "Location":
+    from store.location import locate
+
+    return locate(name)
 
 
 def _together(*flags: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -89,7 +98,11 @@ pacing = _together(
 )
 
 stored = click.option(
-    "--db", metavar="FILE|DATASET", type=PATH, default="crawl.duckdb", help="A crawl's database, or an exported folder."
+    "--db",
+    metavar="FILE|DATASET",
+    callback=located,
+    default="crawl.duckdb",
+    help="A crawl's database, or a dataset's folder or URI.",
 )
 out = click.option("--out", metavar="FOLDER", type=PATH, default="dataset", help="Where the export goes.")
 

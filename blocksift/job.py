@@ -81,11 +81,7 @@ async def _fetch(
     from render.renderer import Renderer  # a run that only rescores needs no browser
 
     async def step(capture: Capture) -> tuple[PageRows, stages.Trail]:
-        page = StoredPage(capture, agenda.round)
-        try:
-            return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices))
-        except WorkerDied as death:
-            return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices, str(death)))
+        return await rows_of(StoredPage(capture, agenda.round), choices, workers)
 
     async with Renderer(agenda.options, progress.note) as renderer:
         if any(target.maybe_feed for target in targets):
@@ -96,6 +92,14 @@ async def _fetch(
                 store.spool.put(rows)
                 progress.advance()
     return len(targets)
+
+
+async def rows_of(page: StoredPage, choices: Choices, workers: Workers) -> tuple[PageRows, stages.Trail]:
+    """A page that keeps killing its worker is recorded as crashed."""
+    try:
+        return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices))
+    except WorkerDied as death:
+        return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices, str(death)))
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """What a crawl tells of itself, on the way and at the end."""
 
-from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
 from blocks.records import Status
+from store.location import Location
 
 
 class Progress(Protocol):
@@ -23,5 +23,5 @@ class Summary(Struct, frozen=True):
     documents: int  # in the whole store
     impurities: int
     seconds: float
-    db: Path
-    out: Path | None
+    db: Location
+    out: Location | None

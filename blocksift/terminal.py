@@ -46,7 +46,8 @@ def describe(summary: Summary) -> Iterator[str]:
         query = "SELECT url, status, error FROM pages WHERE status <> 'ok'"
         yield f'For the causes: blocksift sql --db {shlex.quote(str(summary.db))} "{query}"'
     learned = counted(summary.impurities, "impurity", "impurities")
-    yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}; Parquet in {summary.out}"
+    exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"
+    yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}{exported}"
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from blocks.errors import BlocksiftError
+from store.location import Location, Remote, file_system
 from store.schema import EXPORTED, SCHEMA_VERSION, TABLES, create_table, quote
 
 Connection = duckdb.DuckDBPyConnection
@@ -64,12 +65,14 @@ def explained(action: str) -> Iterator[None]:
 
 
 @contextmanager
-def read(path: Path, notify: Notify = ignore) -> Iterator[Connection]:
+def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
     """A read-only connection to a store, or to a dataset's folder under the same table and view names."""
-    if not path.exists():
+    if isinstance(path, Path) and not path.exists():
         raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
     with explained(f"read {path}"), _connect() as connection:
-        if path.is_dir():
+        if isinstance(path, Remote):
+            _view_remote(connection, path)
+        elif path.is_dir():
             _view_dataset(connection, path)
         else:
             _attach(connection, path, "READ_ONLY", notify)
@@ -157,7 +160,7 @@ def _version(connection: Connection) -> str | None:
     return found[0] if found else None
 
 
-def _check_version(version: str | None, path: Path) -> None:
+def _check_version(version: str | None, path: Location) -> None:
     if not str(version).isdecimal():
         raise _foreign(path)
     if int(str(version)) > SCHEMA_VERSION:
@@ -167,7 +170,7 @@ def _check_version(version: str | None, path: Path) -> None:
         )
 
 
-def _foreign(path: Path) -> BlocksiftError:
+def _foreign(path: Location) -> BlocksiftError:
     return BlocksiftError(f"{path} is not a blocksift database, and was left untouched: name another with --db")
 
 
@@ -182,4 +185,20 @@ def _view_dataset(connection: Connection, folder: Path) -> None:
             _check_version(version, folder)
         files = Path(glob.escape(str(folder.resolve())), table, "*.parquet")
         connection.execute(f"CREATE VIEW {table} AS FROM read_parquet({quote(files)}, hive_partitioning = false)")
+    connection.execute(statement("views"))
+
+
+def _view_remote(connection: Connection, remote: Remote) -> None:
+    """Arrow does the reading, since DuckDB would have to download an extension for it."""
+    from pyarrow.dataset import dataset  # slow to import
+
+    system, root = file_system(remote)
+    for table in EXPORTED:
+        try:
+            files = dataset(f"{root}/{table}", filesystem=system, format="parquet")
+        except FileNotFoundError:
+            raise BlocksiftError(f"{remote} is not a blocksift dataset: it has no {table}/*.parquet") from None
+        if version := (files.schema.metadata or {}).get(VERSION_KEY.encode()):
+            _check_version(version.decode(), remote)
+        connection.register(table, files)
     connection.execute(statement("views"))

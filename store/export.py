@@ -11,6 +11,7 @@ from blocks.errors import BlocksiftError
 from store.card import write_card
 from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, statement, stream
 from store.folders import check_replaceable, replacing
+from store.location import Location
 from store.schema import EXPORTED, SCHEMA_VERSION, quote
 
 Format = Literal["parquet", "jsonl", "markdown"]
@@ -36,7 +37,7 @@ def check_destination(out: Path, form: Format = "parquet") -> None:
 
 
 def export(
-    source: Path,
+    source: Location,
     out: Path,
     form: Format = "parquet",
     where: str | None = None,
@@ -45,12 +46,12 @@ def export(
     notify: Notify = ignore,
 ) -> int:
     """Exports from a store or a dataset, and returns the number of documents."""
-    if form == "parquet" and source.resolve() == out.resolve():
+    if form == "parquet" and isinstance(source, Path) and source.resolve() == out.resolve():
         raise BlocksiftError(f"the export would replace its own source, {source}: name another folder with --out")
     check_destination(out, form)
     with read(source, notify) as connection:
         connection.execute(statement("export_settings"))
-        if source.is_file() and connection.execute(statement("unfinished")).fetchall():
+        if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():
             notify(f"The crawl in {source} has not finished: pages may be missing, or still have their impurities.")
         queries = _select(connection, where, dedupe)
         count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]

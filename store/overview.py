@@ -1,11 +1,11 @@
 """Sums up a store or a dataset. The sums are made in SQL and every list is bounded, whatever the crawl's size."""
 
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from store.database import Notify, read, statement
+from store.location import Location
 
 MAX_SITES = 100
 MAX_IMPURITIES_A_SITE = 15
@@ -81,7 +81,7 @@ class Overview(Struct, frozen=True):
     pending_sites: int  # whose impurities are still to be learned
 
 
-def read_overview(path: Path, notify: Notify) -> Overview:
+def read_overview(path: Location, notify: Notify) -> Overview:
     with read(path, notify) as connection:
 
         def ask(name: str, **parameters: int) -> list[tuple[Any, ...]]:

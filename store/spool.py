@@ -15,6 +15,14 @@ SUFFIX = f".rows{SCHEMA_VERSION}"
 BATCH_BYTES = 64 * 1024 * 1024
 
 
+def pack_rows(rows: PageRows) -> bytes:
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(msgspec.msgpack.encode(rows))
+
+
+def unpack_rows(packed: bytes) -> PageRows:
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
+
+
 class Spool:
     """A file outlives any kill of the process. One that a power cut has torn fails its checksum, and is made again."""
 
@@ -22,11 +30,10 @@ class Spool:
         self.folder = Path(f"{database}.spool")
 
     def put(self, rows: PageRows) -> None:
-        packed = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(msgspec.msgpack.encode(rows))
         draft = self.folder / "draft"
         with explained(f"write to {self.folder}"):
             self.folder.mkdir(exist_ok=True)
-            draft.write_bytes(packed)
+            draft.write_bytes(pack_rows(rows))
             draft.replace(self.folder / f"{rows.page_id:x}{SUFFIX}")
 
     def files(self) -> list[Path]:
@@ -38,12 +45,11 @@ class Spool:
         size_bytes = 0
         for file in self.files():
             try:
-                data = zstandard.decompress(file.read_bytes())
-                batch[file] = msgspec.msgpack.decode(data, type=PageRows)
+                batch[file] = unpack_rows(file.read_bytes())
             except (zstandard.ZstdError, msgspec.DecodeError):
                 file.unlink()
                 continue
-            size_bytes += len(data)
+            size_bytes += sum(map(len, batch[file].batches.values()))
             if size_bytes > BATCH_BYTES:
                 yield batch
                 batch, size_bytes = {}, 0

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from itertools import groupby
 from math import ceil
 from operator import attrgetter
-from pathlib import Path
 
 from msgspec import Struct
 
 from blocksift.reports.files import fill
 from blocksift.terminal import printable
 from store.database import Notify
+from store.location import Location
 from store.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
 
 MIN_DECADES = 2
@@ -29,7 +29,7 @@ class Histogram(Struct, frozen=True):
     tick_steps: int  # bars from one label of the axis to the next
 
 
-def report_html(db: Path, notify: Notify) -> str:
+def report_html(db: Location, notify: Notify) -> str:
     overview = read_overview(db, notify)
     bins = overview.bins
     return fill(

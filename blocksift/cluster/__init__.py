@@ -1,0 +1,1 @@
+"""The crawl on a Ray cluster. Only `runtime` imports Ray."""
