@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
@@ -17,6 +18,7 @@ from blocks.errors import BlocksiftError
 ACTOR_CPUS = 2  # a browser, and a process that analyses its pages
 NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, on every system
+QUIET_CORE = {"RAY_BACKEND_LOG_LEVEL": "fatal"}  # it reports each pool of Ray Data's as an error
 LOCAL_OBJECT_STORE_BYTES = 1 << 30  # it holds lists of pages, never pages
 
 
@@ -54,6 +56,7 @@ def connected(address: str) -> Iterator[None]:
     with ExitStack() as stack:
         if not ray.is_initialized():
             stack.enter_context(private_node() if address == "local" else patch.dict(os.environ, NO_STATISTICS))
+            stack.enter_context(patch.dict(os.environ, QUIET_CORE | dict(os.environ)))
             stack.callback(ray.shutdown)
             own: dict[str, Any] = {"include_dashboard": False, "object_store_memory": LOCAL_OBJECT_STORE_BYTES}
             try:
@@ -83,10 +86,10 @@ def spread(make: Callable[[], Stage], work: Sequence[object], retries: int) -> I
     context.enable_progress_bars = context.print_on_execution_start = False
     context.execution_no_progress_timeout_s = -1  # a large site takes days at a polite pace
     actors, cpus = capacity()
-    with data.DataContext.current(context), _quiet("ray.data"):
+    with data.DataContext.current(context), _quiet():
         pieces = data.from_items([{"piece": pickle.dumps(piece)} for piece in work], override_num_blocks=len(work))
         replies = pieces.map(
-            _Actor,  # type: ignore[arg-type]
+            _Actor,
             fn_constructor_args=[make],
             compute=data.ActorPoolStrategy(size=min(actors, len(work)), max_tasks_in_flight_per_actor=1),
             num_cpus=cpus,
@@ -121,8 +124,9 @@ class _Actor:
 
 
 @contextmanager
-def _quiet(name: str) -> Iterator[None]:
-    with patch.object(logging.getLogger(name), "handlers", [logging.NullHandler()]):
+def _quiet() -> Iterator[None]:
+    with patch.object(logging.getLogger("ray.data"), "handlers", [logging.NullHandler()]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "`ray_remote_args`")  # there is no other way yet to bound the retries
         yield
 
 
