@@ -19,6 +19,8 @@ ACTOR_CPUS = 2  # a browser, and a process that analyses its pages
 NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, on every system
 QUIET_CORE = {"RAY_BACKEND_LOG_LEVEL": "fatal"}  # it reports each pool of Ray Data's as an error
+# An actor's children all end with its pipes. Ray would kill them first, and with them the one that clears up a browser.
+SPARE_CHILDREN = {"RAY_kill_child_processes_on_worker_exit": "0"}
 LOCAL_OBJECT_STORE_BYTES = 1 << 30  # it holds lists of pages, never pages
 
 
@@ -94,6 +96,7 @@ def spread(make: Callable[[], Stage], work: Sequence[object], retries: int) -> I
             compute=data.ActorPoolStrategy(size=min(actors, len(work)), max_tasks_in_flight_per_actor=1),
             num_cpus=cpus,
             max_task_retries=retries,
+            runtime_env={"env_vars": SPARE_CHILDREN},
         )
         try:
             for row in replies.iter_rows():
