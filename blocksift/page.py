@@ -31,19 +31,21 @@ from blocks.walls import diagnose
 from blocksift.parts import join_parts
 from scoring.decision import THRESHOLD, judge_blocks, judge_nodes
 from scoring.methods import score_page
-from scoring.model import shipped_model
+from scoring.model import Model, shipped_model
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
 _MISLEADING_SHARE = 0.5
 
 
-def analyse(capture: Capture) -> Analysis | None:
+def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
+    """`model` stands in for the shipped one, to measure it on sites that it has not seen."""
     if not capture.snapshots:
         return None
-    return join_parts([_analyse_part(capture, read_host(unpack(packed))) for packed in capture.snapshots])
+    model = model or shipped_model()
+    return join_parts([_analyse_part(capture, read_host(unpack(packed)), model) for packed in capture.snapshots])
 
 
-def _analyse_part(capture: Capture, hosted: Hosted) -> Analysis:
+def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
     snapshot = hosted.snapshot
     layout = lay_out(snapshot)
     told = {name: value for name, value in asdict(hosted.metadata).items() if value is not None}
@@ -53,7 +55,7 @@ def _analyse_part(capture: Capture, hosted: Hosted) -> Analysis:
         status, error = hosted.status, hosted.error
     elif hosted.body is None and (wall := diagnose(snapshot, layout.nodes, capture.http_status)):
         status, error = wall
-    scores = score_page(layout, metadata, shipped_model(), hosted.body)
+    scores = score_page(layout, metadata, model, hosted.body)
     size = snapshot.width, snapshot.height
     return Analysis(
         status, error, hosted.site, metadata, size, layout.nodes, layout.blocks, scores, [Part(0, snapshot.base)]
@@ -61,7 +63,11 @@ def _analyse_part(capture: Capture, hosted: Hosted) -> Analysis:
 
 
 def decide(
-    capture: Capture, analysis: Analysis | None, choices: Choices, removals: Mapping[int, int] = MappingProxyType({})
+    capture: Capture,
+    analysis: Analysis | None,
+    choices: Choices,
+    removals: Mapping[int, int] = MappingProxyType({}),
+    model: Model | None = None,
 ) -> Outcome:
     """`removals` maps the ids of nodes that are impurities to those impurities' hashes."""
     if analysis is None:
@@ -73,7 +79,9 @@ def decide(
     scores = analysis.scores.nodes[choices.method]
     chosen = sum(len(node.text) for node, score in zip(analysis.nodes, scores, strict=True) if score > THRESHOLD)
     misled = sum(len(analysis.nodes[index].text) for index in removals) > _MISLEADING_SHARE * chosen
-    second_look = dict(_look_again(capture, analysis, choices.method, removals)) if misled else {}
+    second_look = (
+        dict(_look_again(capture, analysis, choices.method, removals, model or shipped_model())) if misled else {}
+    )
     verdicts = judge_nodes(analysis, choices.method, forced, removals, second_look)
     block_verdicts = judge_blocks(analysis, verdicts)
     if not any(verdict.kept for verdict in verdicts):
@@ -104,14 +112,17 @@ def _forced(capture: Capture, analysis: Analysis, choices: Choices) -> Iterator[
 
 
 def _look_again(
-    capture: Capture, analysis: Analysis, method: Method, impure: Collection[int]
+    capture: Capture, analysis: Analysis, method: Method, impure: Collection[int], model: Model
 ) -> Iterator[tuple[int, float]]:
     """The nodes that the method chooses on the page without its impurities, with their scores."""
     for hosted, ids in read_parts(capture, analysis):
         layout = lay_out(hosted.snapshot, without={index - ids.start for index in impure})
-        scores = score_page(layout, analysis.metadata, shipped_model(), hosted.body).nodes[method]
+        scores = score_page(layout, analysis.metadata, model, hosted.body)
         rest = (index for index in ids if index not in impure)
-        yield from ((index, score) for index, score in zip(rest, scores, strict=True) if score > THRESHOLD)
+        for index, score, role in zip(rest, scores.nodes[method], scores.roles, strict=True):
+            # With so little left, a rule would settle for the page's frame.
+            if score > THRESHOLD and role in ("content", "other"):
+                yield index, score
 
 
 def site_page(outcome: Outcome) -> SitePage:

@@ -1,8 +1,8 @@
 """Trains the model from a folder of archives and labels: `python -m blocksift.train FOLDER`."""
 
-import asyncio
 import gzip
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from blocks.layout import lay_out
 from blocks.metadata import read_metadata
 from blocks.records import Capture, PageType
 from blocks.snapshot import unpack
+from blocksift.loop import LoopThread
 from render import walker
 from render.options import RenderOptions
 from render.renderer import Renderer
@@ -49,7 +50,7 @@ class LabelledSet:
     captures: dict[str, Capture]
 
 
-def read_sets(folder: Path, cache: Path, notify: Notify) -> list[LabelledSet]:
+def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] = ()) -> list[LabelledSet]:
     sets = []
     for path in sorted(folder.glob("*.jsonl.gz")):
         name = path.name.removesuffix(".jsonl.gz")
@@ -62,7 +63,7 @@ def read_sets(folder: Path, cache: Path, notify: Notify) -> list[LabelledSet]:
             for label in labels
             if label.text is not None
         ]
-        if labels:
+        if labels and (name in only or not only):
             sets.append(LabelledSet(name, labels, _captures(folder / f"{name}.warc.gz", cache, notify)))
     if not sets:
         raise BlocksiftError(f"{folder} has no NAME.jsonl.gz whose lines have `url` and `text`")
@@ -84,7 +85,8 @@ def _captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
 
         cache.mkdir(parents=True, exist_ok=True)
         part = kept.with_suffix(".part")
-        part.write_bytes(msgspec.msgpack.encode(asyncio.run(render())))
+        with closing(LoopThread()) as loop:
+            part.write_bytes(msgspec.msgpack.encode(loop.submit(render()).result()))
         part.replace(kept)
     return {capture.url: capture for capture in msgspec.msgpack.decode(kept.read_bytes(), type=list[Capture])}
 

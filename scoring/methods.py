@@ -25,7 +25,7 @@ def score_page(layout: Layout, metadata: Metadata, model: Model, body: int | Non
     features = describe(layout, metadata)
     if body is None:
         chances, page_types = model.judge(features)
-        chosen, signs = select(layout.nodes, features, chances)
+        chosen, signs = select(layout.nodes, features, chances, page_types)
         chosen = with_images(layout.nodes, features, chosen)
         page_type, sureness = PAGE_TYPES[page_types.argmax()], confidence(model.calibration, signs)
     else:

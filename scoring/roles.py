@@ -10,6 +10,7 @@ from scoring.hints import HINTS
 _BYLINE_LENGTH = 160
 _BYLINE_REACH = 6
 _LOCAL_SHARE = 0.6
+_LABEL_LENGTH = 20
 
 
 def read_roles(features: Features, scores: Floats) -> list[Role]:
@@ -31,11 +32,12 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
         "byline", "signature", "share", "signup", "<form>", "<button>", "<time>", "<footer>", under=0.05
     )
     said = (lengths > 0) & ~linked & ~dated & (features["level"] == 0) & ~(trimming & short)
+    comments = in_comments & said & ~has("<form>")
     conditions: list[tuple[Role, Flags]] = [
         ("title", index == features.title),
         ("content", content),
         ("dialog", structure.has("<dialog>") | has("dialog")),
-        ("comment", in_comments & said & ~has("<form>")),
+        ("comment", comments & ~_heads_comments(features, comments)),
         ("byline", short & (in_comments | near_title) & (dated | has("byline")) & ~has("navigation", "<nav>")),
         ("advert", structure.has("advert", under=0.2)),
         ("related", has("related") & ~has("<nav>")),
@@ -46,6 +48,19 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
     ]
     chosen = np.argmax([condition for _, condition in conditions], axis=0)
     return [conditions[number][0] for number in chosen.tolist()]
+
+
+def _heads_comments(features: Features, comments: Flags) -> Flags:
+    """Short labels, such as a count or a sort order, that stand in the comment section before its first comment."""
+    structure = features.structure
+    heads = np.zeros_like(comments)
+    said = np.flatnonzero(comments)
+    if len(said):
+        holders = structure.nearest(structure.marked("comment"))[said]
+        first = int(np.argmax(holders != holders[0]))
+        if structure.within(holders[0])[said].all():
+            heads[said[:first]] = structure.lengths[said[:first]] < _LABEL_LENGTH
+    return heads
 
 
 def comment_ranges(features: Features, roles: list[Role]) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ from blocks.layout import Flags, Floats
 from blocks.records import Node
 from scoring.features import Features
 from scoring.learners import sigmoid
+from scoring.model import PAGE_TYPES
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
@@ -16,6 +17,9 @@ _IMAGE_CONTEXT_LENGTH = 150
 _MIN_ARTICLE_LENGTH = 200
 _MAX_LATER_ARTICLES = 50
 _ADVERT_LENGTH = 60
+_BYLINE_LENGTH = 120
+_BYLINE_REACH = 5
+_COMMENT_DISCOUNT = 0.7
 
 
 def never_content(features: Features) -> Flags:
@@ -66,7 +70,21 @@ def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
     return max(expected * _THRESHOLD_SHARE, MIN_CHANCE), expected
 
 
-def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floats, Floats]:
+def _around_article(features: Features, chances: Floats, article: float) -> Floats:
+    """Lowers the chances of an article's byline and comments, about which the references disagree."""
+    structure = features.structure
+    lengths = structure.lengths
+    chances = chances * np.where(structure.has("comment", under=0.9), 1 - _COMMENT_DISCOUNT * article**2, 1)
+    if features.title < 0 or article < 0.5:
+        return chances
+    near = (np.abs(np.arange(len(lengths)) - features.title) <= _BYLINE_REACH) & (features["level"] == 0)
+    named = structure.has("byline", under=min(0.5, 2.5 * _BYLINE_LENGTH / max(lengths.sum(), 1)))
+    dated = (features["dated"] > 0) & (features["ending"] == 0) & (lengths < _BYLINE_LENGTH / 2)
+    byline = near & (lengths < _BYLINE_LENGTH) & (named | dated)
+    return np.where(byline & (chances * ~byline > 0.5).any(), 0, chances)
+
+
+def select(nodes: list[Node], features: Features, chances: Floats, page_types: Floats) -> tuple[Floats, Floats]:
     """Scores that pass one half for the chosen text nodes, and the signs that confidence is read from."""
     structure = features.structure
     lengths, barred = structure.lengths, never_content(features)
@@ -74,6 +92,7 @@ def select(nodes: list[Node], features: Features, chances: Floats) -> tuple[Floa
     barred |= structure.has("advert", under=0.2) & (structure.unlinked < _ADVERT_LENGTH)
     if not (lengths * ~barred * ~structure.has("<nav>", "<footer>")).any():
         barred[:] = True  # the page is all frame
+    chances = _around_article(features, chances, page_types[PAGE_TYPES.index("article")])
     chances = pool_lists(nodes, lengths, chances * ~barred) * ~barred
     threshold, expected = best_threshold(chances, lengths)
     scores = np.interp(chances, [0, threshold, 1], [0, 0.5, 1])

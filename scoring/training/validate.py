@@ -35,7 +35,7 @@ def cross_validate(
         models.append(fit([example for example, own in zip(examples, folds, strict=True) if own != fold], with_layout))
     trials = []
     for example, fold in zip(examples, folds, strict=True):
-        scores, signs = select(example.nodes, example.features, models[fold].judge(example.features)[0])
+        scores, signs = select(example.nodes, example.features, *models[fold].judge(example.features))
         trials.append(Trial(f1(example.text(scores), example.reference, example.run_size), signs))
     others = ([trial for trial, own in zip(trials, folds, strict=True) if own != fold] for fold in range(FOLDS))
     return list(map(calibrated, models, others)), trials

@@ -39,7 +39,12 @@ def crawled(urls, tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("page", "language", "command"),
-    [("command.md", "bash", ["bash", "-euc"]), ("python.md", "python", [sys.executable, "-c"])],
+    [
+        ("command.md", "bash", ["bash", "-euc"]),
+        ("python.md", "python", [sys.executable, "-c"]),
+        ("../README.md", "bash", ["bash", "-euc"]),
+        ("../README.md", "python", [sys.executable, "-c"]),
+    ],
 )
 def test_the_examples_run_in_order(page, language, command, urls, server, tmp_path):
     (tmp_path / "urls.txt").write_text("\n".join(urls))
@@ -63,6 +68,11 @@ def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):
 @pytest.mark.parametrize("query", examples("cookbook.md", "sql") + examples("schema.md", "sql"), ids=lambda q: q[7:40])
 def test_each_query_has_an_answer_in_the_database_and_in_the_dataset(crawled, query):
     assert len(ask(crawled / "crawl.duckdb", query)) == len(ask(crawled / "dataset", query)) > 0
+
+
+def test_the_readmes_first_queries_have_answers(crawled):
+    queries = re.findall(r'"(SELECT .*)"', "".join(examples("../README.md", "sh")))
+    assert queries and all(ask(crawled / "crawl.duckdb", query) for query in queries)
 
 
 def test_the_manual_has_every_column_and_flag():

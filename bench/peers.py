@@ -1,0 +1,51 @@
+"""The texts that other extractors find in an archive's pages. They are slow, so their results are kept."""
+
+import gzip
+import json
+import logging
+from importlib.metadata import version
+from pathlib import Path
+
+import lxml.html
+import trafilatura
+from readability import Document
+from readability.readability import Unparseable
+from resiliparse.extract.html2text import extract_plain_text
+
+from render.sources import read_sources
+
+CACHE = Path(".cache/peers")
+PEERS = ("trafilatura", "readability-lxml", "resiliparse")
+_BLOCKS = "//p | //div | //br | //li | //td | //th | //pre | //h1 | //h2 | //h3 | //h4 | //h5 | //h6 | //dt | //dd"
+
+
+def _readability(html: str) -> str:
+    try:
+        tree = lxml.html.fromstring(Document(html).summary())
+    except Unparseable:
+        return ""
+    for block in tree.xpath(_BLOCKS):
+        block.text, block.tail = f"\n{block.text or ''}", f"\n{block.tail or ''}"
+    return tree.text_content()
+
+
+def _extract(html: str) -> dict[str, str]:
+    found = trafilatura.bare_extraction(html, include_comments=True)
+    return {
+        "trafilatura": trafilatura.extract(html, include_comments=False) or "",
+        "trafilatura with comments": f"{found.text or ''}\n{found.comments or ''}" if found else "",
+        "readability-lxml": _readability(html),
+        "resiliparse": extract_plain_text(html, main_content=True, alt_texts=False),
+    }
+
+
+def peer_texts(archive: Path) -> dict[str, dict[str, str]]:
+    """By URL, then by peer."""
+    kept = CACHE / f"{archive.name}-{archive.stat().st_size}-{'-'.join(map(version, PEERS))}.json.gz"
+    if not kept.exists():
+        logging.disable()
+        pages = ((target.url, target.open().page.body) for target in read_sources([archive], print) if target.open)
+        texts = {url: _extract(body.decode(errors="replace")) for url, body in pages}
+        CACHE.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(gzip.compress(json.dumps(texts).encode()))
+    return json.loads(gzip.decompress(kept.read_bytes()))
