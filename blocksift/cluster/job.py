@@ -36,7 +36,7 @@ from store.volume import WORK, Volume
 
 RUNS = f"{WORK}/runs"
 UNIT_RETRIES = 100  # a unit goes on from where it was, and gives up a deadly page after a few
-GROUP_RETRIES = 4
+GROUP_RETRIES = 30  # Ray spends several on a lost node before it declares that dead
 COUNT_EVERY_S = 10
 
 

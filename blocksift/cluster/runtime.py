@@ -3,11 +3,13 @@
 import logging
 import os
 import pickle
+import socket
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 import ray
 from ray._private import node, ray_constants
@@ -21,6 +23,7 @@ LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, 
 QUIET_CORE = {"RAY_BACKEND_LOG_LEVEL": "fatal"}  # it reports each pool of Ray Data's as an error
 # An actor's children all end with its pipes. Ray would kill them first, and with them the one that clears up a browser.
 SPARE_CHILDREN = {"RAY_kill_child_processes_on_worker_exit": "0"}
+CONNECT_TIMEOUT_S = 10
 LOCAL_OBJECT_STORE_BYTES = 1 << 30  # it holds lists of pages, never pages
 
 
@@ -62,10 +65,18 @@ def connected(address: str) -> Iterator[None]:
             stack.callback(ray.shutdown)
             own: dict[str, Any] = {"include_dashboard": False, "object_store_memory": LOCAL_OBJECT_STORE_BYTES}
             try:
+                _knock(address)
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own if address == "local" else {})
             except (OSError, ValueError, RuntimeError, RayError) as error:
                 raise BlocksiftError(f"cannot use Ray at {address}: {_last_line(error)}") from error
         yield
+
+
+def _knock(address: str) -> None:
+    """Ray would go on trying a mistyped address for minutes."""
+    head = urlsplit(address if "://" in address else f"//{address}")
+    if head.port:
+        socket.create_connection((head.hostname, head.port), CONNECT_TIMEOUT_S).close()
 
 
 def capacity() -> tuple[int, int]:

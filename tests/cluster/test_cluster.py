@@ -1,6 +1,7 @@
 """Whole crawls on `--ray local`, which listens on loopback and asks nothing of any other address."""
 
 import os
+import socket
 from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
@@ -81,6 +82,15 @@ def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_pa
 
     refused = run(tmp_path, *crawl, "--ray", "local", "--out", "dataset")
     assert refused.returncode == 1 and "which no cluster job wrote" in refused.stderr
+
+
+def test_an_address_where_no_cluster_listens_is_refused_at_once(tmp_path):
+    (tmp_path / "saved.html").write_text(article("saved"))
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(blocksift.BlocksiftError, match=f"cannot use Ray at {address}: .*refused"):
+            blocksift.crawl(tmp_path / "saved.html", out=tmp_path / "dataset", ray=address)
 
 
 @pytest.fixture
