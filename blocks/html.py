@@ -42,6 +42,8 @@ def _append(parent: etree._Element, node: Node, caption: str | None) -> None:
     elif node.kind == "table":
         table = etree.SubElement(parent, "table")
         for number, cells in enumerate(node.cells):
+            if not (number or any(cells)):
+                continue
             row = etree.SubElement(table, "tr")
             for cell in cells:
                 _write(etree.SubElement(row, "td" if number else "th"), cell, -1 if number else ~BOLD)

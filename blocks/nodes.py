@@ -11,7 +11,8 @@ from blocks.code import code_language, code_text, is_code
 from blocks.lines import BREAK, plain, set_line
 from blocks.records import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, Nest, Node, Run
 from blocks.snapshot import Element
-from blocks.tables import Cell, table_grid, table_rows
+from blocks.tables import Cell, lists_properties, table_grid, table_rows
+from blocks.tex import displayed_formula, has_typesetter, mark_formulas
 from blocks.tree import Tree, absolute_link
 
 _TAG_MARKS = {
@@ -23,6 +24,8 @@ _TAG_MARKS = {
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _CAPTION_TAGS = ("figcaption", "caption")
 _BLANK_LINE = re.compile(r"\n[ \t\xa0\u3000]*\n")
+_FORMULA_NAME = re.compile(r"\b(math|arithmatex)\b")
+_PRICE = re.compile(r"[A-Z]{0,3} ?[$€£¥￥₹₩] ?\d[\d.,]*+(?! [a-z])|\d[\d.,]* ?[$€£元円]$")
 _INTEGER = re.compile(r"\d{1,8}", re.ASCII)
 _BOLD_WEIGHT = 600
 _MAX_NESTING = 12
@@ -71,7 +74,11 @@ class _Cutter:
         self._pieces: list[tuple[str, int, str | None]] = []
         self._inked: list[tuple[int, int]] = []  # (characters, element) of each piece that is not blank
         self._after_break = False
-        self._looks = [BOLD * (style.font_weight >= _BOLD_WEIGHT) + ITALIC * style.italic for style in tree.styles]
+        self._looks = [
+            BOLD * (style.font_weight >= _BOLD_WEIGHT) + ITALIC * style.italic + STRUCK * style.struck
+            for style in tree.styles
+        ]
+        self._reads_tex = has_typesetter(tree.snapshot)
 
     def cut(self, root: int) -> None:
         elements, inline_styles = self.tree.elements, self.tree.inline_styles
@@ -140,6 +147,8 @@ class _Cutter:
         style = self.tree.elements[parent].style
         marks = context.marks | self._looks[style]
         piece = text.printable(piece)
+        if "\\" in piece and _FORMULA_NAME.search(self.tree.elements[parent].attrs.get("class", "")):
+            self._reads_tex = True
         if self.tree.styles[style].white_space == "collapse":
             self._add_piece(piece, marks, parent, context)
             return
@@ -228,10 +237,12 @@ class _Cutter:
                     images.append((replace(node, nesting=context.nesting), measure))
                 else:
                     parts.append(measure)
-                    runs += [Run("\n")] * bool(runs) + list(node.runs or (Run(node.text, CODE),))
+                    runs += [Run("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
             return tuple(runs)
 
         cells = table_grid(tree, rows, read)
+        if lists_properties(tree, rows):
+            cells = (((),) * len(cells[0]), *cells)
         lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
         body = "\n".join([line.rstrip("\t") for line in lines if line.strip()])
         if body:
@@ -256,6 +267,11 @@ class _Cutter:
             return
         runs, inked = set_line(self._pieces), self._inked
         self._pieces, self._inked, self._after_break = [], [], False
+        if self._reads_tex:
+            if len(runs) == 1 and not runs[0].marks & (CODE | MATH) and (tex := displayed_formula(runs[0].text)):
+                self._add_block("formula", f"$${tex}$$", inked[0][1], context)
+                return
+            runs = mark_formulas(runs)
         body = plain(runs)
         size = text.length(body)
         kind = "paragraph" if context.kind == "heading" and size > _MAX_HEADING_LENGTH else context.kind
@@ -271,6 +287,11 @@ class _Cutter:
         )
 
 
+def _as_run(block: Node) -> Run:
+    """A formula or a piece of code, for a table's cell."""
+    return Run(block.text[2:-2], MATH) if block.kind == "formula" else Run(block.text, CODE)
+
+
 def _promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) -> None:
     """Makes headings of short lines that stand out by font size, or by weight above a longer paragraph."""
     body_size = tree.body_font_size()
@@ -284,9 +305,11 @@ def _promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) ->
             continue
         scale = tree.style(measure.lead).font_size / body_size
         bold = all(run.marks & BOLD or run.text.isspace() for run in node.runs)
-        leads = measures[index + 1].length > 2 * measure.length and not any(
-            run.marks & BOLD for run in nodes[index + 1].runs[:1]
-        )
+        following, longer = nodes[index + 1], measures[index + 1].length > 2 * measure.length
+        leads = longer and (following.kind == "list_item" or not any(run.marks & BOLD for run in following.runs[:1]))
+        labels_a_value = node.text.endswith((":", "：")) and following.kind == "paragraph" and not longer
         stands_out = scale >= 1.3 or (bold and (scale >= 1.1 or (scale >= 1 and leads)))
-        if stands_out and "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
+        if not stands_out or labels_a_value or _PRICE.match(node.text):
+            continue
+        if "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
             nodes[index] = replace(node, kind="heading", level=2 if scale >= 1.4 else 3 if scale >= 1.15 else 4)

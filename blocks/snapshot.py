@@ -22,6 +22,7 @@ class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
     align: str = "start"
     floated: bool = False
     bordered: bool = False
+    struck: bool = False
 
 
 class Element(msgspec.Struct, frozen=True, array_like=True, gc=False):

@@ -50,6 +50,11 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
     return rows if longest <= _MAX_CELL_CHARACTERS and 2 * sum(count > 1 for count in filled) > len(rows) else None
 
 
+def lists_properties(tree: Tree, rows: list[list[int]]) -> bool:
+    """Whether each row is a name and its value, so that the first row heads no columns."""
+    return all([tree.elements[cell].tag for cell in row] == ["th", "td"] for row in rows)
+
+
 def _span(value: str | None, limit: int) -> int:
     digits = (value or "").strip()[:5]
     return min(int(digits) or limit, limit) if digits.isascii() and digits.isdigit() else 1

@@ -1,6 +1,15 @@
 // Finds a formula's TeX, so that it stands once however many times it is drawn.
 
 const TYPESET = /(^|\s)(katex(-display)?|mwe-math-element|MathJax(_\w+)?)(\s|$)/;
+const STYLE_WRAPPER = /^\s*\{\\(?:display|text)style\b([^]*)\}\s*$/;
+
+// Converters put a style around the author's TeX. Its braces must be a pair, unlike those of `{\textstyle a}+{b}`.
+function unwrapped(tex) {
+  const inner = tex.match(STYLE_WRAPPER)?.[1];
+  let depth = 0;
+  const paired = (inner?.match(/\\.|[{}]/g) ?? []).every((token) => (depth += (token === "{") - (token === "}")) >= 0);
+  return inner && paired ? inner : tex;
+}
 
 function mathmlToTex(element) {
   const parts = [...element.childNodes].filter((part) => part.nodeType === 1).map(mathmlToTex);
@@ -41,5 +50,5 @@ function readFormula(element, tag, name) {
     (math && mathmlToTex(math));
   if (!tex) return null;
   const block = /display/i.test(name || "") || element.getAttribute("display") === "true" || math?.getAttribute("display") === "block";
-  return { tex, block };
+  return { tex: unwrapped(tex), block };
 }

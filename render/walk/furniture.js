@@ -7,10 +7,19 @@ const SKIPPED = new Set(
 const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
 const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
 const ANCHOR_SIGN = /^[\s\u200b]*(#|¶|§|🔗|⚓|\uf0c1|)[\s\u200b\ufe0e\ufe0f]*$/u;
+const BRACKETED = /^\s*\[[^\d\]]{1,30}\]\s*$/;
+const HEADING = /^h[1-6]$/;
+
+// Such as "[edit]": a link in brackets that follows a heading's own words.
+function isHeadingControl(element) {
+  const beside = HEADING.test(element.parentNode.localName) ? element.previousSibling : HEADING.test(element.previousElementSibling?.localName);
+  return Boolean(beside) && BRACKETED.test(element.textContent) && element.querySelector("a[href]") !== null;
+}
 
 function isFurniture(element, tag, attrs, css, inCode) {
   if (tag === "a" && attrs.href?.includes("#") && ANCHOR_SIGN.test(element.textContent)) return !element.querySelector("img");
   const name = attrs.class;
+  if (tag === "span" && name && !inCode && isHeadingControl(element)) return true;
   if (tag === "button" || attrs.role === "button" || (name && /copy|clipboard/i.test(name))) {
     if ((inCode && tag === "button") || COPY.test(element.textContent.trim())) return true;
   }

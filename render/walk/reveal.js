@@ -4,6 +4,8 @@ const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body)|tabs?[-_]+pane
 const NOT_CONTENT = "nav, body > header, footer, dialog, [role=navigation], [role=banner], [role=menu], [role=dialog]";
 const PHRASES = "p, span, a, b, i, em, strong, small, font, li, td";
 const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
+const SENTENCE_END = /[^.\s][.!?。！？]\s*$/;
+const STAND_IN = /javascript|browser|loading|please wait|cookie|©|copyright|rights reserved|加载|浏览器|版权/i;
 const XHTML = "http://www.w3.org/1999/xhtml";
 const LITTLE_PROSE = 250;
 const PARAGRAPH_CHARACTERS = 80;
@@ -59,6 +61,14 @@ function proseLength(element) {
 
 const isParagraph = (text) => text.length > PARAGRAPH_CHARACTERS / (/[\u3040-\u9fff]/.test(text) ? 3 : 1);
 const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
+const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
+
+function noteProse(seen, text) {
+  const length = text.trim().length;
+  seen.prose += length;
+  if (isParagraph(text)) seen.paragraphs += length;
+  seen.sentence ||= SENTENCE_END.test(text) && !STAND_IN.test(text);
+}
 
 // A panel has a control in sight that opens it. A name alone would let any hidden text in.
 function isPanel(element, controlled) {
@@ -100,13 +110,19 @@ function unrevealedBody(hidden, seen) {
     if (length > most) [best, most] = [element, length];
   }
   if (!best) return null;
+  const paragraphs = best.querySelectorAll("p, br").length;
+  const isArticle = most > BODY_PARAGRAPHS * LITTLE_PROSE && paragraphs >= BODY_PARAGRAPHS;
   const holdsPage = !seen.headline && best.querySelector("h1") !== null && most > 2 * seen.prose;
-  return holdsPage || (seen.prose < LITTLE_PROSE && most > 4 * seen.prose + (seen.prose ? LITTLE_PROSE : PARAGRAPH_CHARACTERS) && (!seen.prose || best.querySelector("p, br"))) ? best : null;
+  // A short page that says something of its own is complete, and what it hides is hidden on purpose.
+  if (seen.sentence && !(isArticle && (holdsPage || scriptsAreOff()))) return null;
+  if (holdsPage) return best;
+  if (!seen.prose && !seen.headline) return most > PARAGRAPH_CHARACTERS ? best : null;
+  return seen.prose < LITTLE_PROSE && most > 4 * seen.prose + LITTLE_PROSE && (paragraphs > 1 || most > BODY_PARAGRAPHS * LITTLE_PROSE) ? best : null;
 }
 
 // With scripts off, the same goes for a run of hidden paragraphs that is far longer than all the prose on show.
 function unscriptedBody(hidden, seen) {
-  if (!matchMedia("(scripting: none)").matches) return [];
+  if (!scriptsAreOff()) return [];
   // React streams the parts of a page into hidden elements, which its script then moves into place.
   const streamed = hidden.filter((element) => element.matches('[hidden][id^="S:"]'));
   if (streamed.length) return streamed;

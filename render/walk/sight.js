@@ -7,6 +7,8 @@ const MIN_CONTRAST = 12;
 const FAR_PX = 2000;
 // A taller clipping box is a "read more" fold or a carousel: readers get at what it cuts off.
 const PEEPHOLE_PX = 60;
+const FILTERED_OUT = /opacity\(0(\.0[0-4]\d*)?\)/;
+const FLATTENED = /^matrix\((0, 0,|[^,]+, [^,]+, 0, 0,)/;
 const EMPTY_CLIP_PATH = /^(inset\((50|[5-9]\d|100)%|circle\(0|polygon\((0(px|%) 0(px|%),? ?)+\))/;
 
 // Content that fades in as the reader scrolls to it is transparent only for now.
@@ -39,6 +41,7 @@ function isClippedAway(css, position, box) {
     if (edges && edges.length === 4 && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1)) return true;
   }
   if (box.width === 0 && box.height === 0 && css.transform !== "none") return true;
+  if ((box.width === 0 || box.height === 0) && FLATTENED.test(css.transform)) return true;
   return EMPTY_CLIP_PATH.test(css.clipPath);
 }
 
@@ -98,8 +101,10 @@ function isIllegible(element, css, look, view) {
   if (parseFloat(css.textIndent) <= -500) return true;
   if (!blendsIn(look.color, look.background)) return false;
   if (parseColor(look.color).alpha >= MIN_OPACITY) return !hasBackdrop(element, view);
-  const paintedThrough = (at) => at && view.getComputedStyle(at).backgroundClip === "text";
-  return !paintedThrough(element) && !paintedThrough(element.parentElement) && css.textShadow === "none";
+  for (let at = element; at; at = at.parentElement) {
+    if (view.getComputedStyle(at).backgroundClip.includes("text")) return false;
+  }
+  return css.textShadow === "none" && !parseFloat(css.webkitTextStrokeWidth);
 }
 
 // What shows behind a page that paints no background of its own: it is dark under a dark colour scheme.

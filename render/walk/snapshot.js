@@ -40,11 +40,11 @@ const collapse = (text) => text.replace(/[ \t\f]*[\n\r][ \t\n\r\f]*/g, "\n").rep
 
 function walkPage() {
   const elements = [], styles = [], styleIds = new Map(), hidden = [];
-  const seen = { prose: 0, paragraphs: 0, headline: false, lazy: [] };
+  const seen = { prose: 0, paragraphs: 0, headline: false, sentence: false, lazy: [] };
 
   function styleId(look) {
     const row = [look.display, look.position, look.visibility, look.fontSize, look.fontWeight, look.color, look.background,
-      look.italic, look.monospace, look.whiteSpace, look.align, look.floated, look.bordered];
+      look.italic, look.monospace, look.whiteSpace, look.align, look.floated, look.bordered, look.struck];
     const key = row.join();
     let id = styleIds.get(key);
     if (id === undefined) styleIds.set(key, (id = styles.push(row) - 1));
@@ -60,8 +60,9 @@ function walkPage() {
   function readFont(css, look) {
     look.fontSize = Math.round(parseFloat(css.fontSize) * 10) / 10 || 0;
     look.fontWeight = parseInt(css.fontWeight) || 400;
-    look.color = css.color;
+    look.color = css.webkitTextFillColor;
     look.italic = css.fontStyle !== "normal";
+    look.struck ||= css.textDecorationLine.includes("line-through");
     look.monospace = MONOSPACE.test(css.fontFamily);
     look.whiteSpace = css.whiteSpaceCollapse === "break-spaces" ? "preserve" : css.whiteSpaceCollapse;
     look.align = css.textAlign.replace("-webkit-", "");
@@ -97,7 +98,7 @@ function walkPage() {
   // Appends the element if it shows anything, and says what it amounts to. `outer` is the state of its parent.
   function visit(element, nth, outer) {
     const tag = element.localName;
-    if (SKIPPED.has(tag) && tag !== "script") return NOTHING;
+    if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff())) return NOTHING;
     const frame = outer.frame;
     const formula = readFormula(element, tag, element.getAttribute("class"));
     if (tag === "script" && !formula) return NOTHING;
@@ -123,7 +124,7 @@ function walkPage() {
     let hole = position === "fixed" ? null : position === "absolute" ? outer.positionedHole : outer.hole;
     if (!boxless) {
       if (tag !== "img" && css.opacity < MIN_OPACITY && !awaitsFadeIn(element, css)) return hide(element);
-      if (isOffScreen(css, position, box, frame.view) || isClippedAway(css, position, box)) return NOTHING;
+      if (isOffScreen(css, position, box, frame.view) || isClippedAway(css, position, box) || FILTERED_OUT.test(css.filter)) return NOTHING;
       if (display !== "inline" && tag !== "html" && tag !== "body" && tag !== "img") {
         const skipping = css.contentVisibility;
         if (skipping === "hidden") return hide(element);
@@ -204,8 +205,7 @@ function walkPage() {
         if (blank && !preserved && kept.length && isBlock(kept[kept.length - 1]) && elements[kept[kept.length - 1]][0] !== "math") continue;
         if (child.data) pushText(preserved ? child.data : collapse(child.data));
         found = Math.max(found, blank ? SPACE : CONTENT);
-        if (!blank && state.isProse) seen.prose += child.data.trim().length;
-        if (!blank && state.isProse && isParagraph(child.data)) seen.paragraphs += child.data.trim().length;
+        if (!blank && state.isProse) noteProse(seen, child.data);
         continue;
       }
       const nth = (counts.get(child.localName) || 0) + 1;
@@ -236,7 +236,7 @@ function walkPage() {
   }
 
   const look = {
-    visibility: "visible", fontSize: 16, fontWeight: 400, color: "rgb(0, 0, 0)", italic: false, monospace: false,
+    visibility: "visible", fontSize: 16, fontWeight: 400, color: "rgb(0, 0, 0)", italic: false, monospace: false, struck: false,
     background: canvasColor(), whiteSpace: "collapse", align: "start",
   };
   const frame = { view: window, x: scrollX, y: scrollY, resolve: (link) => link };
