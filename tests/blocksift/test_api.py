@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from playwright.async_api import async_playwright
 
 import blocksift
+from render.install import find_browser
 from tests.blocksift.sites import PLEA, alive, article, descendants, paragraphs, run, until
 
 
@@ -82,6 +84,23 @@ def test_both_forms_work_inside_a_loop_and_end_their_processes(server, tmp_path)
     assert PLEA in foreign.text
     assert ours
     until(lambda: not alive(ours))
+
+
+def test_a_users_own_async_page_is_extracted_and_left_open(renderers, server):
+    url = server.page(article("ash"))
+
+    async def main():
+        async with async_playwright() as playwright:
+            page = await (await playwright.chromium.launch(executable_path=find_browser())).new_page()
+            await page.goto(url)
+            await page.evaluate("document.querySelector('.story p:last-child').textContent = 'As the user left it.'")
+            with pytest.raises(TypeError, match="extract_async"):
+                blocksift.extract(page=page)
+            return await blocksift.extract_async(page=page, keep=".story"), await page.title()
+
+    document, title = renderers.run(main())
+    assert document.text == "\n".join([*paragraphs("ash"), "As the user left it."])
+    assert (document.url, title, len(server.hits(url))) == (url, "On ash", 1)
 
 
 def test_a_script_needs_no_guard_and_no_close(server, tmp_path):

@@ -1,11 +1,14 @@
 """The crawl as a user runs it: a process of its own, a real browser and a real server."""
 
+import json
 import resource
 import signal
 import sys
 import threading
 
+import pyarrow.parquet as pq
 import pytest
+import zstandard
 
 import blocksift
 from blocksift import flow
@@ -124,6 +127,34 @@ def test_a_write_that_fails_is_one_line_and_loses_nothing(site, tmp_path):
     assert run(tmp_path, *CRAWL).returncode == 0
     assert texts(db) == bodies(*NAMES)
     assert hits(site) == [1, 1, 1]
+
+
+def test_credentials_are_sent_but_never_stored_exported_or_printed(new_server, tmp_path):
+    proxy, origin = new_server(), new_server().origin
+    proxy.route(f"{origin}/ash", article("ash"))
+    proxy.route(f"{origin}/shut", "", status=407)
+    cookie = {"name": "id", "value": "SECRET", "domain": "127.0.0.1", "path": "/", "expires": -1, "sameSite": "Lax"}
+    (tmp_path / "state.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
+    login = ["--proxy", proxy.origin.replace("//", "//me:SECRET@"), "-H", "X-Key: SECRET"]
+    done = run(tmp_path, "crawl", f"{origin}/ash", f"{origin}/shut", *login, "--storage-state", "state.json")
+    [request] = [request for request in proxy.requests if request.path.endswith("/ash")]
+    assert (done.returncode, request.headers["X-Key"], request.headers["Cookie"]) == (0, "SECRET", "id=SECRET")
+
+    db = tmp_path / "crawl.duckdb"
+    kept = [ask(db, f"FROM {table}") for (table,) in ask(db, "SELECT table_name FROM duckdb_tables()")]
+    kept += [zstandard.decompress(part) for (part,) in ask(db, "SELECT unnest(snapshots) FROM captures")]
+    files = [file for file in (tmp_path / "dataset").rglob("*") if file.is_file()]
+    kept += [pq.read_table(file).to_pylist() if file.suffix == ".parquet" else file.read_bytes() for file in files]
+    assert "On ash" in repr(kept)
+    assert "SECRET" not in repr(kept) + done.stderr
+
+
+def test_the_summary_names_the_option_for_a_page_that_led_to_a_private_address(new_server, tmp_path):
+    inner = new_server("127.0.0.77")
+    moved = new_server().page("", status=302, headers={"Location": inner.page(article("ash"))})
+    assert "--allow-private" in run(tmp_path, "crawl", moved).stderr
+    assert inner.requests == []
+    assert "1 ok" in run(tmp_path, "crawl", moved, "--allow-private").stderr
 
 
 def test_retry_and_refresh_never_trade_a_document_for_a_failure(site, tmp_path):

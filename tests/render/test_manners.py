@@ -75,9 +75,10 @@ def test_two_pages_at_once_on_a_host(capture_all, new_server):
     assert crowded == [False] * 6
 
 
-def test_a_host_that_asks_for_a_pause_gets_it_while_others_go_on(capture_all, new_server):
+@pytest.mark.parametrize("code", [429, 503])
+def test_a_host_that_asks_for_a_pause_gets_it_while_others_go_on(capture_all, new_server, code):
     busy, other = new_server(), new_server()
-    codes = iter([429, 200])
+    codes = iter([code, 200])
     url = busy.page(lambda handler: handler.reply("<p>Text", status=next(codes), headers={"Retry-After": 2}))
     items = capture_all([url, other.page("<p>Text")])
     first, second = busy.hits(url)

@@ -4,13 +4,18 @@ import gzip
 import socket
 import ssl
 import subprocess
+from base64 import b64encode
+from contextlib import suppress
 from datetime import UTC, datetime
+from select import select
 
 import pytest
 
 from blocks.errors import BlocksiftError
+from render import chromium
 from render.options import RenderOptions
 from render.status import retry_after_s
+from render.switches import switches
 from render.target import MAX_PAGE_BYTES, PageError, Target
 
 
@@ -101,7 +106,9 @@ def test_a_server_that_is_down_is_a_network_error(capture):
     assert "could not connect" in item.error
 
 
-def test_robots_is_read_over_tls_and_an_untrusted_certificate_fails_the_page(capture, new_server, tmp_path):
+@pytest.fixture
+def tls_server(new_server, tmp_path):
+    """A site whose certificate nobody vouches for."""
     pem = tmp_path / "site.pem"
     command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=site", "-keyout", "-"]
     pem.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
@@ -109,11 +116,37 @@ def test_robots_is_read_over_tls_and_an_untrusted_certificate_fails_the_page(cap
     context.load_cert_chain(pem)
     site = new_server()
     site.get_request = lambda: (context.wrap_socket(site.socket.accept()[0], server_side=True), None)
+    return site
+
+
+def test_robots_is_read_over_tls_and_an_untrusted_certificate_fails_the_page(capture, tls_server):
+    site = tls_server
     site.route("/robots.txt", "User-agent: *\nDisallow: /shut")
     origin = site.origin.replace("http", "https")
     assert capture(origin + "/shut").status == "robots"
     item = capture(origin + "/open")
     assert (item.status, item.error) == ("network_error", "net::ERR_CERT_AUTHORITY_INVALID")
+
+
+def test_tls_passes_through_a_tunnel_in_a_users_proxy(capture, tls_server, new_server, monkeypatch):
+    proxy, tunnels = new_server(), []
+
+    def tunnel(handler):
+        tunnels.append((handler.path, handler.headers["Proxy-Authorization"]))
+        with socket.create_connection(tls_server.server_address) as far, suppress(OSError):
+            handler.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            other = {handler.connection: far, far: handler.connection}
+            while chunk := (near := select(list(other), [], [])[0][0]).recv(1 << 16):
+                other[near].sendall(chunk)
+        handler.close_connection = True
+
+    monkeypatch.setattr(proxy.RequestHandlerClass, "do_CONNECT", tunnel, raising=False)
+    monkeypatch.setattr(chromium, "switches", lambda draws: [*switches(draws), "--ignore-certificate-errors"])
+    url = tls_server.page("<p>Text").replace("http", "https")
+    assert capture(url, proxy=proxy.origin.replace("//", "//me:secret@")).status == "ok"
+    assert len(tunnels) > 1  # robots.txt, then the page
+    assert set(tunnels) == {(tls_server.origin.removeprefix("http://"), "Basic " + b64encode(b"me:secret").decode())}
+    assert {request.headers["Proxy-Authorization"] for request in tls_server.requests} == {None}
 
 
 def test_invalid_targets_are_rows(capture_all):
