@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 from playwright.async_api import Browser, BrowserType, CDPSession, Playwright, async_playwright
@@ -88,10 +87,8 @@ class Chromium:
 
     def _adopt(self, pid: int) -> None:
         process = psutil.Process(pid)
-        for argument in process.cmdline():
-            # Chromium may rewrite its command line into one string.
-            if profile := argument.partition("--user-data-dir=")[2].partition(" --")[0]:
-                self._leave(profile) if Path(profile).name.startswith("playwright") else None
+        for profile in janitor.profile_in(" ".join(process.cmdline())):
+            self._leave(profile)
         self._leave(os.getpgid(pid) if hasattr(os, "getpgid") else pid)
         while process and process.pid != os.getpid():
             self._processes.append(process)
@@ -173,7 +170,7 @@ async def _launch(kind: BrowserType, executable: str, draws: bool, folder: str, 
     async def start(sandbox: bool) -> Browser:
         return await kind.launch(
             executable_path=executable,
-            args=switches(draws),
+            args=[*switches(draws), janitor.MARK + folder],
             ignore_default_args=["--disable-popup-blocking"],
             chromium_sandbox=sandbox,
             handle_sigint=False,

@@ -11,9 +11,28 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 ATTEMPTS = 20
 PAUSE_S = 0.05
+MARK = "--blocksift-folder="  # a switch that Chromium ignores, by which a browser is known as ours
+
+
+def profile_in(command_line: str) -> list[str]:
+    """The temporary profile, if any, that Playwright made for a browser with this command line."""
+    profile = command_line.partition("--user-data-dir=")[2].partition(" --")[0]
+    return [profile] if Path(profile).name.startswith("playwright") else []
+
+
+def unreported(folder: int | str) -> list[int | str]:
+    """The group and profile of a browser that was still starting when we ended. Only Linux lists processes so."""
+    found: list[int | str] = []
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            line = os.fsdecode(file.read_bytes()).replace("\0", " ")
+            if f"{MARK}{folder} " in line:
+                found += [os.getpgid(int(file.parent.name)), *profile_in(line)]
+    return found
 
 
 def sweep(leavings: list[int | str]) -> None:
@@ -30,4 +49,5 @@ def sweep(leavings: list[int | str]) -> None:
 
 
 if __name__ == "__main__":
-    sweep([json.loads(line) for line in sys.stdin])
+    reported = [json.loads(line) for line in sys.stdin]
+    sweep(reported + unreported(reported[0]) if len(reported) == 1 else reported)

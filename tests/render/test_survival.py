@@ -158,9 +158,26 @@ def test_tabs_and_browsers_are_replaced_as_they_age(own_run, new_server, monkeyp
         assert notes == ["Chromium's sandbox is off: it cannot run as root"]
 
 
-@pytest.mark.parametrize(
-    ("send", "blow"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGKILL), (os.killpg, signal.SIGINT)]
-)
+BLOWS = [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGKILL), (os.killpg, signal.SIGINT)]
+
+
+@pytest.mark.parametrize(("send", "blow"), BLOWS)
+def test_nothing_outlives_a_run_killed_as_its_browser_starts(new_server, tmp_path_factory, send, blow):
+    temporary = tmp_path_factory.mktemp("t")
+    url = new_server().page(lambda handler: handler.server.closing.wait())
+    environment = {**os.environ, "TMPDIR": str(temporary)}
+
+    def browsers():
+        lines = ((process, " ".join(process.info["cmdline"] or ())) for process in psutil.process_iter(["cmdline"]))
+        return [process for process, line in lines if f"--user-data-dir={temporary}/" in line]
+
+    with subprocess.Popen([sys.executable, "-c", CRAWL, url], env=environment, start_new_session=True) as run:
+        assert eventually(browsers)
+        send(run.pid, blow)
+    assert eventually(lambda: not browsers() and not list(temporary.iterdir()))
+
+
+@pytest.mark.parametrize(("send", "blow"), BLOWS)
 def test_nothing_outlives_a_killed_run(new_server, tmp_path_factory, send, blow):
     asked, temporary = threading.Event(), tmp_path_factory.mktemp("t")
     site = new_server()
