@@ -51,9 +51,9 @@ def export(
     check_destination(out, form)
     with read(source, notify) as connection:
         connection.execute(statement("export_settings"))
+        queries = _select(connection, where, dedupe)
         if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():
             notify(f"The crawl in {source} has not finished: pages may be missing, or still have their impurities.")
-        queries = _select(connection, where, dedupe)
         count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]
         with explained(f"write to {out}"), replacing(out, FOLDERS[form]) as staging:
             shards = f"FILE_SIZE_BYTES {max(1, round(shard_mb * 1e6))}, FILENAME_PATTERN 'part-{{i}}'"
