@@ -38,7 +38,7 @@ def cli() -> None:
 @cli.command(context_settings=SETTINGS)
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("--db", metavar="FILE", type=flags.PATH, default="crawl.duckdb", help="The database to add to.")
-@click.option("--out", metavar="FOLDER", callback=flags.located, default="dataset", help="Where the export goes.")
+@flags.out
 @click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
 @flags.choosing
 @click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that are not ok.")
@@ -110,6 +110,8 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
       blocksift extract https://example.com/article
       blocksift extract saved.html --format json
     """
+    if url and "://" in source:
+        raise click.UsageError("--url names the address of a saved page: give a FILE, or leave it out")
     forgo_pandas()
     split(options)
     import asyncio
@@ -121,8 +123,11 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     from render.sources import html_target, read_sources
 
     if source == "-" or url:
-        with click.open_file(source, "rb") as file:
-            target = html_target(file.read(), url)
+        try:
+            with click.open_file(source, "rb") as file:
+                target = html_target(file.read(), url)
+        except OSError as error:
+            raise click.ClickException(f"cannot read {source}: {error.strerror}") from error
     else:
         target = only_target(source, read_sources([source], say))
 
@@ -194,8 +199,8 @@ def report(db: "Location", output: Path) -> None:
 def sql(query: str, db: "Location", form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
-    A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities, node_hashes,
-    runs, block_stats and site_stats.
+    A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities,
+    block_stats and site_stats; a database also has node_hashes and runs.
 
     \b
     Examples:
@@ -224,7 +229,7 @@ def sql(query: str, db: "Location", form: str | None) -> None:
     "--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), default=256, help="A file's size."
 )
 def export(
-    db: "Location", out: Path, form: "Format", where: str | None, dedupe: "Dedupe | None", shard_mb: float
+    db: "Location", out: "Location", form: "Format", where: str | None, dedupe: "Dedupe | None", shard_mb: float
 ) -> None:
     """Write a crawl's documents as Parquet, JSON Lines or Markdown files.
 
@@ -237,7 +242,7 @@ def export(
     from store.export import export
 
     count = export(db, out, form, where, dedupe, shard_mb, say)
-    say(f"{counted(count, 'document')} in {out if form == 'parquet' else out / form}")
+    say(f"{counted(count, 'document')} in {out if form == 'parquet' else Path(str(out), form)}")
 
 
 @cli.command()

@@ -1,10 +1,12 @@
 """Crawling from Python, and a crawl's tables as DataFrames."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, get_args
 
+from blocks.errors import BlocksiftError
 from blocksift.options import Options, Source, as_sources, check_choice, logger, split_options
 from blocksift.summary import Summary
 from store import export, query
@@ -57,8 +59,7 @@ class Crawl:
         """Does what `blocksift export` does, and returns the number of documents."""
         check_choice("format", format, get_args(export.Format))
         check_choice("dedupe", dedupe, (*get_args(export.Dedupe), None))
-        source, folder = locate(self.db), Path(out).expanduser()
-        return export.export(source, folder, format, where, dedupe, shard_mb, logger.warning)
+        return export.export(locate(self.db), locate(out), format, where, dedupe, shard_mb, logger.warning)
 
 
 class _Logged:
@@ -89,7 +90,7 @@ def crawl(
     folder = None if out is None else _absolute(locate(out))
     choices, render_options = split_options(options)
     summary = run_anywhere(
-        as_sources(sources),
+        [_checked(source) for source in as_sources(sources)],
         path,
         folder,
         ray,
@@ -100,6 +101,12 @@ def crawl(
         refresh=refresh,
     )
     return Crawl(str(folder) if ray else path, summary)
+
+
+def _checked(source: Source) -> Source:
+    if not isinstance(source, str | os.PathLike):
+        raise BlocksiftError(f"{source!r} is neither a URL nor a path; dropna() leaves out a column's empty cells")
+    return source
 
 
 def _absolute(location: Location) -> Location:

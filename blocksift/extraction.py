@@ -123,7 +123,10 @@ class AsyncExtractor:
     def _cleaned(self, outcome: Outcome) -> tuple[Document | PageFailure, stages.Trail]:
         trail = stages.trail(outcome)
         if self._db and outcome.document:
-            outcome = stages.without_impurities(outcome, self._choices, self._learned(outcome.document.site))
+            learned = self._learned(outcome.document.site)
+            if outcome.capture.site and not learned:
+                logger.warning("%s has no impurities of a site named %r", self._db, outcome.capture.site)
+            outcome = stages.without_impurities(outcome, self._choices, learned)
         capture = outcome.capture
         return outcome.document or PageFailure(capture.url, outcome.status, outcome.error, capture.http_status), trail
 

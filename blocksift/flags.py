@@ -104,7 +104,7 @@ stored = click.option(
     default="crawl.duckdb",
     help="A crawl's database, or a dataset's folder or URI.",
 )
-out = click.option("--out", metavar="FOLDER", type=PATH, default="dataset", help="Where the export goes.")
+out = click.option("--out", metavar="FOLDER", callback=located, default="dataset", help="Where the export goes.")
 
 
 def output(default: str) -> Callable[[Command], Command]:

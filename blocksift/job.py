@@ -1,6 +1,7 @@
 """The crawl: sources to the browser, captures to the workers, rows to the store, then the site pass and the export."""
 
 import asyncio
+import shlex
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -15,7 +16,7 @@ from blocksift import __version__, stages
 from blocksift.agenda import Agenda
 from blocksift.flow import results
 from blocksift.loop import LoopThread
-from blocksift.options import Source
+from blocksift.options import Source, as_flags
 from blocksift.settling import settle
 from blocksift.summary import Progress, Summary
 from blocksift.workers import WorkerDied, Workers
@@ -52,6 +53,8 @@ def run_crawl(
         basis = workers.submit(stages.warm_up_rows, choices)
         targets = read_sources(sources, progress.note)
         with open_store(db, progress.note) as store:
+            if lapsed := _lapsed(store, choices):
+                progress.note(f"The last run had {lapsed}. This one has not, so every stored page is decided again.")
             agenda = Agenda(*store.standing(), options, retry_failed, refresh)
             fetched = 0
             if due := agenda.due(targets):
@@ -72,6 +75,13 @@ def run_crawl(
             documents, impurities = store.count("documents", "impurities")
     seconds = (datetime.now(UTC) - started_at).total_seconds()
     return Summary(statuses, fetched, store.turned_away, documents, impurities, seconds, db, out)
+
+
+def _lapsed(store: Store, choices: Choices) -> str:
+    """The last run's flags that this one lacks: whoever only meant to add pages would not notice their loss."""
+    earlier = msgspec.json.decode(store.last_choices() or "{}", type=Choices)
+    present = set(as_flags(choices))
+    return " ".join(shlex.join(flag) for flag in as_flags(earlier) if flag not in present)
 
 
 async def _fetch(

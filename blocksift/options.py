@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict, get_args
 
 from blocks.errors import BlocksiftError
@@ -52,6 +52,13 @@ def split_options(options: Options) -> tuple[Choices, RenderOptions]:
 
         check(choices)
     return choices, RenderOptions(**{RENDER_NAMES.get(name, name): value for name, value in given.items()})
+
+
+def as_flags(choices: Choices) -> Iterator[tuple[str, str]]:
+    """The command's flags that give these choices, each with its value."""
+    for name in Choices.__struct_fields__:
+        if (value := getattr(choices, name)) != getattr(Choices(), name):
+            yield from ((f"--{name}", each) for each in (value if isinstance(value, tuple) else [value]))
 
 
 def check_choice(name: str, value: object, values: tuple[object, ...]) -> None:

@@ -70,6 +70,8 @@ def folder_files(folder: Path, notify: Callable[[str], None]) -> Iterator[Path]:
 
 def _open_in_memory(url: str, page: Resource) -> SavedPage:
     check_size(len(page.body))
+    if looks_like_mhtml(page.body[:HEAD_BYTES]):
+        return _open_mhtml(page.body, url, datetime.now(UTC))
     return SavedPage(url, page, lambda _: None)
 
 
@@ -81,7 +83,7 @@ def _open_saved(name: str) -> SavedPage:
     except OSError as error:
         raise PageError("network_error", f"cannot read {path}: {error.strerror}") from error
     if looks_like_mhtml(body[:HEAD_BYTES]):
-        return _open_mhtml(email.message_from_bytes(body.removeprefix(BOM_UTF8).lstrip()), path.as_uri(), saved_at)
+        return _open_mhtml(body, path.as_uri(), saved_at)
     url = _origin(body) or path.as_uri()
     return SavedPage(url, Resource("text/html", body), partial(_find_beside, path.parent, url), fetched_at=saved_at)
 
@@ -121,7 +123,8 @@ def _asset(path: Path, relative: Path) -> Resource | None:
     return None
 
 
-def _open_mhtml(message: Message, file_url: str, saved_at: datetime) -> SavedPage:
+def _open_mhtml(body: bytes, file_url: str, saved_at: datetime) -> SavedPage:
+    message = email.message_from_bytes(body.removeprefix(BOM_UTF8).lstrip())
     parts = [part for part in message.walk() if not part.is_multipart()]
     page = next((part for part in parts if part.get_content_type() in HTML_TYPES), None)
     if page is None:

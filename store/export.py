@@ -11,7 +11,7 @@ from blocks.errors import BlocksiftError
 from store.card import write_card
 from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, statement, stream
 from store.folders import check_replaceable, replacing
-from store.location import Location
+from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, quote
 
 Format = Literal["parquet", "jsonl", "markdown"]
@@ -38,7 +38,7 @@ def check_destination(out: Path, form: Format = "parquet") -> None:
 
 def export(
     source: Location,
-    out: Path,
+    out: Location,
     form: Format = "parquet",
     where: str | None = None,
     dedupe: Dedupe | None = None,
@@ -46,6 +46,12 @@ def export(
     notify: Notify = ignore,
 ) -> int:
     """Exports from a store or a dataset, and returns the number of documents."""
+    if isinstance(out, Remote):
+        raise BlocksiftError(f"an export cannot write to {out}: name a folder, and copy that there")
+    if where is not None and not where.strip():
+        raise BlocksiftError("the condition is empty")
+    if not shard_mb > 0:
+        raise BlocksiftError("a shard's size must be a number of megabytes above 0")
     if form == "parquet" and isinstance(source, Path) and source.resolve() == out.resolve():
         raise BlocksiftError(f"the export would replace its own source, {source}: name another folder with --out")
     check_destination(out, form)
@@ -90,12 +96,14 @@ def _copy(connection: Connection, query: str, folder: Path, options: str) -> Non
 
 
 def _write_markdown(connection: Connection, query: str, folder: Path) -> None:
+    names = dict(connection.execute(statement("account_names")).fetchall())
     connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)} FROM ({query})")
     rows = stream(connection)
     for identifier, site, markdown, *values in rows:
         fields = dict(zip(FRONT_MATTER, values, strict=True))
         words = f"{(fields['published'] or '')[:10]} {fields['title'] or fields['url'].partition('//')[2]}"
-        file = folder / safe_name(site or "") / f"{safe_name(words)}-{identifier % 2**64:016x}.md"
+        site_folder = safe_name(f"{site or ''} {names.get(site, '')}")
+        file = folder / site_folder / f"{safe_name(words)}-{identifier % 2**64:016x}.md"
         header = "".join(f"{name}: {_yaml_string(value)}\n" for name, value in fields.items() if value)
         file.parent.mkdir(exist_ok=True)
         file.write_text(f"---\n{header}---\n\n{markdown.rstrip()}\n", encoding="utf-8", newline="\n")

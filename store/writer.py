@@ -120,6 +120,12 @@ class Store:
                 "INSERT INTO pending_sites SELECT site FROM pages WHERE site <> '' EXCEPT FROM pending_sites"
             )
 
+    def last_choices(self) -> str | None:
+        """Those of the latest run that finished, as JSON."""
+        with self.read() as connection:
+            choices: str | None = connection.execute("SELECT arg_max(choices, finished_at) FROM runs").fetchall()[0][0]
+        return choices
+
     def record_run(self, started_at: datetime, fetched: int, choices: str, version: str) -> None:
         with self.write() as connection:
             row = [started_at, datetime.now(UTC), fetched, choices, version]

@@ -3,6 +3,7 @@
 import base64
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import lxml.html
 import msgspec
@@ -10,8 +11,9 @@ from msgspec import Struct
 
 from blocks.document import build_document
 from blocks.html import to_html
-from blocks.records import Analysis, BlockVerdict, Choices, Method, Node, Verdict
+from blocks.records import Analysis, BlockVerdict, Method, Node, Verdict
 from blocks.snapshot import Snapshot
+from blocksift.options import as_flags
 from blocksift.page import read_parts
 from blocksift.reports.files import fill
 from blocksift.reports.naming import Namer
@@ -83,18 +85,13 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
     document = build_document(subject.capture, analysis, verdicts, analysis.site)
     captions = {image.url: image.caption for image in document.images if image.caption}
     html = dict(_fragments(analysis, verdicts, captions))
-    arguments = ["blocksift", *subject.command, *_flags(msgspec.structs.replace(subject.choices, method=method))]
+    # A run has only the choices that it is given, so a suggested command must repeat the present ones.
+    arguments = chain(
+        ["blocksift"], subject.command, *as_flags(msgspec.structs.replace(subject.choices, method=method))
+    )
     return MethodView(
         judge_blocks(analysis, verdicts), nodes, html, len(document.text), printable(shlex.join(arguments))
     )
-
-
-def _flags(choices: Choices) -> Iterator[str]:
-    """A run has only the choices that it is given, so a suggested command must repeat the present ones."""
-    for name, default in msgspec.structs.asdict(Choices()).items():
-        if (value := getattr(choices, name)) != default:
-            for each in value if isinstance(value, tuple) else [value]:
-                yield from (f"--{name}", each)
 
 
 def _fragments(analysis: Analysis, verdicts: Sequence[Verdict], captions: dict[str, str]) -> Iterator[tuple[int, str]]:

@@ -37,6 +37,11 @@ def test_many_gives_one_result_for_each_input_with_failures_as_values(extractor,
     assert "a secret" not in repr(results)
 
 
+def test_an_empty_cell_among_a_crawls_sources_is_named(tmp_path):
+    with pytest.raises(blocksift.BlocksiftError, match="nan is neither a URL nor a path"):
+        blocksift.crawl(["https://a.test/", float("nan")], tmp_path / "db")
+
+
 def test_many_streams_and_can_be_left_early(extractor, server):
     release = threading.Event()
     slow, quick = server.page(lambda handler: release.wait()), server.page(article("ash"))
@@ -66,7 +71,7 @@ def test_a_bad_option_is_refused_at_once(options):
         blocksift.Extractor(methd="model")
 
 
-def test_both_forms_work_inside_a_loop_and_end_their_processes(server, tmp_path):
+def test_both_forms_work_inside_a_loop_and_end_their_processes(server, tmp_path, caplog):
     urls = [server.page(article(name)) for name in ("ash", "birch")]
     others, ours = descendants(), set()
 
@@ -81,7 +86,7 @@ def test_both_forms_work_inside_a_loop_and_end_their_processes(server, tmp_path)
     with ThreadPoolExecutor() as thread:  # pytest-playwright may have a loop running on this one
         cleaned, foreign = thread.submit(asyncio.run, main()).result()
     assert paragraphs("cedar")[-1] in cleaned.text and PLEA not in cleaned.text
-    assert PLEA in foreign.text
+    assert PLEA in foreign.text and "no impurities of a site named 'another'" in caplog.text
     assert ours
     until(lambda: not alive(ours))
 

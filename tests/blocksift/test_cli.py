@@ -4,6 +4,8 @@ import json
 import signal
 import subprocess
 import sys
+from email.mime.multipart import MIMEMultipart
+from email.mime.text import MIMEText
 from importlib.metadata import version
 
 import psutil
@@ -43,6 +45,20 @@ def test_extract_prints_a_saved_page_without_the_stores_libraries(tmp_path):
     assert not modules & {"duckdb", "pandas.core", "pyarrow.lib"}
 
 
+def test_an_mhtml_file_is_unpacked_under_another_address_too(tmp_path):
+    message = MIMEMultipart("related", type="text/html")
+    message.attach(MIMEText(article("ash"), "html", "utf-8"))
+    (tmp_path / "ash.mhtml").write_bytes(message.as_bytes())
+    done = run(tmp_path, "extract", "ash.mhtml", "--url", "https://a.test/ash")
+    assert paragraphs("ash")[0] in done.stdout
+
+
+def test_a_crawl_names_the_last_runs_choices_that_it_lacks(tmp_path):
+    (tmp_path / "ash.html").write_text(article("ash"))
+    assert "last run" not in run(tmp_path, "crawl", "ash.html", "--keep", "div p", "--drop", "nav").stderr
+    assert "The last run had --keep 'div p'. " in run(tmp_path, "crawl", "--drop", "nav").stderr
+
+
 def test_a_crawl_leaves_the_analysis_to_its_workers(tmp_path):
     (tmp_path / "ash.html").write_text(article("ash"))
     assert not imported(tmp_path, "crawl", "ash.html")[0] & {"pandas.core", "blocksift.page"}
@@ -61,7 +77,11 @@ def test_a_crawl_leaves_the_analysis_to_its_workers(tmp_path):
         (["sql", "--db", ".", "SELECT 1"], 1, "not a blocksift dataset"),
         (["sql", "SELECT txet FROM documents"], 1, "txet"),
         (["export", "--where", "nonsense"], 1, "nonsense"),
+        (["export", "--where", " "], 1, "the condition is empty"),
+        (["export", "--out", "mock://bucket/x"], 1, "cannot write to mock://bucket/x"),
         (["extract", "ftp://a.test/"], 1, "invalid_url"),
+        (["extract", "absent.html", "--url", "https://a.test/"], 1, "cannot read absent.html"),
+        (["extract", "ftp://a.test/", "--url", "https://a.test/"], 2, "--url"),
     ],
 )
 def test_an_error_is_one_line(folder, arguments, status, message):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -60,7 +61,7 @@ def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):
     shutil.copytree(crawled, tmp_path, dirs_exist_ok=True)
     (tmp_path / "saved.html").write_text(article("saved"))
     for line in "".join(examples("inspecting.md", "bash")).replace("https://example.com", server.origin).splitlines():
-        done = run(tmp_path, *line.split()[1:])
+        done = run(tmp_path, *shlex.split(line)[1:])
         assert done.returncode == 0, done.stderr
     assert ask(tmp_path / "crawl.duckdb", "SELECT DISTINCT text LIKE '%Copyright%' FROM documents") == [(True,)]
 

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
 from store import database
@@ -108,6 +109,16 @@ def test_json_lines_and_markdown_lie_beside_the_parquet(db, out):
     assert first.read_text().startswith('---\ntitle: "../../\\"Up\\": a\\ntitle"\nurl: "https://a.test/1"\n')
     assert second.read_text().endswith("---\n\n二。\n")
     assert len(ask(out, "FROM documents")) == 2
+
+
+def test_an_accounts_folder_ends_in_its_name_whatever_the_condition(tmp_path):
+    pages = [outcome(f"https://a.test/{number}", "One.", site="a.test/MzA3==") for number in range(3)]
+    names = ["茶记", "茶记", "An old name"]
+    pages = [
+        replace(page, document=replace(page.document, site_name=name)) for page, name in zip(pages, names, strict=True)
+    ]
+    export(fill(tmp_path / "db", *pages), tmp_path, "markdown", where="url LIKE '%2'")
+    assert [file.parent.name for file in tmp_path.glob("markdown/*/*.md")] == ["a.test-mza3-茶记"]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
