@@ -43,7 +43,7 @@ def print_table(header: Iterable[str], rows: Mapping[str, Iterable[float | None]
         print(f"| {name} |", " | ".join("" if value is None else f"{value:.3f}" for value in values), "|")
 
 
-def by_rule(outcomes: Mapping[str, Outcome], choices: Choices) -> dict[str, str]:
+def decided_by(outcomes: Mapping[str, Outcome], choices: Choices) -> dict[str, str]:
     return texts_of({url: decide(outcome.capture, outcome.analysis, choices) for url, outcome in outcomes.items()})
 
 
@@ -66,7 +66,8 @@ def measure(shared: Path, with_layout: bool) -> tuple[dict[str, dict[str, dict]]
         outcomes = default_outcomes(labelled, models)
         texts = {"`model`" if with_layout else "`model` without layout features": texts_of(outcomes)}
         if with_layout:
-            texts |= {f"`{rule}`": by_rule(outcomes, Choices(rule, "off")) for rule in ("visual", "density")}
+            texts["`model`, `--impurity off`"] = decided_by(outcomes, Choices("model", "off"))
+            texts |= {f"`{rule}`": decided_by(outcomes, Choices(rule, "off")) for rule in ("visual", "density")}
             if labelled.name in RULE_SETS:
                 texts["`density` as stated"] = by_stated_rule(labelled)
             documents = {url: outcome.document for url, outcome in outcomes.items() if outcome.document}

@@ -6,7 +6,6 @@ import logging
 from importlib.metadata import version
 from pathlib import Path
 
-import lxml.html
 import trafilatura
 from readability import Document
 from readability.readability import Unparseable
@@ -16,17 +15,13 @@ from render.sources import read_sources
 
 CACHE = Path(".cache/peers")
 PEERS = ("trafilatura", "readability-lxml", "resiliparse")
-_BLOCKS = "//p | //div | //br | //li | //td | //th | //pre | //h1 | //h2 | //h3 | //h4 | //h5 | //h6 | //dt | //dd"
 
 
 def _readability(html: str) -> str:
     try:
-        tree = lxml.html.fromstring(Document(html).summary())
+        return extract_plain_text(Document(html).summary(), alt_texts=False)
     except Unparseable:
         return ""
-    for block in tree.xpath(_BLOCKS):
-        block.text, block.tail = f"\n{block.text or ''}", f"\n{block.tail or ''}"
-    return tree.text_content()
 
 
 def _extract(html: str) -> dict[str, str]:

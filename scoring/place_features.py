@@ -89,7 +89,8 @@ def tree_columns(layout: Layout, structure: Structure) -> Columns:
 
 def pattern_columns(structure: Structure, texts: Columns, title: int) -> Columns:
     """Posts, comments and cards repeat: dates, the same few labels, and one path under many parents."""
-    dated, repeated = np.asarray(texts["dated"]), (np.asarray(texts["copies"]) > 2) * (structure.lengths > 0)
+    dated = np.asarray(texts["dated"])
+    repeated = np.where(np.asarray(texts["copies"]) > 2, np.sign(structure.lengths), 0)
     parents = structure.ancestors[0]
     records, record = np.unique(structure.paths * len(structure.stops) + parents, return_inverse=True)
     dates = np.cumsum(dated)
