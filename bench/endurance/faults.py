@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 from aiohttp import web
+
 from endurance.pages import article
 
 # The request, the page's number, and how many times it has been asked for, this time included.

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from aiohttp import web
+
 from endurance.faults import SOUND, UNLISTED_HOST, Fault, html, silent
 
 HOSTS = [f"127.0.0.{last}" for last in range(11, 19)]
