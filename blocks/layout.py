@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.nodes import Measure, cut_nodes
+from blocks.measure import Measure
+from blocks.nodes import cut_nodes
 from blocks.records import Block, Node
 from blocks.segment import segment
 from blocks.snapshot import Snapshot

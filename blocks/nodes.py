@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.code import code_language, code_text, is_code
 from blocks.lines import BREAK, plain, set_line
+from blocks.looks import join_markers, promote_headings
+from blocks.measure import Measure
 from blocks.records import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, Nest, Node, Run
 from blocks.snapshot import Element
 from blocks.tables import Cell, lists_properties, table_grid, table_rows
@@ -25,27 +27,12 @@ _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _CAPTION_TAGS = ("figcaption", "caption")
 _BLANK_LINE = re.compile(r"\n[ \t\xa0\u3000]*\n")
 _FORMULA_NAME = re.compile(r"\b(math|arithmatex)\b")
-_PRICE = re.compile(r"[A-Z]{0,3} ?[$€£¥￥₹₩] ?\d[\d.,]*+(?! [a-z])|\d[\d.,]* ?[$€£元円]$")
 _INTEGER = re.compile(r"\d{1,8}", re.ASCII)
 _BOLD_WEIGHT = 600
 _MAX_NESTING = 12
 _DROP_CAP_CHARACTERS = 2
 _ICON_PX = 32
 _MAX_HEADING_LENGTH = 300
-_MAX_STYLED_HEADING_LENGTH = 100
-_SENTENCE_END = tuple(".,;。，；、")
-
-
-class Measure(Struct, frozen=True, gc=False):
-    """The sums that a node adds to the densities, and where it stands."""
-
-    holder: int  # the block-level element whose line or lines it fills
-    lead: int  # the element that holds its longest piece of text
-    length: int = 0
-    punctuation: int = 0
-    link_length: int = 0
-    link_count: int = 0
-    pieces: int = 0  # text nodes
 
 
 class _Context(Struct, frozen=True, gc=False):
@@ -62,8 +49,9 @@ def cut_nodes(tree: Tree) -> tuple[list[Node], list[Measure]]:
     cutter = _Cutter(tree)
     if tree.elements:
         cutter.cut(0)
-    _promote_headings(tree, cutter.nodes, cutter.measures)
-    return cutter.nodes, cutter.measures
+    nodes, measures = join_markers(cutter.nodes, cutter.measures)
+    promote_headings(tree, nodes, measures)
+    return nodes, measures
 
 
 class _Cutter:
@@ -290,26 +278,3 @@ class _Cutter:
 def _as_run(block: Node) -> Run:
     """A formula or a piece of code, for a table's cell."""
     return Run(block.text[2:-2], MATH) if block.kind == "formula" else Run(block.text, CODE)
-
-
-def _promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) -> None:
-    """Makes headings of short lines that stand out by font size, or by weight above a longer paragraph."""
-    body_size = tree.body_font_size()
-    for index, (node, measure) in enumerate(zip(nodes[:-1], measures, strict=False)):
-        if (
-            node.kind != "paragraph"
-            or measure.length > _MAX_STYLED_HEADING_LENGTH
-            or measure.link_length
-            or node.nesting
-        ):
-            continue
-        scale = tree.style(measure.lead).font_size / body_size
-        bold = all(run.marks & BOLD or run.text.isspace() for run in node.runs)
-        following, longer = nodes[index + 1], measures[index + 1].length > 2 * measure.length
-        leads = longer and (following.kind == "list_item" or not any(run.marks & BOLD for run in following.runs[:1]))
-        labels_a_value = node.text.endswith((":", "：")) and following.kind == "paragraph" and not longer
-        stands_out = scale >= 1.3 or (bold and (scale >= 1.1 or (scale >= 1 and leads)))
-        if not stands_out or labels_a_value or _PRICE.match(node.text):
-            continue
-        if "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
-            nodes[index] = replace(node, kind="heading", level=2 if scale >= 1.4 else 3 if scale >= 1.15 else 4)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from blocks.nodes import Measure
+from blocks.measure import Measure
 from blocks.records import Node
 from blocks.snapshot import Style
 from blocks.tree import Tree

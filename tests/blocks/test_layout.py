@@ -14,7 +14,25 @@ from blocks.snapshot import unpack
 SENTENCE = "The gauge at the harbour mouth is read every hour, and its record shows a clear pattern by now."
 LINKS = "".join(f'<a href="/{name}">{name}</a><br>' for name in ("Weather", "Ferries", "Moorings", "Tides"))
 STORY = f"<p>{SENTENCE}</p><h2>Method</h2><p>{SENTENCE} Twice.</p><p>{SENTENCE} Thrice.</p>"
-TAGS = ["div", "p", "span", "b", "a", "section", "blockquote", "h2", "pre", "code", "figure", "figcaption", "details", "summary", "font", "center", "x-y"]
+TAGS = [
+    "div",
+    "p",
+    "span",
+    "b",
+    "a",
+    "section",
+    "blockquote",
+    "h2",
+    "pre",
+    "code",
+    "figure",
+    "figcaption",
+    "details",
+    "summary",
+    "font",
+    "center",
+    "x-y",
+]
 STYLES = [
     "",
     "",
@@ -118,3 +136,8 @@ def test_lone_surrogates_and_nuls_harm_nothing(capture_live):
     script = r'document.querySelector("p").append("a\ud800b\0c\x01d\\ud800")'
     (node,) = lay_out(unpack(capture_live(f"<p></p><script>{script}</script>").snapshots[0])).nodes
     assert node.text == "a\ufffdbcd\\ud800"
+
+
+def test_a_marker_in_a_box_of_its_own_joins_the_text_beside_it(layout_of):
+    html = '<div style="display: flex"><span>[1]</span><div>The harbour log.</div></div><p>2.</p><p>Below it.</p>'
+    assert [node.text for node in layout_of(html).nodes] == ["[1] The harbour log.", "2.", "Below it."]
