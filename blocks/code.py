@@ -7,7 +7,8 @@ from blocks.tree import Tree
 
 _CODE_NAME = re.compile(r"code|highlight|hljs|syntax|cm-content|view-lines", re.I)
 _LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|code-snippet__|(?:hljs|highlight|sourceCode) (?!lang))"
+    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|code-snippet__"
+    r"|(?:hljs|highlight|sourceCode) (?!lang))"
     r"([\w+#-]+)"
 )
 _NO_LANGUAGE = frozenset(

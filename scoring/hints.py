@@ -10,9 +10,11 @@ _NAME_PATTERNS = {
     "content": r"content|^body$|^text$|prose|markdown|richtext|^rte$|wysiwyg|^txt$|zoom|^description$",
     "article": r"article|^story|^entry|^h?news|^blog$|^main",
     "post": r"^post|^message|^thread|^topic|^answer|^question|^forum|^msg$|^bbs",
-    "comment": r"^comments?$|^comment(?!ar[yi])|^disqus|^repl(y|ies)|^respond|^kommentar|^cmt|pinglun|^discussion|^[wv]aline",
+    "comment": r"^comments?$|^comment(?!ar[yi])|^disqus|^repl(y|ies)|^respond|^kommentar|^cmt"
+    r"|pinglun|^discussion|^[wv]aline",
     "navigation": r"nav$|^nav|menu|crumb|^pagina|^pager|^toc$|^tabs$|^skip|^toolbar|^prev|^next$",
-    "related": r"related|recommend|^popular|^trending|^similar|^teaser|^recent|^latest|^more|^also|^hot$|^outbrain|^taboola",
+    "related": r"related|recommend|^popular|^trending|^similar|^teaser|^recent|^latest|^more"
+    r"|^also|^hot$|^outbrain|^taboola",
     "advert": r"^ads?$|^adv$|^advert|^sponsor|^adsby|^adslot|^dfp|^werbung|^anzeige",
     "footer": r"foot(?!note|ball)|^copyright|^contentinfo|^legal|^colophon|^disclaimer|^bottom$",
     "dialog": r"^modal|dialog|^popup|^cookie|^consent|^gdpr|^onetrust|^cmp|^overlay|^drawer|^lightbox",

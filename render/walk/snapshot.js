@@ -7,6 +7,8 @@ const MAX_LINK = 2000;
 const MIN_FRAME_PX = 100;
 const WORD_GAP_PX = 4;
 const UNWANTED_ATTRIBUTE = /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*)$/;
+const UNEVEN = /[\t\n\r\f]| {2}/;
+const INKED = /[^ \t\n\r\f]/;
 const MONOSPACE = /mono|courier|consolas|menlo|monaco/i;
 const CODE_NAME = /code|highlight|hljs|syntax|cm-content|view-lines/i;
 const NO_PROSE = new Set(["a", "h1", "nav", "footer", "button"]);
@@ -25,18 +27,29 @@ function readAttributes(element, frame) {
   return attrs;
 }
 
+// Elements, and text as strings. Each DOM node that a script touches costs a wrapper, so a leaf is read in one go.
 function displayedChildren(element, tag) {
-  if (tag === "slot" && element.assignedNodes?.().length) return element.assignedNodes();
-  if (element.shadowRoot) openDetails(element.shadowRoot);
   const children = [];
-  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) {
-    if (child.nodeType === 1 || child.nodeType === 3) children.push(child);
+  const take = (child) => {
+    const type = child.nodeType;
+    if (type === 1) children.push(child);
+    else if (type === 3) children.push(child.data);
+  };
+  const shadow = element.shadowRoot;
+  if (shadow) openDetails(shadow);
+  if (tag === "slot" && element.assignedNodes?.().length) element.assignedNodes().forEach(take);
+  else if (shadow || element.firstElementChild) {
+    for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) take(child);
+  } else {
+    const text = element.textContent;
+    if (text) children.push(text);
   }
   return tag === "details" && !element.open ? children.filter((child) => child.localName === "summary") : children;
 }
 
 // A source line break at either end stays one, since it vanishes between Chinese characters and a space does not.
-const collapse = (text) => text.replace(/[ \t\f]*[\n\r][ \t\n\r\f]*/g, "\n").replace(/[ \t\f]{2,}|[\t\f]/g, " ");
+const collapse = (text) =>
+  (UNEVEN.test(text) ? text.replace(/[ \t\f]{2,}|[\t\f]/g, " ").replace(/ ?[\n\r][ \n\r]*/g, "\n") : text);
 
 function walkPage() {
   const elements = [], styles = [], styleIds = new Map(), hidden = [];
@@ -96,8 +109,7 @@ function walkPage() {
   }
 
   // Appends the element if it shows anything, and says what it amounts to. `outer` is the state of its parent.
-  function visit(element, nth, outer) {
-    const tag = element.localName;
+  function visit(element, tag, nth, outer) {
     if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff())) return NOTHING;
     const frame = outer.frame;
     const formula = readFormula(element, tag, element.getAttribute("class"));
@@ -146,7 +158,7 @@ function walkPage() {
     }
     const inCode = outer.inCode || tag === "pre" || (!inline && CODE_NAME.test(attrs.class || tag) && MONOSPACE.test(css.fontFamily));
     let legible = inSight;
-    if (children.some((child) => child.nodeType === 3 && (inCode || !child.nextSibling && !child.previousSibling || /\S/.test(child.data)))) {
+    if (children.some((child) => typeof child === "string" && (inCode || children.length === 1 || /\S/.test(child)))) {
       readFont(css, look);
       legible &&= !isIllegible(element, css, look, frame.view);
     } else if (children.length > 1 && (inline || look.whiteSpace !== "collapse")) readFont(css, look);
@@ -188,7 +200,7 @@ function walkPage() {
   }
 
   function visitChildren(children, state, legible, kept) {
-    const counts = new Map();
+    let counts;
     const preserved = state.look.whiteSpace !== "collapse";
     let found = NOTHING;
     let lastInline = null;
@@ -199,20 +211,21 @@ function walkPage() {
       lastInline = null;
     };
     for (const child of children) {
-      if (child.nodeType === 3) {
-        const blank = !/[^ \t\n\r\f]/.test(child.data);
+      if (typeof child === "string") {
+        const blank = !INKED.test(child);
         if (!legible && !blank) continue;
         if (blank && !preserved && kept.length && isBlock(kept[kept.length - 1]) && elements[kept[kept.length - 1]][0] !== "math") continue;
-        if (child.data) pushText(preserved ? child.data : collapse(child.data));
+        if (child) pushText(preserved ? child : collapse(child));
         found = Math.max(found, blank ? SPACE : CONTENT);
-        if (!blank && state.isProse) noteProse(seen, child.data);
+        if (!blank && state.isProse) noteProse(seen, child);
         continue;
       }
-      const nth = (counts.get(child.localName) || 0) + 1;
-      counts.set(child.localName, nth);
+      const tag = child.localName;
+      const nth = ((counts ??= new Map()).get(tag) || 0) + 1;
+      counts.set(tag, nth);
       const at = elements.length;
       state.keptEmpty = false;
-      const result = visit(child, nth, state);
+      const result = visit(child, tag, nth, state);
       found = Math.max(found, result);
       if (result === CONTENT || state.keptEmpty) {
         const inline = !isBlock(at);
@@ -220,7 +233,7 @@ function walkPage() {
         kept.push(at);
         lastInline = inline ? child : null;
       } else if (result === SPACE) pushText(" ");
-      else if (result === BREAK && (child.localName === "br" || !(kept.length && isBlock(kept[kept.length - 1])))) {
+      else if (result === BREAK && (tag === "br" || !(kept.length && isBlock(kept[kept.length - 1])))) {
         kept.push(add("br", state.index, { ...state.look, display: "inline" }, { ...state.box, width: 0, height: 0 }, nth, {}, []));
         lastInline = null;
       }
@@ -230,9 +243,9 @@ function walkPage() {
 
   // Neighbours that only their margins keep apart, such as tags or buttons, are separate words.
   function gapBetween(first, second, view) {
-    const [left, right] = [view.getComputedStyle(first), view.getComputedStyle(second)];
-    const sides = [parseFloat(left.marginRight) + parseFloat(left.paddingRight), parseFloat(right.marginLeft) + parseFloat(right.paddingLeft)];
-    return first.localName === second.localName ? sides[0] + sides[1] : 0;
+    if (first.localName !== second.localName) return 0;
+    const left = view.getComputedStyle(first), right = view.getComputedStyle(second);
+    return parseFloat(left.marginRight) + parseFloat(left.paddingRight) + parseFloat(right.marginLeft) + parseFloat(right.paddingLeft);
   }
 
   const look = {
@@ -241,7 +254,7 @@ function walkPage() {
   };
   const frame = { view: window, x: scrollX, y: scrollY, resolve: (link) => link };
   const box = { x: 0, y: 0, width: 0, height: 0 };
-  visit(document.documentElement, 1, { index: -1, look, box, frame, hole: null, positionedHole: null, isProse: true });
+  visit(document.documentElement, document.documentElement.localName, 1, { index: -1, look, box, frame, hole: null, positionedHole: null, isProse: true });
   return { elements, styles, hidden, seen };
 }
 

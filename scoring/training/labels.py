@@ -31,7 +31,7 @@ def f1(text: str, reference: str, size: int) -> float:
 
 
 def label_nodes(texts: Sequence[str], reference: str) -> Floats:
-    """The share of each node that is in the reference. Of a text that the page repeats, the best placed copies count."""
+    """The share of each node that is in the reference. Of a repeated text, the best placed copies count."""
     words = [tokens(text) for text in texts]
     page = [word for node in words for word in node]
     wanted = tokens(reference)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import psutil
 
 PLEA = "Follow us and share this article, and scan the QR code to subscribe."
-WORDS = "river stone bridge lantern harvest window garden copper valley morning thread market winter sail oak".split()  # noqa: SIM905
+WORDS = "river stone bridge lantern harvest window garden copper valley morning thread market winter sail oak".split()
 COMMAND = [sys.executable, "-m", "blocksift"]
 # With these the tests hold whatever the model makes of pages so plain.
 CHOSEN = ["--keep", ".story", "--drop", "nav, footer, h1"]
