@@ -37,10 +37,9 @@ def is_code(tree: Tree, index: int) -> bool:
     element = tree.elements[index]
     if element.tag in ("pre", "code", "xmp"):
         return True
-    below = tree.elements[index + 1 : tree.stop[index]]
-    # Some themes set their prose in such a font too.
-    if tree.monospace_characters[0] > 0.95 * tree.characters[0] and any(other.tag == "p" for other in tree.elements):
+    if tree.has_monospaced_prose:
         return False
+    below = tree.elements[index + 1 : tree.stop[index]]
     lines = [other for other in below if other.tag == "pre"]
     if lines:
         return len(lines) > 1 and all("line" in line.attrs.get("class", "").lower().split("-") for line in lines)

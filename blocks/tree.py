@@ -1,6 +1,7 @@
 """Facts about each element's subtree, gathered in one pass from the leaves."""
 
 from collections import Counter
+from functools import cached_property
 from urllib.parse import urljoin
 
 from blocks.snapshot import Snapshot, Style
@@ -41,6 +42,12 @@ class Tree:
                     stop[parent] = stop[index]
         self._characters_by_style = by_style
         self._xpaths: dict[int, str] = {-1: ""}
+
+    @cached_property
+    def has_monospaced_prose(self) -> bool:
+        """Some themes set everything in such a font, which then says nothing about what is code."""
+        throughout = self.monospace_characters[0] > 0.95 * self.characters[0]
+        return throughout and any(element.tag == "p" for element in self.elements)
 
     def style(self, index: int) -> Style:
         return self.styles[self.elements[index].style]

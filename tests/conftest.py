@@ -1,6 +1,7 @@
 """Shared fixtures: servers on loopback, and one browser that turns HTML or URLs into captures."""
 
 import asyncio
+import signal
 import threading
 from collections import namedtuple
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +18,9 @@ from render.options import RenderOptions
 from render.renderer import Renderer
 from render.sources import html_target, url_target
 from render.target import Target
+
+# A background job inherits an ignored SIGINT, and would pass that on to the crawls that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 Request = namedtuple("Request", "path headers time")
 

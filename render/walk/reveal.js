@@ -7,6 +7,7 @@ const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
 const SENTENCE_END = /[^.\s][.!?。！？]\s*$/;
 const STAND_IN = /javascript|browser|loading|please wait|cookie|©|copyright|rights reserved|加载|浏览器|版权/i;
 const XHTML = "http://www.w3.org/1999/xhtml";
+const MAX_TABS = 20;
 const LITTLE_PROSE = 250;
 const PARAGRAPH_CHARACTERS = 80;
 const BODY_PARAGRAPHS = 4;
@@ -70,6 +71,12 @@ function noteProse(seen, text) {
   seen.sentence ||= SENTENCE_END.test(text) && !STAND_IN.test(text);
 }
 
+function firstSiblings(element) {
+  const siblings = [];
+  for (let at = element.parentNode.firstElementChild; at && siblings.length < MAX_TABS; at = at.nextElementSibling) siblings.push(at);
+  return siblings;
+}
+
 // A panel has a control in sight that opens it. A name alone would let any hidden text in.
 function isPanel(element, controlled) {
   const inSight = (control) => Boolean(control) && control.checkVisibility() && control.textContent.trim() !== "";
@@ -80,8 +87,7 @@ function isPanel(element, controlled) {
     inSight(controlled().get(element.getAttribute("id"))) ||
     (inSight(before) && (before.matches("[aria-expanded=false]") || before.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]"))) ||
     (inSight(before) && (named || PANEL.test(nameOf(before))) && before.textContent.length < 400) ||
-    (named && [...element.parentNode.childNodes].slice(0, 40).some(
-      (twin) => twin.nodeType === 1 && twin.classList[0] && twin.classList[0] === element.classList[0] && inSight(twin)));
+    (named && firstSiblings(element).some((twin) => twin.classList[0] && twin.classList[0] === element.classList[0] && inSight(twin)));
   if (!opens || element.closest(NOT_CONTENT) || OVERLAY.test(nameOf(element))) return false;
   if (element.matches("[role=tooltip], [role=listbox], form")) return false;
   return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2;
