@@ -100,9 +100,11 @@ class Lanes:
             key = self._unstarted.popleft()
             self._lanes[key] = 0
             refilled[key] = None
-        for key in refilled:
+        # While there are hosts enough for every tab, each gets one lane: a second tab would load its assets again.
+        crowded = len(self._lanes) >= self._tabs
+        for key in refilled if crowded else self._lanes:
             if key in self._lanes:
-                limit = self._saved_tabs if key == _OFFLINE else min(self._per_host, self._tabs)
+                limit = self._saved_tabs if key == _OFFLINE else 1 if crowded else min(self._per_host, self._tabs)
                 for _ in range(min(limit - self._lanes[key], len(self._queues[key]))):
                     self._lanes[key] += 1
                     self._spawn(self._lane(key))

@@ -8,6 +8,11 @@ CAN_SKIP_FRAMES = sys.platform != "darwin"
 # These two lists replace Playwright's, so they repeat what matters of its choices.
 _DISABLED_FEATURES = (
     "RenderDocument",  # a new frame host for each page costs a quarter of a navigation
+    # These hand a page's work to other threads, which costs more than it saves when the other cores have pages too.
+    "BackgroundResourceFetch",
+    "ScriptStreaming",
+    "ThreadedBodyLoader",
+    "ThreadedPreloadScanner",
     "IsolateSandboxedIframes",
     "HttpsUpgrades",
     "HttpsFirstBalancedModeAutoEnable",
@@ -29,7 +34,7 @@ def switches(draws: bool) -> list[str]:
         f"--disable-features={','.join(_DISABLED_FEATURES)}",
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
-        f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB}",
+        f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} --min-semi-space-size=16 --single-threaded-gc",
         "--disable-gpu",
         "--block-new-web-contents",
         "--autoplay-policy=user-gesture-required",
@@ -42,7 +47,7 @@ def switches(draws: bool) -> list[str]:
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     if not draws:
-        chosen.append("--disable-remote-fonts")
+        chosen += ["--disable-remote-fonts", "--disable-threaded-compositing"]
     if not draws and CAN_SKIP_FRAMES:
         chosen.append("--enable-begin-frame-control")
     return chosen
