@@ -14,7 +14,7 @@ from blocksift.train import CACHE, read_examples, read_sets
 from scoring.model import shipped_model
 from scoring.training.validate import FOLDS, cross_validate
 
-FLOORS = {"fundus": 0.95, "manuals": 0.90, "styled": 0.89}
+FLOORS = {"fundus": 0.96, "manuals": 0.96, "styled": 0.90}
 LABELS_DIGEST = "d5ecca859917c736"
 
 
