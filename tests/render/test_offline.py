@@ -112,3 +112,14 @@ def test_a_users_own_page_is_read_as_it_stands(page, text_of):
     before = page.content()
     assert text_of(capture_page(page)) == "More Inside"
     assert page.content() == before
+
+
+def test_an_icon_from_another_file_does_not_hold_a_saved_page(capture):
+    item = capture(saved('<svg><use href="/icons.svg#menu"></use></svg><p>Tides</p>'), timeout_s=20)
+    assert (item.status, unpack(item.snapshots[0]).text(0)) == ("ok", "Tides")
+
+
+def test_a_dark_colour_scheme_does_not_outlive_its_page(capture):
+    capture(saved('<meta name="color-scheme" content="dark"><p>Night</p>'), concurrency=1)
+    item = capture(saved('<p style="background: white">Day</p>'), concurrency=1)
+    assert unpack(item.snapshots[0]).text(0) == "Day"
