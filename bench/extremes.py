@@ -19,7 +19,7 @@ WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand win
 SMALL = "<h1>Tides</h1><p>The gauge at the harbour mouth is read every hour.</p>"
 STORED_PAGES = 100_000
 # Copies the stored page under new ids and sites, as crawling so many would take hours.
-MULTIPLY = """INSERT INTO {table} SELECT t.* REPLACE (n AS page_id, t.url || n AS url, 'site' || n % 1000 AS site)
+MULTIPLY = """INSERT INTO {table} SELECT t.* REPLACE (n AS page_id, t.url || n AS url{site})
 FROM {table} t, range(1, {pages}) copies(n)"""
 
 
@@ -58,7 +58,8 @@ def store(folder: Path) -> None:
     execute([BLOCKSIFT, "crawl", "page.html"], folder)
     with duckdb.connect(folder / "crawl.duckdb") as connection:
         for table in ("pages", "blocks", "nodes", "documents"):
-            connection.execute(MULTIPLY.format(table=table, pages=STORED_PAGES))
+            site = "" if table == "blocks" else ", 'site' || n % 1000 AS site"
+            connection.execute(MULTIPLY.format(table=table, pages=STORED_PAGES, site=site))
     for command in (["sql", "FROM site_stats"], ["sql", "FROM block_stats"], ["report", "-o", "run.html"], ["export"]):
         work = f"`blocksift {' '.join(command)}` on {STORED_PAGES:,} pages"
         timed(work, lambda command=command: execute([BLOCKSIFT, *command], folder))

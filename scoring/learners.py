@@ -65,4 +65,6 @@ class Network:
 
     def margins(self, matrix: Matrix) -> Floats:
         inputs = standardise(squash(matrix), self.mean, self.deviation)
-        return np.asarray(np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
+        # `@` would wake the BLAS library's threads, which then spin for longer than the whole page takes.
+        hidden = np.maximum(np.einsum("ij,jk->ik", inputs, self.hidden) + self.hidden_bias, 0)
+        return np.asarray(np.einsum("ij,jk->ik", hidden, self.output) + self.output_bias)
