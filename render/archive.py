@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -14,6 +15,8 @@ from render.written_urls import address_key, public_url
 
 MAX_REDIRECTS = 10
 NOT_MODIFIED = 304
+
+_in_use: WeakValueDictionary[Record, Resource] = WeakValueDictionary()  # each page of a site asks for the same files
 
 
 def archive_targets(paths: Iterable[Path], notify: Callable[[str], None]) -> list[Target]:
@@ -45,7 +48,8 @@ def _find(file: WarcFile, url: str) -> Resource | None:
             continue
         if _succeeded(record):
             with suppress(PageError):
-                return Resource(record.content_type, read_body(record))
+                resource = _in_use[record] = _in_use.get(record) or Resource(record.content_type, read_body(record))
+                return resource
         break
     return None
 

@@ -40,7 +40,7 @@ class Session:
         call = next(self._ids)
         reply = self._pending[call] = asyncio.get_running_loop().create_future()
         try:
-            await self._transmit(json.dumps({"id": call, "method": method, "params": params}))
+            await self._transmit(json.dumps({"id": call, "method": method, "params": params}, ensure_ascii=False))
             message = await reply
         finally:
             del self._pending[call]

@@ -12,6 +12,7 @@ from render.target import Target
 HOSTS_PER_TAB = 8
 MAX_QUEUED = 2_000_000
 MAX_QUEUED_SAVED = 256  # from a stream, whose saved pages may each hold their HTML
+MAX_STRETCH = 32
 READ_BATCH = 5000
 _OFFLINE = "/"  # the key of the targets that need no host
 
@@ -113,14 +114,24 @@ class Lanes:
     async def _lane(self, key: str) -> None:
         queue = self._queues[key]
         while queue:
-            target = queue.popleft()
-            self._queued -= 1
+            stretch = _take_stretch(queue, self._saved_tabs) if key == _OFFLINE else [queue.popleft()]
+            self._queued -= len(stretch)
             self._wants_more.set()
-            self._finished.put_nowait(await self._visit(target, self._batch))
-            if self._finished.qsize() >= self._tabs:
-                self._has_room.clear()
-                await self._has_room.wait()
+            for target in stretch:
+                self._finished.put_nowait(await self._visit(target, self._batch))
+                if self._finished.qsize() >= self._tabs:
+                    self._has_room.clear()
+                    await self._has_room.wait()
         self._lanes[key] -= 1
         if not self._lanes[key]:
             del self._lanes[key], self._queues[key]
             self._start_lanes({})
+
+
+def _take_stretch(queue: deque[Target], lanes: int) -> list[Target]:
+    """The next saved pages of one site: in one tab they share its parsed stylesheets. Each lane is left its part."""
+    most = min(MAX_STRETCH, len(queue) // lanes)
+    stretch = [queue.popleft()]
+    while len(stretch) < most and host_key(queue[0].url) == host_key(stretch[0].url):
+        stretch.append(queue.popleft())
+    return stretch

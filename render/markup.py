@@ -4,11 +4,14 @@ import html
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import cycle
 from urllib.parse import urljoin
 
 # Each is bounded, so that a page of unclosed tags takes linear time.
 _LINK = re.compile(rb"<link\s[^<>]{0,4000}>", re.IGNORECASE)
 _FRAME = re.compile(rb"<i?frame\s[^<>]{0,4000}>", re.IGNORECASE)
+_WHOLE_FRAME = re.compile(rb"<iframe(\s[^<>]{0,4000}>[^<]{0,4000})</iframe\s*>", re.IGNORECASE)
+_LITERAL = re.compile(rb"(<xmp[\s>](?:.*?</xmp|.*)|<plaintext[\s>].*)", re.IGNORECASE | re.DOTALL)
 _BASE = re.compile(rb"<!--(?:.*?-->|.*)|(<base\s[^<>]{0,4000}>)", re.IGNORECASE | re.DOTALL)
 _ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
 _REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
@@ -46,20 +49,33 @@ def opened(markup: bytes) -> bytes:
 
 
 def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
-    """Without refreshes, and without links that would each cost a round trip only to fail."""
+    """Without refreshes, and without links and frames that would cost time only to stay empty."""
+
+    def may_load(address: str) -> bool:
+        is_plain = address.isascii() and not address.startswith("data:")  # else only the browser can say
+        return not is_plain or is_saved(_resolve(base, address))
 
     def keep_if_useful(link: re.Match[bytes]) -> bytes:
         attributes = _attributes(link[0])
         kinds, address = attributes.get("rel", "").lower().split(), attributes.get("href", "")
         if "stylesheet" in kinds:
-            is_plain = address.isascii() and not address.startswith("data:")  # else only the browser can say
-            return b"<link>" if is_plain and not is_saved(_resolve(base, address)) else link[0]
+            return link[0] if may_load(address) else b"<link>"
         if attributes.get("as") == "style" and "stylesheet" in attributes.get("onload", ""):
             sheet = b'<link rel="stylesheet"' + link[0][len(b"<link") :]  # what its handler would have made of it
             return sheet if is_saved(_resolve(base, address)) else b"<link>"
         return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"
 
-    return _REFRESH.sub(rb"\1no-", _SPRITE.sub(rb"\1no-", _LINK.sub(keep_if_useful, markup)))
+    def keep_if_filled(frame: re.Match[bytes]) -> bytes:
+        attributes = _attributes(frame[0])
+        if "srcdoc" in attributes or may_load(attributes.get("src", "").strip() or "about:blank"):
+            return frame[0]
+        return b"<noembed blocksift-frame" + frame[1] + b"</noembed>"  # parsed as a frame is; see `inject/frames.js`
+
+    def still(part: bytes) -> bytes:
+        part = _WHOLE_FRAME.sub(keep_if_filled, _LINK.sub(keep_if_useful, part))
+        return _REFRESH.sub(rb"\1no-", _SPRITE.sub(rb"\1no-", part))
+
+    return b"".join(part if is_text else still(part) for part, is_text in zip(_LITERAL.split(markup), cycle((0, 1))))
 
 
 def sets_color_scheme(text: str) -> bool:

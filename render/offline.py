@@ -67,7 +67,6 @@ class OfflineVisit:
             or len(body) > MAX_MESSAGE_BYTES
             or (text := _as_utf8(page)) is None
         ):
-            tab.served = None
             await self._navigate(self._address, page)
         else:
             await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
@@ -81,7 +80,8 @@ class OfflineVisit:
             await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
 
     async def _navigate(self, url: str, document: Resource) -> None:
-        self._document = document
+        self._document, self._tab.served = document, None
+        await self._tab.empty_cache()
         await self._tab.navigate(url.partition("#")[0])
         if not self._tab.kind.scripts:
             await self._loaded()
@@ -132,7 +132,8 @@ class OfflineVisit:
         content_type = resource.content_type
         if is_document and _as_utf8(resource) is not None:
             content_type = f"{content_type.partition(';')[0]}; charset=utf-8"
-        fields = {"Content-Type": content_type, "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+        caching = "max-age=86400" if url in (self._tab.served or ()) and not is_document else "no-store"
+        fields = {"Content-Type": content_type, "Cache-Control": caching, "Access-Control-Allow-Origin": "*"}
         if len(resource.body) > MAX_MESSAGE_BYTES:
             detour = self._tab.courier.offer(fields, resource.body)  # the page still sees the URL that it asked for
             await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], url=detour)

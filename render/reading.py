@@ -40,6 +40,7 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
 def reader_script() -> str:
     """Defines `reader` in our world. A tab runs it in each new document, so it is sent and compiled only once."""
     return f"""globalThis.reader = (() => {{
+{script("frames")}
 {script("settle")}
 const walk = {walker.function()};
 return {{ walk, read: async (plan, url) => (plan && (await settle(plan))) ?? noteForeignFrames() ?? walk(url) }};

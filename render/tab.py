@@ -120,6 +120,11 @@ class Tab:
             raise PageError("not_html", "the response is a download")
         return reply.get("errorText")
 
+    async def empty_cache(self) -> None:
+        """Makes the tab's process forget the files that it was served."""
+        for disabled in (True, False):
+            await self.session.send("Network.setCacheDisabled", cacheDisabled=disabled)
+
     async def abort(self, request: Message, reason: str = "Aborted") -> None:
         """Drops a request. An aborted navigation leaves its frame as it was."""
         await self.session.send("Fetch.failRequest", requestId=request["requestId"], errorReason=reason)

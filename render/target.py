@@ -23,7 +23,7 @@ def check_size(size_bytes: int) -> None:
         raise PageError("too_large", f"larger than the limit of {MAX_PAGE_BYTES // 2**20} MB a page")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Resource:
     content_type: str  # as a Content-Type header, with the charset if the source gave one
     body: bytes

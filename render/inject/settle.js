@@ -229,6 +229,7 @@ async function settle(plan) {
   if (late) return late;
   if (plan.live && document.querySelector("meta[http-equiv=refresh i]") && !isFull() && followRefresh()) return "moving";
   if (plan.needsFull && !isFull()) return "thin";
+  if (!plan.scripts) standInForFrames();
   finishOff();
   return null;
 }

@@ -82,7 +82,7 @@ function walkPage() {
   }
 
   function enterFrame(element, box) {
-    const inner = box.width >= MIN_FRAME_PX && box.height >= MIN_FRAME_PX / 2 ? element.contentDocument : null;
+    const inner = element.contentDocument;
     if (!inner?.documentElement || !inner.defaultView) return null;
     openDetails(inner);
     const resolve = (link) => (inner.baseURI.startsWith("http") ? URL.parse(link, inner.baseURI)?.href : null) ?? link;
@@ -182,7 +182,8 @@ function walkPage() {
       index, look, box, frame, hole, inCode, isProse: outer.isProse && !NO_PROSE.has(tag),
       positionedHole: position === "static" ? outer.positionedHole : hole,
     };
-    if (isFrame && inSight) {
+    const opens = isFrame && inSight && box.width >= MIN_FRAME_PX && box.height >= MIN_FRAME_PX / 2;
+    if (opens) {
       state.frame = enterFrame(element, box);
       if (state.frame) children.push(state.frame.root);
       else if (element.foreignSnapshot?.elements.length) return graft(element.foreignSnapshot, index, box);
@@ -196,7 +197,7 @@ function walkPage() {
       return outer.inCode ? CONTENT : NOTHING;
     }
     elements.length = index;
-    return inline ? found : inFlow && inSight ? BREAK : NOTHING;
+    return opens && inline ? BREAK : inline ? found : inFlow && inSight ? BREAK : NOTHING;
   }
 
   function visitChildren(children, state, legible, kept) {
