@@ -1,10 +1,12 @@
 """Connections to a store or a dataset. Each is brief, since DuckDB admits one writer or several readers, never both."""
 
 import glob
+import os
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -44,6 +46,18 @@ def stream(connection: Connection, batch_rows: int = 2048) -> Iterator[tuple[Any
     return chain.from_iterable(iter(lambda: connection.fetchmany(batch_rows), []))
 
 
+def side_by_side(connection: Connection, statements: Sequence[str]) -> None:
+    """Runs them at once, as DuckDB gives a table of a hundred thousand rows only one thread. None sees TEMP tables."""
+    home = connection.execute("SELECT current_database()").fetchall()[0][0]
+    with ExitStack() as stack:
+        cursors = [stack.enter_context(connection.cursor()).execute(f"USE {home}") for _ in statements]
+        threads = stack.enter_context(ThreadPoolExecutor(len(statements)))
+        for cursor in cursors:
+            stack.callback(cursor.interrupt)  # after a failure or Ctrl-C the others are not waited for
+        for done in as_completed(map(threads.submit, (cursor.execute for cursor in cursors), statements)):
+            done.result()
+
+
 def ignore(message: str) -> None:
     """For a caller that has no use for remarks."""
 
@@ -56,7 +70,8 @@ def explained(action: str) -> Iterator[None]:
     except OSError as error:
         raise BlocksiftError(f"cannot {action}: {error.strerror or error}") from error
     except duckdb.Error as error:
-        cause = " ".join(str(error).partition("\n\n")[0].split())
+        code = re.search(r'"errno":"(\d+)"', str(error))  # a failed background write is reported in JSON
+        cause = os.strerror(int(code[1])) if code else " ".join(str(error).partition("\n\n")[0].split())
         raise BlocksiftError(f"cannot {action}: {cause}") from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # as DuckDB reports Ctrl-C
@@ -200,5 +215,5 @@ def _view_remote(connection: Connection, remote: Remote) -> None:
             raise BlocksiftError(f"{remote} is not a blocksift dataset: it has no {table}/*.parquet") from None
         if version := (files.schema.metadata or {}).get(VERSION_KEY.encode()):
             _check_version(version.decode(), remote)
-        connection.register(table, files)
+        connection.from_arrow(files).create_view(table)
     connection.execute(statement("views"))

@@ -33,7 +33,7 @@ def drop_duplicates(connection: Connection, *, near: bool) -> None:
     signed = sorted((rank, key, signature(words)) for rank, key, text in rows if (words := WORD.findall(text.lower())))
     if signed:
         repeats = [signed[index][1] for index in near_repeats(np.stack([row[2] for row in signed]))]
-        connection.execute("DELETE FROM chosen WHERE page_id IN (SELECT unnest(?::BIGINT[]))", [repeats])
+        connection.execute("DELETE FROM memory.chosen WHERE page_id IN (SELECT unnest(?::BIGINT[]))", [repeats])
 
 
 def signature(words: list[str]) -> NDArray[np.uint32]:

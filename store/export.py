@@ -9,7 +9,7 @@ import msgspec
 
 from blocks.errors import BlocksiftError
 from store.card import write_card
-from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, statement, stream
+from store.database import VERSION_KEY, Connection, Notify, explained, ignore, read, side_by_side, statement, stream
 from store.folders import check_replaceable, replacing
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, quote
@@ -25,9 +25,9 @@ FRONT_MATTER = ("title", "url", "site_name", "author", "published", "language", 
 ZSTD_PARQUET = (
     f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{VERSION_KEY}: '{SCHEMA_VERSION}'}}"
 )
+JSON_LINES = "FORMAT json, FILE_EXTENSION jsonl"
 # Documents are far wider than other rows, and both writer and reader hold a whole group in memory.
-ROW_GROUP_ROWS = {"documents": 2048}
-DEFAULT_ROW_GROUP_ROWS = 122_880
+ROW_GROUP_ROWS = dict.fromkeys(EXPORTED, 122_880) | {"documents": 2048}
 
 
 def check_destination(out: Path, form: Format = "parquet") -> None:
@@ -64,12 +64,12 @@ def export(
         with explained(f"write to {out}"), replacing(out, FOLDERS[form]) as staging:
             shards = f"FILE_SIZE_BYTES {max(1, round(shard_mb * 1e6))}, FILENAME_PATTERN 'part-{{i}}'"
             if form == "parquet":
-                for table, query in queries.items():
-                    rows = ROW_GROUP_ROWS.get(table, DEFAULT_ROW_GROUP_ROWS)
-                    _copy(connection, query, staging / table, f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}, {shards}")
+                layouts = {table: f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}" for table, rows in ROW_GROUP_ROWS.items()}
+                copies = [_copy(query, staging / table, layouts[table], shards) for table, query in queries.items()]
+                side_by_side(connection, copies)
                 write_card(connection, queries, out, staging)
             elif form == "jsonl":
-                _copy(connection, queries["documents"], staging / form, f"FORMAT json, FILE_EXTENSION jsonl, {shards}")
+                connection.execute(_copy(queries["documents"], staging / form, JSON_LINES, shards))
             else:
                 _write_markdown(connection, queries["documents"], staging / form)
     return count
@@ -81,18 +81,18 @@ def _select(connection: Connection, where: str | None, dedupe: Dedupe | None) ->
         return {table: f"FROM {table}" for table in EXPORTED}
     with explained("apply the condition"):
         condition = "true" if where is None else where
-        query = f"CREATE TEMP TABLE chosen AS SELECT page_id, site FROM documents WHERE ({condition}\n)"
+        query = f"CREATE TABLE memory.chosen AS SELECT page_id, site FROM documents WHERE ({condition}\n)"
         connection.execute(connection.extract_statements(query)[0])
     if dedupe:
         from store.duplicates import drop_duplicates  # brings numpy
 
         drop_duplicates(connection, near=dedupe == "near")
     keys = dict.fromkeys(EXPORTED, "page_id") | {"impurities": "site"}
-    return {table: f"FROM {table} SEMI JOIN chosen USING ({key})" for table, key in keys.items()}
+    return {table: f"FROM {table} SEMI JOIN memory.chosen USING ({key})" for table, key in keys.items()}
 
 
-def _copy(connection: Connection, query: str, folder: Path, options: str) -> None:
-    connection.execute(f"COPY ({query}) TO {quote(folder.absolute())} ({options})")
+def _copy(query: str, folder: Path, *options: str) -> str:
+    return f"COPY ({query}) TO {quote(folder.absolute())} ({', '.join(options)})"
 
 
 def _write_markdown(connection: Connection, query: str, folder: Path) -> None:
