@@ -1,17 +1,15 @@
 """Lends out tabs. It starts browsers when they are first needed, and replaces both as they age or die."""
 
 import asyncio
-import os
 from collections import Counter, deque
 from collections.abc import Callable, Coroutine
 from itertools import count
 from typing import Any
 
-import psutil
-
 from blocks.errors import BlocksiftError
 from render.cdp import CommandError, LostBrowserError
 from render.chromium import Chromium
+from render.headroom import Headroom
 from render.identity import read_login
 from render.options import RenderOptions
 from render.tab import Kind, Tab
@@ -22,24 +20,11 @@ VISITS_PER_BROWSER = 3000
 YIELD_EVERY = 32
 RESET_TIMEOUT_S = 3
 RELAUNCH_AFTER_S = 2
-FIRST_TABS_PER_CORE = 2
-TABS_PER_CORE = 6  # reached only while pages wait for the network and leave the processor idle
-GROW_EVERY_S = 0.25
-BUSY_PERCENT = 85
-MAX_TABS = 48
-TAB_BYTES = 400 << 20
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Pool:
     def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
-        fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
-        self.size = options.concurrency or min(fitting, TABS_PER_CORE * _cores())
-        self.saved_size = options.concurrency or min(fitting, _cores() + 1)
-        self._limit = options.concurrency or min(self.size, max(4, FIRST_TABS_PER_CORE * _cores()))
+        self.headroom = Headroom(options.concurrency)
         self._growth: asyncio.Task[None] | None = None
         self._proxy, self._login, self._warn = options.proxy, read_login(options.storage_state), warn
         self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
@@ -69,11 +54,10 @@ class Pool:
         # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
         # Now and then it may not, or a long site would keep every other page waiting until it was done.
         yields = bool(self._waiting) and self._lent > 0 and next(self._requests) % YIELD_EVERY == 0
-        while yields or self._lent >= self._limit:
+        while yields or self._lent >= self.headroom.limit:
             yields = False
-            if self._limit < self.size and (self._growth is None or self._growth.done()):
-                self._growth = asyncio.create_task(self._grow())
             self._waiting.append(asyncio.get_running_loop().create_future())
+            self._grow()
             try:
                 await self._waiting[-1]
             except asyncio.CancelledError:
@@ -95,7 +79,9 @@ class Pool:
         """Takes back a tab after a visit. One that may be hung or bloated is not `sound`."""
         reusable = False
         try:
-            if sound and tab.visits < VISITS_PER_TAB:
+            if tab.visits >= VISITS_PER_TAB:
+                self.headroom.shrink()
+            elif sound:
                 async with asyncio.timeout(RESET_TIMEOUT_S):
                     reusable = await tab.reset()
         except (TimeoutError, CommandError, PageError):
@@ -112,10 +98,10 @@ class Pool:
         self._free()
 
     async def close(self) -> None:
-        if self._growth:
-            self._growth.cancel()
         # A launch is let finish, since a driver that is half started cannot be stopped.
         await asyncio.gather(*self._browsers.values(), return_exceptions=True)
+        if self._growth:
+            self._growth.cancel()
         self._browsers.clear()
         for browser, tabs in self._tabs.items():
             self._in_background(browser.close())
@@ -125,14 +111,10 @@ class Pool:
         self._idle.clear()
         await asyncio.gather(*self._closing)
 
-    async def _grow(self) -> None:
-        """Adds tabs while pages queue and the processor has time. More would only cost memory and cold caches."""
-        psutil.cpu_percent()
-        while self._waiting and self._limit < self.size:
-            await asyncio.sleep(GROW_EVERY_S)
-            if psutil.cpu_percent() < BUSY_PERCENT and self._waiting:
-                self._limit += 1
-                self._wake()
+    def _grow(self) -> None:
+        """A processor that is idle while the browser starts says nothing about the pages."""
+        if self._waiting and self._has_launched and (self._growth is None or self._growth.done()):
+            self._growth = asyncio.create_task(self.headroom.grow(lambda: bool(self._waiting), self._wake))
 
     async def _launch(self, draws: bool) -> Chromium:
         try:
@@ -145,6 +127,7 @@ class Pool:
             browser = await Chromium.launch(draws, self._warn)
         self._has_launched = True
         self._tabs[browser] = set()
+        self._grow()
         return browser
 
     def _is_current(self, browser: Chromium) -> bool:
@@ -164,7 +147,7 @@ class Pool:
         tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
         if tab:
             self._idle.remove(tab)
-        elif self._idle and len(self._idle) + self._lent > self._limit:
+        elif self._idle and len(self._idle) + self._lent > self.headroom.limit:
             self._discard(self._idle.pop(0))
         return tab
 

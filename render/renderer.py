@@ -39,7 +39,8 @@ class Renderer:
 
     def captures(self, targets: Iterable[Target]) -> AsyncGenerator[Capture, None]:
         """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
-        lanes = Lanes(self._capture, self._note, self._pool.size, self._pool.saved_size, self._options.per_host)
+        headroom = self._pool.headroom
+        lanes = Lanes(self._capture, self._note, headroom.most, headroom.most_saved, self._options.per_host)
         stream = lanes.run(targets)
         self._streams.add(stream)
         return stream

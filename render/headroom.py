@@ -1,0 +1,57 @@
+"""How many tabs may work at once: enough to keep the processor busy, since more only cost memory and cold caches."""
+
+import asyncio
+import os
+from collections.abc import Callable
+
+import psutil
+
+FIRST_TABS_PER_CORE = 2
+TABS_PER_CORE = 6  # reached only while pages wait for the network and leave the processor idle
+MAX_TABS = 48
+TAB_BYTES = 400 << 20
+GROW_EVERY_S = 0.2
+TABS_PER_IDLE_CORE = 3
+FULL_IDLE_SHARE = 0.1
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class IdleMeter:
+    """The share of the processor's time that has gone unused since the last reading."""
+
+    def __init__(self) -> None:
+        self._last = psutil.cpu_times()
+
+    def read(self) -> float:
+        before, now = self._last, psutil.cpu_times()
+        self._last = now
+        return float((now.idle - before.idle) / (sum(now) - sum(before) or 1))
+
+
+class Headroom:
+    """A number that the user has chosen stays as it is."""
+
+    def __init__(self, chosen: int | None) -> None:
+        fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
+        self.most = chosen or min(fitting, TABS_PER_CORE * _cores())
+        self.most_saved = chosen or min(fitting, _cores() + 1)  # saved pages never wait for the network
+        self.limit = self._least = chosen or min(self.most, max(4, FIRST_TABS_PER_CORE * _cores()))
+        self._since_shrinking = IdleMeter()
+
+    async def grow(self, is_wanted: Callable[[], bool], on_room: Callable[[], None]) -> None:
+        """Makes room for as long as it is wanted and the processor has time."""
+        meter = IdleMeter()
+        while is_wanted() and self.limit < self.most:
+            await asyncio.sleep(GROW_EVERY_S)
+            for _ in range(int(meter.read() * _cores() * TABS_PER_IDLE_CORE)):
+                if is_wanted() and self.limit < self.most:
+                    self.limit += 1
+                    on_room()
+
+    def shrink(self) -> None:
+        """For when a tab ends anyway. Without this, each lull of a long crawl would add a tab for good."""
+        if self._since_shrinking.read() < FULL_IDLE_SHARE:
+            self.limit = max(self._least, self.limit - 1)
