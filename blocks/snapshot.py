@@ -26,7 +26,11 @@ class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Element(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """An element that shows text or an image. The box is in CSS pixels from the page's top left corner."""
+    """An element that shows text or an image.
+
+    The box is in CSS pixels from the page's top left corner. A line break, or an inline element of mere words, has an
+    empty one at its parent's corner.
+    """
 
     tag: str
     parent: int  # index into `Snapshot.elements`; -1 for the root

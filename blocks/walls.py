@@ -186,8 +186,8 @@ def _openings(line: str, prominent: bool, node: int | None = None) -> Iterator[_
     for place, clause in enumerate(clauses):
         if before > _MAX_ASIDE_LENGTH:
             return
-        subtitled = f"{clause}:" in line or f"{clause}：" in line
-        goes_on = sum(map(length, clauses[place + 1 :])) > _MAX_ASIDE_LENGTH // 2
-        if clause and not (prominent and subtitled and goes_on):
+        subtitled = prominent and (f"{clause}:" in line or f"{clause}：" in line)
+        goes_on = subtitled and sum(map(length, clauses[place + 1 :])) > _MAX_ASIDE_LENGTH // 2
+        if clause and not goes_on:
             yield _Clause(clause, prominent, node)
         before += length(clause)

@@ -7,7 +7,9 @@ CAN_SKIP_FRAMES = sys.platform != "darwin"
 
 # These two lists replace Playwright's, so they repeat what matters of its choices.
 _DISABLED_FEATURES = (
-    "RenderDocument",  # a new frame host for each page costs a quarter of a navigation
+    # These make a new frame for each page, and for each change of site, which costs a quarter of a navigation.
+    "RenderDocument",
+    "DefaultSiteInstanceGroups",
     # These hand a page's work to other threads, which costs more than it saves when the other cores have pages too.
     "BackgroundResourceFetch",
     "ScriptStreaming",

@@ -32,6 +32,4 @@ def window(values: Floats, before: int, after: int) -> Floats:
     """The sum over nodes from `before` places earlier to `after` places later."""
     running = np.concatenate([[0], np.cumsum(values)])
     index = np.arange(len(values))
-    return np.asarray(
-        running[np.clip(index + after + 1, 0, len(values))] - running[np.clip(index - before, 0, len(values))]
-    )
+    return np.asarray(running.take(index + after + 1, mode="clip") - running.take(index - before, mode="clip"))

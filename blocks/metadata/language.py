@@ -19,6 +19,7 @@ _CODE = re.compile(r"([a-z]{2,3})(?:[-_,; ]|$)")
 _RENAMED = {"in": "id", "iw": "he", "cn": "zh", "jp": "ja", "eng": "en"}
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = re.compile("[a-zà-ɏ]+")
+_BEYOND_LATIN = re.compile("[\u0370-\ud7af]+")
 # Each script's letters, the language that is assumed for it, and all that are commonly written in it.
 _SCRIPTS = [
     (re.compile(f"[{letters}]+"), weight, codes.split())
@@ -88,6 +89,7 @@ def _sample(nodes: list[Node]) -> str:
 
 
 def _by_script(text: str, latin_letters: int, stated: str | None) -> str | None:
+    text = "".join(_BEYOND_LATIN.findall(text))  # of most pages that leaves little for the ten searches below
     size, codes = max((weight * sum(map(len, script.findall(text))), codes) for script, weight, codes in _SCRIPTS)
     if size < _MIN_SCRIPT_SHARE * (size + latin_letters) or (size < _MIN_LETTERS and stated) or not size:
         return None

@@ -89,6 +89,8 @@ def _needs_flow(snapshot: Snapshot, line: list[int | str]) -> bool:
     if any(isinstance(child, str) and child.strip() for child in line):
         return True
     inner = [snapshot.elements[child] for child in line if isinstance(child, int)]
+    if any(element.children and not element.width for element in inner):  # it was not measured
+        return True
     looks = [(element.height, snapshot.styles[element.style]) for element in inner]
     return len(inner) > 1 and any(
         look.display == "contents" or (look.display == "inline" and height > ONE_LINE_EM * look.font_size)

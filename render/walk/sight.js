@@ -22,17 +22,17 @@ function awaitsFadeIn(element, css) {
   );
 }
 
-function isOffScreen(css, position, box, view) {
+function isOffScreen(css, position, box, viewWidth) {
   const before = (box.width > 0 && box.x + box.width <= 0) || (box.height > 0 && box.y + box.height <= 0);
-  if (position === "fixed" && (before || box.x >= view.innerWidth)) return true;
-  if (!before && box.x < view.innerWidth + FAR_PX && box.y < 4 * FAR_PX) return false;
+  if (position === "fixed" && (before || box.x >= viewWidth)) return true;
+  if (!before && box.x < viewWidth + FAR_PX && box.y < 4 * FAR_PX) return false;
   // The far columns of a wide table are out there too, so the element must have been moved on purpose.
   const shift = (value) => Math.abs(parseFloat(value) || 0);
   if (before) {
     const pulled = parseFloat(css.marginLeft) < -100 || parseFloat(css.marginTop) < -100;
     return pulled || css.transform !== "none" || (position !== "static" && shift(css.left) + shift(css.top) > 0);
   }
-  return position !== "static" && box.x >= view.innerWidth + FAR_PX && shift(css.left) >= FAR_PX;
+  return position !== "static" && box.x >= viewWidth + FAR_PX && shift(css.left) >= FAR_PX;
 }
 
 function isClippedAway(css, position, box) {
@@ -41,8 +41,11 @@ function isClippedAway(css, position, box) {
     if (edges && edges.length === 4 && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1)) return true;
   }
   if (box.width === 0 && box.height === 0 && css.transform !== "none") return true;
-  if ((box.width === 0 || box.height === 0) && FLATTENED.test(css.transform)) return true;
-  return EMPTY_CLIP_PATH.test(css.clipPath);
+  return (box.width === 0 || box.height === 0) && FLATTENED.test(css.transform);
+}
+
+function isMaskedOut({ clipPath, filter }) {
+  return (clipPath !== "none" && EMPTY_CLIP_PATH.test(clipPath)) || (filter !== "none" && FILTERED_OUT.test(filter));
 }
 
 // The box outside which this element shows nothing, if it is too small to be anything but a way of hiding.

@@ -51,6 +51,13 @@ function displayedChildren(element, tag) {
 const collapse = (text) =>
   (UNEVEN.test(text) ? text.replace(/[ \t\f]{2,}|[\t\f]/g, " ").replace(/ ?[\n\r][ \n\r]*/g, "\n") : text);
 
+function boxOf(element, frame) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x: x + frame.x, y: y + frame.y, width, height };
+}
+
+const cornerOf = ({ x, y }) => ({ x, y, width: 0, height: 0 });
+
 function walkPage() {
   const elements = [], styles = [], styleIds = new Map(), hidden = [];
   const seen = { prose: 0, paragraphs: 0, headline: false, sentence: false, lazy: [] };
@@ -86,7 +93,7 @@ function walkPage() {
     if (!inner?.documentElement || !inner.defaultView) return null;
     openDetails(inner);
     const resolve = (link) => (inner.baseURI.startsWith("http") ? URL.parse(link, inner.baseURI)?.href : null) ?? link;
-    return { root: inner.documentElement, view: inner.defaultView, x: box.x, y: box.y, resolve };
+    return { root: inner.documentElement, view: inner.defaultView, width: inner.defaultView.innerWidth, x: box.x, y: box.y, resolve };
   }
 
   // A frame of another origin is walked from inside beforehand, by `render.reading`.
@@ -130,13 +137,17 @@ function walkPage() {
 
     const attrs = readAttributes(element, frame);
     if (isFurniture(element, tag, attrs, css, outer.inCode)) return NOTHING;
-    const rect = element.getBoundingClientRect();
+    const background = css.backgroundColor;
+    // Measuring is the dearest question, and mere words in a line lie where their parent does.
+    const mere = display === "inline" && position === "static" && !outer.hole && background === TRANSPARENT && tag !== "pre"
+      && children.length === 1 && typeof children[0] === "string" && css.marginLeft[0] !== "-";
     const boxless = display === "contents" || tag === "script";
-    const box = boxless ? outer.box : { x: rect.x + frame.x, y: rect.y + frame.y, width: rect.width, height: rect.height };
+    const box = boxless ? outer.box : mere ? cornerOf(outer.box) : boxOf(element, frame);
     let hole = position === "fixed" ? null : position === "absolute" ? outer.positionedHole : outer.hole;
     if (!boxless) {
-      if (tag !== "img" && css.opacity < MIN_OPACITY && !awaitsFadeIn(element, css)) return hide(element);
-      if (isOffScreen(css, position, box, frame.view) || isClippedAway(css, position, box) || FILTERED_OUT.test(css.filter)) return NOTHING;
+      if (tag !== "img" && parseFloat(css.opacity) < MIN_OPACITY && !awaitsFadeIn(element, css)) return hide(element);
+      if (isMaskedOut(css)) return NOTHING;
+      if (!mere && (isOffScreen(css, position, box, frame.width) || isClippedAway(css, position, box))) return NOTHING;
       if (display !== "inline" && tag !== "html" && tag !== "body" && tag !== "img") {
         const skipping = css.contentVisibility;
         if (skipping === "hidden") return hide(element);
@@ -150,7 +161,6 @@ function walkPage() {
     const inSight = visibility === "visible" && !(hole && isOutside(box, hole));
 
     const look = { ...outer.look, display, position, visibility, floated: false, bordered: false };
-    const background = css.backgroundColor;
     if (background !== TRANSPARENT) look.background = background;
     if (!inline) {
       look.floated = css.float !== "none";
@@ -235,7 +245,7 @@ function walkPage() {
         lastInline = inline ? child : null;
       } else if (result === SPACE) pushText(" ");
       else if (result === BREAK && (tag === "br" || !(kept.length && isBlock(kept[kept.length - 1])))) {
-        kept.push(add("br", state.index, { ...state.look, display: "inline" }, { ...state.box, width: 0, height: 0 }, nth, {}, []));
+        kept.push(add("br", state.index, { ...state.look, display: "inline" }, cornerOf(state.box), nth, {}, []));
         lastInline = null;
       }
     }
@@ -253,7 +263,7 @@ function walkPage() {
     visibility: "visible", fontSize: 16, fontWeight: 400, color: "rgb(0, 0, 0)", italic: false, monospace: false, struck: false,
     background: canvasColor(), whiteSpace: "collapse", align: "start",
   };
-  const frame = { view: window, x: scrollX, y: scrollY, resolve: (link) => link };
+  const frame = { view: window, width: innerWidth, x: scrollX, y: scrollY, resolve: (link) => link };
   const box = { x: 0, y: 0, width: 0, height: 0 };
   visit(document.documentElement, document.documentElement.localName, 1, { index: -1, look, box, frame, hole: null, positionedHole: null, isProse: true });
   return { elements, styles, hidden, seen };
