@@ -1,5 +1,6 @@
 """The `blocksift` command. Each subcommand imports what it needs, so that help and small jobs start at once."""
 
+import gc
 import os
 import signal
 import sys
@@ -299,6 +300,7 @@ def main(command: str | None = None) -> NoReturn:
         if isinstance(error, BrokenPipeError) or isinstance(error.__cause__, BrokenPipeError):
             os._exit(0)  # the reader has all that it wants
         _fail(str(error))
+    gc.freeze()  # Python would spend a tenth of a second on collecting what is about to vanish
     sys.exit(0)
 
 

@@ -1,6 +1,7 @@
 """One Chromium with its own Playwright driver: launch, the channel to it, the watch on it, and its end."""
 
 import asyncio
+import inspect
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 from playwright.async_api import Browser, BrowserType, CDPSession, Playwright, async_playwright
@@ -77,7 +79,7 @@ class Chromium:
         browser = await _launch(self._playwright.chromium, executable, self.draws, folder, warn)
         browser.on("disconnected", lambda _: self._lose())
         self._channel = await browser.new_browser_cdp_session()
-        self._channel.on("Target.receivedMessageFromTarget", self._receive)
+        self._channel.on("Target.receivedMessageFromTarget", _with_signature(self._receive))
         self._channel.on("Target.detachedFromTarget", self._detached)
         version, info = await asyncio.gather(self.send("Browser.getVersion"), self.send("SystemInfo.getProcessInfo"))
         self.user_agent = version["userAgent"]
@@ -164,6 +166,13 @@ class Chromium:
                 await asyncio.wait((stopping,), timeout=CLOSE_TIMEOUT_S)
         while self._janitor.poll() is None:
             await asyncio.sleep(0.005)
+
+
+def _with_signature(listener: Callable[[Message], None]) -> Callable[[Message], None]:
+    """Playwright inspects a listener anew for each event, which otherwise takes longer than handling it."""
+    signed = partial(listener)
+    vars(signed)["__signature__"] = inspect.signature(listener)
+    return signed
 
 
 async def _launch(kind: BrowserType, executable: str, draws: bool, folder: str, warn: Callable[[str], None]) -> Browser:

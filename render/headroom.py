@@ -7,7 +7,7 @@ from collections.abc import Callable
 import psutil
 
 FIRST_TABS_PER_CORE = 2
-TABS_PER_CORE = 6  # reached only while pages wait for the network and leave the processor idle
+TABS_PER_CORE = 10  # a page on the web takes a second or more, and the processor a tenth of that
 MAX_TABS = 48
 TAB_BYTES = 400 << 20
 GROW_EVERY_S = 0.2

@@ -37,6 +37,7 @@ def switches(draws: bool) -> list[str]:
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
         f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} --min-semi-space-size=16 --single-threaded-gc",
+        "--v8-cache-options=none",  # compiled scripts stay in their process, and there is no disk cache to fill
         "--disable-gpu",
         "--block-new-web-contents",
         "--autoplay-policy=user-gesture-required",

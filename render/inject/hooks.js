@@ -132,6 +132,7 @@
   });
 
   // Requests. One whose answer nobody reads is a beacon, and cannot change the page.
+  Navigator.prototype.sendBeacon = () => true;
   const awaited = { own: 0, foreign: 0 };
   const parse = URL.parse;
   function begin(url) {
