@@ -77,7 +77,7 @@ class Chromium:
         self._leave(folder)
         self._playwright = await async_playwright().start()
         browser = await _launch(self._playwright.chromium, executable, self.draws, folder, warn)
-        browser.on("disconnected", lambda _: self._lose())
+        browser.on("disconnected", lambda _: self.lose())
         self._channel = await browser.new_browser_cdp_session()
         self._channel.on("Target.receivedMessageFromTarget", _with_signature(self._receive))
         self._channel.on("Target.detachedFromTarget", self._detached)
@@ -113,7 +113,7 @@ class Chromium:
         if call.done() and "Protocol error" in str(call.exception()):
             raise CommandError(f"{method} was declined")
         call.cancel()
-        self._lose()
+        self.lose()
         raise LostBrowserError
 
     async def attach(self, target_id: str) -> Session:
@@ -130,7 +130,8 @@ class Chromium:
         if session := self._sessions.pop(event["sessionId"], None):
             session.die(PassingError("crashed", "the tab closed"))
 
-    def _lose(self) -> None:
+    def lose(self) -> None:
+        """Gives the browser up for dead."""
         if not self.lost.done():
             self.lost.set_result(None)
         while self._sessions:
@@ -151,7 +152,7 @@ class Chromium:
 
     async def close(self) -> None:
         """Kills the browser, whose profile holds nothing worth a graceful exit, and waits until it is swept up."""
-        self._lose()
+        self.lose()
         if self._watch:
             self._watch.cancel()
         assert self._janitor.stdin

@@ -18,6 +18,7 @@ from render.target import PageError
 VISITS_PER_TAB = 100
 VISITS_PER_BROWSER = 3000
 YIELD_EVERY = 32
+OPEN_TIMEOUT_S = 30  # a new tab runs no page's code, so its browser is at fault
 RESET_TIMEOUT_S = 3
 RELAUNCH_AFTER_S = 2
 
@@ -158,8 +159,12 @@ class Pool:
         self._tabs[browser].add(tab)
         opened = False
         try:
-            await tab.open()
+            async with asyncio.timeout(OPEN_TIMEOUT_S):
+                await tab.open()
             opened = True
+        except TimeoutError as error:
+            browser.lose()
+            raise LostBrowserError from error
         finally:
             if not opened:
                 self._discard(tab)

@@ -142,6 +142,23 @@ def test_the_death_of_a_process_loses_no_page(own_run, new_server, monkeypatch, 
     assert [item.status for item in items] == ["ok"] * 5
 
 
+def test_a_browser_that_can_start_no_more_tabs_is_replaced(own_run, new_server, monkeypatch):
+    monkeypatch.setattr(pool, "VISITS_PER_TAB", 1)
+    monkeypatch.setattr(pool, "OPEN_TIMEOUT_S", 4)
+    site, stopped = new_server(), []
+
+    def stop_what_starts_tabs(handler):
+        if not stopped:
+            stopped.extend(process for process in own_run.processes() if "--type=zygote" in " ".join(process.cmdline()))
+            for process in stopped:
+                process.suspend()
+        handler.reply("<p>Text")
+
+    items = own_run([site.page(stop_what_starts_tabs), site.page("<p>Text")], concurrency=1)
+    assert stopped
+    assert [item.status for item in items] == ["ok", "ok"]
+
+
 def test_tabs_and_browsers_are_replaced_as_they_age(own_run, new_server, monkeypatch):
     monkeypatch.setattr(pool, "VISITS_PER_TAB", 2)
     monkeypatch.setattr(pool, "VISITS_PER_BROWSER", 5)
@@ -156,6 +173,20 @@ def test_tabs_and_browsers_are_replaced_as_they_age(own_run, new_server, monkeyp
     assert len(drivers - before) == 2
     if os.geteuid() == 0:
         assert notes == ["Chromium's sandbox is off: it cannot run as root"]
+
+
+def test_the_sandbox_is_on_unless_the_user_is_told(own_run, new_server, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)  # so that it is tried; for a real root Chromium then refuses
+    switches, notes = set(), []
+
+    def answer(handler):
+        switches.update(word for process in own_run.processes() for word in " ".join(process.cmdline()).split())
+        handler.reply("<p>Text")
+
+    assert own_run([new_server().page(answer)], notes.append)[0].status == "ok"
+    is_off = "--no-sandbox" in switches
+    assert notes == ["Chromium's sandbox is off: this system does not permit it"] * is_off
+    assert is_off or os.getuid() != 0
 
 
 BLOWS = [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGKILL), (os.killpg, signal.SIGINT)]
