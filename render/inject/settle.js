@@ -17,7 +17,7 @@ const PATIENCE_MS = {
 };
 const STYLE_MS = 4000;
 const IMAGES_MS = 5000;
-const FOREIGN_BLOCKER_MS = 1000;
+const FOREIGN_BLOCKER_MS = 3000;
 const [ASK, HOLD] = [0, -1];
 const CHROME = "nav, header, footer, aside, a, script, style, noscript, template, dialog, select, svg";
 const SHELLS = "main, [role=main], article, #app, #root, #__next, #__nuxt, #content, [aria-busy=true]";

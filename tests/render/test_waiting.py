@@ -98,8 +98,13 @@ def test_what_never_arrives_from_another_site_does_not_hold_a_full_page(capture_
 
 
 def test_a_slow_script_of_another_site_is_waited_for_if_it_is_what_fills_the_page(capture_live, new_server, text_of):
-    source = new_server().page(slowly(FILL + "fill()", "text/javascript", 1.6))
+    source = new_server().page(slowly(FILL + "fill()", "text/javascript", 3.6))
     assert "Late words" in text_of(capture_live(f"{FRAME}<script src={source}></script>"))
+
+
+def test_what_a_distant_script_writes_into_a_full_page_is_kept(capture_live, new_server, text_of):
+    source = new_server().page(slowly("document.write('<pre>An embedded listing</pre>')", "text/javascript", 1.5))
+    assert text_of(capture_live(f"{ARTICLE}<script src={source}></script>")).endswith("An embedded listing")
 
 
 def test_a_stylesheet_is_waited_for(capture_live, server, text_of):
@@ -162,3 +167,10 @@ def test_with_scripts_off_a_live_page_runs_none(capture_live, server, text_of):
     assert "Late words" not in text_of(capture_live(page, scripts=False))
     moved = f"<meta http-equiv=refresh content='0;url={server.page('<p>Arrived')}'>"
     assert text_of(capture_live(moved, scripts=False)) == "Arrived"
+
+
+def test_a_beacon_is_not_sent_and_the_page_goes_on(capture_live, new_server, text_of):
+    counter = new_server()
+    script = f"if (navigator.sendBeacon('{counter.page('')}', 'seen')) document.body.append('Counted')"
+    assert text_of(capture_live(f"{ARTICLE}<script>{script}</script>")).endswith("Counted")
+    assert counter.requests == []
