@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import duckdb
+from timing.copies import multiply
 from timing.runs import BLOCKSIFT, execute
 
 import blocksift
@@ -18,9 +18,6 @@ from render.sources import read_sources
 WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()
 SMALL = "<h1>Tides</h1><p>The gauge at the harbour mouth is read every hour.</p>"
 STORED_PAGES = 100_000
-# Copies the stored page under new ids and sites, as crawling so many would take hours.
-MULTIPLY = """INSERT INTO {table} SELECT t.* REPLACE (n AS page_id, t.url || n AS url{site})
-FROM {table} t, range(1, {pages}) copies(n)"""
 
 
 def timed(work: str, call: Callable[[], object]) -> None:
@@ -56,10 +53,7 @@ def url_list(folder: Path) -> None:
 def store(folder: Path) -> None:
     (folder / "page.html").write_text(prose(30, 20))
     execute([BLOCKSIFT, "crawl", "page.html"], folder)
-    with duckdb.connect(folder / "crawl.duckdb") as connection:
-        for table in ("pages", "blocks", "nodes", "documents"):
-            site = "" if table == "blocks" else ", 'site' || n % 1000 AS site"
-            connection.execute(MULTIPLY.format(table=table, pages=STORED_PAGES, site=site))
+    multiply(folder / "crawl.duckdb", STORED_PAGES)
     for command in (["sql", "FROM site_stats"], ["sql", "FROM block_stats"], ["report", "-o", "run.html"], ["export"]):
         work = f"`blocksift {' '.join(command)}` on {STORED_PAGES:,} pages"
         timed(work, lambda command=command: execute([BLOCKSIFT, *command], folder))

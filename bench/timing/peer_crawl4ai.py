@@ -1,4 +1,4 @@
-"""crawl4ai with its pruning filter, six pages at once. Arguments: BROWSER URL_LIST OUTPUT."""
+"""crawl4ai with the faster of its pruning filters, six pages at once. Arguments: BROWSER URL_LIST OUTPUT."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ from functools import partialmethod
 from pathlib import Path
 
 from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig, SemaphoreDispatcher
-from crawl4ai.content_filter_strategy import PruningContentFilter
+from crawl4ai.content_filter_strategy_lxml import PruningContentFilterLXML
 from crawl4ai.markdown_generation_strategy import DefaultMarkdownGenerator
 from playwright.async_api import BrowserType
 
@@ -15,7 +15,7 @@ AT_ONCE = 6
 
 
 async def crawl(urls: list[str]) -> list[str]:
-    markdown = DefaultMarkdownGenerator(content_filter=PruningContentFilter())
+    markdown = DefaultMarkdownGenerator(content_filter=PruningContentFilterLXML())
     config = CrawlerRunConfig(markdown_generator=markdown, cache_mode=CacheMode.BYPASS, verbose=False)
     async with AsyncWebCrawler(config=BrowserConfig(verbose=False)) as crawler:
         # Its default dispatcher also pauses between requests to a host, which blocksift does not do on loopback.

@@ -1,6 +1,7 @@
 """The measurements behind each row of the speed table."""
 
 import random
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from statistics import median
 from render.sources import read_sources
 from store.export import export
 from timing.after_snapshot import capture_all, cpu_seconds
+from timing.copies import multiply
 from timing.heavy_sites import LAST_WORDS, heavy_sites
 from timing.runs import BLOCKSIFT, HERE, Run, crawl, execute, fresh_crawl, peer_crawl, replayed, side_by_side
 
@@ -22,6 +24,7 @@ PEERS = {"crawl4ai": ("peer_crawl4ai.py", 3.0), "Playwright + trafilatura": ("pe
 ARCHIVES_OVER_LIVE = 1.7
 RESCORED_A_SECOND = 100
 EXPORTED_A_SECOND = 5000
+STORE_COPIES = 10
 EXTRACT_S = 1.5
 HELP_S = 0.2
 
@@ -83,16 +86,19 @@ class Bench:
         yield _at_least(f"rescoring {run.pages} pages", run, RESCORED_A_SECOND)
 
     def export(self) -> Iterator[Row]:
-        folder, pages = self._stored_crawl, len(read_sources(self.archives, print))
+        """Opening and closing DuckDB is a fifth of the export of a small store, so a larger one stands beside it."""
+        db, pages = self.scratch / "copy.duckdb", len(read_sources(self.archives, print))
 
-        def export_once() -> Run:
+        def export_once(times: int) -> Run:
             started_s = time.perf_counter()
-            export(folder / "crawl.duckdb", folder / "exported")
-            return Run(time.perf_counter() - started_s, pages, [])
+            export(db, self.scratch / "exported")
+            return Run(time.perf_counter() - started_s, pages * times, [])
 
-        yield _at_least(
-            f"exporting {pages} pages, less Python's start-up", self._median(export_once), EXPORTED_A_SECOND
-        )
+        for times, what in ((1, f"{pages} pages"), (STORE_COPIES, f"{STORE_COPIES} copies of them")):
+            shutil.copy(self._stored_crawl / "crawl.duckdb", db)
+            multiply(db, times)
+            run = self._median(partial(export_once, times))
+            yield _at_least(f"exporting {what}, less Python's start-up", run, EXPORTED_A_SECOND)
 
     def extract(self) -> Iterator[Row]:
         yield self._command("`blocksift extract` of a saved page", EXTRACT_S, "extract", SAVED_PAGE)
