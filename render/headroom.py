@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import psutil
 
@@ -15,30 +15,38 @@ TABS_PER_IDLE_CORE = 3
 FULL_IDLE_SHARE = 0.1
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _cores() -> Collection[int]:
+    """Those that this process may use."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
+
+
+def _idle_and_total_s() -> tuple[float, float]:
+    cores = _cores()
+    times = [each for core, each in enumerate(psutil.cpu_times(percpu=True)) if core in cores]
+    return sum(each.idle for each in times), sum(map(sum, times))
 
 
 class IdleMeter:
     """The share of the processor's time that has gone unused since the last reading."""
 
     def __init__(self) -> None:
-        self._last = psutil.cpu_times()
+        self._last = _idle_and_total_s()
 
     def read(self) -> float:
-        before, now = self._last, psutil.cpu_times()
-        self._last = now
-        return float((now.idle - before.idle) / (sum(now) - sum(before) or 1))
+        (idle_before_s, total_before_s), self._last = self._last, _idle_and_total_s()
+        idle_s, total_s = self._last
+        return (idle_s - idle_before_s) / (total_s - total_before_s or 1)
 
 
 class Headroom:
     """A number that the user has chosen stays as it is."""
 
     def __init__(self, chosen: int | None) -> None:
+        self._cores = cores = len(_cores())
         fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
-        self.most = chosen or min(fitting, TABS_PER_CORE * _cores())
-        self.most_saved = chosen or min(fitting, _cores() + 1)  # saved pages never wait for the network
-        self.limit = self._least = chosen or min(self.most, max(4, FIRST_TABS_PER_CORE * _cores()))
+        self.most = chosen or min(fitting, TABS_PER_CORE * cores)
+        self.most_saved = chosen or min(fitting, cores + 1)  # saved pages never wait for the network
+        self.limit = self._least = chosen or min(self.most, max(4, FIRST_TABS_PER_CORE * cores))
         self._since_shrinking = IdleMeter()
 
     async def grow(self, is_wanted: Callable[[], bool], on_room: Callable[[], None]) -> None:
@@ -46,7 +54,7 @@ class Headroom:
         meter = IdleMeter()
         while is_wanted() and self.limit < self.most:
             await asyncio.sleep(GROW_EVERY_S)
-            for _ in range(int(meter.read() * _cores() * TABS_PER_IDLE_CORE)):
+            for _ in range(int(meter.read() * self._cores * TABS_PER_IDLE_CORE)):
                 if is_wanted() and self.limit < self.most:
                     self.limit += 1
                     on_room()

@@ -6,6 +6,9 @@ from contextlib import suppress
 
 import pytest
 
+from blocks.errors import BlocksiftError
+from store.database import create, write
+from store.export import export
 from tests.blocksift.sites import CHOSEN, article, paragraphs, run
 from tests.store.samples import ask
 
@@ -56,3 +59,16 @@ def test_a_full_disk_loses_no_page(new_server, disk, tmp_path, holding, moment):
     texts = ask(places["export"], "SELECT text FROM documents ORDER BY url")
     assert texts == [("\n".join(paragraphs(name)),) for name in NAMES]
     assert list(places["temporary"].iterdir()) == []
+
+
+def test_an_export_that_fills_the_disk_says_so_in_plain_words(disk, tmp_path):
+    db = tmp_path / "crawl.duckdb"
+    create(db)
+    with write(db) as connection:
+        noise = "list_reduce([md5(i || '-' || j) FOR j IN range(300)], lambda a, b: a || b)"
+        connection.execute(f"INSERT INTO documents (text) SELECT {noise} FROM range(2000) AS rows(i)")
+    fill(disk)
+    os.truncate(disk / "ballast", 63 << 20)
+    with pytest.raises(BlocksiftError) as raised:
+        export(db, disk / "out")
+    assert str(raised.value) == f"cannot write to {disk / 'out'}: No space left on device"

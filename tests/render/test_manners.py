@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import defaultdict
 from itertools import pairwise
 
 import pytest
@@ -121,3 +122,23 @@ def test_every_target_of_a_long_list_is_visited_once(renderers, form):
         return [item.url async for item in Lanes(visit, lambda *_: None, 4, 2, 2).run(form(targets))]
 
     assert sorted(renderers.run(run())) == sorted(urls)
+
+
+def test_saved_pages_of_one_site_share_a_lane_and_a_single_site_still_uses_all(renderers):
+    def lanes_by_host(hosts):
+        found = defaultdict(set)
+
+        async def visit(target, batch):
+            found[target.url.split("/")[2]].add(asyncio.current_task())
+            await asyncio.sleep(0)
+            return Capture(target.url, "ok", None)
+
+        async def run():
+            targets = [Target(f"http://{host}/{number}") for number, host in enumerate(hosts)]
+            return [item async for item in Lanes(visit, lambda *_: None, 4, 3, 2).run(targets)]
+
+        assert len(renderers.run(run())) == len(hosts)
+        return [len(lanes) for lanes in found.values()]
+
+    assert lanes_by_host([f"site{number // 5}.test" for number in range(50)])[:7] == [1] * 7
+    assert lanes_by_host(["site.test"] * 9) == [3]

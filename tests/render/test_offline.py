@@ -123,3 +123,38 @@ def test_a_dark_colour_scheme_does_not_outlive_its_page(capture):
     capture(saved('<meta name="color-scheme" content="dark"><p>Night</p>'), concurrency=1)
     item = capture(saved('<p style="background: white">Day</p>'), concurrency=1)
     assert unpack(item.snapshots[0]).text(0) == "Day"
+
+
+@pytest.mark.parametrize("doctype", ["<!doctype html>", ""], ids=["standard", "quirks"])
+@pytest.mark.parametrize(
+    ("rules", "attributes"),
+    [
+        ("", ""),
+        ("", 'width=560 height="315px" frameborder=0'),
+        ("", 'width="100%" height=90 style="height: 40px"'),
+        ("", "hidden"),
+        ("", "align=left width=400 height=10"),
+        ("div iframe { position: absolute }", "height=400"),
+        (".tall { display: block; height: 700px; border: 0 }", "class=tall height=20"),
+    ],
+)
+def test_a_frame_that_was_not_saved_takes_the_room_of_a_real_one(capture, doctype, rules, attributes):
+    def below(source):
+        page = f"{doctype}<style>{rules}</style><div>Above<iframe {source} {attributes}></iframe></div>"
+        snapshot = unpack(capture(saved(f"{page}<div><b style='background: yellow'>Below</b></div>")).snapshots[0])
+        return snapshot.elements[-1].x, snapshot.elements[-1].y
+
+    assert below("src=//b.test/player") == below("srcdoc=' '")
+
+
+def test_a_frame_that_was_not_saved_parts_words_and_stays_a_sign_of_a_wall(capture, text_of):
+    item = capture(saved("<p>Before<iframe src=https://b.test/captcha>Your browser is old</iframe>after"))
+    snapshot = unpack(item.snapshots[0])
+    assert [element.tag for element in snapshot.elements[-2:]] == ["p", "br"]
+    assert (snapshot.elements[-2].children[::2], snapshot.widgets) == (["Before", "after"], ["https://b.test/captcha"])
+
+
+@pytest.mark.parametrize("tag", ["xmp", "plaintext"])
+def test_markup_that_a_page_shows_as_text_is_left_alone(capture, text_of, tag):
+    sample = "<link rel=stylesheet href=a.css><iframe src=b></iframe>"
+    assert text_of(capture(saved(f"<{tag}>{sample}"))) == sample
