@@ -7,7 +7,7 @@ CAN_SKIP_FRAMES = sys.platform != "darwin"
 
 # These two lists replace Playwright's, so they repeat what matters of its choices.
 _DISABLED_FEATURES = (
-    # These make a new frame for each page, and for each change of site, which costs a quarter of a navigation.
+    # These make a new frame for each page, and for each change of site, where the old one would do.
     "RenderDocument",
     "DefaultSiteInstanceGroups",
     # These hand a page's work to other threads, which costs more than it saves when the other cores have pages too.
