@@ -17,7 +17,12 @@ _ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
 _REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
 _CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
 _SPRITE = re.compile(rb"""(<use\s[^<>]{0,2000}?)(?=href\s*=\s*["'][^#])""", re.IGNORECASE)
-_COLOR_SCHEME = re.compile(r"""<meta\s[^<>]{0,2000}?color-scheme""", re.IGNORECASE)
+_SETTING = re.compile(
+    r"""<(?:meta\s[^<>]{0,2000}?(?:color-scheme|content-language|default-style)
+        |body(?=[\s/])[^<>]{0,4000}?\b(?:[av]?link|text)\s*=
+        |(?:style(?=\s)|link(?=\s[^<>]{0,4000}?stylesheet))[^<>]{0,4000}?\btitle\s*=)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 _PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.IGNORECASE | re.DOTALL)
 _HINTS = frozenset({"preload", "modulepreload", "prefetch", "prerender", "preconnect", "dns-prefetch"})
@@ -78,8 +83,9 @@ def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
     return b"".join(part if is_text else still(part) for part, is_text in zip(_LITERAL.split(markup), cycle((0, 1))))
 
 
-def sets_color_scheme(text: str) -> bool:
-    return bool(_COLOR_SCHEME.search(text))
+def changes_settings(text: str) -> bool:
+    """Whether it sets what a document keeps when written over: colours, a language, the name of its chosen styles."""
+    return bool(_SETTING.search(text))
 
 
 def has_saved_frame(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bool:

@@ -107,7 +107,7 @@ class OfflineVisit:
         tab.loaded.clear()
         await tab.session.send("Page.setDocumentContent", frameId=tab.frame_id, html=text)
         await self._loaded()
-        if not tab.loaded.is_set() or markup.sets_color_scheme(text):
+        if not tab.loaded.is_set() or markup.changes_settings(text):
             tab.served = None  # either would outlive the page
 
     def _look_up(self, url: str) -> Resource | None:

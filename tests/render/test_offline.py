@@ -119,10 +119,25 @@ def test_an_icon_from_another_file_does_not_hold_a_saved_page(capture):
     assert (item.status, unpack(item.snapshots[0]).text(0)) == ("ok", "Tides")
 
 
-def test_a_dark_colour_scheme_does_not_outlive_its_page(capture):
-    capture(saved('<meta name="color-scheme" content="dark"><p>Night</p>'), concurrency=1)
-    item = capture(saved('<p style="background: white">Day</p>'), concurrency=1)
-    assert unpack(item.snapshots[0]).text(0) == "Day"
+@pytest.mark.parametrize(
+    "setting",
+    [
+        '<meta name="color-scheme" content="dark">',
+        '<body bgcolor="black" LINK="white" vlink="white">',
+        '<body bgcolor="black" text="white">',
+        "<meta http-equiv=Content-Language content=tr>",
+        "<meta http-equiv=Default-Style content=night>",
+        "<style title=night></style>",
+        '<link title="night" rel="stylesheet" href="night.css">',
+    ],
+)
+def test_a_pages_settings_do_not_outlive_it(capture, text_of, setting):
+    rules = "<style title=day>b { display: none }</style><style>:lang(tr) { display: none }</style>"
+    probe = saved(f'{rules}<p style="background: white">Day <a href=x>link</a><b>hidden</b><table><td>cell</table>')
+    before = capture(probe, concurrency=1)
+    capture(saved(f"{setting}<p>Night", {"https://a.test/dir/night.css": "p { margin: 0 }"}), concurrency=1)
+    assert capture(probe, concurrency=1).snapshots == before.snapshots
+    assert "Day link" in text_of(before) and "hidden" not in text_of(before)
 
 
 @pytest.mark.parametrize("doctype", ["<!doctype html>", ""], ids=["standard", "quirks"])
