@@ -15,6 +15,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from blocks.errors import BlocksiftError
+from render.cores import usable_cores
 
 Result = TypeVar("Result")
 
@@ -29,8 +30,7 @@ class WorkerDied(BlocksiftError):
 
 def default_size() -> int:
     """Half of the cores: the browser and the database need the rest."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores // 2, MAX_WORKERS))
+    return max(1, min(len(usable_cores()) // 2, MAX_WORKERS))
 
 
 class Workers:

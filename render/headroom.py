@@ -1,10 +1,11 @@
 """How many tabs may work at once: enough to keep the processor busy, since more only cost memory and cold caches."""
 
 import asyncio
-import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import psutil
+
+from render.cores import usable_cores
 
 FIRST_TABS_PER_CORE = 2
 TABS_PER_CORE = 10  # a page on the web takes a second or more, and the processor a tenth of that
@@ -15,13 +16,8 @@ TABS_PER_IDLE_CORE = 3
 FULL_IDLE_SHARE = 0.1
 
 
-def _cores() -> Collection[int]:
-    """Those that this process may use."""
-    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
-
-
 def _idle_and_total_s() -> tuple[float, float]:
-    cores = _cores()
+    cores = usable_cores()
     times = [each for core, each in enumerate(psutil.cpu_times(percpu=True)) if core in cores]
     return sum(each.idle for each in times), sum(map(sum, times))
 
@@ -42,7 +38,7 @@ class Headroom:
     """A number that the user has chosen stays as it is."""
 
     def __init__(self, chosen: int | None) -> None:
-        self._cores = cores = len(_cores())
+        self._cores = cores = len(usable_cores())
         fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
         self.most = chosen or min(fitting, TABS_PER_CORE * cores)
         self.most_saved = chosen or min(fitting, cores + 1)  # saved pages never wait for the network
