@@ -16,12 +16,12 @@ from statistics import mean
 from held_out import SHARED, default_outcomes, scorer, texts_of
 from peers import peer_texts
 
+from blocks.data import Choices, Outcome
 from blocks.layout import lay_out
-from blocks.records import Choices, Outcome
 from blocks.snapshot import unpack
-from blocksift.page import decide
+from blocksift.pipeline.page import decide
 from blocksift.train import CACHE, LabelledSet, read_examples, read_sets
-from scoring.model import PAGE_TYPES
+from scoring.model.stages import PAGE_TYPES
 from scoring.rules import stated_density_rule
 from scoring.training.validate import cross_validate
 

@@ -19,10 +19,10 @@ from statistics import median
 from pyarrow.parquet import read_table
 from ray.cluster_utils import Cluster
 
-from blocksift.cluster.runtime import private_node
-from render.sources import read_sources
-from store.shards import SHARDS, count_pages
-from store.volume import Volume
+from blocksift.jobs.cluster.runtime import private_node
+from render.sources.targets import read_sources
+from store.cluster.shards import SHARDS, count_pages
+from store.cluster.volume import Volume
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 SETS = {"check": ["blogs", "wechat"], "overhead": ["blogs", "wechat", "daniel", "fundus", "magic"]}

@@ -13,7 +13,7 @@ from timing.copies import multiply
 from timing.runs import BLOCKSIFT, execute
 
 import blocksift
-from render.sources import read_sources
+from render.sources.targets import read_sources
 
 WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()
 SMALL = "<h1>Tides</h1><p>The gauge at the harbour mouth is read every hour.</p>"

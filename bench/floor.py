@@ -11,7 +11,7 @@ import xxhash
 from held_out import SHARED, default_outcomes, scorer, texts_of
 
 from blocksift.train import CACHE, read_examples, read_sets
-from scoring.model import shipped_model
+from scoring.model.stages import shipped_model
 from scoring.training.validate import FOLDS, cross_validate
 
 FLOORS = {"fundus": 0.96, "manuals": 0.96, "styled": 0.90}

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from blocks.records import Choices, Outcome
-from blocksift.page import analyse, decide, site_page
+from blocks.data import Choices, Outcome
+from blocksift.pipeline.page import analyse, decide, site_page
 from blocksift.train import LabelledSet
-from scoring.impurity import learn
-from scoring.model import Model
+from scoring.impurity.learning import learn
+from scoring.model.stages import Model
 from scoring.training.examples import fold_of
 from scoring.training.validate import FOLDS
 

@@ -11,7 +11,7 @@ from readability import Document
 from readability.readability import Unparseable
 from resiliparse.extract.html2text import extract_plain_text
 
-from render.sources import read_sources
+from render.sources.targets import read_sources
 
 CACHE = Path(".cache/peers")
 PEERS = ("trafilatura", "readability-lxml", "resiliparse")

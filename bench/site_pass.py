@@ -23,11 +23,11 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from blocks.records import ImpurityMode
+from blocks.data import ImpurityMode
 from blocks.text import identity
-from blocksift.settling import learn_sites
+from blocksift.jobs.site_pass import learn_sites
+from store.database.writer import open_store
 from store.schema import page_id
-from store.writer import open_store
 
 SITE = "bench.example"
 PARAGRAPHS = 38

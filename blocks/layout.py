@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from blocks.data import Block, Node
 from blocks.measure import Measure
-from blocks.nodes import cut_nodes
-from blocks.records import Block, Node
+from blocks.nodes.cutter import cut_nodes
 from blocks.segment import segment
 from blocks.snapshot import Snapshot
 from blocks.tree import Tree

@@ -1,4 +1,4 @@
-"""What the browser saw, as plain data. `render/walk` writes it; users' stores hold it, so only add to it."""
+"""What the browser saw, as plain data. `render/snapshot/walk` writes it; users' stores hold it, so only add to it."""
 
 from collections.abc import Iterator
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from blocks.records import Node, Status
+from blocks.data import Node, Status
 from blocks.snapshot import Snapshot
 from blocks.text import length
 

@@ -6,37 +6,37 @@ from typing import TYPE_CHECKING
 from blocksift.installation import find_clash
 
 if TYPE_CHECKING:
+    from blocks.data import Document as Document
+    from blocks.data import Image as Image
     from blocks.errors import BlocksiftError as BlocksiftError
-    from blocks.records import Document as Document
-    from blocks.records import Image as Image
-    from blocksift.crawls import Crawl as Crawl
-    from blocksift.crawls import crawl as crawl
-    from blocksift.extraction import AsyncExtractor as AsyncExtractor
-    from blocksift.extraction import PageFailure as PageFailure
-    from blocksift.extraction import extract_async as extract_async
-    from blocksift.extractor import Extractor as Extractor
-    from blocksift.extractor import extract as extract
+    from blocksift.api.crawls import Crawl as Crawl
+    from blocksift.api.crawls import crawl as crawl
+    from blocksift.api.extraction import AsyncExtractor as AsyncExtractor
+    from blocksift.api.extraction import PageFailure as PageFailure
+    from blocksift.api.extraction import extract_async as extract_async
+    from blocksift.api.extractor import Extractor as Extractor
+    from blocksift.api.extractor import extract as extract
+    from blocksift.jobs.summary import Summary as Summary
     from blocksift.options import Options as Options
-    from blocksift.summary import Summary as Summary
-    from render.install import find_browser as find_browser
+    from render.browser.install import find_browser as find_browser
 
 __version__ = "0.1.0"
 
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {
-    "AsyncExtractor": "blocksift.extraction",
+    "AsyncExtractor": "blocksift.api.extraction",
     "BlocksiftError": "blocks.errors",
-    "Crawl": "blocksift.crawls",
-    "Document": "blocks.records",
-    "Extractor": "blocksift.extractor",
-    "Image": "blocks.records",
+    "Crawl": "blocksift.api.crawls",
+    "Document": "blocks.data",
+    "Extractor": "blocksift.api.extractor",
+    "Image": "blocks.data",
     "Options": "blocksift.options",
-    "PageFailure": "blocksift.extraction",
-    "Summary": "blocksift.summary",
-    "crawl": "blocksift.crawls",
-    "extract": "blocksift.extractor",
-    "extract_async": "blocksift.extraction",
-    "find_browser": "render.install",
+    "PageFailure": "blocksift.api.extraction",
+    "Summary": "blocksift.jobs.summary",
+    "crawl": "blocksift.api.crawls",
+    "extract": "blocksift.api.extractor",
+    "extract_async": "blocksift.api.extraction",
+    "find_browser": "render.browser.install",
 }
 
 if not TYPE_CHECKING:

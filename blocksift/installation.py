@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-LANDMARKS = {"blocks": "records.py", "render": "target.py", "scoring": "impurity.py", "store": "spool.py"}
+LANDMARKS = {"blocks": "segment.py", "render": "target.py", "scoring": "decision.py", "store": "schema.py"}
 
 
 def find_clash() -> str | None:

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict, get_args
 
+from blocks.data import Choices, ImpurityMode, Method
 from blocks.errors import BlocksiftError
-from blocks.records import Choices, ImpurityMode, Method
 from render.options import RenderOptions
 
 Source = str | os.PathLike[str]
@@ -48,7 +48,7 @@ def split_options(options: Options) -> tuple[Choices, RenderOptions]:
         given[name] = (selectors,) if isinstance(selectors, str) else tuple(selectors)
     choices = Choices(**{name: given.pop(name) for name in Choices.__struct_fields__ if name in given})
     if choices.keep or choices.drop:
-        from blocksift.page import check  # brings the analysis, which a crawl otherwise leaves to its workers
+        from blocksift.pipeline.page import check  # brings the analysis, which a crawl otherwise leaves to its workers
 
         check(choices)
     return choices, RenderOptions(**{RENDER_NAMES.get(name, name): value for name, value in given.items()})

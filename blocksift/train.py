@@ -10,19 +10,19 @@ import click
 import msgspec
 import xxhash
 
+from blocks.data import Capture, PageType
 from blocks.errors import BlocksiftError
 from blocks.hosts import read_host, site_of
 from blocks.layout import lay_out
 from blocks.metadata import read_metadata
-from blocks.records import Capture, PageType
 from blocks.snapshot import unpack
 from blocksift.loop import LoopThread
-from render import walker
 from render.options import RenderOptions
 from render.renderer import Renderer
-from render.sources import read_sources
+from render.snapshot.scripts import reader_script
+from render.sources.targets import read_sources
 from scoring.methods import describe
-from scoring.model import MODEL_FILE
+from scoring.model.stages import MODEL_FILE
 from scoring.training.examples import Example, make_example
 from scoring.training.fit import fit
 from scoring.training.validate import FOLDS, calibrated, cross_validate
@@ -74,7 +74,7 @@ def _captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
     """Rendering is the slow part, so it is kept until the archive or the snapshot script changes."""
     if not archive.is_file():
         raise BlocksiftError(f"{archive} is missing: each label file needs its archive")
-    digest = xxhash.xxh3_64(archive.read_bytes() + walker.function().encode()).hexdigest()
+    digest = xxhash.xxh3_64(archive.read_bytes() + reader_script().encode()).hexdigest()
     kept = cache / f"{archive.name}-{digest}.msgpack"
     if not kept.exists():
         notify(f"rendering {archive.name}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from render.install import find_browser
+from render.browser.install import find_browser
 
 DOCS = Path(__file__).resolve().parent
 SITE = DOCS.parent / "examples" / "site" / "workshop"

@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import Self
 from weakref import WeakSet
 
-from blocks.records import Capture
-from render.attempts import Attempts, check_url, persist
-from render.lanes import Batch, Lanes
-from render.network import Network
+from blocks.data import Capture
+from render.browser.pool import Pool
+from render.network.access import Network
 from render.options import RenderOptions
-from render.pool import Pool
+from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
+from render.visit.attempts import Attempts, check_url, persist
 
 
 class Renderer:
@@ -39,8 +39,8 @@ class Renderer:
 
     def captures(self, targets: Iterable[Target]) -> AsyncGenerator[Capture, None]:
         """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
-        headroom = self._pool.headroom
-        lanes = Lanes(self._capture, self._note, headroom.most, headroom.most_saved, self._options.per_host)
+        tab_limit = self._pool.tab_limit
+        lanes = Scheduler(self._capture, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
         stream = lanes.run(targets)
         self._streams.add(stream)
         return stream

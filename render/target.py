@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from blocks.records import Status
+from blocks.data import Status
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024
 

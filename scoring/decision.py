@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from blocks.records import Analysis, BlockVerdict, Method, Role, Verdict
+from blocks.data import Analysis, BlockVerdict, Method, Role, Verdict
 
 THRESHOLD = 0.5
 _BARRED: dict[Role, str] = {"title": "the headline, which goes to `title`", "dialog": "in a dialog"}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from blocks.data import Metadata, Method, Scores
 from blocks.layout import Floats, Layout
-from blocks.records import Metadata, Method, Scores
-from scoring.features import Features, read_features
-from scoring.model import PAGE_TYPES, Model
+from scoring.features.page import Features, read_features
+from scoring.model.stages import PAGE_TYPES, Model
 from scoring.roles import comment_ranges, read_roles
 from scoring.rules import density_rule, visual_rule
 from scoring.selection import confidence, never_content, select, with_images

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from blocks.data import Node
 from blocks.layout import Flags, Floats
-from blocks.records import Node
-from scoring.features import Features
-from scoring.learners import sigmoid
-from scoring.model import PAGE_TYPES
+from scoring.features.page import Features
+from scoring.model.learners import sigmoid
+from scoring.model.stages import PAGE_TYPES
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12

@@ -13,10 +13,10 @@ from time import monotonic
 import pytest
 
 from blocks.snapshot import unpack
-from render.install import find_browser
+from render.browser.install import find_browser
 from render.options import RenderOptions
 from render.renderer import Renderer
-from render.sources import html_target, url_target
+from render.sources.targets import html_target, url_target
 from render.target import Target
 
 # A background job inherits an ignored SIGINT, and would pass that on to the crawls that the tests interrupt.

@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections import defaultdict
 
-from blocks.records import Capture, Choices, Outcome
-from blocksift.page import analyse, decide, site_page
+from blocks.data import Capture, Choices, Outcome
+from blocksift.pipeline.page import analyse, decide, site_page
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.target import Target
-from scoring.impurity import learn
-from store.rows import outcome_batches
+from scoring.impurity.learning import learn
+from store.database.rows import outcome_batches
 
 
 def capture_all(targets: list[Target]) -> list[Capture]:

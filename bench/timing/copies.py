@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from store.database import ROW_GROUP_ROWS
+from store.database.connections import ROW_GROUP_ROWS
 from store.schema import quote
 
 SITE_COPIES = 1000

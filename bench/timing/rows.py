@@ -11,8 +11,8 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from render.sources import read_sources
-from store.export import export
+from render.sources.targets import read_sources
+from store.export.formats import export
 from timing.after_snapshot import capture_all, cpu_seconds
 from timing.copies import multiply
 from timing.heavy_sites import LAST_WORDS, heavy_sites

@@ -13,7 +13,7 @@ from statistics import median
 
 import duckdb
 
-from render.install import find_browser
+from render.browser.install import find_browser
 
 HERE = Path(__file__).resolve().parent
 BLOCKSIFT = Path(sys.executable).with_name("blocksift")

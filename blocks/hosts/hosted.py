@@ -4,12 +4,12 @@ from typing import TypedDict
 
 from msgspec import Struct
 
-from blocks.records import Metadata, Status
+from blocks.data import Metadata, Status
 from blocks.snapshot import Snapshot
 
 
 class PageRule(TypedDict):
-    """What `render/walk` does on a page where the selector `when` matches."""
+    """What `render/snapshot/walk` does on a page where the selector `when` matches."""
 
     when: str
     reveal: str  # a selector for what the host's scripts would have shown

@@ -4,11 +4,11 @@ import html
 import re
 from datetime import datetime, timedelta, timezone
 
-from blocks.dates import find_date
+from blocks.data import Metadata, Status
 from blocks.hosts.graft import Line, graft_post
 from blocks.hosts.hosted import Hosted, PageRule
 from blocks.hosts.sites import WECHAT_HOST, declared_url, site_of, wechat_site
-from blocks.records import Metadata, Status
+from blocks.metadata.dates import find_date
 from blocks.snapshot import Snapshot
 from blocks.text import identity, printable
 

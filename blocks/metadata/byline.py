@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from blocks.records import Node
+from blocks.data import Node
 from blocks.snapshot import Element, Snapshot
 from blocks.text import length
 

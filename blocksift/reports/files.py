@@ -9,7 +9,7 @@ import jinja2
 
 from blocks.errors import BlocksiftError
 from blocksift import __version__
-from blocksift.terminal import counted
+from blocksift.messages import counted
 
 TEMPLATES = Path(__file__).parent / "templates"
 SIGNATURE = b'<meta name="generator" content="blocksift '

@@ -9,18 +9,18 @@ import lxml.html
 import msgspec
 from msgspec import Struct
 
-from blocks.document import build_document
-from blocks.html import to_html
-from blocks.records import Analysis, BlockVerdict, Method, Node, Verdict
+from blocks.data import Analysis, BlockVerdict, Method, Node, Verdict
 from blocks.snapshot import Snapshot
+from blocks.writers.document import build_document
+from blocks.writers.html import to_html
+from blocksift.messages import printable
 from blocksift.options import as_flags
-from blocksift.page import read_parts
+from blocksift.pipeline.page import read_parts
 from blocksift.reports.files import fill
 from blocksift.reports.naming import Namer
 from blocksift.reports.sketch import sketch
 from blocksift.reports.subjects import METHODS, Subject
-from blocksift.terminal import printable
-from render.walker import VIEWPORT
+from render.snapshot.scripts import VIEWPORT
 from scoring.decision import judge_blocks
 
 MAX_WIDTH_PX = 1920  # one overflowing element must not shrink the whole page

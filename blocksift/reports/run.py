@@ -8,11 +8,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from blocksift.messages import printable
 from blocksift.reports.files import fill
-from blocksift.terminal import printable
-from store.database import Notify
+from store.database.connections import Notify
+from store.database.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
 from store.location import Location
-from store.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
 
 MIN_DECADES = 2
 CONFIDENCE_TICK_STEPS = 5

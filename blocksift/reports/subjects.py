@@ -9,15 +9,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from blocks.data import Analysis, Capture, Choices, Impurity, Method, Outcome, Verdict
 from blocks.errors import BlocksiftError
-from blocks.records import Analysis, Capture, Choices, Impurity, Method, Outcome, Verdict
-from blocksift import stages
-from blocksift.extraction import PageFailure
+from blocksift.api.extraction import PageFailure
+from blocksift.pipeline import stages
 from render.options import RenderOptions
 from render.renderer import Renderer
-from render.saved import saved_target
-from render.sources import read_sources, url_target
-from store.records import unpack_analysis
+from render.sources.saved import saved_target
+from render.sources.targets import read_sources, url_target
+from store.data import unpack_analysis
 
 Notify = Callable[[str], None]
 
@@ -54,7 +54,7 @@ def from_browser(source: str, choices: Choices, options: RenderOptions, notify: 
 
 def from_store(source: str, db: Path, given: Mapping[str, Any], notify: Notify) -> Subject:
     """The choices among the `given` options take the place of the crawl's own."""
-    from store.inspection import read_page  # brings DuckDB
+    from store.database.inspection import read_page  # brings DuckDB
 
     stored = read_page(db, [source, url_target(source).url, saved_target(Path(source)).url], notify)
     capture = stored.page.capture

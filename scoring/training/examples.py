@@ -7,10 +7,10 @@ from zlib import crc32
 
 import numpy as np
 
+from blocks.data import Node, PageType
 from blocks.layout import Floats
-from blocks.records import Node, PageType
-from scoring.columns import LAYOUT
-from scoring.features import Features
+from scoring.features.columns import LAYOUT
+from scoring.features.page import Features
 from scoring.training.labels import f1, label_nodes
 
 _MIN_REACHABLE_F1 = 0.7

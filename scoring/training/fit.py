@@ -6,9 +6,9 @@ import numpy as np
 
 from blocks.errors import BlocksiftError
 from blocks.layout import Floats
-from scoring.context import first_guess
-from scoring.learners import Matrix
-from scoring.model import (
+from scoring.features.context import first_guess
+from scoring.model.learners import Matrix
+from scoring.model.stages import (
     HOPELESS,
     PAGE_TYPES,
     Model,

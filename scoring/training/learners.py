@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from blocks.layout import Floats
-from scoring.learners import Forest, Matrix, Network, squash, standardise
+from scoring.model.learners import Forest, Matrix, Network, squash, standardise
 
 # One thread, so that the model does not depend on the machine's cores.
 _REPEATABLE = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "num_threads": 1}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from blocks.layout import Floats, Ints
-from scoring.lexicon import Lexicon
-from scoring.model import PAGE_TYPES
-from scoring.structure import Bags
+from scoring.features.lexicon import Lexicon
+from scoring.features.structure import Bags
+from scoring.model.stages import PAGE_TYPES
 from scoring.training.examples import Example
 
 _MIN_SITES = 4

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from blocks.layout import Floats
-from scoring.model import Model
+from scoring.model.stages import Model
 from scoring.selection import select
 from scoring.training.examples import Example, fold_of
 from scoring.training.fit import fit

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import blocksift
-from blocksift.cli import cli
+from blocksift.cli.commands import cli
 from store.schema import ABOUT, TABLES
 from tests.blocksift.sites import article, run
 from tests.store.samples import ask

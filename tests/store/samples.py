@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from blocks.records import (
+from blocks.data import (
     Analysis,
     Block,
     BlockVerdict,
@@ -15,10 +15,10 @@ from blocks.records import (
     Scores,
     Verdict,
 )
-from store import database, query
-from store.records import Basis, StoredPage
-from store.rows import page_rows
-from store.writer import open_store
+from store.data import Basis, StoredPage
+from store.database import connections, query
+from store.database.rows import page_rows
+from store.database.writer import open_store
 
 WHEN = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
 BASIS = Basis("analyser", "choices")
@@ -50,7 +50,7 @@ def rows_of(decided, **how):
 
 
 def fill(path, *outcomes):
-    with open_store(path, database.ignore) as store:
+    with open_store(path, connections.ignore) as store:
         for decided in outcomes:
             store.spool.put(rows_of(decided))
         store.take_in()

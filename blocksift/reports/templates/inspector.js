@@ -60,7 +60,7 @@ function outline(spot) {
 function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
   element.dir = "auto";
-  if (id in view.html) element.innerHTML = view.html[id]; // written by blocks.html: none of it is the page's markup
+  if (id in view.html) element.innerHTML = view.html[id]; // written by blocks.writers.html: none of it is the page's markup
   else element.textContent = text;
   spotOf.set(element, nodeSpots[id]);
   return element;

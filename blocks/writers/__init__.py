@@ -1,0 +1,1 @@
+"""Writes a page's kept nodes as a document: text, Markdown and HTML."""

@@ -1,0 +1,70 @@
+"""Builds a page's document from its kept nodes."""
+
+import uuid
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from blocks.data import Analysis, Capture, Document, Image, Node, Run, Verdict
+from blocks.tree import absolute_link
+from blocks.writers.html import to_html
+from blocks.writers.markdown import to_markdown
+
+
+def _resolve_runs(runs: tuple[Run, ...], base: str) -> tuple[Run, ...]:
+    return tuple([run if run.link is None else Run(run.text, run.marks, absolute_link(base, run.link)) for run in runs])
+
+
+def _resolve(node: Node, base: str) -> Node:
+    if node.cells:
+        return replace(node, cells=tuple([tuple([_resolve_runs(cell, base) for cell in row]) for row in node.cells]))
+    return (
+        replace(node, runs=_resolve_runs(node.runs, base)) if any(run.link is not None for run in node.runs) else node
+    )
+
+
+def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verdict], site: str) -> Document:
+    nodes, metadata, scores = analysis.nodes, analysis.metadata, analysis.scores
+    starts = [part.start for part in analysis.parts]
+    kept: list[Node] = []
+    images: list[Image] = []
+    # A caption that is no part of the running text still goes with its image, unless it was thrown out.
+    loose_captions: dict[str, str] = {}
+    for index, (node, verdict) in enumerate(zip(nodes, verdicts, strict=True)):
+        if not verdict.kept:
+            continue
+        kept.append(_resolve(node, analysis.parts[bisect_right(starts, index) - 1].base))
+        if node.image:
+            caption = None
+            if index + 1 < len(nodes) and nodes[index + 1].kind == "caption" and not verdicts[index + 1].thrown_out:
+                caption = nodes[index + 1].text
+                if not verdicts[index + 1].kept:
+                    loose_captions[node.image] = caption
+            images.append(Image(node.image, node.alt, caption))
+    comments = (
+        "\n".join(
+            nodes[index].text for index in range(*span) if not (verdicts[index].kept or verdicts[index].thrown_out)
+        )
+        for span in scores.comments
+    )
+    return Document(
+        id=f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, capture.url)}>",
+        url=capture.url,
+        text="\n".join([node.text for node in kept if node.text]),
+        date=capture.fetched_at,
+        markdown=to_markdown(kept, loose_captions),
+        html=to_html(kept, loose_captions),
+        title=metadata.title,
+        author=metadata.author,
+        published=metadata.published,
+        language=metadata.language,
+        canonical_url=metadata.canonical_url,
+        next_page=metadata.next_page,
+        site=site,
+        site_name=metadata.site_name,
+        page_type=scores.page_type,
+        images=images,
+        comments=[comment for comment in comments if comment],
+        confidence=scores.confidence,
+    )

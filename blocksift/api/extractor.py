@@ -1,0 +1,111 @@
+"""The blocking API. It runs the asynchronous one on a thread of its own, so it works in a notebook too."""
+
+import atexit
+import inspect
+import threading
+from collections.abc import AsyncGenerator, Generator, Iterable
+from typing import Any, Self, Unpack
+
+from blocks.data import Document
+from blocksift.api.extraction import AsyncExtractor, PageFailure, check_page_alone
+from blocksift.loop import LoopThread
+from blocksift.options import Options, Source
+
+Results = AsyncGenerator[Document | PageFailure, None]
+
+
+class Extractor:
+    """Keeps one browser for many pages. With `db`, the impurities that this crawl learned are removed from them."""
+
+    def __init__(self, db: Source | None = None, **options: Unpack[Options]) -> None:
+        self._extractor = AsyncExtractor(db, **options)
+        self._loop: LoopThread | None = None
+        self._streams: set[Results] = set()
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def extract(
+        self, url: Source | None = None, *, html: str | bytes | None = None, page: Any = None, site: str | None = None
+    ) -> Document:
+        """The document of a URL, a saved page's path, some `html` (from `url`), or a Playwright `page` as it is now.
+
+        `site` names the site whose impurities apply, if it is not the page's own. Raises `PageFailure`.
+        """
+        if page is None:
+            return self._started().run(self._extractor.extract(url, html=html, site=site))
+        from render.visit.open_page import capture_page
+
+        check_page_alone(url, html)
+        if inspect.iscoroutinefunction(page.title):
+            raise TypeError("that page is from Playwright's async API: await blocksift.extract_async(page=page)")
+        capture = capture_page(page)  # Playwright's objects belong to the caller's thread
+        return self._started().run(self._extractor.extract_capture(capture, site))
+
+    def extract_many(self, urls: Iterable[Source]) -> Generator[Document | PageFailure, None, None]:
+        """Yields a document or a failure for each page, as each finishes: tell them apart by `url`."""
+        return self._drain(self._started(), self._extractor.extract_many(urls))
+
+    def close(self) -> None:
+        """Ends the browser and the workers. This also happens when the program ends."""
+        with self._lock:
+            loop, self._loop = self._loop, None
+        if loop is None:
+            return
+        atexit.unregister(self.close)
+        try:
+            loop.cancel()
+            while self._streams:
+                loop.run(_close(self._streams.pop()))
+            loop.run(self._extractor.close())
+        finally:
+            loop.close()
+
+    def _started(self) -> LoopThread:
+        with self._lock:
+            if self._loop is None:
+                self._loop = LoopThread()
+                atexit.register(self.close)
+            return self._loop
+
+    def _drain(self, loop: LoopThread, stream: Results) -> Generator[Document | PageFailure, None, None]:
+        self._streams.add(stream)
+        while self._loop is loop:
+            result = loop.run(_next(stream))
+            if result is None:
+                self._streams.discard(stream)
+                return
+            try:
+                yield result
+            except GeneratorExit:
+                if self._loop is loop:
+                    self._streams.discard(stream)
+                    loop.submit(_close(stream))  # not awaited: the collector may run this on the loop's own thread
+                raise
+        raise RuntimeError("the Extractor was closed before all the results were read: read them inside the `with`")
+
+
+def extract(
+    url: Source | None = None,
+    *,
+    html: str | bytes | None = None,
+    page: Any = None,
+    site: str | None = None,
+    db: Source | None = None,
+    **options: Unpack[Options],
+) -> Document:
+    """`Extractor.extract` for a single page: it starts a browser, and ends it."""
+    with Extractor(db, **options) as extractor:
+        return extractor.extract(url, html=html, page=page, site=site)
+
+
+async def _next(stream: Results) -> Document | PageFailure | None:
+    return await anext(stream, None)
+
+
+async def _close(stream: Results) -> None:
+    await stream.aclose()

@@ -1,0 +1,3 @@
+"""The `blocksift` command."""
+
+from blocksift.cli.commands import main as main

@@ -1,0 +1,93 @@
+"""What the command says on standard error: progress, and the closing summary."""
+
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from blocksift.jobs.summary import Progress, Summary
+from blocksift.messages import counted, printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+LOG_EVERY_S = 30
+REMEDIES = {
+    "robots": "robots.txt barred {}; --ignore-robots fetches such pages, where you have the right to.",
+    "refused": "{} led to a private address; --allow-private permits that.",
+}
+PASSING = ("timeout", "network_error", "crashed", "http_error")
+
+
+def describe(summary: Summary) -> Iterator[str]:
+    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
+    yield f"{counted(sum(summary.statuses.values()), 'page')}: {statuses or 'none'}"
+    yield f"Fetched {counted(summary.fetched, 'page')} in {summary.seconds:.1f} s."
+    if summary.kept_earlier:
+        yield f"{counted(summary.kept_earlier, 'page')} failed this time, and kept the earlier capture."
+    for status, count in summary.statuses.items():
+        if status in REMEDIES:
+            yield REMEDIES[status].format(counted(count, "page"))
+    if any(status in PASSING for status in summary.statuses):
+        yield "--retry-failed tries the failed pages again."
+    if summary.statuses.keys() - {"ok"}:
+        query = "SELECT url, status, error FROM pages WHERE status <> 'ok'"
+        yield f'For the causes: blocksift sql --db {shlex.quote(str(summary.db))} "{query}"'
+    learned = counted(summary.impurities, "impurity", "impurities")
+    exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"
+    yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}{exported}"
+
+
+@contextmanager
+def progress_on_stderr() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        yield _Bar(bar)
+
+
+class _Bar:
+    def __init__(self, bar: "rich.progress.Progress") -> None:
+        self._bar = bar
+        self._task = bar.add_task("Starting", total=None)
+
+    def note(self, message: str) -> None:
+        self._bar.console.out(printable(message), highlight=False)
+
+    def begin(self, phase: str, total: int) -> None:
+        self._bar.remove_task(self._task)
+        self._task = self._bar.add_task(phase, total=total or None)
+
+    def advance(self) -> None:
+        self._bar.advance(self._task)
+
+
+class _Lines:
+    """For a log file: a line now and then."""
+
+    def __init__(self) -> None:
+        self.begin("", 0)
+
+    def note(self, message: str) -> None:
+        print(printable(message), file=sys.stderr, flush=True)
+
+    def begin(self, phase: str, total: int) -> None:
+        self._phase, self._total, self._done, self._told_at = phase, total, 0, time.monotonic()
+
+    def advance(self) -> None:
+        self._done += 1
+        if time.monotonic() - self._told_at > LOG_EVERY_S:
+            self._told_at = time.monotonic()
+            self.note(f"{self._phase}: {self._done:,} of {self._total:,}")

@@ -1,0 +1,1 @@
+"""One crawl, run here or on Ray: frontier, page pass, site pass and export."""

@@ -1,0 +1,59 @@
+"""How the work is cut up: targets into units to fetch, and fetched pages into groups of whole sites."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from math import ceil
+
+import msgspec
+import xxhash
+
+from render.network.pace import host_key
+from render.target import Target
+from store.cluster.shards import Entry
+from store.database.lessons import GROUP_PAGES
+
+MAX_RANGE_PAGES = 1000
+RANGES_PER_ACTOR = 4  # so that actors finish at about the same time
+MIN_GROUP_PAGES = 1000  # a group costs a database and five files
+GROUPS = 1024  # aimed at, between the least and the greatest size
+
+
+def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
+    """Ranges of saved pages, then one share of the hosts for each actor.
+
+    A host is in one share, so one renderer paces it. The shares come last and all run at once, and a renderer
+    interleaves its hosts: nothing queues behind a huge site.
+    """
+    saved = [target for target in targets if not target.request_url]
+    size = min(MAX_RANGE_PAGES, ceil(len(saved) / (actors * RANGES_PER_ACTOR))) or 1
+    hosts: defaultdict[str, list[Target]] = defaultdict(list)
+    for target in targets:
+        if target.request_url:
+            hosts[host_key(target.request_url)].append(target)
+    shares: list[list[Target]] = [[] for _ in range(actors)]
+    loads = [(0, share) for share in range(actors)]
+    for pages in sorted(hosts.values(), key=len, reverse=True):
+        load, share = loads[0]
+        shares[share] += pages
+        heapq.heapreplace(loads, (load + len(pages), share))
+    return [*(saved[start : start + size] for start in range(0, len(saved), size)), *filter(None, shares)]
+
+
+def site_groups(entries: Collection[Entry], settings: object) -> dict[str, list[Entry]]:
+    """Groups by the name of their part, the largest first. The same pages and settings give the same names."""
+    sites: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        sites[entry.site or ""].append(entry)
+    size = min(max(len(entries) // GROUPS, MIN_GROUP_PAGES), GROUP_PAGES)
+    groups: list[list[Entry]] = []
+    for site in sorted(sites):
+        if not groups or len(groups[-1]) + len(sites[site]) > size:
+            groups.append([])
+        groups[-1] += sites[site]
+    return {_digest(group, settings): group for group in sorted(groups, key=len, reverse=True)}
+
+
+def _digest(group: list[Entry], settings: object) -> str:
+    places = sorted((entry.shard or "", entry.offset) for entry in group)
+    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places]))

@@ -1,0 +1,1 @@
+"""Chromium and its tabs: finding it, starting it, talking to it and cleaning up after it."""

@@ -1,0 +1,196 @@
+"""Lends out tabs. It starts browsers when they are first needed, and replaces both as they age or die."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Callable, Coroutine
+from itertools import count
+from typing import Any
+
+from blocks.errors import BlocksiftError
+from render.browser.cdp import CommandError, LostBrowserError
+from render.browser.chromium import Chromium
+from render.browser.tab import Kind, Tab
+from render.browser.tab_limit import TabLimit
+from render.network.identity import read_login
+from render.options import RenderOptions
+from render.target import PageError
+
+VISITS_PER_TAB = 100
+VISITS_PER_BROWSER = 3000
+YIELD_EVERY = 32
+OPEN_TIMEOUT_S = 30  # a new tab runs no page's code, so its browser is at fault
+RESET_TIMEOUT_S = 3
+RELAUNCH_AFTER_S = 2
+
+
+class Pool:
+    def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
+        self.tab_limit = TabLimit(options.concurrency)
+        self._growth: asyncio.Task[None] | None = None
+        self._proxy, self._login, self._warn = options.proxy, read_login(options.storage_state), warn
+        self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
+        self._tabs: dict[Chromium, set[Tab]] = {}
+        self._visits: Counter[Chromium] = Counter()
+        self._idle: list[Tab] = []
+        self._lent = 0
+        self._requests = count(1)
+        self._has_launched = False
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._closing: set[asyncio.Task[None]] = set()
+
+    def warm_up(self, draws: bool) -> asyncio.Task[Chromium]:
+        """The launch of the current browser, begun now if need be."""
+        launch = self._browsers.get(draws)
+        if launch and launch.done() and not launch.exception():
+            browser = launch.result()
+            if browser.lost.done() or self._visits[browser] >= VISITS_PER_BROWSER:
+                launch = None
+                self._retire(browser)
+        if launch is None:
+            launch = self._browsers[draws] = asyncio.create_task(self._launch(draws))
+        return launch
+
+    async def borrow(self, kind: Kind, host: str) -> Tab:
+        """A tab, if possible one whose cache holds the host's assets. Raises PageError if the browser dies."""
+        # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
+        # Now and then it may not, or a long site would keep every other page waiting until it was done.
+        yields = bool(self._waiting) and self._lent > 0 and next(self._requests) % YIELD_EVERY == 0
+        while yields or self._lent >= self.tab_limit.limit:
+            yields = False
+            self._waiting.append(asyncio.get_running_loop().create_future())
+            self._grow()
+            try:
+                await self._waiting[-1]
+            except asyncio.CancelledError:
+                self._wake()
+                raise
+        self._lent += 1
+        tab = None
+        try:
+            launch = self.warm_up(kind.draws)
+            browser = launch.result() if launch.done() else await asyncio.shield(launch)
+            tab = self._take_idle(browser, kind, host) or await self._open(browser, kind)
+            self._visits[browser] += 1
+            return tab
+        finally:
+            if tab is None:
+                self._free()
+
+    async def give_back(self, tab: Tab, sound: bool) -> None:
+        """Takes back a tab after a visit. One that may be hung or bloated is not `sound`."""
+        reusable = False
+        try:
+            if tab.visits >= VISITS_PER_TAB:
+                self.tab_limit.shrink()
+            elif sound:
+                async with asyncio.timeout(RESET_TIMEOUT_S):
+                    reusable = await tab.reset()
+        except (TimeoutError, CommandError, PageError):
+            pass
+        finally:
+            self.put_back(tab, reusable)
+
+    def put_back(self, tab: Tab, reusable: bool = True) -> None:
+        """Takes back a tab as it is."""
+        if reusable and self._is_current(tab.chromium):
+            self._idle.append(tab)
+        else:
+            self._discard(tab)
+        self._free()
+
+    async def close(self) -> None:
+        # A launch is let finish, since a driver that is half started cannot be stopped.
+        await asyncio.gather(*self._browsers.values(), return_exceptions=True)
+        if self._growth:
+            self._growth.cancel()
+        self._browsers.clear()
+        for browser, tabs in self._tabs.items():
+            self._in_background(browser.close())
+            for tab in tabs:
+                self._in_background(tab.close())
+        self._tabs.clear()
+        self._idle.clear()
+        await asyncio.gather(*self._closing)
+
+    def _grow(self) -> None:
+        """A processor that is idle while the browser starts says nothing about the pages."""
+        if self._waiting and self._has_launched and (self._growth is None or self._growth.done()):
+            self._growth = asyncio.create_task(self.tab_limit.grow(lambda: bool(self._waiting), self._wake))
+
+    async def _launch(self, draws: bool) -> Chromium:
+        try:
+            browser = await Chromium.launch(draws, self._warn)
+        except BlocksiftError:
+            if not self._has_launched:
+                raise
+            # Whatever killed the last browser may have caught this one too.
+            await asyncio.sleep(RELAUNCH_AFTER_S)
+            browser = await Chromium.launch(draws, self._warn)
+        self._has_launched = True
+        self._tabs[browser] = set()
+        self._grow()
+        return browser
+
+    def _is_current(self, browser: Chromium) -> bool:
+        launch = self._browsers.get(browser.draws)
+        return bool(launch and launch.done() and not launch.exception() and launch.result() is browser)
+
+    def _retire(self, browser: Chromium) -> None:
+        """Lends no more of a browser's tabs. It closes once the last has come back."""
+        del self._browsers[browser.draws]
+        for tab in [tab for tab in self._idle if tab.chromium is browser]:
+            self._idle.remove(tab)
+            self._discard(tab)
+        self._close_if_unused(browser)
+
+    def _take_idle(self, browser: Chromium, kind: Kind, host: str) -> Tab | None:
+        fitting = [tab for tab in reversed(self._idle) if tab.kind == kind and not tab.session.dead]
+        tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
+        if tab:
+            self._idle.remove(tab)
+        elif self._idle and len(self._idle) + self._lent > self.tab_limit.limit:
+            self._discard(self._idle.pop(0))
+        return tab
+
+    async def _open(self, browser: Chromium, kind: Kind) -> Tab:
+        if browser not in self._tabs:
+            raise LostBrowserError
+        tab = Tab(browser, kind, self._proxy, self._login)
+        self._tabs[browser].add(tab)
+        opened = False
+        try:
+            async with asyncio.timeout(OPEN_TIMEOUT_S):
+                await tab.open()
+            opened = True
+        except TimeoutError as error:
+            browser.lose()
+            raise LostBrowserError from error
+        finally:
+            if not opened:
+                self._discard(tab)
+        return tab
+
+    def _discard(self, tab: Tab) -> None:
+        self._in_background(tab.close())
+        self._tabs.get(tab.chromium, set()).discard(tab)
+        self._close_if_unused(tab.chromium)
+
+    def _close_if_unused(self, browser: Chromium) -> None:
+        if browser in self._tabs and not self._tabs[browser] and not self._is_current(browser):
+            del self._tabs[browser], self._visits[browser]
+            self._in_background(browser.close())
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
+
+    def _free(self) -> None:
+        self._lent -= 1
+        self._wake()
+
+    def _wake(self) -> None:
+        while self._waiting:
+            if not (waiter := self._waiting.popleft()).done():
+                waiter.set_result(None)
+                return

@@ -1,0 +1,1 @@
+"""What may be fetched, and how fast: the address rule, the proxy, robots.txt, pacing and downloads."""

@@ -1,0 +1,168 @@
+"""The only way out to the network: a SOCKS5 proxy on loopback that applies the address rule and the size limit.
+
+It resolves names itself and connects to the very address that it checked, so no redirect, script or second DNS
+answer gets round it. Each tab has its own, which tells it whose connection it is looking at.
+"""
+
+import asyncio
+import socket
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from render.network import upstream
+from render.network.address import Address, Permit, canonical, literal
+from render.status import TOO_LARGE, PassingError
+from render.target import MAX_PAGE_BYTES, PageError
+
+CHUNK_BYTES = 256 * 1024
+MAX_VISIT_BYTES = 2 * MAX_PAGE_BYTES  # a page with all that it loads
+NEXT_ADDRESS_AFTER_S = 3
+
+_NO_AUTHENTICATION = b"\x05\x00"
+_CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
+_NOT_CONNECTED = b"\x05\x02\x00\x01" + bytes(6)
+_IPV4, _NAME = 1, 3
+
+Endpoint = tuple[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class _Link:
+    endpoint: Endpoint
+    address: Address | None  # None if only the user's proxy knows it
+
+
+class Guard:
+    def __init__(self, proxy: str | None) -> None:
+        self.failures: dict[Endpoint, PageError] = {}  # why connections of this visit were not made
+        self.on_excess: Callable[[PageError], None] = lambda error: None
+        self._proxy = proxy
+        self._permit = Permit()
+        self._received_bytes = 0
+        self._dropped: set[Endpoint] = set()
+        self._links: dict[asyncio.Task[None], _Link | None] = {}
+        self._server: asyncio.Server | None = None
+
+    async def start(self) -> str:
+        """Starts listening, and returns the proxy's URL."""
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+        for task in self._links:
+            task.cancel()
+
+    def begin(self, permit: Permit) -> None:
+        """Starts a visit. Connections kept alive from earlier ones stay only if this one could have opened them."""
+        self._permit, self._received_bytes = permit, 0
+        self.failures.clear()
+        self._dropped.clear()
+        for task, link in self._links.items():
+            if link is None or (link.address and not permit.allows(link.endpoint[0], link.address)):
+                task.cancel()
+
+    def drop(self, endpoint: Endpoint) -> None:
+        """Fails the rest of this visit's requests to a server, those under way included."""
+        self._dropped.add(endpoint)
+        for task, link in self._links.items():
+            if link and link.endpoint == endpoint:
+                task.cancel()
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.create_task(self._serve(reader, writer))
+        self._links[task] = None
+        task.add_done_callback(self._links.pop)
+        task.add_done_callback(lambda _: writer.close())
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(OSError, EOFError, ValueError):  # either side may hang up or talk nonsense at any time
+            endpoint = await _read_request(reader, writer)
+            try:
+                connection = await self._connect(endpoint)
+            except PageError as error:
+                self.failures[endpoint] = error
+                writer.write(_NOT_CONNECTED)
+                return
+            self.failures.pop(endpoint, None)
+            writer.write(_CONNECTED)
+            try:
+                await self._relay(reader, writer, connection)
+            except PageError as error:
+                self.failures[endpoint] = error
+            finally:
+                connection.close()
+
+    async def _connect(self, endpoint: Endpoint) -> upstream.Connection:
+        host, port = endpoint
+        if endpoint in self._dropped:
+            raise PageError("timeout", f"{host} was too slow")
+        self._note(_Link(endpoint, None))
+        addresses = await self._allowed_addresses(host)
+        self._note(_Link(endpoint, addresses[0] if addresses else None))
+        try:
+            if self._proxy:
+                return await upstream.through(self._proxy, host, port)
+            for address in addresses[:-1]:
+                with suppress(OSError):
+                    return await asyncio.wait_for(upstream.direct(str(address), port), NEXT_ADDRESS_AFTER_S)
+            return await upstream.direct(str(addresses[-1]), port)
+        except OSError as error:
+            raise PassingError("network_error", f"could not connect to {host}: {error.strerror or error}") from error
+
+    def _note(self, link: _Link) -> None:
+        if task := asyncio.current_task():
+            self._links[task] = link
+
+    async def _allowed_addresses(self, host: str) -> list[Address]:
+        try:
+            addresses = await _resolve(host)
+        except (OSError, UnicodeError) as error:
+            if self._proxy:
+                return []  # behind a proxy, often only the proxy can resolve public names
+            passing = getattr(error, "errno", None) == socket.EAI_AGAIN
+            raise (PassingError if passing else PageError)("network_error", f"could not resolve {host}") from error
+        if not all(self._permit.allows(host, address) for address in addresses):
+            raise PageError("refused", f"{host} is at a private address; --allow-private permits it")
+        return addresses
+
+    async def _relay(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, connection: upstream.Connection
+    ) -> None:
+        sending = asyncio.create_task(connection.send_from(reader))
+        try:
+            while chunk := await connection.receive(CHUNK_BYTES):
+                self._received_bytes += len(chunk)
+                if self._received_bytes > MAX_VISIT_BYTES:
+                    error = PageError("too_large", TOO_LARGE)
+                    self.on_excess(error)
+                    raise error
+                writer.write(chunk)
+                await writer.drain()
+        finally:
+            sending.cancel()
+
+
+async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:
+    _, method_count = await reader.readexactly(2)
+    await reader.readexactly(method_count)
+    writer.write(_NO_AUTHENTICATION)
+    kind = (await reader.readexactly(4))[3]
+    if kind == _NAME:
+        host = (await reader.readexactly((await reader.readexactly(1))[0])).decode("ascii")
+    else:
+        host = str(ip_address(await reader.readexactly(4 if kind == _IPV4 else 16)))
+    return canonical(host), struct.unpack("!H", await reader.readexactly(2))[0]
+
+
+async def _resolve(host: str) -> list[Address]:
+    if address := literal(host):
+        return [address]
+    name = "localhost" if host.endswith(".localhost") else host  # as RFC 6761 has it, whatever the resolver thinks
+    answers = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+    # IPv4 first: a machine with a broken IPv6 route would wait on every connection.
+    return sorted(dict.fromkeys(ip_address(answer[4][0]) for answer in answers), key=lambda found: found.version)

@@ -1,0 +1,83 @@
+"""robots.txt, by RFC 9309."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from protego import Protego
+
+from render.network.address import origin
+from render.network.identity import AGENT
+from render.status import PassingError
+from render.target import PageError
+
+MAX_BYTES = 500 * 1024
+KEEP_S = 24 * 3600
+KEEP_FAILURE_S = 60
+MAX_SITES = 2000
+RETRY_AFTER_S = (0.25, 1.0)
+_REMEDY = "--ignore-robots overrides it"
+
+Fetch = Callable[[str], Awaitable[tuple[int, bytes]]]  # URL -> status and body; raises PageError
+
+
+@dataclass(frozen=True, slots=True)
+class _Answer:
+    expires: float
+    rules: Protego | None = None
+    failure: PageError | None = None  # an unreachable file bars the whole site
+
+
+class Robots:
+    """Fetches each site's file once, however many pages ask at the same time."""
+
+    def __init__(self) -> None:
+        self._answers: dict[tuple[str, bool], asyncio.Task[_Answer]] = {}  # least recently used first
+
+    async def check(self, url: str, fetch: Fetch, private: bool) -> float:
+        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0.
+
+        `private` says that `fetch` may reach the host even so: another page's refusal is then no answer.
+        """
+        site = origin(url)
+        task = self._answers.pop((site, private), None)
+        if task is None or (task.done() and task.result().expires < time.monotonic()):
+            task = asyncio.create_task(_ask(f"{site}/robots.txt", fetch))
+        self._answers[site, private] = task
+        if len(self._answers) > MAX_SITES:
+            del self._answers[next(iter(self._answers))]
+        answer = await asyncio.shield(task)
+        if answer.failure:
+            raise PageError(answer.failure.status, answer.failure.message)
+        if answer.rules is None:
+            return 0
+        if not answer.rules.can_fetch(url, AGENT):
+            raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
+        return answer.rules.crawl_delay(AGENT) or 0
+
+    async def close(self) -> None:
+        for task in self._answers.values():
+            task.cancel()
+        await asyncio.gather(*self._answers.values(), return_exceptions=True)
+
+
+async def _ask(url: str, fetch: Fetch) -> _Answer:
+    waits_s = iter(RETRY_AFTER_S)
+    while True:
+        try:
+            return _Answer(time.monotonic() + KEEP_S, await _read(url, fetch))
+        except PageError as error:
+            if isinstance(error, PassingError) and (wait_s := next(waits_s, None)):
+                await asyncio.sleep(wait_s)
+                continue
+            # A host that is down is reported as down, not as forbidding.
+            where = " (asking for robots.txt)" if error.status in ("timeout", "network_error") else ""
+            return _Answer(time.monotonic() + KEEP_FAILURE_S, failure=PageError(error.status, error.message + where))
+
+
+async def _read(url: str, fetch: Fetch) -> Protego | None:
+    code, body = await fetch(url)
+    if code >= 500:
+        raise PassingError("robots", f"robots.txt answers HTTP {code}, which bars the whole site; {_REMEDY}")
+    return Protego.parse(body.decode("utf-8-sig", "replace")) if code < 300 else None

@@ -1,0 +1,181 @@
+"""Reads URL lists as people save them: a URL a line, or a table with a column of URLs."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from blocks.errors import BlocksiftError
+from render.sources.file_kinds import HEAD_BYTES
+from render.sources.written_urls import BLANKS, CONTROL, invalid_target, unwrap, url_target, with_scheme
+from render.target import Target
+
+SEPARATORS = "\t,;|，"
+SAMPLE_LINES = 200
+DOCUMENT_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
+MAX_STRAY_NULS = 3
+TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+# In order of preference, where a table has several.
+URL_COLUMNS = ("url", "urls", "uri", "link", "links", "href", "loc", "address", "网址", "链接", "網址", "連結")
+SITE_COLUMN = "site"
+
+COMMENT = re.compile(r"#(?!\d)|//\s|```")  # "#1" numbers a row
+TRAILING_COMMENT = re.compile(r"\s#")
+UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    separator: str
+    first_line: int  # the index of the line after the header
+    url_column: int
+    site_column: int | None = None
+    header: tuple[str, ...] = ()
+
+
+def list_targets(data: bytes, name: str) -> Iterator[Target]:
+    """One target for each line that is neither blank nor a comment; a line without a URL is an invalid one."""
+    # Guessing at a legacy encoding from a few characters would fetch the wrong URLs without a word. So only the
+    # Unicode encodings are read, and other bytes stay as escapes, which matter only in a URL or a site's name.
+    text = data.decode(json.detect_encoding(data), "backslashreplace").rstrip("\x00\x1a")
+    if data.startswith(DOCUMENT_MAGIC) or text.count("\x00", 0, HEAD_BYTES) > MAX_STRAY_NULS:
+        raise BlocksiftError(f"{name} is not text: save a spreadsheet or document as CSV or plain text first")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    sample = list(islice(_content_lines(lines, 0), SAMPLE_LINES))
+    if table := _named_table(sample) or _unnamed_table(sample, name):
+        return _table_targets(lines, table, name)
+    return _line_targets(lines, _after_lone_header(sample), name)
+
+
+def _content_lines(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
+    for index in range(start, len(lines)):
+        if _has_content(lines[index]):
+            yield index, lines[index]
+
+
+def _has_content(line: str) -> bool:
+    line = line.lstrip(BLANKS + SEPARATORS + '"')
+    return bool(line) and not COMMENT.match(line)
+
+
+def _line_targets(lines: list[str], start: int, name: str) -> Iterator[Target]:
+    for index, line in _content_lines(lines, start):
+        line = line.strip(BLANKS)
+        if comment := "#" in line and TRAILING_COMMENT.search(line):
+            line = line[: comment.start()].strip(BLANKS)
+        if line.endswith(('",', "',")):  # pasted from a program's list
+            line = line[:-1]
+        yield _target(line, None, f"{name}, line {index + 1}")
+
+
+def _target(url: str, site: str | None, place: str) -> Target:
+    if UNDECODED.search(url + site if site else url):
+        return invalid_target(url, f"{place}: not UTF-8 or UTF-16: save the list as UTF-8")
+    return url_target(url, site=site, place=place)
+
+
+def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target]:
+    for index, cells in _rows(lines, table):
+        place = f"{name}, line {index + 1}"
+        url = _cell(cells, table.url_column)
+        if table.header and url.lower() == table.header[table.url_column]:
+            continue  # the header again, where files were joined
+        if table.header and "".join(cells[len(table.header) :]).strip():
+            reason = f"more cells than the header has: put quotes around a cell that holds {table.separator!r}"
+            yield invalid_target(lines[index], f"{place}: {reason}")
+        elif url:
+            yield _target(url, CONTROL.sub(" ", _cell(cells, table.site_column)).strip() or None, place)
+        else:
+            yield invalid_target(lines[index], f"{place}: the URL column is empty")
+
+
+def _rows(lines: list[str], table: Table) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the index of its first line. A stray quote spoils its own line only."""
+    start = table.first_line
+    while start < len(lines):
+        line, length = lines[start], 1
+        if _has_content(line):
+            cells = line.split(table.separator)
+            if '"' in line:
+                rest = (lines[index] + "\n" for index in range(start, len(lines)))
+                reader = csv.reader(rest, delimiter=table.separator, skipinitialspace=True, strict=True)
+                try:
+                    cells, length = next(reader), reader.line_num
+                except csv.Error:
+                    cells = _cells(line, table.separator)
+            yield start, cells
+        start += length
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
+
+
+def _cell(cells: list[str], column: int | None) -> str:
+    return unwrap(cells[column]) if column is not None and column < len(cells) else ""
+
+
+def _is_url(cell: str) -> bool:
+    try:
+        return bool(with_scheme(unwrap(cell)))
+    except ValueError:
+        return False
+
+
+def _names(cells: list[str]) -> tuple[str, ...]:
+    return tuple(unwrap(cell).lower() for cell in cells)
+
+
+def _preamble(sample: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The lines that may be a title or a header: those above the first that starts with a URL."""
+    for index, line in sample:
+        if _is_url(line):
+            return
+        yield index, line
+
+
+def _after_lone_header(sample: list[tuple[int, str]]) -> int:
+    return next((index + 1 for index, line in _preamble(sample) if unwrap(line).lower() in URL_COLUMNS), 0)
+
+
+def _named_table(sample: list[tuple[int, str]]) -> Table | None:
+    for index, line in _preamble(sample):
+        for separator in SEPARATORS:
+            header = _names(_cells(line, separator))
+            named = [header.index(name) for name in URL_COLUMNS if name in header]
+            if named and len(header) > 1 and not any("://" in name for name in header):
+                return _with_header(separator, index, header, named[0])
+    return None
+
+
+def _with_header(separator: str, index: int, header: tuple[str, ...], url_column: int) -> Table:
+    has_site = SITE_COLUMN in header and header[url_column] != SITE_COLUMN
+    return Table(separator, index + 1, url_column, header.index(SITE_COLUMN) if has_site else None, header)
+
+
+def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
+    """A table whose header, if it has one, does not say which column holds the URLs."""
+    for separator in SEPARATORS:
+        rows = [_cells(line, separator) for _, line in sample]
+        wide = [row for row in rows if len(row) > 1]
+        counts = Counter(column for row in wide for column, cell in enumerate(row) if "://" in cell and _is_url(cell))
+        columns = [column for column, count in counts.items() if count >= len(wide) / 2]
+        if not columns or (columns != [0] and any(len(row) == 1 and _is_url(row[0]) for row in rows)):
+            continue
+        first = next(at for at, row in enumerate(rows) if _is_url(_cell(row, columns[0])))
+        has_header = first > 0 and len(rows[first - 1]) == len(rows[first]) > 1
+        # Commas and semicolons are part of many URLs, so after one they need more evidence to be separators.
+        is_even = sum(len(row) == len(rows[first]) > 1 for row in rows) >= len(rows[first:]) / 2
+        is_named = name.lower().endswith(TABLE_SUFFIXES)
+        is_declared = is_even and (has_header or is_named or separator == "\t")
+        if 0 in columns and not is_declared:
+            continue
+        if len(columns) > 1:
+            raise BlocksiftError(f"{name} has several columns of URLs: put `url` in the header of the one to crawl")
+        if has_header:
+            return _with_header(separator, sample[first - 1][0], _names(rows[first - 1]), columns[0])
+        return Table(separator, 0, columns[0])
+    return None

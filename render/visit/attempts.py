@@ -1,0 +1,200 @@
+"""One target's way to its capture: its turn, a tab, the deadline, and retries."""
+
+import asyncio
+import time
+from base64 import b64decode
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from blocks.data import Capture
+from blocks.errors import BlocksiftError
+from blocks.hosts import scrub
+from render.browser.cdp import LostBrowserError
+from render.browser.pool import Pool
+from render.browser.tab import Kind, Tab
+from render.network.access import Network
+from render.network.address import DEFAULT_PORTS, Permit, without_login
+from render.network.pace import Pace, host_key
+from render.options import RenderOptions
+from render.scheduler import Batch
+from render.snapshot.scripts import VIEWPORT
+from render.status import MAY_BE_WALL, PassingError, judge_code
+from render.target import PageError, SavedPage, Target
+from render.visit import reading
+from render.visit.live import LiveVisit, Terms
+from render.visit.offline import OfflineVisit
+
+MAX_ATTEMPTS = 3
+MAX_CRASHES = 2
+MAX_LOST_BROWSERS = 4
+FIRST_RETRY_S = 0.5
+MAX_PICTURE_PX = 16_000
+PICTURE_QUALITY = 80
+_SPOILS_TAB = ("timeout", "crashed", "too_large")
+
+T = TypeVar("T")
+
+
+async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Repeats an attempt while it meets passing faults, a bounded number of times."""
+    faults = lost_browsers = 0
+    while True:
+        try:
+            return await attempt()
+        except LostBrowserError:
+            lost_browsers += 1
+            if lost_browsers >= MAX_LOST_BROWSERS:
+                raise
+        except PassingError as error:
+            faults += 1
+            if faults >= (MAX_CRASHES if error.status == "crashed" else MAX_ATTEMPTS):
+                raise
+            await asyncio.sleep(FIRST_RETRY_S * faults)
+
+
+def check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in DEFAULT_PORTS and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise PageError("invalid_url", "not an http or https URL")
+
+
+@dataclass(slots=True)
+class _Findings:
+    final_url: str | None = None
+    http_status: int | None = None
+    fetched_at: datetime | None = None
+    snapshots: tuple[bytes, ...] = ()
+    picture: bytes | None = None
+    elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
+
+
+class Attempts:
+    def __init__(self, options: RenderOptions, pool: Pool, network: Network, batch: Batch, pictured: bool) -> None:
+        self._options, self._pool, self._network, self._batch = options, pool, network, batch
+        self._pictured = pictured
+        self._found = _Findings()
+
+    async def run(self, target: Target) -> tuple[Capture, bytes | None]:
+        """Raises only what ends the whole run: BlocksiftError when no browser can be started."""
+        failure = None
+        try:
+            await self._visit(target)
+        except PageError as error:
+            failure = error
+        except BlocksiftError:
+            raise
+        except Exception as error:  # noqa: BLE001 - the boundary of one page
+            failure = PageError("crashed", f"{type(error).__name__}: {error}")
+        found = self._found
+        capture = Capture(
+            url=target.url,
+            status=failure.status if failure else "ok",
+            fetched_at=found.fetched_at or datetime.now(UTC),
+            final_url=found.final_url and scrub(without_login(found.final_url)),
+            http_status=found.http_status,
+            error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
+            site=target.site,
+            elapsed_ms=round(1000 * found.elapsed_s),
+            snapshots=found.snapshots,
+        )
+        return capture, found.picture
+
+    def _kind(self, live: bool, private: bool = False) -> Kind:
+        scripts = live if self._options.scripts is None else self._options.scripts
+        return Kind(live, scripts, self._pictured or self._options.screenshots, private)
+
+    async def _visit(self, target: Target) -> None:
+        if target.invalid:
+            raise PageError("invalid_url", target.invalid)
+        if target.open:
+            self._pool.warm_up(self._kind(live=False).draws)
+            return await self._visit_saved(target.open())
+        url = target.request_url or target.url
+        check_url(url)
+        self._pool.warm_up(self._kind(live=True).draws)
+        if target.listed:
+            self._network.consent.note_listed(url, self._batch.private_hosts)
+        permit = self._network.consent.permit(url, self._batch.private_hosts)
+        await self._network.check_robots(permit, url)
+        return await persist(partial(self._try_live, url, permit))
+
+    async def _visit_saved(self, saved: SavedPage) -> None:
+        found = self._found
+        found.final_url, found.http_status, found.fetched_at = saved.url, saved.http_status, saved.fetched_at
+        error = judge_code(saved.http_status or 200)
+        if error is None or saved.http_status in MAY_BE_WALL:
+            await persist(partial(self._try_saved, saved))
+        if error:
+            raise error
+
+    async def _try_saved(self, saved: SavedPage) -> None:
+        host = host_key(saved.url)
+        tab = await self._pool.borrow(self._kind(live=False), host)
+        await self._in_tab(tab, host, OfflineVisit(tab, saved, self._options.timeout_s).run)
+
+    async def _try_live(self, url: str, permit: Permit) -> None:
+        network, found = self._network, self._found
+        pace = network.pace(url)
+        with pace.held():
+            tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts)), host_key(url))
+            headers = partial(network.consent.headers, url)
+            terms = Terms(permit, headers, partial(network.check_robots, permit), pace)
+            visit = LiveVisit(tab, url, terms, self._options.timeout_s)
+            found.snapshots = ()
+            try:
+                await self._in_tab(tab, host_key(url), visit.run)
+            finally:
+                pace.finish()
+                found.final_url, found.http_status = visit.final_url, visit.http_status
+        if visit.error:
+            raise visit.error
+
+    async def _await_turn(self, pace: Pace, kind: Kind, host: str) -> Tab:
+        """Nothing is held while waiting, so a page asked for meanwhile never queues behind an unread one."""
+        room = self._batch.has_room
+        while True:
+            if room:
+                await room.wait()
+            await pace.wait()
+            tab = await self._pool.borrow(kind, host)
+            if (room is None or room.is_set()) and pace.try_start():
+                return tab
+            self._pool.put_back(tab)
+
+    async def _in_tab(self, tab: Tab, host: str, visit: Callable[[], Awaitable[str]]) -> None:
+        tab.cached_hosts.add(host)
+        started, sound = time.monotonic(), False
+        try:
+            async with asyncio.timeout(self._options.timeout_s):
+                self._found.snapshots = reading.packed(await visit())
+                if self._pictured:
+                    self._found.picture = await _picture(tab)
+            sound = True
+        except TimeoutError as error:
+            self._found.snapshots = ()
+            raise PageError("timeout", f"not finished within {self._options.timeout_s:g} s") from error
+        except PageError as error:
+            sound = error.status not in _SPOILS_TAB
+            raise
+        finally:
+            await self._pool.give_back(tab, sound)
+            self._found.elapsed_s += time.monotonic() - started
+
+
+async def _picture(tab: Tab) -> bytes:
+    await reading.leave_open(tab.session.send)
+    size = (await tab.session.send("Page.getLayoutMetrics"))["cssContentSize"]
+    height = min(max(size["height"], VIEWPORT[1]), MAX_PICTURE_PX)
+    clip = {"x": 0, "y": 0, "width": min(size["width"], MAX_PICTURE_PX), "height": height, "scale": 1}
+    reply = await tab.session.send(
+        "Page.captureScreenshot", format="jpeg", quality=PICTURE_QUALITY, clip=clip, captureBeyondViewport=True
+    )
+    return b64decode(reply["data"])

@@ -1,0 +1,211 @@
+"""One attempt at a live page: its requests, its response, and the wait for its content."""
+
+import asyncio
+import re
+import time
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from render.browser.cdp import CommandError, Message
+from render.browser.tab import Tab
+from render.network.address import DEFAULT_PORTS, Permit, endpoint
+from render.network.pace import Pace
+from render.status import MAY_BE_WALL, REDIRECTS, is_html, judge_net_error, judge_response, media_type
+from render.target import PageError
+from render.visit import reading
+
+MAX_NAVIGATIONS = 6  # that a page starts itself; after that it is taken as it stands
+MAX_RELOADS = 2
+MAX_SETTLE_S = 15
+SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
+STALL_SHARE = 0.3
+NAVIGATION_START_S = 1
+SCRIPTLESS_STYLES_S = 4
+
+_FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
+_DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
+_NEVER_CONTENT = ("Media", "Ping")
+_PATTERNS = [*_DOCUMENTS, *({"resourceType": kind} for kind in _NEVER_CONTENT)]
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the crawl allows one page."""
+
+    permit: Permit
+    headers: Callable[[str], Mapping[str, str]]  # the user's, for a request's URL
+    vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
+    pace: Pace
+
+
+class LiveVisit:
+    """The public fields tell what was learned of the response, whether or not `run` raised."""
+
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
+        self.final_url: str | None = None
+        self.http_status: int | None = None
+        self._headers: dict[str, str] = {}
+        self.error: PageError | None = None  # of a response whose page is kept all the same
+        self._tab, self._url, self._terms = tab, url, terms
+        self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
+        self._navigations: Counter[str] = Counter()
+        self._ours = self._as_utf8 = False
+        self._commits_at_request = -1
+
+    @property
+    def _in_flight(self) -> bool:
+        """Whether the page's last request has yet to bring its document."""
+        return self._commits_at_request == self._tab.commits
+
+    async def run(self) -> str:
+        """Returns the snapshot's JSON, or raises PageError."""
+        return await self._tab.perform(self._visit(), self._on_request)
+
+    async def _visit(self) -> str:
+        # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
+        everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
+        await self._tab.intercept([*_PATTERNS, *everything])
+        await self._load(self._url)
+        hasty, dropped_script = True, False
+        while True:
+            commits = self._tab.commits
+            try:
+                result = await self._read(hasty, dropped_script)
+            except CommandError:
+                result = "moving"
+            word, _, subject = result.partition(" ") if not reading.is_snapshot(result) else ("", "", "")
+            if word == "moving" or self._in_flight or commits != self._tab.commits:
+                await self._await_commit(commits)
+            elif word in ("slow", "stalled"):
+                self._tab.guard.drop(endpoint(subject))
+                dropped_script |= word == "slow"
+            elif word == "thin":  # the script that was given up on may have been the one that fills the page
+                hasty = dropped_script = False
+                await self._reload()
+            elif word == "misread":
+                self._as_utf8 = True
+                await self._reload()
+            else:
+                return result
+
+    async def _load(self, url: str) -> None:
+        self._tab.guard.begin(self._terms.permit)
+        if "#" in url:  # from the same address the tab would only scroll, in a page that has been silenced
+            commits = self._tab.commits
+            await self._tab.navigate("about:blank")
+            await self._await_commit(commits)
+        self._ours, commits = True, self._tab.commits
+        try:
+            failure = await self._tab.navigate(url)
+        except CommandError as error:
+            raise judge_net_error("net::ERR_INVALID_URL") from error
+        self._ours = False
+        if failure:
+            raise self.error or self._explain(failure)
+        # The answer comes before the document does, whose arrival would otherwise look like a move to another.
+        await self._await_commit(commits)
+
+    async def _reload(self) -> None:
+        self._navigations.clear()
+        await self._load(self.final_url or self._url)
+
+    def _explain(self, net_error: str) -> PageError:
+        return self._tab.guard.failures.get(endpoint(self.final_url or self._url)) or judge_net_error(net_error)
+
+    async def _read(self, hasty: bool, needs_full: bool) -> str:
+        tab = self._tab
+        policy = self._headers.get("content-security-policy", "")
+        scripts = tab.kind.scripts and not _FORBIDS_SCRIPTS.search(policy)
+        if not scripts:  # then ours can set no timer either
+            await tab.parsed.wait()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(tab.loaded.wait(), min(SCRIPTLESS_STYLES_S, self._timeout_s * STALL_SHARE))
+        plan = reading.Plan(
+            scripts=scripts,
+            images=tab.kind.draws,
+            live=True,
+            budget_ms=1000 * min(MAX_SETTLE_S, round((self._deadline - time.monotonic()) * SETTLE_SHARE, 1)),
+            stall_ms=1000 * self._timeout_s * STALL_SHARE,
+            hasty=hasty,
+            needs_full=needs_full,
+            doubts_charset=not self._as_utf8,
+        )
+        return await reading.read(tab.session.send, tab.frame_id, plan)
+
+    async def _await_commit(self, commits: int) -> None:
+        """Waits for the document that the tab is moving to, if it really is."""
+        while self._tab.commits == commits:
+            self._tab.committed.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tab.committed.wait(), NAVIGATION_START_S)
+            if not self._in_flight:
+                break
+
+    async def _on_request(self, paused: Message) -> None:
+        is_page = paused["resourceType"] == "Document" and paused.get("frameId") == self._tab.frame_id
+        answered = "responseStatusCode" in paused or "responseErrorReason" in paused
+        try:
+            if paused["resourceType"] in _NEVER_CONTENT:
+                await self._tab.abort(paused)
+            elif is_page:
+                await (self._on_page_response(paused) if answered else self._on_page_request(paused))
+            else:
+                await self._proceed(paused, with_headers=not answered)
+        except PageError as error:
+            if is_page:
+                self._tab.fail(error)
+            await self._tab.abort(paused)
+
+    async def _on_page_request(self, paused: Message) -> None:
+        url = paused["request"]["url"] + paused["request"].get("urlFragment", "")
+        if "redirectedRequestId" not in paused:
+            if self._navigations[url] >= MAX_RELOADS or self._navigations.total() > MAX_NAVIGATIONS:
+                return await self._tab.abort(paused)
+            self._navigations[url] += 1
+        is_first = self.final_url is None
+        self.final_url, self._commits_at_request = url, self._tab.commits
+        if is_first:
+            self._terms.pace.note_request()
+        else:
+            await self._terms.vet(url)
+        return await self._proceed(paused, with_headers=True)
+
+    async def _on_page_response(self, paused: Message) -> None:
+        if "responseErrorReason" in paused:
+            if not self._ours:  # our own navigation reports the error more exactly
+                raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
+            return await self._proceed(paused)
+        code = self.http_status = paused["responseStatusCode"]
+        self._headers = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+        if code in REDIRECTS and "location" in self._headers:
+            scheme, colon, _ = self._headers["location"].partition(":")
+            if colon and scheme.isalpha() and scheme.lower() not in DEFAULT_PORTS:
+                raise PageError("refused", f"the page redirects to a {scheme}: address")
+            return await self._proceed(paused)
+        self.error = judge_response(code, self._headers)
+        self._terms.pace.heed(code, self._headers)
+        if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
+            raise self.error
+        if not self._as_utf8:
+            return await self._proceed(paused)
+        return await self._relabel(paused)
+
+    async def _relabel(self, paused: Message) -> None:
+        """Lets the response through as UTF-8, whatever it declares."""
+        fields = [field for field in paused["responseHeaders"] if field["name"].lower() != "content-type"]
+        fields.append({"name": "Content-Type", "value": f"{media_type(self._headers) or 'text/html'}; charset=utf-8"})
+        answer = {"responseCode": paused["responseStatusCode"], "responseHeaders": fields}
+        content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
+        body = content["body"] if content["base64Encoded"] else b64encode(content["body"].encode()).decode()
+        await self._tab.session.send("Fetch.fulfillRequest", requestId=paused["requestId"], body=body, **answer)
+
+    async def _proceed(self, paused: Message, with_headers: bool = False) -> None:
+        changes = {}
+        if with_headers and (extra := self._terms.headers(paused["request"]["url"])):
+            # These hold for this hop alone: a redirect is paused, and judged, again.
+            merged = {name.lower(): value for name, value in [*paused["request"]["headers"].items(), *extra.items()]}
+            changes["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+        await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], **changes)

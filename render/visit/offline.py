@@ -1,0 +1,147 @@
+"""One attempt at a saved page. Every request is answered from what was saved with it, and the tab has no network."""
+
+import asyncio
+from base64 import b64encode
+from contextlib import suppress
+from functools import cache
+
+from render.browser.cdp import CommandError, Message
+from render.browser.tab import Tab
+from render.status import media_type
+from render.target import Resource, SavedPage
+from render.visit import markup, reading
+from render.visit.live import MAX_SETTLE_S, SETTLE_SHARE
+
+# A page on a file: URL could frame other files, so it gets this origin instead.
+LOCAL_ORIGIN = "http://saved.invalid"
+MAX_REMEMBERED = 24
+MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
+IDLE_S = 3
+_BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
+_ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
+
+
+def _as_web_address(url: str) -> str:
+    if url.startswith(("http://", "https://")):
+        return url
+    return LOCAL_ORIGIN + (url.removeprefix("file://") if url.startswith("file:///") else "/")
+
+
+def _as_utf8(page: Resource) -> str | None:
+    """Bytes that are valid UTF-8 are UTF-8, whatever they declare. All others are the browser's to decode."""
+    with suppress(UnicodeDecodeError):
+        return None if _ISO_2022_SHIFT in page.body else page.body.decode("utf-8-sig")
+    return None
+
+
+class OfflineVisit:
+    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
+        self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
+        self._address = _as_web_address(saved.url)
+        self._document: Resource | None = None  # the answer to the navigation under way
+        self._find = cache(self._look_up)
+        self._requests = 0
+
+    async def run(self) -> str:
+        """Returns the snapshot's JSON, or raises PageError."""
+        snapshot = await self._tab.perform(self._visit(), self._on_request)
+        if self._saved.url.startswith("file:"):
+            return snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///')
+        return snapshot
+
+    async def _visit(self) -> str:
+        tab, page = self._tab, self._saved.page
+        await tab.intercept([{"urlPattern": "*"}])
+        body = markup.opened(page.body)
+        base = markup.base_of(body, self._address)
+        if not tab.kind.scripts:
+            body = markup.stilled(body, base, lambda url: self._find(url) is not None)
+        page = Resource(page.content_type, body)
+        is_xml = "xml" in media_type({"content-type": page.content_type})
+        # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
+        is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
+        if (
+            tab.kind.scripts
+            or is_xml
+            or is_framing
+            or len(body) > MAX_MESSAGE_BYTES
+            or (text := _as_utf8(page)) is None
+        ):
+            await self._navigate(self._address, page)
+        else:
+            await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
+        budget_ms = 1000 * min(MAX_SETTLE_S, self._timeout_s * SETTLE_SHARE)
+        plan = reading.Plan(scripts=tab.kind.scripts, budget_ms=budget_ms, stall_ms=1000 * self._timeout_s)
+        while True:
+            with suppress(CommandError):
+                result = await reading.read(tab.session.send, tab.frame_id, plan, self._saved.url)
+                if reading.is_snapshot(result):
+                    return result
+            await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
+
+    async def _navigate(self, url: str, document: Resource) -> None:
+        self._document, self._tab.served = document, None
+        await self._tab.empty_cache()
+        await self._tab.navigate(url.partition("#")[0])
+        if not self._tab.kind.scripts:
+            await self._loaded()
+
+    async def _loaded(self) -> None:
+        """Waits for the stylesheets. A picture that is never fetched can hold the load event back for good."""
+        await self._tab.parsed.wait()
+        asked = -1
+        while asked < self._requests and not self._tab.loaded.is_set():
+            asked = self._requests
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tab.loaded.wait(), IDLE_S)
+
+    async def _write(self, text: str) -> None:
+        """Writes the page over the last one, at a quarter of the cost of a navigation."""
+        tab = self._tab
+        # The document keeps what it has loaded, so it stays only if this page would be given the same.
+        served = tab.served
+        if served is None or len(served) > MAX_REMEMBERED or any(self._find(url) != old for url, old in served.items()):
+            await self._navigate(f"{LOCAL_ORIGIN}/", _BLANK)
+            tab.served = {}
+        tab.parsed.clear()
+        tab.loaded.clear()
+        await tab.session.send("Page.setDocumentContent", frameId=tab.frame_id, html=text)
+        await self._loaded()
+        if not tab.loaded.is_set() or markup.changes_settings(text):
+            tab.served = None  # either would outlive the page
+
+    def _look_up(self, url: str) -> Resource | None:
+        if url.startswith(f"{LOCAL_ORIGIN}/"):
+            url = "file://" + url.removeprefix(LOCAL_ORIGIN)
+        return self._saved.find(url)
+
+    async def _on_request(self, paused: Message) -> None:
+        self._requests += 1
+        url, is_document = paused["request"]["url"], paused["resourceType"] == "Document"
+        is_page = is_document and paused.get("frameId") == self._tab.frame_id
+        if is_page:
+            resource, self._document = self._document, None
+        else:
+            resource = self._find(url)
+            if self._tab.served is not None and not is_document:
+                self._tab.served[url] = resource
+        if resource is None:
+            # Scripts wait for a frame's load event, which a failure brings and an abort does not.
+            await self._tab.abort(paused, "Failed" if self._tab.kind.scripts and not is_page else "Aborted")
+            return
+        content_type = resource.content_type
+        if is_document and _as_utf8(resource) is not None:
+            content_type = f"{content_type.partition(';')[0]}; charset=utf-8"
+        caching = "max-age=86400" if url in (self._tab.served or ()) and not is_document else "no-store"
+        fields = {"Content-Type": content_type, "Cache-Control": caching, "Access-Control-Allow-Origin": "*"}
+        if len(resource.body) > MAX_MESSAGE_BYTES:
+            detour = self._tab.file_server.offer(fields, resource.body)  # the page still sees the URL that it asked for
+            await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], url=detour)
+            return
+        await self._tab.session.send(
+            "Fetch.fulfillRequest",
+            requestId=paused["requestId"],
+            responseCode=200,
+            responseHeaders=[{"name": name, "value": value} for name, value in fields.items()],
+            body=b64encode(resource.body).decode(),
+        )

@@ -1,0 +1,1 @@
+"""Learns what a site repeats inside its content."""

@@ -1,0 +1,1 @@
+"""A dataset that many machines write, with its `.work/` folder."""

@@ -1,0 +1,104 @@
+"""A cluster's spool: workers add shards of decided pages, each with a small index, and nobody changes one.
+
+A shard counts once its index is there. A page may be in several, since work can be done twice; `standing` picks one.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from operator import attrgetter
+from uuid import uuid4
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from blocks.data import Status
+from store.cluster.volume import WORK, Volume
+from store.data import PageRows
+from store.database.spool import SUFFIX, pack_rows, unpack_rows
+
+SHARDS = f"{WORK}/shards"
+INDEX = ".index"
+READERS = 16  # an object store is slow to answer, but answers many at once
+
+
+class Finished(Struct, frozen=True):
+    rows: PageRows
+    status: Status
+    grouped_as: str | None
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """Where a page's rows are, and what planning needs to know of them. One without a shard withdraws the page."""
+
+    page_id: int
+    written_ns: int
+    shard: str | None = None
+    offset: int = 0
+    size_bytes: int = 0
+    site: str | None = None
+    status: Status = "ok"
+    grouped_as: str | None = None
+    round: str | None = None
+    merit: int = 0
+
+
+def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
+    stem, now_ns = _new_stem(folder, len(pages)), time.time_ns()
+    body, entries = bytearray(), []
+    for page in sorted(pages, key=lambda page: page.rows.site or ""):  # a site's pages are then one range
+        rows, packed = page.rows, pack_rows(page.rows)
+        place = stem + SUFFIX, len(body), len(packed)
+        entries.append(
+            Entry(rows.page_id, now_ns, *place, rows.site, page.status, page.grouped_as, rows.round, rows.merit)
+        )
+        body += packed
+    volume.write(stem + SUFFIX, bytes(body))
+    volume.write(stem + INDEX, msgspec.msgpack.encode(entries))
+
+
+def withdraw(volume: Volume, ids: Iterable[int]) -> None:
+    entries = [Entry(identifier, time.time_ns()) for identifier in ids]
+    volume.write(_new_stem(SHARDS, 0) + INDEX, msgspec.msgpack.encode(entries))
+
+
+def count_pages(names: Iterable[str]) -> int:
+    """The pages in the shards among these files, from their names alone."""
+    return sum(int(name.removesuffix(INDEX).rpartition("-")[2]) for name in names if name.endswith(INDEX))
+
+
+def standing(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
+    """One entry for each page: the latest, unless that is worse than an earlier one, as in a database."""
+    with ThreadPoolExecutor(READERS) as threads:
+        indexes = threads.map(volume.read, [name for name in volume.names(folder) if name.endswith(INDEX)])
+        entries = [entry for index in indexes for entry in msgspec.msgpack.decode(index, type=list[Entry])]
+    best: dict[int, Entry] = {}
+    for entry in sorted(entries, key=attrgetter("written_ns")):
+        earlier = best.pop(entry.page_id, entry)
+        if entry.shard:
+            best[entry.page_id] = entry if entry.merit >= earlier.merit else replace(earlier, round=entry.round)
+    return best
+
+
+def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
+    """Neighbours in a shard are fetched with one request."""
+    for shard, within in groupby(sorted(entries, key=attrgetter("shard", "offset")), attrgetter("shard")):
+        spans: list[list[Entry]] = []
+        for entry in within:
+            if not spans or _end(spans[-1][-1]) != entry.offset:
+                spans.append([])
+            spans[-1].append(entry)
+        ranges = [(span[0].offset, _end(span[-1]) - span[0].offset) for span in spans]
+        for span, data in zip(spans, volume.read_ranges(shard, ranges), strict=True):
+            start = span[0].offset
+            yield from (unpack_rows(data[entry.offset - start : _end(entry) - start]) for entry in span)
+
+
+def _end(entry: Entry) -> int:
+    return entry.offset + entry.size_bytes
+
+
+def _new_stem(folder: str, pages: int) -> str:
+    return f"{folder}/{uuid4().hex}-{pages}"

@@ -1,0 +1,1 @@
+"""The DuckDB file: connections, the spool, writes and queries."""

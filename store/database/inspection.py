@@ -1,0 +1,45 @@
+"""Reads back one page of a store, with the verdicts that it has there."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from blocks.data import Choices, Impurity, Status, Verdict
+from blocks.errors import BlocksiftError
+from store.data import StoredPage
+from store.database.connections import Notify, read, statement
+from store.database.lessons import site_impurities
+from store.database.writer import LEARNER_KEY, stored_page
+
+
+class DecidedPage(Struct, frozen=True):
+    page: StoredPage  # with the analysis that its rows follow from, whichever release made it
+    site: str | None
+    status: Status
+    error: str | None
+    choices: Choices
+    verdicts: list[Verdict]
+    impurities: list[Impurity]  # of its site
+    learning: bool  # whether the site pass has yet to reach it
+
+
+def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
+    """`names` are the URLs that the page may be stored under, the first as the user wrote it."""
+    if path.is_dir():
+        raise BlocksiftError(f"{path} is a folder, and a dataset has no snapshots: give --db the crawl's database")
+    with read(path, notify) as connection:
+        found = connection.execute(statement("inspected_page"), {"names": names}).fetchall()
+        if not found:
+            raise BlocksiftError(f"{names[0]} is not in {path}: crawl it first, or leave out --db to render it now")
+        identifier, site, status, error, analyser, basis, learning = found[0]
+        query = f"WITH entries AS (FROM ledger WHERE page_id = $id) {statement('stored_pages')}"
+        (row,) = connection.execute(query, {"id": identifier, "analyser": analyser, "choices": basis}).fetchall()
+        verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
+        learner = connection.execute("SELECT value FROM meta WHERE key = ?", [LEARNER_KEY]).fetchall()
+        impurities = site_impurities(connection, site)
+    choices = Choices(impurity=learner[0][0].split()[-1]) if learner else Choices()
+    if basis:
+        _, method, keep, drop = msgspec.json.decode(basis)
+        choices = Choices(method, choices.impurity, tuple(keep), tuple(drop))
+    return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning)

@@ -1,0 +1,103 @@
+"""Turns records into Arrow batches, a column at a time."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from operator import attrgetter
+from typing import Any
+
+import pyarrow as pa
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
+
+from blocks.data import Analysis, Outcome
+from store.data import Basis, PageRows, StoredPage, pack_analysis, pack_removals
+from store.schema import BOX, arrow_schema, page_id
+
+Columns = dict[str, Sequence[Any]]
+
+
+def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
+    """A page's rows in `pages` and, where it has any, in `documents`, `blocks` and `nodes`."""
+    capture, analysis, document = outcome.capture, outcome.analysis, outcome.document
+    key = {"page_id": page_id(capture.url), "url": capture.url, "site": outcome.site}
+    page = asdict(capture) | key | {"status": outcome.status, "error": outcome.error, "parts": len(capture.snapshots)}
+    batches = {"pages": _row("pages", _described(analysis) | page)}
+    if analysis and outcome.verdicts:
+        batches["blocks"] = _batch("blocks", _block_columns(outcome, analysis), key)
+        batches["nodes"] = _batch("nodes", _node_columns(outcome, analysis), key)
+    if document:
+        date = document.date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        images = [astuple(image) for image in document.images]
+        batches["documents"] = _row("documents", asdict(document) | key | {"date": date, "images": images})
+    return batches
+
+
+def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
+    """All that the store keeps of a page: the rows that users read, the capture, and the ledger's entry."""
+    capture, identifier, merit = page.capture, page_id(page.capture.url), _merit(outcome)
+    batches = outcome_batches(outcome)
+    if page.analysis is None:
+        analysis = pack_analysis(outcome.analysis) if outcome.analysis else None
+        batches["captures"] = _row("captures", asdict(capture) | {"page_id": identifier, "analysis": analysis})
+    entry = {"page_id": identifier, "grouped_as": capture.site, "round": page.round, "merit": merit, "settled": True}
+    batches["ledger"] = _row("ledger", entry | asdict(basis) | {"removals": pack_removals(page.removals)})
+    serialised = {table: batch.serialize().to_pybytes() for table, batch in batches.items()}
+    return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, serialised)
+
+
+def _merit(outcome: Outcome) -> int:
+    rendered = outcome.capture.status == "ok" and outcome.status in ("empty", "crashed")
+    return 2 if outcome.status == "ok" else int(rendered)
+
+
+def _described(analysis: Analysis | None) -> dict[str, Any]:
+    if analysis is None:
+        return dict.fromkeys(("title", "published", "canonical_url", "page_type", "width", "height"))
+    width, height = analysis.size
+    return asdict(analysis.metadata) | {"page_type": analysis.scores.page_type, "width": width, "height": height}
+
+
+def _block_columns(outcome: Outcome, analysis: Analysis) -> Columns:
+    texts = [node.text for node in analysis.nodes]
+    return {
+        **_fields(analysis.blocks, "blocks"),
+        **_fields(outcome.block_verdicts, "blocks"),
+        **_boxes([block.box for block in analysis.blocks]),
+        "block_id": range(len(analysis.blocks)),
+        "text": ["\n".join(filter(None, texts[block.start : block.stop])) for block in analysis.blocks],
+    }
+
+
+def _node_columns(outcome: Outcome, analysis: Analysis) -> Columns:
+    block_ids: list[int | None] = [None] * len(analysis.nodes)
+    for index, block in enumerate(analysis.blocks):
+        block_ids[block.start : block.stop] = [index] * (block.stop - block.start)
+    return {
+        **_fields(analysis.nodes, "nodes"),
+        **_fields(outcome.verdicts, "nodes"),
+        **_boxes([node.box for node in analysis.nodes]),
+        "node_id": range(len(analysis.nodes)),
+        "block_id": block_ids,
+        "linked": [node.linked for node in analysis.nodes],
+    }
+
+
+def _fields(records: Sequence[Struct], table: str) -> Columns:
+    """The table's columns that the records have as fields."""
+    names = set(arrow_schema(table).names).intersection(records[0].__struct_fields__)
+    return {name: list(map(attrgetter(name), records)) for name in names}
+
+
+def _boxes(boxes: list[tuple[int, int, int, int]]) -> Columns:
+    return {name: values for (name, _, _), values in zip(BOX, zip(*boxes, strict=True), strict=True)}
+
+
+def _row(table: str, values: Mapping[str, Any]) -> pa.RecordBatch:
+    return _batch(table, {name: [value] for name, value in values.items()}, {})
+
+
+def _batch(table: str, columns: Columns, constants: Mapping[str, Any]) -> pa.RecordBatch:
+    schema = arrow_schema(table)
+    count = len(next(iter(columns.values())))
+    values = [[constants[name]] * count if name in constants else columns[name] for name in schema.names]
+    return pa.RecordBatch.from_arrays(list(map(pa.array, values, schema.types)), schema=schema)

@@ -1,0 +1,152 @@
+"""A store in the hands of the one crawl that may write to it."""
+
+import os
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from blocks.data import Capture, Status
+from blocks.errors import BlocksiftError
+from store.data import Basis, StoredPage, unpack_removals
+from store.database import connections
+from store.database.connections import Connection, Notify, explained, statement, stream
+from store.database.intake import delete_pages, insert_pages
+from store.database.spool import Spool
+from store.schema import PER_PAGE, quote
+
+MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
+MAX_THREADS = 4  # each holds buffers of its own within that limit
+FETCH_PAGES = 16
+LEARNER_KEY = "learner"
+
+
+@contextmanager
+def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
+    """Creates the store if need be, keeps other crawls out, and takes in what an earlier one left in the spool."""
+    real = path.resolve()
+    connections.is_store(path, notify)  # a foreign file gets not even a lock beside it
+    lock = FileLock(f"{real}.lock", blocking=False)
+    with explained(f"write to {path}"):
+        real.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BlocksiftError(f"another crawl is using {path}: wait for it, or name another with --db") from None
+    try:
+        store = Store(real, notify)
+        if not connections.is_store(path, notify):
+            store.spool.remove()
+            connections.create(real)
+        store.take_in()
+        yield store
+        store.spool.remove()
+    finally:
+        lock.release()
+
+
+class Store:
+    """Holds no connection between calls, so that readers get their turn."""
+
+    def __init__(self, path: Path, notify: Notify) -> None:
+        self.path = path
+        self.spool = Spool(path)
+        self.turned_away = 0  # fetches that were worse than the stored capture
+        self._notify = notify
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with connections.read(self.path, self._notify) as connection:
+            yield self._bounded(connection)
+
+    @contextmanager
+    def write(self, *, wait: bool = True) -> Iterator[Connection]:
+        with connections.write(self.path, self._notify, wait=wait) as connection:
+            yield self._bounded(connection)
+
+    def take_in(self, *, wait: bool = True) -> None:
+        """Moves the spool's pages into the database. Without `wait`, a reader causes a `BusyError` and they stay."""
+        with explained(f"read {self.spool.folder}"):
+            for batch in self.spool.batches():
+                with self.write(wait=wait) as connection:
+                    self.turned_away += insert_pages(connection, batch.values())
+                for file in batch:
+                    file.unlink()
+
+    def standing(self) -> tuple[dict[int, tuple[Status, str | None, str | None]], int]:
+        """Each stored page's status, grouping and round by its id, and the number of runs that have finished."""
+        with self.read() as connection:
+            connection.execute("SELECT page_id, status, grouped_as, round FROM pages JOIN ledger USING (page_id)")
+            pages = {row[0]: row[1:] for row in connection.fetchall()}
+            return pages, connection.execute("SELECT count(*) FROM runs").fetchall()[0][0]
+
+    def count(self, *tables: str) -> list[int]:
+        with self.read() as connection:
+            return [connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0] for table in tables]
+
+    def regroup(self, sites: Mapping[int, str | None]) -> None:
+        with self.write() as connection:
+            connection.execute(statement("regroup"), {"ids": list(sites), "sites": list(sites.values())})
+
+    def forget(self, ids: list[int]) -> None:
+        with self.write() as connection:
+            for table in PER_PAGE:
+                delete_pages(connection, table, ids)
+
+    def count_unsettled(self, basis: Basis) -> int:
+        with self.read() as connection:
+            query = f"SELECT count(*) FROM ({statement('unsettled')})"
+            return int(connection.execute(query, _parameters(basis)).fetchall()[0][0])
+
+    def unsettled(self, basis: Basis) -> Generator[StoredPage, None, None]:
+        """Streams the pages whose rows follow from another basis, or from other removals than they now have."""
+        with self.read() as connection:
+            query = f"WITH entries AS ({statement('unsettled')}) {statement('stored_pages')}"
+            connection.execute(query, _parameters(basis))
+            yield from map(stored_page, stream(connection, FETCH_PAGES))
+
+    def adopt_learner(self, learner: str) -> None:
+        """Marks every site as pending if the last site pass was another release's, or in another mode."""
+        with self.read() as connection:
+            if connection.execute("FROM meta WHERE key = ? AND value = ?", [LEARNER_KEY, learner]).fetchall():
+                return
+        with self.write() as connection:
+            connection.execute("DELETE FROM meta WHERE key = ?", [LEARNER_KEY])
+            connection.execute("INSERT INTO meta VALUES (?, ?)", [LEARNER_KEY, learner])
+            connection.execute(
+                "INSERT INTO pending_sites SELECT site FROM pages WHERE site <> '' EXCEPT FROM pending_sites"
+            )
+
+    def last_choices(self) -> str | None:
+        """Those of the latest run that finished, as JSON."""
+        with self.read() as connection:
+            choices: str | None = connection.execute("SELECT arg_max(choices, finished_at) FROM runs").fetchall()[0][0]
+        return choices
+
+    def record_run(self, started_at: datetime, fetched: int, choices: str, version: str) -> None:
+        with self.write() as connection:
+            row = [started_at, datetime.now(UTC), fetched, choices, version]
+            connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+
+    def _bounded(self, connection: Connection) -> Connection:
+        threads = min(os.cpu_count() or 1, MAX_THREADS)
+        scratch = quote(f"{self.path}.tmp")
+        connection.execute(
+            f"SET memory_limit = '{MEMORY_LIMIT}'; SET threads = {threads}; SET temp_directory = {scratch}"
+        )
+        return connection
+
+
+def _parameters(basis: Basis) -> dict[str, str]:
+    return {"analyser": basis.analyser, "choices": basis.choices}
+
+
+def stored_page(row: tuple[Any, ...]) -> StoredPage:
+    url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
+    round_name, changed, analysis, removals = rest
+    when = fetched_at.astimezone(UTC)
+    capture = Capture(url, status, when, final_url, http_status, error, site, elapsed_ms, tuple(snapshots))
+    return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals))

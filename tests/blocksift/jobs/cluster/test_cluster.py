@@ -1,0 +1,122 @@
+"""Whole crawls on `--ray local`, which listens on loopback and asks nothing of any other address."""
+
+import os
+import socket
+from functools import partial
+from importlib.util import find_spec
+from itertools import pairwise
+from uuid import uuid4
+
+import psutil
+import pytest
+from moto.server import ThreadedMotoServer
+from pyarrow.fs import S3FileSystem
+from pyarrow.parquet import read_table
+
+import blocksift
+from render.sources.targets import html_target
+from render.target import Target
+from store.schema import EXPORTED
+from tests.blocksift.sites import PLEA, article, run, until
+
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra blocksift[ray]")
+
+NAMES = ["oak", "elm", "ash", "yew", "fir", "box"]
+SECRET = "open-sesame-4711"
+FURNITURE = "nav, footer, h1"
+VARYING = ["date", "fetched_at", "elapsed_ms"]
+
+
+@pytest.fixture(autouse=True)
+def nothing_outlives_the_job(monkeypatch):
+    mark = uuid4().hex
+    monkeypatch.setenv("BLOCKSIFT_TEST", mark)
+    monkeypatch.setenv("SPT_NOENV", "1")  # or Ray's process titles overwrite the environment
+
+    def left():
+        found = psutil.process_iter(["environ"])
+        return [each for each in found if (each.info["environ"] or {}).get("BLOCKSIFT_TEST") == mark]
+
+    yield
+    until(lambda: not left())
+
+
+def contents(folder, table):
+    found = read_table(folder / table)
+    rows = found.drop_columns([name for name in VARYING if name in found.column_names]).to_pylist()
+    return found.schema, sorted(rows, key=repr)
+
+
+def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_path, new_server):
+    sites = [new_server(), new_server()]
+    urls = [site.route(f"/{name}", article(name)) for site in sites for name in NAMES]
+    sites[1].route("/sitemap.xml", f"<urlset>{''.join(f'<url><loc>{u}</loc></url>' for u in urls[6:])}</urlset>")
+    (tmp_path / "saved.html").write_text(article("saved"))
+    sources = [*urls[:6], sites[0].origin + "/missing", sites[1].origin + "/sitemap.xml", "saved.html"]
+    crawl = ["crawl", *sources, "--drop", FURNITURE, "-H", f"X-Key: {SECRET}"]
+    on_ray = [*crawl, "--ray", "local", "--out", "spread", "--delay", "0.5", "--per-host", "1"]
+
+    first = run(tmp_path, *on_ray)
+    assert first.returncode == 0 and "Warning" not in first.stderr, first.stderr
+    for site in sites:
+        visits = [hit for name in NAMES for hit in site.hits(f"/{name}")]
+        assert [hit.headers["X-Key"] for hit in visits] == [SECRET] * len(NAMES)
+    starts = sorted(hit.time for name in NAMES for hit in sites[0].hits(f"/{name}"))
+    assert sum(later - earlier for earlier, later in pairwise(starts[1:])) > 1
+
+    assert run(tmp_path, *crawl).returncode == 0
+    for table in EXPORTED:
+        assert contents(tmp_path / "spread", table) == contents(tmp_path / "dataset", table), table
+    assert sum(PLEA in row["text"] for row in contents(tmp_path / "spread", "documents")[1]) == 1  # the saved page
+    assert (tmp_path / "spread/README.md").read_text() == (tmp_path / "dataset/README.md").read_text()
+    assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.glob("spread/**/*") if file.is_file())
+
+    asked = [len(site.hits("/oak")) for site in sites]
+    files = {file: file.stat().st_mtime_ns for file in tmp_path.glob("spread/*/*.parquet")}
+    assert "Fetched 0 pages" in run(tmp_path, *on_ray).stderr
+    assert {file: file.stat().st_mtime_ns for file in tmp_path.glob("spread/*/*.parquet")} == files
+
+    assert "Fetched 0 pages" in run(tmp_path, *on_ray, "--impurity", "off").stderr
+    assert [PLEA in row["text"] for row in contents(tmp_path / "spread", "documents")[1]] == [True] * 13
+    assert [len(site.hits("/oak")) for site in sites] == asked
+
+    refused = run(tmp_path, *crawl, "--ray", "local", "--out", "dataset")
+    assert refused.returncode == 1 and "which no cluster job wrote" in refused.stderr
+
+
+def test_an_address_where_no_cluster_listens_is_refused_at_once(tmp_path):
+    (tmp_path / "saved.html").write_text(article("saved"))
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(blocksift.BlocksiftError, match=f"cannot use Ray at {address}: .*refused"):
+            blocksift.crawl(tmp_path / "saved.html", out=tmp_path / "dataset", ray=address)
+
+
+@pytest.fixture
+def s3_dataset(monkeypatch):
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_DEFAULT_REGION": "us-east-1"}
+    for name, value in (keys | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(name, value)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    place = {"endpoint_override": f"127.0.0.1:{server.get_host_and_port()[1]}", "scheme": "http", "region": "us-east-1"}
+    S3FileSystem(access_key="test", secret_key=SECRET, allow_bucket_creation=True, **place).create_dir("corpus")
+    yield "s3://corpus/dataset?" + "&".join(f"{name}={value}" for name, value in place.items())
+    server.stop()
+
+
+def test_a_page_that_kills_its_worker_is_recorded_and_s3_has_each_page_once(tmp_path, s3_dataset, monkeypatch):
+    targets = [html_target(article(name), f"https://example.com/{name}") for name in NAMES]
+    targets.insert(1, Target("https://example.com/deadly", open=partial(os._exit, 1)))
+    monkeypatch.setattr("blocksift.jobs.cluster.job.read_sources", lambda *_: targets)
+
+    crawl = blocksift.crawl([], out=s3_dataset, ray="local", drop=FURNITURE)
+
+    assert crawl.summary.statuses == {"ok": 6, "crashed": 1}
+    assert sorted(crawl.documents().url) == sorted(f"https://example.com/{name}" for name in NAMES)
+    assert "worker died" in crawl.sql("SELECT error FROM pages WHERE url LIKE '%deadly'").error[0]
+    answer = run(tmp_path, "sql", "--db", s3_dataset, "SELECT pages, documents, nodes_removed FROM site_stats")
+    assert answer.stdout.split() == ["pages,documents,nodes_removed", "7,6,6"], answer.stderr
+    assert run(tmp_path, "report", "--db", s3_dataset).returncode == 0
+    assert PLEA in (tmp_path / "run.html").read_text()

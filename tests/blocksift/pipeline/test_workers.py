@@ -1,0 +1,36 @@
+import os
+import time
+from contextlib import closing
+
+import pytest
+
+from blocks.data import Choices
+from blocks.errors import BlocksiftError
+from blocksift.pipeline import stages
+from blocksift.pipeline.workers import WorkerDied, Workers
+from tests.blocksift.sites import alive, descendants, until
+
+
+def test_a_death_costs_only_the_call_that_caused_it():
+    with closing(Workers(2)) as workers:
+        before, fatal, after = workers.submit(abs, -1), workers.submit(os._exit, 7), workers.submit(print, "noise")
+        with pytest.raises(WorkerDied, match="status 7"):
+            fatal.result()
+        assert (before.result(), after.result(), workers.submit(abs, -2).result()) == (1, None, 2)
+
+
+def test_closing_ends_a_busy_worker():
+    others = descendants()
+    with closing(Workers(1)) as workers:
+        busy = workers.submit(time.sleep, 1000)
+        until(lambda: descendants() - others)
+        ours = descendants() - others
+    assert not alive(ours)
+    assert isinstance(busy.exception(), BlocksiftError)
+
+
+def test_a_warm_worker_has_neither_pandas_nor_duckdb():
+    with closing(Workers(1)) as workers:
+        assert workers.submit(stages.warm_up_rows, Choices()).result().analyser
+        modules = workers.submit(eval, "set(__import__('sys').modules)").result()
+    assert "pyarrow" in modules and not modules & {"pandas", "duckdb", "playwright"}

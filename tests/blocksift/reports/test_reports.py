@@ -1,0 +1,235 @@
+"""The inspector and the report, written by the command and opened in a browser."""
+
+import os
+import shlex
+import threading
+from html import escape
+
+import pytest
+from playwright.sync_api import expect
+
+import blocksift
+from blocksift.reports import inspector, subjects
+from blocksift.reports.run import report_html
+from render.browser.install import BROWSER_VARIABLE
+from render.sources.targets import url_target
+from store.database import connections, overview
+from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run, started, until
+from tests.store.samples import ask, failure, fill, outcome
+
+HOSTILE = (
+    """</script></title><!--<script>window.broken=1</script><img src=/leak onerror="window.broken=1">{{7*7}}'&lt;"""
+)
+NAMES = ("ash", "birch", "cedar")
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def show(page):
+    """Opens a file, and afterwards holds that it asked for nothing, and that nothing in it failed or was refused."""
+    complaints = []
+    page.set_default_timeout(PATIENCE_S * 1000)
+    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+
+    def opened(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    assert [each for each in complaints if not each.startswith("data:")] == []
+    assert page.evaluate("window.broken") is None
+
+
+@pytest.fixture(scope="module")
+def crawled(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+    urls = [server.route(f"/inspected/{name}", article(name)) for name in NAMES]
+    urls.append(f"{server.origin}/inspected/missing")
+    blocksift.crawl(urls, folder / "crawl.duckdb", folder / "dataset")
+    return folder, urls
+
+
+def written(folder, *arguments, **options):
+    done = run(folder, *arguments, "-o", "out.html", **options)
+    assert done.returncode == 0, done.stderr
+    return folder / "out.html"
+
+
+def stored(db, url, into, **given):
+    path = into / "page.html"
+    path.write_text(inspector.inspector_html(subjects.from_store(url, db, given, connections.ignore)), encoding="utf-8")
+    return path
+
+
+def test_a_saved_page_is_outlined_on_its_screenshot_and_the_suggested_command_gets_a_block_back(show, tmp_path):
+    (tmp_path / "it's.html").write_text(article("ash"))
+    page = show(written(tmp_path, "inspect", "it's.html", "--drop", "footer"))
+    assert page.locator("#picture").evaluate("image => image.naturalWidth") == 1280
+    expect(page.locator("#text")).to_contain_text(paragraphs("ash")[0])
+    expect(page.locator("#text").get_by_text("Newsletter")).to_be_hidden()
+
+    page.get_by_role("button", name="Copyright").hover()
+    expect(page.locator("#details")).to_contain_text("Leave out the --drop")
+    page.get_by_role("button", name="Newsletter").click()
+    page.locator("#outlines .kept").first.hover()
+    for words in ("Dropped", "navigation", "Link density", "Score by density"):
+        expect(page.locator("#details")).to_contain_text(words)
+    command = shlex.split(page.locator(".remedy button").get_attribute("title"))
+    assert command == ["blocksift", "extract", "it's.html", "--drop", "footer", "--keep", "nav"]
+    assert "Newsletter" in run(tmp_path, *command[1:]).stdout
+
+
+def test_the_screenshot_has_the_panels_that_the_snapshot_opened(renderers, server, page):
+    url = server.page('<details><summary>More</summary><p style="height: 2000px">Folded away.</p></details>')
+    _, picture = renderers.run(renderers.get().screenshot(url_target(url)))
+    page.goto(server.page(picture, content_type="image/jpeg"))
+    assert page.locator("img").evaluate("image => image.naturalHeight") > 2000
+
+
+def test_a_stored_page_needs_no_fetch_and_no_browser_and_shows_its_impurity(show, crawled, server):
+    folder, urls = crawled
+    no_browser = os.environ | {"PATH": "", BROWSER_VARIABLE: "/nowhere"}
+    page = show(written(folder, "inspect", urls[0], "--db", "crawl.duckdb", env=no_browser))
+    assert len(server.hits(urls[0])) == 1
+    expect(page.locator("#sketch")).to_contain_text(paragraphs("ash")[0])
+    page.locator("#outlines .kept").first.click(position={"x": 5, "y": 5})
+    page.locator("#details button.node.impurity").click()
+    expect(page.locator(".reason")).to_contain_text("Seen on 3 pages")
+    expect(page.locator(".flag")).to_have_text(["--impurity off", "--keep 'div.story > p:nth-of-type(5)'"])
+    expect(page.locator("#text").get_by_text(PLEA)).to_be_hidden()
+    page.get_by_label("Show dropped text").check()
+    expect(page.locator("#text").get_by_text(PLEA)).to_be_visible()
+
+
+@pytest.mark.parametrize("given", [{"impurity": "off"}, {"keep": ("div.story > p:nth-of-type(5)",)}])
+def test_other_choices_are_tried_without_changing_the_store(show, crawled, tmp_path, given):
+    folder, urls = crawled
+    page = show(stored(folder / "crawl.duckdb", urls[0], tmp_path, **given))
+    expect(page.locator("#text").get_by_text(PLEA)).to_be_visible()
+    expect(page.locator(".origin")).to_contain_text("A trial")
+    assert ask(folder / "crawl.duckdb", "FROM documents WHERE text LIKE '%Follow us%'") == []
+
+
+def test_the_stores_own_verdicts_are_shown_and_the_switch_and_keys_lead_to_others(show, crawled, tmp_path):
+    folder, urls = crawled
+    db = tmp_path / "crawl.duckdb"
+    db.write_bytes((folder / "crawl.duckdb").read_bytes())
+    with connections.write(db) as connection:
+        connection.execute("UPDATE nodes SET kept = true, reason = 'an earlier rule' WHERE node_id = 0")
+    page = show(stored(db, urls[0], tmp_path))
+    page.get_by_label("model", exact=True).focus()
+    page.keyboard.press("Tab")
+    expect(page.locator(".reason")).to_have_text("An earlier rule.")
+    page.keyboard.press("Enter")
+    page.get_by_label("density", exact=True).check()
+    expect(page.locator(".reason")).to_contain_text("Passed over by the density method")
+    expect(page.locator("#text").get_by_text("Newsletter")).to_be_hidden()
+    page.locator("#outlines button").first.press("ArrowDown")
+    expect(page.locator(".excerpt")).to_contain_text("On ash")
+
+
+def test_a_pages_text_stays_text(show, server, tmp_path):
+    text = escape(HOSTILE)
+    look = "color: color(display-p3 1 0 0); background: url(/leak) oklch(90% 0.1 90)"
+    extra = f"""<p class="{text}" id="{text}" style="{look}">{text} <a href="javascript:broken=1">Here.</a></p>
+        <img src="/tree.png?{text}" alt="{text}" width="600" height="400"><pre class="language-{text}">{text}</pre>"""
+    html = article(text, extra=extra) + f'<aside class="{text} $(id)"><x:y><a href="/">{text}</a></x:y></aside>'
+    url = server.route("/hostile", html) + "?<b>'\"{{7*7}}"
+    db = tmp_path / "crawl.duckdb"
+    blocksift.crawl([url], db, keep=".story")
+    page = show(stored(db, url, tmp_path))
+    expect(page.locator("header h1")).to_contain_text("window.broken=1")
+    expect(page.locator("#text .picture")).to_have_text(HOSTILE)
+    expect(page.locator("#text pre")).to_have_text(HOSTILE)
+    expect(page.locator("#sketch")).to_contain_text(HOSTILE)
+    page.locator("#outlines .dropped").last.click()
+    expect(page.locator(".flag")).to_have_text("--keep aside")
+    expect(page.locator(".excerpt")).to_have_text(HOSTILE)
+    assert (page.locator("img, [href], [src], b").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp_path):
+    intruder = f'<script>window.broken = 1</script><img src="{server.origin}/intruder"></body>'
+    path = tmp_path / "run.html"
+    path.write_text(
+        report_html(crawled[0] / "dataset", connections.ignore).replace("</body>", intruder), encoding="utf-8"
+    )
+    page.goto(path.as_uri())
+    assert (page.evaluate("window.broken"), server.hits("/intruder")) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["{missing}"], "404"),
+        (["{missing}", "--db", "crawl.duckdb"], "404"),
+        (["{missing}-too", "--db", "crawl.duckdb"], "is not in crawl.duckdb"),
+        (["{missing}", "--db", "dataset"], "a dataset has no snapshots"),
+        (["{missing}", "-o", "crawl.duckdb"], "left untouched"),
+        (["{missing}", "-o", "nowhere/page.html"], "there is no folder"),
+    ],
+)
+def test_a_failure_is_one_line_and_writes_nothing(crawled, arguments, words):
+    folder, urls = crawled
+    done = run(folder, "inspect", *(each.format(missing=urls[-1]) for each in arguments))
+    last = done.stderr.splitlines()[-1]
+    assert done.returncode == 1 and last.startswith("error: ") and words in last
+    assert "Traceback" not in done.stderr and not (folder / "page.html").exists()
+
+
+@pytest.mark.parametrize("db", ["crawl.duckdb", "dataset"])
+def test_the_report_sums_up_a_store_or_a_dataset(show, crawled, db):
+    page = show(written(crawled[0], "report", "--db", db))
+    expect(page.locator("#totals dd")).to_have_text(["4", "3", "1", "1", "3"])
+    expect(page.locator("#statuses")).to_contain_text("75.0%")
+    expect(page.locator("#statuses")).to_contain_text("/inspected/missing")
+    expect(page.locator("#impurities tr")).to_contain_text([PLEA])
+    expect(page.locator("#runs")).to_have_count(0 if db == "dataset" else 1)
+    assert sorted(page.locator("#doubts bdi").all_inner_texts()) == [f"On {name}" for name in NAMES]
+    for plot in page.locator("figure").all()[:2]:
+        assert sum(int(bar.split()[-2]) for bar in plot.locator("rect title").all_text_contents()) == 3
+    expect(page.locator("figure")).to_have_count(3)
+
+
+def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show, tmp_path):
+    count = overview.MAX_SITES + 1
+    pages = [outcome(f"{HOSTILE}{n}", "Text.", site=f"{HOSTILE}{n}", title=HOSTILE) for n in range(count)]
+    db = fill(tmp_path / "crawl.duckdb", *pages, failure(HOSTILE))
+    with connections.write(db) as connection:
+        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false FROM range(99)"
+        connection.execute(f"INSERT INTO impurities {rows}", {"text": HOSTILE})
+    page = show(written(tmp_path, "report"))
+    expect(page.locator(".notice")).to_contain_text("still to be learned")
+    expect(page.locator("#sites td.wide")).to_have_count(overview.MAX_SITES)
+    expect(page.locator("#doubts bdi")).to_have_text([HOSTILE] * overview.MAX_DOUBTS)
+    expect(page.locator("#impurities td bdi")).to_have_text([HOSTILE] * overview.MAX_IMPURITIES_A_SITE)
+    expect(page.locator("script, img, [href]")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("pages", "words"), [([], "No page has arrived"), ([failure("https://a.test/")], "no answer")])
+def test_a_crawl_without_documents_has_a_report(tmp_path, pages, words):
+    assert words in report_html(fill(tmp_path / "crawl.duckdb", *pages), connections.ignore)
+
+
+def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
+    site, released = new_server(), threading.Event()
+    slow = site.page(lambda handler: released.wait(PATIENCE_S) and handler.reply(article("slow")))
+    with started(tmp_path, "crawl", site.page(article("quick")), slow, "--timeout", str(PATIENCE_S)) as crawl:
+        until(lambda: "On quick" in run(tmp_path, "report", "-o", "-").stdout)
+        assert crawl.poll() is None
+        released.set()
+        assert crawl.wait(PATIENCE_S) == 0
+    assert "On slow" in report_html(tmp_path / "crawl.duckdb", connections.ignore)
+
+
+def test_the_parts_of_a_paged_article_are_drawn_one_under_another(show, server, tmp_path):
+    server.route("/paged?page=2", article("second", ending="The end."))
+    url = server.route("/paged?page=1", article("first", extra='<p><a rel="next" href="?page=2">Next page</a></p>'))
+    blocksift.crawl([url], tmp_path / "crawl.duckdb")
+    page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
+    page.locator("#text").get_by_text(paragraphs("second")[0]).click()
+    text, cursor = page.locator("#sketch").get_by_text(paragraphs("second")[0]), page.locator("#cursor")
+    assert text.bounding_box()["y"] == pytest.approx(cursor.bounding_box()["y"], abs=5)

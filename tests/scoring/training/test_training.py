@@ -1,0 +1,76 @@
+"""Training, on generated sites whose content is known."""
+
+import gzip
+import json
+import random
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from blocksift import train
+from scoring.model.stages import Model
+from scoring.training.labels import f1, label_nodes
+from scoring.training.learners import boost, to_forest
+
+WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()
+
+
+def write_corpus(folder, sites):
+    rng = random.Random(0)
+
+    def sentence():
+        return " ".join(rng.choices(WORDS, k=rng.randint(12, 30))) + "."
+
+    records, labels = [], []
+    for number in range(sites):
+        url, body = f"https://site{number}.test/post", [sentence() for _ in range(12)]
+        links = "".join(f'<li><a href="/{word}">{word}</a>' for word in WORDS)
+        html = f"<ul>{links}</ul><main><p>{'<p>'.join(body)}</main><aside><p>{sentence()}<p>{sentence()}</aside>"
+        http = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{html}"
+        head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\nWARC-Date: 2026-01-01T00:00:00Z\r\n"
+        head += f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(http)}\r\n\r\n"
+        records.append(gzip.compress(f"{head}{http}\r\n\r\n".encode()))
+        labels.append(json.dumps({"url": url, "text": "\n".join(body)}))
+    (folder / "own.warc.gz").write_bytes(b"".join(records))
+    (folder / "own.jsonl.gz").write_bytes(gzip.compress("\n".join(labels).encode()))
+
+
+def run_training(folder, out):
+    return CliRunner().invoke(train.main, [str(folder), "--out", str(folder / out), "--cache", str(folder / "cache")])
+
+
+def test_training_learns_and_is_repeatable(tmp_path):
+    write_corpus(tmp_path, 60)
+    first, second = run_training(tmp_path, "a.npz"), run_training(tmp_path, "b.npz")
+    assert (first.exit_code, second.exit_code) == (0, 0), first.output
+    name, score = first.stdout.split()
+    assert name == "own" and float(score) > 0.98
+    assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
+    assert Model.from_bytes((tmp_path / "a.npz").read_bytes()).with_layout
+
+
+@pytest.mark.parametrize(("sites", "message"), [(0, "has no NAME.jsonl.gz"), (3, "too few sites")])
+def test_too_little_data_is_a_clear_error(tmp_path, sites, message):
+    write_corpus(tmp_path, sites)
+    result = run_training(tmp_path, "a.npz")
+    assert result.exit_code == 1 and message in result.stderr
+    assert not (tmp_path / "a.npz").exists()
+
+
+@pytest.mark.parametrize("settings", [{"objective": "binary"}, {"objective": "multiclass", "num_class": 3}])
+def test_the_forest_agrees_with_the_library_that_grew_it(settings):
+    rows = np.random.default_rng(0).normal(size=(700, 5)).round(1).astype(np.float32)
+    labels = (rows[:, 0] > rows[:, 1]) + (rows[:, 2] > 0) * (settings.get("num_class", 2) - 2)
+    boosters = [boost(settings | {"num_iterations": 8}, rows[half::2], labels[half::2]) for half in (0, 1)]
+    expected = np.mean([booster.predict(rows, raw_score=True) for booster in boosters], axis=0)
+    assert to_forest(boosters).margins(rows) == pytest.approx(expected.reshape(len(rows), -1), abs=1e-5)
+
+
+def test_of_a_repeated_text_the_copy_in_the_body_is_labelled():
+    body = ["Tides", "The gauge is read every hour.", "It runs twelve minutes late."]
+    assert label_nodes(["Tides", "Home", *body, "Contact us"], "\n".join(body)).tolist() == [0, 0, 1, 1, 1, 0]
+
+
+def test_f1_counts_runs_of_tokens():
+    assert f1("潮水上涨了", "潮水上涨", 4) == pytest.approx(2 * 1 / (2 + 1))
