@@ -1,9 +1,11 @@
-"""The records that pass between stages: capture -> analysis -> outcome for a page, and a lesson for a site."""
+"""What passes between the stages of one page: capture -> analysis -> outcome."""
 
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+
+from blocks.nodes.node import Node
 
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",
@@ -11,16 +13,10 @@ Status = Literal[
 ]  # fmt: skip
 Method = Literal["model", "density", "visual"]
 ImpurityMode = Literal["guarded", "literal", "off"]
-Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table", "code", "formula"]
 Role = Literal[
     "content", "title", "byline", "comment", "navigation", "related", "advert", "footer", "dialog", "other"
 ]  # fmt: skip
 PageType = Literal["article", "forum", "documentation", "product", "listing", "collection", "service"]
-
-# Bits of `Run.marks`.
-BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
-
-LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
 
 
 class Capture(Struct, frozen=True):
@@ -35,46 +31,8 @@ class Capture(Struct, frozen=True):
     site: str | None = None  # the user's own grouping, if any
     elapsed_ms: int = 0
     snapshots: tuple[bytes, ...] = ()  # packed: the page, then any further parts of a paged article
-
-
-class Run(Struct, frozen=True, array_like=True, gc=False):
-    """A stretch of inline text with one look. A line break is a newline in `text`."""
-
-    text: str
-    marks: int = 0
-    link: str | None = None  # as the page wrote it
-
-
-class Nest(Struct, frozen=True, array_like=True, gc=False):
-    """One level of list or quotation around a node. The two ids tell neighbours apart."""
-
-    tag: Literal["ul", "ol", "blockquote"]
-    container: int
-    item: int = 0
-    number: int = 0
-
-
-class Node(Struct, frozen=True, array_like=True, gc=False):
-    """The smallest unit that is kept or dropped. Its id is its index in the page's list."""
-
-    kind: Kind
-    text: str  # plain text; empty for an image
-    hash: int  # identity across pages, a signed 64-bit number: of the text, or of an image's link
-    element: int  # the snapshot element that holds it
-    box: tuple[int, int, int, int]  # x, y, width, height
-    runs: tuple[Run, ...] = ()
-    nesting: tuple[Nest, ...] = ()
-    level: int = 0  # of a heading
-    cells: tuple[tuple[tuple[Run, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
-    language: str | None = None  # of code
-    image: str | None = None  # absolute URL
-    alt: str | None = None
-
-    @property
-    def linked(self) -> bool:
-        """Whether it is a link, but for a bullet or a number."""
-        balance = sum([len(run.text) if run.link is not None else -LINKED_RATIO * len(run.text) for run in self.runs])
-        return balance > 0
+    incomplete: str | None = None  # see `blocks.incomplete`
+    opt_out: tuple[str, ...] = ()  # the reservations in the response's headers
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):
@@ -110,6 +68,7 @@ class Metadata(Struct, frozen=True):
     canonical_url: str | None = None
     next_page: str | None = None  # the next part of a paged article
     site_name: str | None = None  # the publication's or account's display name
+    opt_out: tuple[str, ...] = ()  # the reservations in its meta tags
 
 
 class Scores(Struct, frozen=True):
@@ -141,6 +100,7 @@ class Analysis(Struct, frozen=True):
     blocks: list[Block]
     scores: Scores
     parts: list[Part] = []
+    incomplete: str | None = None  # as far as the page itself shows it
 
 
 class Choices(Struct, frozen=True):
@@ -200,6 +160,8 @@ class Document(Struct, frozen=True):
     images: list[Image]
     comments: list[str]
     confidence: float
+    incomplete: str | None = None
+    opt_out: list[str] | None = None
 
     def _repr_html_(self) -> str:
         return self.html
@@ -216,49 +178,3 @@ class Outcome(Struct, frozen=True):
     verdicts: list[Verdict] = []
     block_verdicts: list[BlockVerdict] = []
     document: Document | None = None
-
-
-class Item(Struct, frozen=True, array_like=True, gc=False):
-    """A selected node, as impurity learning sees it."""
-
-    node_id: int
-    kind: Kind
-    hash: int
-    text: str  # an image's URL
-    linked: bool = False
-
-
-class SitePage(Struct, frozen=True):
-    """A page's selected nodes in reading order."""
-
-    url: str
-    published: str | None
-    title: str | None
-    canonical_url: str | None
-    page_type: PageType
-    items: list[Item]
-
-
-class NodeHash(Struct, frozen=True, gc=False):
-    """A node that a site's table still remembers."""
-
-    hash: int
-    pages: int
-    counter: int  # pages since it was last seen
-
-
-class Impurity(Struct, frozen=True):
-    hash: int
-    kind: Kind
-    text: str
-    pages: int
-    counter: int  # pages since it was last seen
-    retired: bool
-
-
-class Lesson(Struct, frozen=True):
-    """What a site's pages teach."""
-
-    impurities: list[Impurity] = []
-    node_hashes: list[NodeHash] = []
-    removals: dict[str, dict[int, int]] = {}  # url -> node id -> `Impurity.hash`; no entry for a clean page

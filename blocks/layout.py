@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.data import Block, Node
+from blocks.data import Block
 from blocks.measure import Measure
 from blocks.nodes.cutter import cut_nodes
+from blocks.nodes.node import Node
 from blocks.segment import segment
 from blocks.snapshot import Snapshot
 from blocks.tree import Tree

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from blocks.data import Node
 from blocks.measure import Measure
+from blocks.nodes.node import Node
 from blocks.snapshot import Style
 from blocks.tree import Tree
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from blocks.data import Node, Status
+from blocks.data import Status
+from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 from blocks.text import length
 

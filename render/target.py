@@ -1,7 +1,7 @@
 """What sources hand to the renderer."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from blocks.data import Status
@@ -38,6 +38,8 @@ class SavedPage:
     find: Callable[[str], Resource | None]  # a stylesheet, frame or script saved with it, by absolute URL
     http_status: int | None = None
     fetched_at: datetime | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)  # of the archived response, with names in lower case
+    incomplete: str | None = None  # see `blocks.incomplete`
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from blocks.data import Node
 from blocks.layout import Flags, Floats
+from blocks.nodes.node import Node
 from scoring.features.page import Features
 from scoring.model.learners import sigmoid
 from scoring.model.stages import PAGE_TYPES

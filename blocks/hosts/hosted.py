@@ -23,3 +23,4 @@ class Hosted(Struct, frozen=True):
     metadata: Metadata = Metadata()  # outranks what the page declares
     status: Status = "ok"
     error: str | None = None
+    incomplete: str | None = None

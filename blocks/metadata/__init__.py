@@ -1,6 +1,6 @@
 """A page's title, author, date, language and addresses: what it declares, checked against what it shows."""
 
-from blocks.data import Metadata, Node
+from blocks.data import Metadata
 from blocks.hosts import declared_url
 from blocks.metadata.author import read_author
 from blocks.metadata.byline import byline_nodes
@@ -9,6 +9,7 @@ from blocks.metadata.language import read_language
 from blocks.metadata.paging import next_page
 from blocks.metadata.published import read_published
 from blocks.metadata.title import read_title
+from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from blocks.data import Node
 from blocks.metadata.byline import Line, line_of, names_of
 from blocks.metadata.dates import find_dates
 from blocks.metadata.declared import Declared, tidy
 from blocks.metadata.title import key
+from blocks.nodes.node import Node
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",

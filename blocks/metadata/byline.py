@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from blocks.data import Node
+from blocks.nodes.node import Node
 from blocks.snapshot import Element, Snapshot
 from blocks.text import length
 

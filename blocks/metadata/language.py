@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from blocks.data import Node
 from blocks.metadata.declared import Declared
+from blocks.nodes.node import Node
 from blocks.text import CJK_CHARACTER_LENGTH
 
 _SAMPLE_CHARACTERS = 1200

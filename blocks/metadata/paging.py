@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from blocks.data import Node
 from blocks.hosts import declared_url
 from blocks.metadata.declared import Declared
+from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 from blocks.text import length
 from blocks.tree import absolute_link

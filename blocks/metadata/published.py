@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from blocks.data import Node
 from blocks.metadata.byline import Line, line_of, names_of
 from blocks.metadata.dates import date_in_url, declared_date, find_dates
 from blocks.metadata.declared import Declared
+from blocks.nodes.node import Node
 
 _PUBLISHED_META = re.compile(
     r"publi(?:sh|cation).*(?:date|time|at$)|date.*publish|pub[-_.]?(?:date|time)|issued$|published$"

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from blocks.data import Node
 from blocks.hosts import declared_url, site_of
 from blocks.metadata.declared import Declared, tidy
+from blocks.nodes.node import Node
 from blocks.text import CJK, length
 
 _SEPARATOR = re.compile(

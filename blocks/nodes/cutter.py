@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks import text
-from blocks.data import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, Nest, Node, Run
 from blocks.measure import Measure
 from blocks.nodes.code import code_language, code_text, is_code
 from blocks.nodes.lines import BREAK, plain, set_line
 from blocks.nodes.looks import join_markers, promote_headings
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, Nest, Node, Run
 from blocks.nodes.tables import Cell, lists_properties, table_grid, table_rows
 from blocks.nodes.tex import displayed_formula, has_typesetter, mark_formulas
 from blocks.snapshot import Element

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from blocks.data import MATH, Run
+from blocks.nodes.node import MATH, Run
 from blocks.text import CJK
 
 BREAK = "\r"  # a forced line break; "\n" is a mere line break in the source

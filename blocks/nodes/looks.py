@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from blocks import text
-from blocks.data import BOLD, Node, Run
 from blocks.measure import Measure
+from blocks.nodes.node import BOLD, Node, Run
 from blocks.tree import Tree
 
 _PRICE = re.compile(r"[A-Z]{0,3} ?[$€£¥￥₹₩] ?\d[\d.,]*+(?! [a-z])|\d[\d.,]* ?[$€£元円]$")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from blocks.data import Run
+from blocks.nodes.node import Run
 from blocks.tree import Tree
 
 Cell = tuple[Run, ...]

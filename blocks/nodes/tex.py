@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from blocks.data import CODE, MATH, Run
+from blocks.nodes.node import CODE, MATH, Run
 from blocks.snapshot import Snapshot
 
 _TYPESETTER = re.compile("mathjax|katex", re.I)

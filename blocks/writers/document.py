@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blocks.data import Analysis, Capture, Document, Image, Node, Run, Verdict
+from blocks.data import Analysis, Capture, Document, Image, Verdict
+from blocks.incomplete import CONFIDENCE_FACTOR, joined
+from blocks.nodes.node import Node, Run
 from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
@@ -48,6 +50,7 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         )
         for span in scores.comments
     )
+    incomplete = joined(capture.incomplete, analysis.incomplete)
     return Document(
         id=f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, capture.url)}>",
         url=capture.url,
@@ -66,5 +69,7 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         page_type=scores.page_type,
         images=images,
         comments=[comment for comment in comments if comment],
-        confidence=scores.confidence,
+        confidence=scores.confidence * (CONFIDENCE_FACTOR if incomplete else 1),
+        incomplete=incomplete,
+        opt_out=sorted({*capture.opt_out, *metadata.opt_out}) or None,
     )

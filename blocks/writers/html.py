@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from lxml import etree
 
-from blocks.data import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
 from blocks.writers.markdown import shared_levels
 
 _TAGS = ((BOLD, "strong"), (ITALIC, "em"), (STRUCK, "del"), (SUPERSCRIPT, "sup"), (SUBSCRIPT, "sub"), (CODE, "code"))

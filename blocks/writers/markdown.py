@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from blocks.data import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
 
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
 _LINE_START = re.compile(

@@ -10,8 +10,9 @@ from typing import Any, Self, Unpack
 
 import msgspec
 
-from blocks.data import Capture, Document, Impurity, Outcome, Status
+from blocks.data import Capture, Document, Outcome, Status
 from blocks.errors import BlocksiftError
+from blocks.lessons import Impurity
 from blocksift.options import Options, Source, as_sources, logger, split_options
 from blocksift.pipeline import stages
 from blocksift.pipeline.flow import joined, results

@@ -7,7 +7,8 @@ from collections import deque
 from concurrent.futures import Future
 from contextlib import closing
 
-from blocks.data import Choices, ImpurityMode, Lesson
+from blocks.data import Choices, ImpurityMode
+from blocks.lessons import Lesson
 from blocksift import __version__
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline import stages

@@ -8,21 +8,10 @@ from types import MappingProxyType
 import xxhash
 from msgspec.structs import asdict, replace
 
-from blocks.data import (
-    Analysis,
-    BlockVerdict,
-    Capture,
-    Choices,
-    Item,
-    Metadata,
-    Method,
-    Outcome,
-    Part,
-    SitePage,
-    Verdict,
-)
+from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Verdict
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.layout import lay_out
+from blocks.lessons import Item, SitePage
 from blocks.metadata import read_metadata
 from blocks.selectors import compile_selector, match
 from blocks.snapshot import unpack
@@ -48,7 +37,7 @@ def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
 def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
     snapshot = hosted.snapshot
     layout = lay_out(snapshot)
-    told = {name: value for name, value in asdict(hosted.metadata).items() if value is not None}
+    told = {name: value for name, value in asdict(hosted.metadata).items() if value}
     metadata = replace(read_metadata(snapshot, layout.nodes), **told)
     status, error = capture.status, capture.error
     if hosted.status != "ok":
@@ -58,7 +47,16 @@ def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
     scores = score_page(layout, metadata, model, hosted.body)
     size = snapshot.width, snapshot.height
     return Analysis(
-        status, error, hosted.site, metadata, size, layout.nodes, layout.blocks, scores, [Part(0, snapshot.base)]
+        status,
+        error,
+        hosted.site,
+        metadata,
+        size,
+        layout.nodes,
+        layout.blocks,
+        scores,
+        [Part(0, snapshot.base)],
+        hosted.incomplete,
     )
 
 

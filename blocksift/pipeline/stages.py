@@ -10,8 +10,9 @@ from functools import cache
 import msgspec
 import xxhash
 
-from blocks.data import Analysis, Capture, Choices, Impurity, Outcome, Status
+from blocks.data import Analysis, Capture, Choices, Outcome, Status
 from blocks.hosts import site_of
+from blocks.lessons import Impurity
 from blocks.snapshot import Element, Snapshot, Style, pack
 from blocksift import __version__
 from store.data import Basis, PageRows, StoredPage, unpack_analysis

@@ -9,7 +9,8 @@ import lxml.html
 import msgspec
 from msgspec import Struct
 
-from blocks.data import Analysis, BlockVerdict, Method, Node, Verdict
+from blocks.data import Analysis, BlockVerdict, Method, Verdict
+from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html

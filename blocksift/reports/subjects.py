@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from blocks.data import Analysis, Capture, Choices, Impurity, Method, Outcome, Verdict
+from blocks.data import Analysis, Capture, Choices, Method, Outcome, Verdict
 from blocks.errors import BlocksiftError
+from blocks.lessons import Impurity
 from blocksift.api.extraction import PageFailure
 from blocksift.pipeline import stages
 from render.options import RenderOptions

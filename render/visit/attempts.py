@@ -72,6 +72,7 @@ class _Findings:
     http_status: int | None = None
     fetched_at: datetime | None = None
     snapshots: tuple[bytes, ...] = ()
+    incomplete: str | None = None
     picture: bytes | None = None
     elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
 
@@ -104,6 +105,7 @@ class Attempts:
             site=target.site,
             elapsed_ms=round(1000 * found.elapsed_s),
             snapshots=found.snapshots,
+            incomplete=found.incomplete,
         )
         return capture, found.picture
 
@@ -129,6 +131,7 @@ class Attempts:
     async def _visit_saved(self, saved: SavedPage) -> None:
         found = self._found
         found.final_url, found.http_status, found.fetched_at = saved.url, saved.http_status, saved.fetched_at
+        found.incomplete = saved.incomplete
         error = judge_code(saved.http_status or 200)
         if error is None or saved.http_status in MAY_BE_WALL:
             await persist(partial(self._try_saved, saved))

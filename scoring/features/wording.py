@@ -8,8 +8,8 @@ from zlib import crc32
 
 import numpy as np
 
-from blocks.data import BOLD, ITALIC, Kind, Node
 from blocks.layout import LENGTH, LINK_COUNT, PUNCTUATION, Floats, Layout, densities
+from blocks.nodes.node import BOLD, ITALIC, Kind, Node
 from blocks.text import CJK
 from scoring.features.columns import Columns
 from scoring.features.structure import Bags, Structure

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from blocks import text
-from blocks.data import Item, SitePage
+from blocks.lessons import Item, SitePage
 from scoring.impurity.counters import Tables
 from scoring.impurity.cues import has_cue, is_about
 

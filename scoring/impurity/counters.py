@@ -8,7 +8,7 @@ from collections import deque
 
 from msgspec import Struct
 
-from blocks.data import Impurity, Item, NodeHash
+from blocks.lessons import Impurity, Item, NodeHash
 
 FORGET_PAGES = 100  # a stored node is forgotten when this many pages in a row lack it
 RETIRE_PAGES = 200  # a repeat is retired when this many pages in a row lack it

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 
 from blocks import text
-from blocks.data import Item
+from blocks.lessons import Item
 
 MAX_LABEL_LENGTH = 40
 MAX_TITLE_LENGTH = 200

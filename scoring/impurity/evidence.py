@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from msgspec import Struct
 
 from blocks import text
-from blocks.data import Item, SitePage
+from blocks.lessons import Item, SitePage
 from scoring.impurity.cues import Shape, has_cue, is_about, opens_reading_list, shape
 
 MAX_GAP_NODES = 2  # one-off lines in a row inside a run, or above a header

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel
 
 from blocks import text
-from blocks.data import Impurity, Item
+from blocks.lessons import Impurity, Item
 
 MIN_SIMILARITY = 0.8  # the share of two texts' characters that they have in common, in order
 MIN_NEAR_CHARACTERS = 12  # in a shorter text, one changed word changes the meaning

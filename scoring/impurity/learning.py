@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from blocks.data import Impurity, ImpurityMode, Item, Lesson, SitePage
+from blocks.data import ImpurityMode
+from blocks.lessons import Impurity, Item, Lesson, SitePage
 from scoring.impurity.copies import Copies
 from scoring.impurity.counters import RETIRE_PAGES, Tables
 from scoring.impurity.evidence import Outline, Repeat, convict, describe, outline, sweep

@@ -7,8 +7,9 @@ from zlib import crc32
 
 import numpy as np
 
-from blocks.data import Node, PageType
+from blocks.data import PageType
 from blocks.layout import Floats
+from blocks.nodes.node import Node
 from scoring.features.columns import LAYOUT
 from scoring.features.page import Features
 from scoring.training.labels import f1, label_nodes

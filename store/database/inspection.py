@@ -5,8 +5,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from blocks.data import Choices, Impurity, Status, Verdict
+from blocks.data import Choices, Status, Verdict
 from blocks.errors import BlocksiftError
+from blocks.lessons import Impurity
 from store.data import StoredPage
 from store.database.connections import Notify, read, statement
 from store.database.lessons import site_impurities

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from blocks.data import Impurity, Item, Lesson, SitePage
+from blocks.lessons import Impurity, Item, Lesson, SitePage
 from store.data import pack_removals
 from store.database.connections import Connection, Notify, read, statement, stream
 from store.schema import TABLES, page_id

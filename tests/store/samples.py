@@ -2,19 +2,8 @@
 
 from datetime import UTC, datetime
 
-from blocks.data import (
-    Analysis,
-    Block,
-    BlockVerdict,
-    Capture,
-    Document,
-    Image,
-    Metadata,
-    Node,
-    Outcome,
-    Scores,
-    Verdict,
-)
+from blocks.data import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
+from blocks.nodes.node import Node
 from store.data import Basis, StoredPage
 from store.database import connections, query
 from store.database.rows import page_rows

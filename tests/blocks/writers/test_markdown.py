@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from blocks.data import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, Run
 from blocks.nodes.lines import BREAK, plain, set_line
+from blocks.nodes.node import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, Run
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from blocks.data import Item, Lesson, SitePage
+from blocks.lessons import Item, Lesson, SitePage
 from blocks.text import identity
 from scoring.impurity.counters import FORGET_PAGES, RETIRE_PAGES
 from scoring.impurity.identity import image_link

@@ -1,4 +1,4 @@
-from blocks.data import Impurity, Lesson, NodeHash
+from blocks.lessons import Impurity, Lesson, NodeHash
 from store.data import Basis
 from store.database import connections, lessons
 from store.database.writer import open_store

@@ -1,0 +1,52 @@
+"""What impurity learning is given for a site, and what it gives back."""
+
+from msgspec import Struct
+
+from blocks.data import PageType
+from blocks.nodes.node import Kind
+
+
+class Item(Struct, frozen=True, array_like=True, gc=False):
+    """A selected node, as impurity learning sees it."""
+
+    node_id: int
+    kind: Kind
+    hash: int
+    text: str  # an image's URL
+    linked: bool = False
+
+
+class SitePage(Struct, frozen=True):
+    """A page's selected nodes in reading order."""
+
+    url: str
+    published: str | None
+    title: str | None
+    canonical_url: str | None
+    page_type: PageType
+    items: list[Item]
+
+
+class NodeHash(Struct, frozen=True, gc=False):
+    """A node that a site's table still remembers."""
+
+    hash: int
+    pages: int
+    counter: int  # pages since it was last seen
+
+
+class Impurity(Struct, frozen=True):
+    hash: int
+    kind: Kind
+    text: str
+    pages: int
+    counter: int  # pages since it was last seen
+    retired: bool
+
+
+class Lesson(Struct, frozen=True):
+    """What a site's pages teach."""
+
+    impurities: list[Impurity] = []
+    node_hashes: list[NodeHash] = []
+    removals: dict[str, dict[int, int]] = {}  # url -> node id -> `Impurity.hash`; no entry for a clean page

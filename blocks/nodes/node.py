@@ -1,0 +1,53 @@
+"""A node, and the runs of inline text in it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table", "code", "formula"]
+
+# Bits of `Run.marks`.
+BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
+
+LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
+
+
+class Run(Struct, frozen=True, array_like=True, gc=False):
+    """A stretch of inline text with one look. A line break is a newline in `text`."""
+
+    text: str
+    marks: int = 0
+    link: str | None = None  # as the page wrote it
+
+
+class Nest(Struct, frozen=True, array_like=True, gc=False):
+    """One level of list or quotation around a node. The two ids tell neighbours apart."""
+
+    tag: Literal["ul", "ol", "blockquote"]
+    container: int
+    item: int = 0
+    number: int = 0
+
+
+class Node(Struct, frozen=True, array_like=True, gc=False):
+    """The smallest unit that is kept or dropped. Its id is its index in the page's list."""
+
+    kind: Kind
+    text: str  # plain text; empty for an image
+    hash: int  # identity across pages, a signed 64-bit number: of the text, or of an image's link
+    element: int  # the snapshot element that holds it
+    box: tuple[int, int, int, int]  # x, y, width, height
+    runs: tuple[Run, ...] = ()
+    nesting: tuple[Nest, ...] = ()
+    level: int = 0  # of a heading
+    cells: tuple[tuple[tuple[Run, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
+    language: str | None = None  # of code
+    image: str | None = None  # absolute URL
+    alt: str | None = None
+    folded: bool = False  # kept although it was not on show
+
+    @property
+    def linked(self) -> bool:
+        """Whether it is a link, but for a bullet or a number."""
+        balance = sum([len(run.text) if run.link is not None else -LINKED_RATIO * len(run.text) for run in self.runs])
+        return balance > 0
