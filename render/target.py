@@ -49,6 +49,7 @@ class Target:
     url: str  # as listed, as the archive names it, or a file's URL, less personal tokens: the row's key
     request_url: str | None = None  # the address to fetch, for a live page
     open: Callable[[], SavedPage] | None = None  # for a saved or archived page; may raise PageError
+    archived_at: datetime | None = None  # of an archived page: a later capture replaces the stored one
     invalid: str | None = None  # why this line of a list is no URL, with its line number
     site: str | None = None  # the user's own grouping
     listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from blocks.hosts import PAGE_RULES
+from blocks.text import CJK
 
 WORLD = "blocksift"  # the isolated world, where the page's scripts cannot reach ours
 VIEWPORT = (1280, 900)
@@ -21,7 +22,7 @@ def source(*names: str) -> str:
 
 def walk_function() -> str:
     """A JavaScript function of the URL, or null, that a page can keep: compiled code then serves many snapshots."""
-    options = json.dumps({"maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES})
+    options = json.dumps({"maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES, "cjk": CJK})
     # The files only declare things, so their order does not matter.
     parts = sorted(f"walk/{path.name.removesuffix('.js')}" for path in (files("render.snapshot") / "walk").iterdir())
     return f"(url, leaveOpen) => {{\n{source(*parts)}\nreturn takeSnapshot({{ url, leaveOpen, ...{options} }});\n}}"
