@@ -1,7 +1,7 @@
 """A page's title, author, date, language and addresses: what it declares, checked against what it shows."""
 
 from blocks.data import Metadata
-from blocks.hosts import declared_url
+from blocks.hosts.sites import declared_url
 from blocks.metadata.author import read_author
 from blocks.metadata.byline import byline_nodes
 from blocks.metadata.declared import Declared
