@@ -1,7 +1,7 @@
 """The bottom-up segmenter: from the lowest containers to the root, nodes that belong together become blocks."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from blocks.tree import Tree
 
 _CONTAINER_KINDS = {"div": "div", "table": "table", "td": "table", "section": "section"}
 _MIN_KIND_SHARE = 0.15
-# These say for themselves that they are regions, whatever lays the page out; the first set never joins a neighbour.
+# These tags mark regions whichever kind of container lays the page out. The first set never joins a neighbour.
 _APART_TAGS = frozenset(("nav", "header", "footer", "aside", "dialog", "form", "h1"))
 _REGION_TAGS = _APART_TAGS | {"html", "body", "main", "article", "ul", "iframe", "frame"}
 _APART_POSITIONS = ("fixed", "sticky")
@@ -25,7 +25,7 @@ _MIN_INFORMATION_KEPT = 0.95
 
 
 class _Piece(Struct, gc=False):
-    """A range of nodes on its way to being a block."""
+    """A range of nodes that is a block, unless it is joined with its neighbours further up the tree."""
 
     start: int
     stop: int
@@ -33,7 +33,7 @@ class _Piece(Struct, gc=False):
     link_length: int
     punctuation: int
     pieces: int
-    longest: int  # length of its longest node, whose look stands for it
+    longest: int  # the length of its longest node, which gives the piece its style
     style: Style
     left: int
     right: int
@@ -94,8 +94,7 @@ def segment(tree: Tree, nodes: list[Node], measures: list[Measure]) -> list[tupl
     for index in reversed(held):
         element, pieces = tree.elements[index], held[index]
         if len(pieces) > 1:
-            pieces.sort(key=lambda piece: piece.start)
-            pieces = _merge(pieces)
+            pieces = [piece for stretch in _stretches(pieces) for piece in _merge(stretch)]
         if element.tag in _APART_TAGS or fixed[element.style]:
             for piece in pieces:
                 piece.apart = True
@@ -105,33 +104,48 @@ def segment(tree: Tree, nodes: list[Node], measures: list[Measure]) -> list[tupl
     return []
 
 
+def _stretches(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
+    """The pieces in reading order, split wherever a node of another container comes between two of them.
+
+    That happens in an inline container, whose loose text is in a line of the block around it. Only pieces of one
+    stretch are ever joined, so no block can overlap another.
+    """
+    pieces.sort(key=lambda piece: piece.start)
+    first = 0
+    for index in range(1, len(pieces)):
+        if pieces[index - 1].stop != pieces[index].start:
+            yield pieces[first:index]
+            first = index
+    yield pieces[first:]
+
+
 def _merge(pieces: list[_Piece]) -> list[_Piece]:
     """Makes the container the block if that loses no information; else joins only the neighbours that are alike."""
-    runs: list[_Piece] = []
+    groups: list[_Piece] = []
     for piece in pieces:
-        reach = _reach(runs, piece)
+        reach = _reach(groups, piece)
         if reach:
-            piece = _join([*runs[-reach:], piece])
-            del runs[-reach:]
-        runs.append(piece)
-    if len(runs) == 1 or any(piece.apart for piece in runs) or any(a.stop != b.start for a, b in pairwise(runs)):
-        return runs
-    whole = _join(runs)
-    if not any(piece.prose for piece in runs):
+            piece = _join([*groups[-reach:], piece])
+            del groups[-reach:]
+        groups.append(piece)
+    if len(groups) == 1 or any(piece.apart for piece in groups):
+        return groups
+    whole = _join(groups)
+    if not any(piece.prose for piece in groups):
         return [whole]
-    sums = [information(piece.length, piece.link_length, piece.punctuation, piece.pieces) for piece in (whole, *runs)]
-    fits = all(_same_column(whole, piece) and (_same_look(whole, piece) or not piece.prose) for piece in runs)
-    return [whole] if fits and sums[0] >= _MIN_INFORMATION_KEPT * sum(sums[1:]) else runs
+    sums = [information(piece.length, piece.link_length, piece.punctuation, piece.pieces) for piece in (whole, *groups)]
+    fits = all(_same_column(whole, piece) and (_same_look(whole, piece) or not piece.prose) for piece in groups)
+    return [whole] if fits and sums[0] >= _MIN_INFORMATION_KEPT * sum(sums[1:]) else groups
 
 
-def _reach(runs: list[_Piece], piece: _Piece) -> int:
-    """How many of the last runs the piece joins. Prose bridges the headings, figures and code within it."""
-    if piece.apart or not runs or runs[-1].stop != piece.start:
+def _reach(groups: list[_Piece], piece: _Piece) -> int:
+    """How many of the last groups the piece joins. Prose bridges the headings, figures and code within it."""
+    if piece.apart or not groups:
         return 0
-    last = runs[-1]
+    last = groups[-1]
     if not piece.prose:
         return int(not last.apart and not last.prose and last.linked == piece.linked and _same_look(last, piece))
-    for count, earlier in enumerate(runs[: -_MAX_BRIDGED - 1 : -1], 1):
+    for count, earlier in enumerate(groups[: -_MAX_BRIDGED - 1 : -1], 1):
         if earlier.apart or (earlier.linked and earlier.stop - earlier.start > 2):
             break
         if earlier.prose and _same_look(earlier, piece) and _same_column(earlier, piece):
