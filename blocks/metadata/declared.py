@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,7 @@ _PAGE_TYPE = re.compile("Page$|VideoObject|CreativeWork")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?/?>(?=.*</)|</[a-z][a-z0-9]*>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_VALUE = 2000
+_WRAPPER = frozenset(("@context", "@graph"))
 
 
 def tidy(text: str) -> str:
@@ -45,7 +47,7 @@ class Declared:
         return list(self._meta)
 
     def field(self, entities: list[Entity], key: str) -> list[str]:
-        """A field of the first entity that has it. A person or organisation stands as its name."""
+        """A field of the first entity that has it. A person or organisation is given by name."""
         for entity in entities:
             values = []
             for value in _listed(entity.get(key)):
@@ -66,12 +68,33 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def declared_json(snapshot: Snapshot) -> str | None:
+    """The page's JSON-LD as one JSON array, with an element for each thing that a script or its `@graph` describes."""
+    things = [thing for source in snapshot.json_ld for thing in _unwrap(source, "@graph") if thing.keys() - _WRAPPER]
+    things = [{key: value for key, value in thing.items() if key != "@graph"} for thing in things]
+    try:
+        return _SURROGATE.sub("", json.dumps(things, ensure_ascii=False, separators=(",", ":"))) if things else None
+    except RecursionError:
+        return None
+
+
 def _entities(source: str) -> Iterator[Entity]:
     """The things that the page is about. What they list or cite is left out, since it describes other pages."""
+    return _unwrap(source, "mainEntity", "@graph")
+
+
+def _finite(number: str) -> float | None:
+    """Python reads NaN and 1e999, and would write them as something that is not JSON."""
+    return value if math.isfinite(value := float(number)) else None
+
+
+def _unwrap(source: str, *keys: str) -> Iterator[Entity]:
+    """The objects at the top of a JSON-LD script, and those under the given keys of each."""
     try:
         # Raw line breaks in strings, and comment or CDATA wrappers, are too common to refuse.
         start = re.search(r'\[\s*\{|\{\s*"', source)
-        pending = [json.JSONDecoder(strict=False).raw_decode(source, start.start())[0]] if start else []
+        decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
+        pending = [decoder.raw_decode(source, start.start())[0]] if start else []
     except (ValueError, RecursionError):
         return
     while pending:
@@ -80,4 +103,4 @@ def _entities(source: str) -> Iterator[Entity]:
             pending += reversed(value)
         elif isinstance(value, dict):
             yield value
-            pending += [value.get("mainEntity"), value.get("@graph")]
+            pending += [value.get(key) for key in keys]

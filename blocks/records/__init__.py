@@ -1,0 +1,1 @@
+"""Records: runs of regions that are built and look alike, and the posts and items that they hold."""
