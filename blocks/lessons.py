@@ -5,6 +5,9 @@ from msgspec import Struct
 from blocks.data import PageType
 from blocks.nodes.node import Kind
 
+# In place of an impurity's hash: the node is no impurity itself, and goes with the header or footer that it stands in.
+ENCLOSED = 0
+
 
 class Item(Struct, frozen=True, array_like=True, gc=False):
     """A selected node, as impurity learning sees it."""
@@ -14,6 +17,7 @@ class Item(Struct, frozen=True, array_like=True, gc=False):
     hash: int
     text: str  # an image's URL
     linked: bool = False
+    look: str = ""  # see `blocks.look`
 
 
 class SitePage(Struct, frozen=True):
@@ -42,6 +46,7 @@ class Impurity(Struct, frozen=True):
     pages: int
     counter: int  # pages since it was last seen
     retired: bool
+    evidence: str = "repetition"  # why it is taken to be about the publisher
 
 
 class Lesson(Struct, frozen=True):
@@ -49,4 +54,4 @@ class Lesson(Struct, frozen=True):
 
     impurities: list[Impurity] = []
     node_hashes: list[NodeHash] = []
-    removals: dict[str, dict[int, int]] = {}  # url -> node id -> `Impurity.hash`; no entry for a clean page
+    removals: dict[str, dict[int, int]] = {}  # url -> node id -> `Impurity.hash` or ENCLOSED; none for a clean page

@@ -67,7 +67,7 @@ def read_impurities(path: Path, site: str, notify: Notify) -> list[Impurity]:
 
 
 def site_impurities(connection: Connection, site: str) -> list[Impurity]:
-    query = f"SELECT {', '.join(Impurity.__struct_fields__)} FROM impurities WHERE site = ? ORDER BY hash"
+    query = "SELECT hash, kind, text, pages, counter, retired FROM impurities WHERE site = ? ORDER BY hash"
     return [Impurity(*row) for row in connection.execute(query, [site]).fetchall()]
 
 
