@@ -4,16 +4,19 @@ import io
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
+from itertools import zip_longest
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
-from blocks.data import PageType
-from blocks.layout import Floats
+from blocks.data import Metadata, PageType
+from blocks.errors import BlocksiftError
+from blocks.layout import Floats, lay_out
+from blocks.snapshot import Element, Snapshot, Style
 from scoring.features.columns import LAYOUT, Columns, stack
 from scoring.features.context import column_columns, context_columns, first_guess, page_columns, word_columns
 from scoring.features.lexicon import Lexicon
-from scoring.features.page import Features
+from scoring.features.page import Features, read_features
 from scoring.model.learners import Forest, Matrix, Network, sigmoid
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
@@ -30,9 +33,27 @@ def page_matrix(features: Features, declared: Floats) -> Matrix:
     return stack(page_columns(features, declared), 1)
 
 
-def first_matrix(features: Features, words: Floats, names: Floats, page_types: Floats, with_layout: bool) -> Matrix:
+def _first_columns(features: Features, words: Floats, names: Floats, page_types: Floats) -> Columns:
     columns = word_columns(features, words, names) | column_columns(features, first_guess(features) ** 2)
-    columns |= dict(zip(PAGE_TYPES, page_types, strict=True))
+    return columns | dict(zip(PAGE_TYPES, page_types, strict=True))
+
+
+def feature_names(with_layout: bool) -> tuple[str, ...]:
+    """The inputs of every stage in their order, found by describing a page of one word."""
+    style = Style("block", "static", "visible", 16, 400, "")
+    layout = lay_out(Snapshot("", "", [Element("p", -1, 0, 0, 0, 1, 1, 1, {}, ["word"])], [style]))
+    features = read_features(layout, Metadata(), np.ones(1), np.ones(1))
+    names = (
+        *page_columns(features, np.zeros((1, len(PAGE_TYPES)))),
+        *features.names,
+        *_first_columns(features, np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(len(PAGE_TYPES))),
+        *context_columns(features, np.ones(1)),
+    )
+    return tuple(name for name in names if with_layout or LAYOUT not in name)
+
+
+def first_matrix(features: Features, words: Floats, names: Floats, page_types: Floats, with_layout: bool) -> Matrix:
+    columns = _first_columns(features, words, names, page_types)
     own = features.values if with_layout else features.values[:, [LAYOUT not in name for name in features.names]]
     return np.hstack([own, _matrix(columns, len(own), with_layout)])
 
@@ -64,6 +85,7 @@ class Model:
     network: Network
     calibration: Floats
     with_layout: bool
+    features: tuple[str, ...]  # as `feature_names` gave them when it was trained
 
     def judge(self, features: Features) -> tuple[Floats, Floats]:
         """The chance that each node is content, and that the page is of each of `PAGE_TYPES`."""
@@ -78,6 +100,7 @@ class Model:
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {"calibration": self.calibration, "with_layout": self.with_layout}
+        arrays["features"] = self.features
         for name, kind in _parts().items():
             arrays |= {f"{name}.{field.name}": getattr(getattr(self, name), field.name) for field in fields(kind)}
         file = io.BytesIO()
@@ -88,7 +111,14 @@ class Model:
     def from_bytes(cls, data: bytes) -> "Model":
         arrays = np.load(io.BytesIO(data), allow_pickle=False)
         parts = {name: kind(*(arrays[f"{name}.{f.name}"] for f in fields(kind))) for name, kind in _parts().items()}
-        return cls(**parts, calibration=arrays["calibration"], with_layout=bool(arrays["with_layout"]))
+        with_layout, features = bool(arrays["with_layout"]), tuple(arrays.get("features", np.array([])).tolist())
+        for trained, computed in zip_longest(features, feature_names(with_layout)):
+            if trained != computed:
+                raise BlocksiftError(
+                    f"the model was trained on other features ({trained} where this version has {computed}): "
+                    "reinstall blocksift, or retrain with `python -m blocksift.train`"
+                )
+        return cls(**parts, calibration=arrays["calibration"], with_layout=with_layout, features=features)
 
 
 def _parts() -> dict[str, Any]:

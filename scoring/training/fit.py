@@ -12,6 +12,7 @@ from scoring.model.stages import (
     HOPELESS,
     PAGE_TYPES,
     Model,
+    feature_names,
     first_matrix,
     first_scores,
     page_matrix,
@@ -76,4 +77,14 @@ def fit(examples: Sequence[Example], with_layout: bool = True) -> Model:
 
     drawn = draw(range(len(examples)), second, scores, HOPELESS)
     second_stage = to_forest([boost(SECOND, *drawn)]), fit_network(*drawn)
-    return Model(words, names, declared, to_forest(typers), to_forest(first), *second_stage, np.zeros(0), with_layout)
+    return Model(
+        words,
+        names,
+        declared,
+        to_forest(typers),
+        to_forest(first),
+        *second_stage,
+        np.zeros(0),
+        with_layout,
+        feature_names(with_layout),
+    )
