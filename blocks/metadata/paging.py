@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
-from blocks.hosts import declared_url
+from blocks.hosts.sites import declared_url
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
