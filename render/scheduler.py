@@ -1,8 +1,11 @@
-"""Runs a list of any length: a few lanes for each of a bounded number of hosts, so a slow host holds up no other."""
+"""Decides which page starts next: a queue for each host, and a few tasks that work through each queue.
+
+A slow host therefore holds up no other. The queues together are bounded, and more targets may arrive during a run.
+"""
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
 from blocks.data import Capture
@@ -12,7 +15,7 @@ from render.target import Target
 HOSTS_PER_TAB = 8
 MAX_QUEUED = 2_000_000
 MAX_QUEUED_SAVED = 256  # from a stream, whose saved pages may each hold their HTML
-MAX_STRETCH = 32
+MAX_NEIGHBOURS = 32
 READ_BATCH = 5000
 _OFFLINE = "/"  # the key of the targets that need no host
 
@@ -41,13 +44,14 @@ class Scheduler:
         self._queues: dict[str, deque[Target]] = {}
         self._queued = 0
         self._unstarted: deque[str] = deque()
-        self._lanes: dict[str, int] = {}  # of the hosts being worked on
+        self._active: dict[str, int] = {}  # the number of tasks of each host that is being worked on
         self._tasks: set[asyncio.Task[None]] = set()
         self._finished: asyncio.Queue[Capture | asyncio.Task[None]] = asyncio.Queue()
 
-    async def run(self, targets: Iterable[Target]) -> AsyncGenerator[Capture, None]:
+    async def run(self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]]) -> AsyncGenerator[Capture, None]:
+        """Visits a list of targets, or each of the lists that a growing frontier yields."""
         self._has_room.set()
-        self._spawn(self._read(targets))
+        self._spawn(self._read_each(targets) if isinstance(targets, AsyncIterable) else self._read(targets))
         try:
             while self._tasks or not self._finished.empty():
                 item = await self._finished.get()
@@ -72,6 +76,10 @@ class Scheduler:
         if not task.cancelled() and (task.exception() or not self._tasks):
             self._finished.put_nowait(task)
 
+    async def _read_each(self, lists: AsyncIterable[Iterable[Target]]) -> None:
+        async for targets in lists:
+            await self._read(targets)
+
     async def _read(self, targets: Iterable[Target]) -> None:
         """Reads far ahead, since a list sorted by host has its other hosts far ahead."""
         is_stream = iter(targets) is targets
@@ -86,52 +94,53 @@ class Scheduler:
             self._queues[key].append(target)
             self._queued += 1
             touched[key] = None
-            while is_stream and (self._queued >= MAX_QUEUED or len(self._queues.get(_OFFLINE, ())) >= MAX_QUEUED_SAVED):
-                self._start_lanes(touched)
+            while self._queued >= MAX_QUEUED or (is_stream and len(self._queues.get(_OFFLINE, ())) >= MAX_QUEUED_SAVED):
+                self._start_tasks(touched)
                 self._wants_more.clear()
                 await self._wants_more.wait()
             if count % READ_BATCH == 0:
                 if is_stream:  # it may have no end
-                    self._start_lanes(touched)
+                    self._start_tasks(touched)
                 await asyncio.sleep(0)
-        self._start_lanes(touched)
+        self._start_tasks(touched)
 
-    def _start_lanes(self, refilled: dict[str, None]) -> None:
-        while self._unstarted and len(self._lanes) < HOSTS_PER_TAB * self._tabs:
+    def _start_tasks(self, refilled: dict[str, None]) -> None:
+        """Starts on further hosts while there is room, and adds tasks to the queues that can use more."""
+        while self._unstarted and len(self._active) < HOSTS_PER_TAB * self._tabs:
             key = self._unstarted.popleft()
-            self._lanes[key] = 0
+            self._active[key] = 0
             refilled[key] = None
-        # While there are hosts enough for every tab, each gets one lane: a second tab would load its assets again.
-        crowded = len(self._lanes) >= self._tabs
-        for key in refilled if crowded else self._lanes:
-            if key in self._lanes:
+        # While there are hosts enough for every tab, each gets one task: a second tab would load its assets again.
+        crowded = len(self._active) >= self._tabs
+        for key in refilled if crowded else self._active:
+            if key in self._active:
                 limit = self._saved_tabs if key == _OFFLINE else 1 if crowded else min(self._per_host, self._tabs)
-                for _ in range(min(limit - self._lanes[key], len(self._queues[key]))):
-                    self._lanes[key] += 1
-                    self._spawn(self._lane(key))
+                for _ in range(min(limit - self._active[key], len(self._queues[key]))):
+                    self._active[key] += 1
+                    self._spawn(self._work_through(key))
         refilled.clear()
 
-    async def _lane(self, key: str) -> None:
+    async def _work_through(self, key: str) -> None:
         queue = self._queues[key]
         while queue:
-            stretch = _take_stretch(queue, self._saved_tabs) if key == _OFFLINE else [queue.popleft()]
-            self._queued -= len(stretch)
+            taken = _take_neighbours(queue, self._saved_tabs) if key == _OFFLINE else [queue.popleft()]
+            self._queued -= len(taken)
             self._wants_more.set()
-            for target in stretch:
+            for target in taken:
                 self._finished.put_nowait(await self._visit(target, self._batch))
                 if self._finished.qsize() >= self._tabs:
                     self._has_room.clear()
                     await self._has_room.wait()
-        self._lanes[key] -= 1
-        if not self._lanes[key]:
-            del self._lanes[key], self._queues[key]
-            self._start_lanes({})
+        self._active[key] -= 1
+        if not self._active[key]:
+            del self._active[key], self._queues[key]
+            self._start_tasks({})
 
 
-def _take_stretch(queue: deque[Target], lanes: int) -> list[Target]:
-    """The next saved pages of one site: in one tab they share its parsed stylesheets. Each lane is left its part."""
-    most = min(MAX_STRETCH, len(queue) // lanes)
-    stretch = [queue.popleft()]
-    while len(stretch) < most and host_key(queue[0].url) == host_key(stretch[0].url):
-        stretch.append(queue.popleft())
-    return stretch
+def _take_neighbours(queue: deque[Target], tasks: int) -> list[Target]:
+    """The next saved pages of one site, which share parsed stylesheets in one tab. Other tasks are left a share."""
+    most = min(MAX_NEIGHBOURS, len(queue) // tasks)
+    taken = [queue.popleft()]
+    while len(taken) < most and host_key(queue[0].url) == host_key(taken[0].url):
+        taken.append(queue.popleft())
+    return taken
