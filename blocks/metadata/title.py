@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from blocks.hosts import declared_url, site_of
+from blocks.hosts.sites import declared_url, site_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.nodes.node import Node
 from blocks.text import CJK, length

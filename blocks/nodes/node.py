@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table", "code", "formula"]
+Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table", "code", "formula", "embed"]
 
 # Bits of `Run.marks`.
 BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
@@ -21,23 +21,23 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Nest(Struct, frozen=True, array_like=True, gc=False):
-    """One level of list or quotation around a node. The two ids tell neighbours apart."""
+    """One level of list, quotation, callout or footnote around a node. The two ids tell neighbours apart."""
 
-    tag: Literal["ul", "ol", "blockquote"]
+    tag: Literal["ul", "ol", "dl", "blockquote", "callout", "note"]
     container: int
-    item: int = 0
-    number: int = 0
+    item: int = 0  # 0 in a quotation or a callout
+    number: int = 0  # of an item of an ordered list
 
 
 class Node(Struct, frozen=True, array_like=True, gc=False):
     """The smallest unit that is kept or dropped. Its id is its index in the page's list."""
 
     kind: Kind
-    text: str  # plain text; empty for an image
-    hash: int  # identity across pages, a signed 64-bit number: of the text, or of an image's link
+    text: str  # plain text; empty for an image or an embed
+    hash: int  # identity across pages, a signed 64-bit number: of the text, or of an image's or embed's link
     element: int  # the snapshot element that holds it
     box: tuple[int, int, int, int]  # x, y, width, height
-    runs: tuple[Run, ...] = ()
+    runs: tuple[Run, ...] = ()  # an embed has one: its name, linked to the player
     nesting: tuple[Nest, ...] = ()
     level: int = 0  # of a heading
     cells: tuple[tuple[tuple[Run, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
@@ -45,6 +45,8 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     image: str | None = None  # absolute URL
     alt: str | None = None
     folded: bool = False  # kept although it was not on show
+    look: str = ""  # its font, colours and surroundings: see `blocks.look`
+    anchor: str | None = None  # of a heading: the fragment, without "#", that leads to it on the page
 
     @property
     def linked(self) -> bool:
