@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
+from blocks.incomplete import joined
 from render.browser.cdp import LostBrowserError
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
@@ -151,7 +152,7 @@ class Attempts:
             headers = partial(network.consent.headers, url)
             terms = Terms(permit, headers, partial(network.check_robots, permit), pace)
             visit = LiveVisit(tab, url, terms, self._options.timeout_s)
-            found.snapshots = ()
+            found.snapshots, found.incomplete = (), None
             try:
                 await self._in_tab(tab, host_key(url), visit.run)
             finally:
@@ -172,12 +173,14 @@ class Attempts:
                 return tab
             self._pool.put_back(tab)
 
-    async def _in_tab(self, tab: Tab, host: str, visit: Callable[[], Awaitable[str]]) -> None:
+    async def _in_tab(self, tab: Tab, host: str, visit: Callable[[], Awaitable[reading.Reading]]) -> None:
         tab.cached_hosts.add(host)
         started, sound = time.monotonic(), False
         try:
             async with asyncio.timeout(self._options.timeout_s):
-                self._found.snapshots = reading.packed(await visit())
+                read = await visit()
+                self._found.snapshots = reading.packed(read.snapshot)
+                self._found.incomplete = joined(self._found.incomplete, read.incomplete and scrub(read.incomplete))
                 if self._pictured:
                     self._found.picture = await _picture(tab)
             sound = True

@@ -16,11 +16,10 @@ from render.network.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, is_html, judge_net_error, judge_response, media_type
 from render.target import PageError
 from render.visit import reading
+from render.visit.reading import MAX_SETTLE_S, SETTLE_SHARE, Reading
 
 MAX_NAVIGATIONS = 6  # that a page starts itself; after that it is taken as it stands
 MAX_RELOADS = 2
-MAX_SETTLE_S = 15
-SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
 STALL_SHARE = 0.3
 NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
@@ -60,11 +59,11 @@ class LiveVisit:
         """Whether the page's last request has yet to bring its document."""
         return self._commits_at_request == self._tab.commits
 
-    async def run(self) -> str:
+    async def run(self) -> Reading:
         """Returns the snapshot's JSON, or raises PageError."""
         return await self._tab.perform(self._visit(), self._on_request)
 
-    async def _visit(self) -> str:
+    async def _visit(self) -> Reading:
         # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
         everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
         await self._tab.intercept([*_PATTERNS, *everything])
@@ -89,7 +88,7 @@ class LiveVisit:
                 self._as_utf8 = True
                 await self._reload()
             else:
-                return result
+                return Reading(result)
 
     async def _load(self, url: str) -> None:
         self._tab.guard.begin(self._terms.permit)

@@ -5,12 +5,11 @@ from base64 import b64encode
 from contextlib import suppress
 from functools import cache
 
-from render.browser.cdp import CommandError, Message
+from render.browser.cdp import Message
 from render.browser.tab import Tab
 from render.status import media_type
 from render.target import Resource, SavedPage
 from render.visit import markup, reading
-from render.visit.live import MAX_SETTLE_S, SETTLE_SHARE
 
 # A page on a file: URL could frame other files, so it gets this origin instead.
 LOCAL_ORIGIN = "http://saved.invalid"
@@ -42,14 +41,14 @@ class OfflineVisit:
         self._find = cache(self._look_up)
         self._requests = 0
 
-    async def run(self) -> str:
-        """Returns the snapshot's JSON, or raises PageError."""
-        snapshot = await self._tab.perform(self._visit(), self._on_request)
+    async def run(self) -> reading.Reading:
+        """Raises PageError if the page cannot be read."""
+        read = await self._tab.perform(self._visit(), self._on_request)
         if self._saved.url.startswith("file:"):
-            return snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///')
-        return snapshot
+            return reading.Reading(read.snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///'), read.incomplete)
+        return read
 
-    async def _visit(self) -> str:
+    async def _visit(self) -> reading.Reading:
         tab, page = self._tab, self._saved.page
         await tab.intercept([{"urlPattern": "*"}])
         body = markup.opened(page.body)
@@ -70,14 +69,9 @@ class OfflineVisit:
             await self._navigate(self._address, page)
         else:
             await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
-        budget_ms = 1000 * min(MAX_SETTLE_S, self._timeout_s * SETTLE_SHARE)
-        plan = reading.Plan(scripts=tab.kind.scripts, budget_ms=budget_ms, stall_ms=1000 * self._timeout_s)
-        while True:
-            with suppress(CommandError):
-                result = await reading.read(tab.session.send, tab.frame_id, plan, self._saved.url)
-                if reading.is_snapshot(result):
-                    return result
-            await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
+        return await reading.read_saved(
+            tab.session.send, tab.frame_id, self._saved.url, scripts=tab.kind.scripts, timeout_s=self._timeout_s
+        )
 
     async def _navigate(self, url: str, document: Resource) -> None:
         self._document, self._tab.served = document, None

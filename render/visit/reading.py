@@ -1,5 +1,6 @@
 """Waits for a document to settle and takes its snapshot, in an isolated world."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
@@ -14,6 +15,8 @@ from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
 
 MAX_FOREIGN_FRAMES = 20
+MAX_SETTLE_S = 15
+SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
 _IS_WANTED = "function () { return this.foreignSnapshot === null; }"
 
 Send = Callable[..., Awaitable[Message]]
@@ -58,6 +61,23 @@ async def read(send: Send, frame_id: str, plan: Plan | None, url: str | None = N
     if word == "not_html":
         raise PageError("not_html", f"the response is {detail}")
     return result
+
+
+class Reading(msgspec.Struct, frozen=True):
+    snapshot: str  # as JSON
+    incomplete: str | None = None
+
+
+async def read_saved(send: Send, frame_id: str, url: str, *, scripts: bool, timeout_s: float) -> Reading:
+    """Reads a page that has no network, and so can move nowhere. `url` stands in for its location."""
+    budget_ms = 1000 * min(MAX_SETTLE_S, timeout_s * SETTLE_SHARE)
+    plan = Plan(scripts=scripts, budget_ms=budget_ms, stall_ms=1000 * timeout_s)
+    while True:
+        with suppress(CommandError):
+            result = await read(send, frame_id, plan, url)
+            if is_snapshot(result):
+                return Reading(result)
+        await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
 
 
 async def leave_open(send: Send) -> None:
