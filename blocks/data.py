@@ -6,10 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 from blocks.nodes.node import Node
+from blocks.records.data import Item, Post, Records
 
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",
-    "too_large", "timeout", "crashed", "network_error", "invalid_url",
+    "too_large", "timeout", "crashed", "network_error", "invalid_url", "joined",
 ]  # fmt: skip
 Method = Literal["model", "density", "visual"]
 ImpurityMode = Literal["guarded", "literal", "off"]
@@ -79,6 +80,7 @@ class Scores(Struct, frozen=True):
     page_type: PageType
     confidence: float
     comments: list[tuple[int, int]] = []  # each reader comment, as a range of nodes
+    reasons: list[str] = []  # for each node, the evidence that counted most in the model's score
 
 
 class Part(Struct, frozen=True, array_like=True):
@@ -86,6 +88,7 @@ class Part(Struct, frozen=True, array_like=True):
 
     start: int  # its first node
     base: str  # what its links resolve against
+    url: str = ""  # where it was read, after redirects
 
 
 class Analysis(Struct, frozen=True):
@@ -101,6 +104,8 @@ class Analysis(Struct, frozen=True):
     scores: Scores
     parts: list[Part] = []
     incomplete: str | None = None  # as far as the page itself shows it
+    records: Records = Records()
+    declared: str | None = None  # the page's JSON-LD, as a JSON array
 
 
 class Choices(Struct, frozen=True):
@@ -162,6 +167,9 @@ class Document(Struct, frozen=True):
     confidence: float
     incomplete: str | None = None
     opt_out: list[str] | None = None
+    posts: list[Post] = []
+    items: list[Item] = []
+    declared: str | None = None  # the page's JSON-LD, as a JSON array
 
     def _repr_html_(self) -> str:
         return self.html
@@ -178,3 +186,4 @@ class Outcome(Struct, frozen=True):
     verdicts: list[Verdict] = []
     block_verdicts: list[BlockVerdict] = []
     document: Document | None = None
+    matched: frozenset[str] = frozenset()  # the user's selectors that match an element of the page

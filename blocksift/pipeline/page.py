@@ -13,6 +13,8 @@ from blocks.hosts import Hosted, read_host, site_of
 from blocks.layout import lay_out
 from blocks.lessons import Item, SitePage
 from blocks.metadata import read_metadata
+from blocks.metadata.declared import declared_json
+from blocks.records.reading import read_records
 from blocks.selectors import compile_selector, match
 from blocks.snapshot import unpack
 from blocks.walls import diagnose
@@ -57,6 +59,8 @@ def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
         scores,
         [Part(0, snapshot.base)],
         hosted.incomplete,
+        records=read_records(layout, metadata, scores),
+        declared=declared_json(snapshot),
     )
 
 
