@@ -1,4 +1,4 @@
-"""A page cut into nodes and blocks, with the densities of each."""
+"""A page cut into nodes, blocks and records, with the densities of each block."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ from blocks.data import Block
 from blocks.measure import Measure
 from blocks.nodes.cutter import cut_nodes
 from blocks.nodes.node import Node
+from blocks.records.data import Record
+from blocks.records.regions import Regions
+from blocks.records.runs import find_records
 from blocks.segment import segment
 from blocks.snapshot import Snapshot
 from blocks.tree import Tree
@@ -69,6 +72,8 @@ class Layout:
     blocks: list[Block]
     sums: Floats  # a row for each node
     node_elements: Ints
+    regions: Regions
+    records: list[Record]
 
     def subtree_sums(self, values: Floats) -> Floats:
         """For each element, the sum of the rows of `values` over the nodes that it holds."""
@@ -80,6 +85,13 @@ class Layout:
     def node_blocks(self) -> Ints:
         """The id of each node's block."""
         return np.repeat(np.arange(len(self.blocks)), [block.stop - block.start for block in self.blocks])
+
+    def node_records(self) -> Ints:
+        """The id of the innermost record that holds each node, or -1."""
+        ids = np.full(len(self.nodes), -1, dtype=np.intp)
+        for index, record in enumerate(self.records):
+            ids[record.start : record.stop] = index
+        return ids
 
 
 def densities(sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -100,7 +112,9 @@ def lay_out(snapshot: Snapshot, without: Collection[int] = ()) -> Layout:
     rows = [(m.length, m.punctuation, m.link_length, m.link_count, m.pieces, not m.pieces) for m in measures]
     sums = np.array(rows, dtype=np.float64).reshape(-1, 6)
     blocks = _describe(tree, nodes, measures, sums, segment(tree, nodes, measures)) if nodes else []
-    return Layout(tree, nodes, measures, blocks, sums, np.array([node.element for node in nodes], dtype=np.intp))
+    elements = np.array([node.element for node in nodes], dtype=np.intp)
+    regions = Regions(tree, nodes, measures)
+    return Layout(tree, nodes, measures, blocks, sums, elements, regions, find_records(regions))
 
 
 def _path_importances(tree: Tree, measures: list[Measure]) -> Floats:

@@ -1,0 +1,62 @@
+"""Each element as a region of the page: the nodes that it holds, and a summary of how it is built."""
+
+from blocks.measure import Measure
+from blocks.nodes.node import Node
+from blocks.tree import Tree
+
+# Paths share this many bits, so that comparing two regions takes the same time on a page of any size.
+_SHAPE_BITS = 509
+
+Font = tuple[float, int, str] | None  # size, weight and colour; None for an image
+
+
+class Regions:
+    """Lists by element index, gathered in one pass from the root and one from the leaves."""
+
+    def __init__(self, tree: Tree, nodes: list[Node], measures: list[Measure]) -> None:
+        self.tree, self.nodes, self.measures = tree, nodes, measures
+        elements, count = tree.elements, len(nodes)
+        self.parents = parents = [element.parent for element in elements]
+        # Elements have the same path if the same tags lead to them from the root.
+        self.paths = paths = [0] * (len(elements) + 1)
+        known: dict[tuple[int, str], int] = {}
+        for index, element in enumerate(elements):
+            paths[index] = known.setdefault((paths[element.parent], element.tag), len(known) + 1)
+        self.start = start = [count] * len(elements)
+        self.stop = stop = [0] * len(elements)
+        # A bit for the path of each of the region's nodes.
+        self.shapes = shapes = [0] * len(elements)
+        for index, (node, measure) in enumerate(zip(nodes, measures, strict=True)):
+            own = node.element
+            if not stop[own]:
+                start[own] = index
+            stop[own] = index + 1
+            shapes[own] |= 1 << paths[measure.holder] % _SHAPE_BITS | 1 << paths[own] % _SHAPE_BITS
+        # The children that hold nodes, in order.
+        self.children: dict[int, list[int]] = {}
+        for index in range(len(elements) - 1, 0, -1):
+            if stop[index]:
+                parent = parents[index]
+                shapes[parent] |= shapes[index]
+                if start[index] < start[parent]:
+                    start[parent] = start[index]
+                if stop[index] > stop[parent]:
+                    stop[parent] = stop[index]
+                self.children.setdefault(parent, []).append(index)
+        for children in self.children.values():
+            children.reverse()
+
+    def font(self, node: int) -> Font:
+        if self.nodes[node].image:
+            return None
+        style = self.tree.style(self.measures[node].lead)
+        return style.font_size, style.font_weight, style.color
+
+    def tag(self, element: int) -> str:
+        return self.tree.elements[element].tag
+
+    def box(self, first: int, last: int) -> tuple[int, int, int, int]:
+        """The box around two elements."""
+        a, b = self.tree.elements[first], self.tree.elements[last]
+        x, y = min(a.x, b.x), min(a.y, b.y)
+        return x, y, max(a.x + a.width, b.x + b.width) - x, max(a.y + a.height, b.y + b.height) - y
