@@ -1,4 +1,4 @@
-"""One Chromium with its own Playwright driver: launch, the channel to it, the watch on it, and its end."""
+"""One Chromium with its own Playwright driver: its launch, commands, health checks and shutdown."""
 
 import asyncio
 import inspect
@@ -18,8 +18,8 @@ from playwright.async_api import Error as PlaywrightError
 from blocks.errors import BlocksiftError
 from render.browser import cleanup
 from render.browser.cdp import CommandError, LostBrowserError, Message, Session
-from render.browser.install import find_browser
-from render.browser.switches import switches
+from render.browser.install import BROWSER_VARIABLE, find_browser
+from render.browser.switches import added_to, switches
 from render.status import PassingError
 
 LAUNCH_TIMEOUT_S = 60
@@ -27,6 +27,9 @@ ANSWER_TIMEOUT_S = 20  # the browser process runs no page's code, so silence thi
 CLOSE_TIMEOUT_S = 3
 WATCH_EVERY_S = 0.5
 MAX_RENDERER_BYTES = 3 << 30
+# All traffic with tabs goes through this command, although it is marked deprecated. Playwright gives a supported
+# session only for a page that it manages itself, which costs far more (see bench/sessions.py).
+RELAY_COMMAND = "Target.sendMessageToTarget"
 
 
 class Chromium:
@@ -74,7 +77,7 @@ class Chromium:
 
     async def _start(self, executable: str, warn: Callable[[str], None]) -> None:
         folder = tempfile.mkdtemp(prefix="blocksift-")
-        self._leave(folder)
+        self._clean_up_later(folder)
         self._playwright = await async_playwright().start()
         browser = await _launch(self._playwright.chromium, executable, self.draws, folder, warn)
         browser.on("disconnected", lambda _: self.lose())
@@ -85,22 +88,34 @@ class Chromium:
         self.user_agent = version["userAgent"]
         self.is_shell = version["product"].startswith("Headless")
         self._adopt(next(process["id"] for process in info["processInfo"] if process["type"] == "browser"))
+        await self._require_relay(executable)
         self._watch = asyncio.create_task(self._keep_watch())
+
+    async def _require_relay(self, executable: str) -> None:
+        """A browser that has the command complains of the missing parameters instead."""
+        try:
+            await self._channel.send(RELAY_COMMAND)
+        except PlaywrightError as error:
+            if "wasn't found" in error.message:
+                raise BlocksiftError(
+                    f"{executable} lacks the DevTools command {RELAY_COMMAND}, which blocksift needs: "
+                    f"upgrade blocksift, or set {BROWSER_VARIABLE} to an older Chromium"
+                ) from error
 
     def _adopt(self, pid: int) -> None:
         process = psutil.Process(pid)
         for profile in cleanup.profile_in(" ".join(process.cmdline())):
-            self._leave(profile)
-        self._leave(os.getpgid(pid) if hasattr(os, "getpgid") else pid)
+            self._clean_up_later(profile)
+        self._clean_up_later(os.getpgid(pid) if hasattr(os, "getpgid") else pid)
         while process and process.pid != os.getpid():
             self._processes.append(process)
             process = process.parent()
         if not process:
             del self._processes[1:]  # a launcher detached the browser, so those ancestors are not ours
 
-    def _leave(self, leaving: int | str) -> None:
+    def _clean_up_later(self, group_or_folder: int | str) -> None:
         assert self._cleanup.stdin
-        self._cleanup.stdin.write(json.dumps(leaving).encode() + b"\n")
+        self._cleanup.stdin.write(json.dumps(group_or_folder).encode() + b"\n")
 
     async def send(self, method: str, **params: object) -> Message:
         if self.lost.done():
@@ -118,7 +133,7 @@ class Chromium:
 
     async def attach(self, target_id: str) -> Session:
         session_id = (await self.send("Target.attachToTarget", targetId=target_id, flatten=False))["sessionId"]
-        session = Session(lambda text: self.send("Target.sendMessageToTarget", sessionId=session_id, message=text))
+        session = Session(lambda text: self.send(RELAY_COMMAND, sessionId=session_id, message=text))
         self._sessions[session_id] = session
         return session
 
@@ -131,14 +146,14 @@ class Chromium:
             session.die(PassingError("crashed", "the tab closed"))
 
     def lose(self) -> None:
-        """Gives the browser up for dead."""
+        """Marks the browser as dead, and fails its sessions."""
         if not self.lost.done():
             self.lost.set_result(None)
         while self._sessions:
             self._sessions.popitem()[1].die(LostBrowserError())
 
     async def _keep_watch(self) -> None:
-        """Notices a dead driver, which sends no word, and ends a renderer that is about to fill the machine."""
+        """Notices a dead driver, which raises no event, and kills a renderer that passes the memory limit."""
         limit_bytes = min(MAX_RENDERER_BYTES, psutil.virtual_memory().total // 3)
         with suppress(LostBrowserError, CommandError):
             while True:
@@ -151,11 +166,13 @@ class Chromium:
                                 process.kill()
 
     async def close(self) -> None:
-        """Kills the browser, whose profile holds nothing worth a graceful exit, and waits until it is swept up."""
+        """Kills the browser, whose profile holds nothing worth saving, and waits until its files are removed."""
         self.lose()
         if self._watch:
             self._watch.cancel()
         assert self._cleanup.stdin
+        with suppress(OSError, ValueError):  # the clean-up process is gone, or this is a second call
+            self._cleanup.stdin.write(b"null\n")
         self._cleanup.stdin.close()
         if hasattr(self, "_playwright"):
             stopping = asyncio.ensure_future(self._playwright.stop())
@@ -176,11 +193,25 @@ def _with_signature(listener: Callable[[Message], None]) -> Callable[[Message], 
     return signed
 
 
+async def _playwright_command_line(kind: BrowserType, folder: str) -> str:
+    """Text that quotes the switches which Playwright gives a browser.
+
+    It has no call that returns them, but logs them when a launch fails. Python refuses them and exits at once.
+    """
+    try:
+        await kind.launch(executable_path=sys.executable, handle_sigint=False, artifacts_dir=folder)
+    except PlaywrightError as error:
+        return error.message
+    return ""
+
+
 async def _launch(kind: BrowserType, executable: str, draws: bool, folder: str, warn: Callable[[str], None]) -> Browser:
+    arguments = added_to(await _playwright_command_line(kind, folder), switches(draws))
+
     async def start(sandbox: bool) -> Browser:
         return await kind.launch(
             executable_path=executable,
-            args=[*switches(draws), cleanup.MARK + folder],
+            args=[*arguments, cleanup.MARK + folder],
             ignore_default_args=["--disable-popup-blocking"],
             chromium_sandbox=sandbox,
             handle_sigint=False,

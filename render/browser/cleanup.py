@@ -1,7 +1,8 @@
 """A process that outlives ours by a moment, however ours ends, to remove a browser and its temporary folders.
 
 It runs as a bare script in a session of its own, and reads one JSON value a line: a process group or a folder.
-The end of its input, which even `kill -9` brings about, is its signal.
+It starts to remove them at the end of its input, which even `kill -9` brings about, or at a `null`: a child that the
+user's program has forked may keep the pipe open.
 """
 
 import json
@@ -11,6 +12,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 ATTEMPTS = 20
@@ -35,12 +37,12 @@ def unreported(folder: int | str) -> list[int | str]:
     return found
 
 
-def sweep(leavings: list[int | str]) -> None:
-    for group in leavings:
+def remove(leftovers: list[int | str]) -> None:
+    for group in leftovers:
         if isinstance(group, int):
             with suppress(OSError):
                 os.killpg(group, signal.SIGKILL) if hasattr(os, "killpg") else os.kill(group, signal.SIGTERM)
-    for folder in leavings:
+    for folder in leftovers:
         for _ in range(ATTEMPTS if isinstance(folder, str) else 0):
             shutil.rmtree(str(folder), ignore_errors=True)
             if not os.access(str(folder), os.F_OK):
@@ -49,5 +51,5 @@ def sweep(leavings: list[int | str]) -> None:
 
 
 if __name__ == "__main__":
-    reported = [json.loads(line) for line in sys.stdin]
-    sweep(reported + unreported(reported[0]) if len(reported) == 1 else reported)
+    reported = list(takewhile(lambda value: value is not None, map(json.loads, sys.stdin)))
+    remove(reported + unreported(reported[0]) if len(reported) == 1 else reported)

@@ -16,7 +16,7 @@ class FileServer:
 
     def __init__(self) -> None:
         self._authority = ""
-        self._parcels: dict[bytes, tuple[bytes, bytes]] = {}
+        self._responses: dict[bytes, tuple[bytes, bytes]] = {}
         self._server: asyncio.Server | None = None
 
     async def start(self) -> str:
@@ -26,7 +26,7 @@ class FileServer:
         return self._authority
 
     def close(self) -> None:
-        self._parcels.clear()
+        self._responses.clear()
         if self._server:
             self._server.close()
 
@@ -35,13 +35,13 @@ class FileServer:
         path = f"/{secrets.token_urlsafe()}"
         lines = [f"{name}: {' '.join(value.split())}" for name, value in fields.items()]
         head = "\r\n".join(["HTTP/1.1 200 OK", *lines, f"Content-Length: {len(body)}", "Connection: close", "", ""])
-        self._parcels[path.encode()] = head.encode(errors="replace"), body
+        self._responses[path.encode()] = head.encode(errors="replace"), body
         return f"http://{self._authority}{path}"
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
             path = (await reader.readuntil(b"\r\n\r\n")).partition(b" ")[2].partition(b" ")[0]
-            for part in self._parcels.pop(path, ()):
+            for part in self._responses.pop(path, ()):
                 view = memoryview(part)
                 for start in range(0, len(view), CHUNK_BYTES):
                     writer.write(view[start : start + CHUNK_BYTES])

@@ -19,7 +19,16 @@ SHELL_FILES = (
 )
 SHELL_COMMANDS = ("chromium-headless-shell", "chrome-headless-shell")
 FULL_FILES = ("chromium-*/*/chrome", "chromium-*/*/chrome.exe", "chromium-*/*/*.app/Contents/MacOS/*")
-FULL_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+FULL_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+# On macOS and Windows, installed browsers are not on PATH.
+MAC_APPLICATIONS = Path("/Applications")
+MAC_NAMES = ("Chromium", "Google Chrome", "Microsoft Edge")
+WINDOWS_FOLDER_VARIABLES = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
+WINDOWS_FILES = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
 
 PLAYWRIGHT = (sys.executable, "-m", "playwright")
 DEBIAN_PACKAGES = ("chromium-headless-shell", "fonts-noto-cjk")
@@ -55,6 +64,18 @@ def _browsers() -> Iterator[str]:
         # The folder is named for the revision, so this is newest first.
         files.sort(key=lambda file: (len(str(file)), str(file)), reverse=True)
         yield from filter(None, map(shutil.which, [*map(str, files), *commands]))
+    yield from (str(file) for file in _installed_files() if file.is_file())
+
+
+def _installed_files() -> list[Path]:
+    """Where the installers of Chromium, Chrome and Edge put them, for one user or for all."""
+    if sys.platform == "darwin":
+        folders = [MAC_APPLICATIONS, Path.home() / "Applications"]
+        return [folder / f"{name}.app/Contents/MacOS/{name}" for name in MAC_NAMES for folder in folders]
+    if sys.platform == "win32":
+        folders = [Path(os.environ[name]) for name in WINDOWS_FOLDER_VARIABLES if os.environ.get(name)]
+        return [folder / file for file in WINDOWS_FILES for folder in folders]
+    return []
 
 
 def _playwright_folder() -> Path:

@@ -1,11 +1,11 @@
 """Chromium's command line."""
 
+import re
 import sys
 
 MAX_SCRIPT_HEAP_MB = 1024
 CAN_SKIP_FRAMES = sys.platform != "darwin"
 
-# These two lists replace Playwright's, so they repeat what matters of its choices.
 _DISABLED_FEATURES = (
     # These make a new frame for each page, and for each change of site, where the old one would do.
     "RenderDocument",
@@ -16,18 +16,14 @@ _DISABLED_FEATURES = (
     "ThreadedBodyLoader",
     "ThreadedPreloadScanner",
     "IsolateSandboxedIframes",
-    "HttpsUpgrades",
-    "HttpsFirstBalancedModeAutoEnable",
-    "MediaRouter",
-    "NetworkTimeServiceQuerying",
-    "OptimizationHints",
-    "PaintHolding",
+    # These do work for pages that nobody asked for.
     "Prerender2",
     "SpareRendererForSitePerProcess",
     "Translate",
 )
-_ENABLED_FEATURES = ("CDPScreenshotNewSurface", "NetworkServiceInProcess2")
+_ENABLED_FEATURES = ("NetworkServiceInProcess2",)
 _DESKTOP = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+_FEATURE_LIST = re.compile(r"(--(?:dis|en)able-features)=([\w,]+)")
 
 
 def switches(draws: bool) -> list[str]:
@@ -44,9 +40,10 @@ def switches(draws: bool) -> list[str]:
         # Processes are shared only within a context, so each tab keeps one warm process of its own, frames included.
         "--renderer-process-limit=1",
         "--disable-site-isolation-trials",
-        # No way out but the guard: no UDP, and no look-ups of the browser's own.
+        # No way out but our proxy: no UDP, and no look-ups of the browser's own.
         "--disable-quic",
-        "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+        "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # as the headless shell spells it
+        "--webrtc-ip-handling-policy=disable_non_proxied_udp",  # as full Chromium does
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     if not draws:
@@ -54,3 +51,16 @@ def switches(draws: bool) -> list[str]:
     if not draws and CAN_SKIP_FRAMES:
         chosen.append("--enable-begin-frame-control")
     return chosen
+
+
+def added_to(command_line: str, ours: list[str]) -> list[str]:
+    """Our switches, with each feature list extended by that of Playwright's command line.
+
+    Chromium reads only the last of a repeated switch, so ours would otherwise undo Playwright's.
+    """
+    theirs = dict(_FEATURE_LIST.findall(command_line))
+    merged = []
+    for switch in ours:
+        name, _, features = switch.partition("=")
+        merged.append(f"{name}={theirs[name]},{features}" if name in theirs else switch)
+    return merged

@@ -1,10 +1,12 @@
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from blocks.errors import BlocksiftError
+from render.browser import install
 from render.browser.install import find_browser, install_browser
 
 
@@ -47,6 +49,41 @@ def test_the_users_choice_then_the_newest_headless_shell_then_a_full_browser(pro
         assert program(better) == find_browser()
     monkeypatch.setenv("BLOCKSIFT_BROWSER", chosen := program("mine"))
     assert find_browser() == chosen
+
+
+@pytest.mark.parametrize(
+    ("platform", "worst_first"),
+    [
+        (
+            "darwin",
+            [
+                "all/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+                "home/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+                "all/Google Chrome.app/Contents/MacOS/Google Chrome",
+            ],
+        ),
+        (
+            "win32",
+            [
+                "x86/Microsoft/Edge/Application/msedge.exe",
+                "all/Google/Chrome/Application/chrome.exe",
+                "home/Google/Chrome/Application/chrome.exe",
+            ],
+        ),
+    ],
+)
+def test_an_installed_chrome_or_edge_is_found(program, monkeypatch, tmp_path, platform, worst_first):
+    monkeypatch.setattr(install, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(install, "MAC_APPLICATIONS", tmp_path / "all")
+    for name, folder in {
+        "HOME": "home",
+        "LOCALAPPDATA": "home",
+        "PROGRAMFILES": "all",
+        "PROGRAMFILES(X86)": "x86",
+    }.items():
+        monkeypatch.setenv(name, str(tmp_path / folder))
+    for better in [*worst_first, "bin/chromium-headless-shell"]:
+        assert program(better) == find_browser()
 
 
 def test_without_a_browser_the_error_says_what_to_run(program):
