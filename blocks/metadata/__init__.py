@@ -2,6 +2,7 @@
 
 from blocks.data import Metadata
 from blocks.hosts.sites import declared_url
+from blocks.metadata import opt_out
 from blocks.metadata.author import read_author
 from blocks.metadata.byline import byline_nodes
 from blocks.metadata.declared import Declared
@@ -27,4 +28,5 @@ def read_metadata(snapshot: Snapshot, nodes: list[Node]) -> Metadata:
         canonical_url=declared_url(snapshot),
         next_page=next_page(declared, nodes, dated=published is not None),
         site_name=title.site_name,
+        opt_out=opt_out.from_meta(snapshot.meta),
     )
