@@ -1,11 +1,13 @@
 """Targets in, captures out."""
 
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 from weakref import WeakSet
 
 from blocks.data import Capture
+from render.browser import download
 from render.browser.pool import Pool
 from render.network.access import Network
 from render.options import RenderOptions
@@ -22,7 +24,7 @@ class Renderer:
         self._options, self._notify = options, notify
         self._warned: set[str] = set()
         self._pool = Pool(options, self._warn_once)
-        self._network = Network(options)
+        self._network = Network(options, partial(download.get, self._pool, options))
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:
@@ -37,11 +39,11 @@ class Renderer:
         finally:
             await self._pool.close()
 
-    def captures(self, targets: Iterable[Target]) -> AsyncGenerator[Capture, None]:
+    def captures(self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]]) -> AsyncGenerator[Capture, None]:
         """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
         tab_limit = self._pool.tab_limit
-        lanes = Scheduler(self._capture, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
-        stream = lanes.run(targets)
+        scheduler = Scheduler(self._capture, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
+        stream = scheduler.run(targets)
         self._streams.add(stream)
         return stream
 
@@ -87,7 +89,7 @@ class Renderer:
         return capture
 
     def _note(self, target: Target, batch: Batch) -> None:
-        """Learns a list's private hosts before its first page starts, so that the order of the list is no matter."""
+        """Learns a list's private hosts before its first page starts, so that the list's order does not matter."""
         if target.listed and target.request_url:
             with suppress(ValueError):
                 self._network.consent.note_listed(target.request_url, batch.private_hosts)

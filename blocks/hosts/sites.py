@@ -1,14 +1,15 @@
 """Names the site of a URL: a host, or one account on a host that many share."""
 
 import re
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from blocks import urls
 from blocks.snapshot import Snapshot
 from blocks.tree import absolute_link
+from blocks.urls import is_web_url as is_web_url
 
 WECHAT_HOST = "mp.weixin.qq.com"
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _FIRST_SEGMENT = re.compile(r"/([^/]+)")
 # Home folders and handles name an account on any host.
 _HANDLE = re.compile(r"/([~@][\w.-]+)(?:/|$)")
@@ -29,41 +30,34 @@ _ACCOUNT_PATHS = {
 }  # fmt: skip
 # These give an account a subdomain as well as a path.
 _ACCOUNT_SUBDOMAINS = {"blog.csdn.net": "", "medium.com": "@"}
-_WECHAT_ACCOUNT = re.compile(r"(?:^|[&;])__biz=([^&]+)")
-
-
-def is_web_url(url: str) -> bool:
-    return url[:8].lower().startswith(("http://", "https://"))
+_WECHAT_ACCOUNT = re.compile(r"[?&;]__biz=([^&]+)")
 
 
 def declared_url(snapshot: Snapshot) -> str | None:
     """The web address that a page gives as its own."""
     links = [href for rel, href in snapshot.links if "canonical" in rel.split()]
     links += [content for name, content in snapshot.meta if name == "og:url"]
-    urls = (absolute_link(snapshot.base, link) for link in links if link.strip())
-    return next((url for url in urls if url and is_web_url(url)), None)
+    absolute = (absolute_link(snapshot.base, link) for link in links if link.strip())
+    return next((url for url in absolute if url and is_web_url(url)), None)
 
 
 def site_of(url: str) -> str:
     """The site that a URL alone names. A file's is its folder, and a malformed URL's is empty."""
-    try:
-        parts = urlsplit(url)
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-    except ValueError:
+    parsed = urls.parse(url)
+    if not parsed:
         return ""
-    if parts.scheme == "file":
-        return f"file:{unquote(parts.path).rpartition('/')[0] or '/'}"
-    host = f"[{host}]" if ":" in host else host.rstrip(".").removeprefix("www.")
-    if port not in (None, _DEFAULT_PORTS.get(parts.scheme)):
-        host = f"{host}:{port}"
-    if host == WECHAT_HOST and (match := _WECHAT_ACCOUNT.search(parts.query)):
+    path = unquote(parsed.pathname)
+    if parsed.protocol == "file:":
+        return f"file:{path.rpartition('/')[0] or '/'}"
+    host = parsed.hostname.rstrip(".").removeprefix("www.") + (f":{parsed.port}" if parsed.port else "")
+    if host == WECHAT_HOST and (match := _WECHAT_ACCOUNT.search(parsed.search)):
         return wechat_site(unquote(match[1]))
     label, _, parent = host.partition(".")
     if label in ("m", "old") and parent in _ACCOUNT_PATHS:
         host = parent
     elif parent in _ACCOUNT_SUBDOMAINS:
         return f"{parent}/{_ACCOUNT_SUBDOMAINS[parent]}{label}"
-    match = _ACCOUNT_PATHS.get(host, _HANDLE).match(unquote(parts.path))
+    match = _ACCOUNT_PATHS.get(host, _HANDLE).match(path)
     return f"{host}/{match[1].lower()}" if match and host else host
 
 

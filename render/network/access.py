@@ -1,60 +1,83 @@
-"""The crawl's standing with each host: consent, robots.txt and pace, and downloads made under them."""
+"""The crawl's rules for each host (consent, robots.txt and pace), and downloads made under them."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from render.network.address import Permit, endpoint
+from blocks import urls
+from render.network.address import Permit
 from render.network.consent import Consent
-from render.network.identity import user_agent
+from render.network.exchange import Reply, Request
 from render.network.pace import Pace, Paces, host_key
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
 from render.network.robots import Robots
 from render.options import RenderOptions
-from render.target import MAX_PAGE_BYTES
-
-if TYPE_CHECKING:
-    from render.network.download import Reply
+from render.status import REDIRECTS, SLOW_DOWN
+from render.target import MAX_PAGE_BYTES, PageError
 
 MAX_DOWNLOADS = 24
+MAX_BROWSER_DOWNLOADS = 4
+MAX_REDIRECTS = 5
 
 
 class Network:
-    def __init__(self, options: RenderOptions) -> None:
+    def __init__(self, options: RenderOptions, browser_get: Callable[[Request], Awaitable[Reply]]) -> None:
         self.consent = Consent(options)
-        self._options = options
+        self._options, self._browser_get = options, browser_get
         self._robots = Robots()
         self._paces = Paces(options)
         self._downloads = asyncio.Semaphore(MAX_DOWNLOADS)
+        self._browser_downloads = asyncio.Semaphore(MAX_BROWSER_DOWNLOADS)
 
     def pace(self, url: str) -> Pace:
-        return self._paces.of(host_key(url), endpoint(url)[0])
+        return self._paces.of(host_key(url), urls.host(url))
 
     async def check_robots(self, permit: Permit, url: str) -> None:
         """Raises PageError if the URL's site forbids it or cannot be asked."""
         if not self._options.ignore_robots:
             fetch = partial(self._fetch_robots, permit)
-            crawl_delay_s = await self._robots.check(url, fetch, private=endpoint(url)[0] in permit.hosts)
+            crawl_delay_s = await self._robots.check(url, fetch, private=urls.host(url) in permit.hosts)
             self.pace(url).crawl_delay_s = crawl_delay_s
 
     async def _fetch_robots(self, permit: Permit, url: str) -> tuple[int, bytes]:
-        # Browsers mend incomplete certificate chains and Python does not, which would bar such sites outright. The
-        # browser checks the certificate for the page itself; here it matters only if the user's headers are sent.
+        await self.pace(url).wait_out_pause()
+        # The browser checks the certificate for the page itself. Here it matters only if the user's headers are sent.
         reply = await self.fetch(url, permit, MAX_ROBOTS_BYTES, verify=bool(self._options.headers))
+        if reply.code in SLOW_DOWN:
+            self.pace(url).heed(reply.code, reply.headers)
         return reply.code, reply.body
 
     async def fetch(
         self, url: str, permit: Permit, limit_bytes: int = MAX_PAGE_BYTES + 1, verify: bool = True
-    ) -> "Reply":
-        from render.network.download import fetch  # its HTTP client is slow to import, and saved pages need none
+    ) -> Reply:
+        """The answer after redirects, or the last redirect if there are too many. Raises PageError if none comes."""
+        from render.network.download import Client  # aiohttp is slow to import, and saved pages do not need it
 
-        def headers_for(hop: str) -> Mapping[str, str]:
-            own = {name.title(): value for name, value in self.consent.headers(url, hop).items()}
-            return {"User-Agent": user_agent(), **own}
+        client, hop = Client(self._options.proxy, verify), url
+        try:
+            async with self._downloads, asyncio.timeout(self._options.timeout_s):
+                for _ in range(MAX_REDIRECTS + 1):
+                    request = Request(hop, permit, limit_bytes, self.consent.headers(url, hop))
+                    reply = await client.get(request) or await self._get_with_browser(request)
+                    if reply.code not in REDIRECTS or "location" not in reply.headers:
+                        break
+                    hop = _redirect_target(reply)
+                return reply
+        except TimeoutError as error:
+            raise PageError("timeout", f"no answer within {self._options.timeout_s:g} s") from error
 
-        async with self._downloads:
-            return await fetch(url, permit, self._options, headers_for, limit_bytes, verify)
+    async def _get_with_browser(self, request: Request) -> Reply:
+        async with self._browser_downloads:
+            return await self._browser_get(request)
 
     async def close(self) -> None:
         await self._robots.close()
+
+
+def _redirect_target(reply: Reply) -> str:
+    target = urls.join(reply.url, reply.headers["location"])
+    if target is None:
+        raise PageError("network_error", "it redirects to a malformed address")
+    if not urls.is_web_url(target):
+        raise PageError("refused", "only http and https are fetched")
+    return target

@@ -1,53 +1,38 @@
 """The address rule: which hosts a page may reach. Pure; `render.network.proxy` applies it to every connection."""
 
-import socket
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from urllib.parse import urlsplit
+
+from blocks import urls
+from blocks.urls import DEFAULT_PORTS, endpoint, origin, without_login
+
+__all__ = ["DEFAULT_PORTS", "endpoint", "origin", "without_login"]
 
 Address = IPv4Address | IPv6Address
 
-DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAT64 = ip_network("64:ff9b::/96")
 _PUBLIC_IPV6 = ip_network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # public by the tables of older Pythons
 _FAKE_ANSWERS = ip_network("198.18.0.0/15")  # desktop proxies answer every DNS query from here
-
-
-def literal(host: str) -> Address | None:
-    """The address that a host spells out, in any form that a browser accepts, such as 0x7f.1."""
-    try:
-        if ":" in host:
-            return ip_address(host)
-        return IPv4Address(socket.inet_aton(host)) if host[:1].isdigit() else None
-    except (OSError, ValueError):
-        return None
+_FAKE_IPV6_ANSWERS = ip_network("fc00::/7")
 
 
 def canonical(host: str) -> str:
-    return str(literal(host) or host.lower().rstrip("."))
+    """A host as `blocks.urls` spells it, so that 0x7f.1 and 127.0.0.1 are one."""
+    return urls.host(f"http://[{host}]" if ":" in host else f"http://{host}") or host
 
 
-def endpoint(url: str) -> tuple[str, int]:
-    """The host and port that a URL connects to. Raises ValueError for a malformed one."""
-    parts = urlsplit(url)
-    return canonical(parts.hostname or ""), parts.port or DEFAULT_PORTS.get(parts.scheme, 0)
-
-
-def origin(url: str) -> str:
-    parts = urlsplit(url)
-    authority = parts.netloc.rpartition("@")[2].lower().removesuffix(f":{DEFAULT_PORTS.get(parts.scheme)}")
-    return f"{parts.scheme}://{authority}"
-
-
-def without_login(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if "@" in parts.netloc else url
+def literal(host: str) -> Address | None:
+    """The address that a host spells out, or None if it is a name."""
+    try:
+        return ip_address(canonical(host))
+    except ValueError:
+        return None
 
 
 def _unwrapped(address: Address) -> Address:
-    """The IPv4 address that an IPv6 one stands for, if it does."""
+    """The IPv4 address that an IPv6 one wraps, if any."""
     if isinstance(address, IPv4Address):
         return address
     if address in _NAT64:
@@ -87,3 +72,16 @@ class Permit:
         if self.everything or is_public(address) or host in self.hosts:
             return True
         return address in _FAKE_ANSWERS and literal(host) is None
+
+    def allowed(self, host: str, addresses: Sequence[Address], through_proxy: bool = False) -> list[Address]:
+        """Those of a name's addresses that may be connected to. With none, the name is refused.
+
+        The user's proxy picks an address itself, so then one private address refuses the name. The exception is the
+        private IPv6 address that a desktop proxy gives together with its fake IPv4 one.
+        """
+        allowed = [address for address in addresses if self.allows(host, address)]
+        others = [address for address in addresses if address not in allowed]
+        is_faked = any(address in _FAKE_ANSWERS for address in allowed)
+        if through_proxy and not all(is_faked and address in _FAKE_IPV6_ANSWERS for address in others):
+            return []
+        return allowed

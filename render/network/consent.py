@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from render.network.address import Permit, endpoint, opens_private, origin
+from blocks import urls
+from render.network.address import Permit, opens_private
 from render.options import RenderOptions
 
 
@@ -17,15 +18,15 @@ class Consent:
     def note_listed(self, url: str, listed_with: set[str]) -> None:
         """Records a URL that the user gave, and adds its host, if private, to those of its list."""
         if self._options.headers:
-            self._origins.add(origin(url))
-        host = endpoint(url)[0]
+            self._origins.add(urls.origin(url))
+        host = urls.host(url)
         if opens_private(host):
             self._private_hosts.add(host)
             listed_with.add(host)
 
     def permit(self, url: str, listed_with: set[str]) -> Permit:
         """A private page may reach the private hosts that were listed with it. A public page may reach none."""
-        host = endpoint(url)[0]
+        host = urls.host(url)
         if host not in self._private_hosts:
             return Permit(everything=self._options.allow_private)
         return Permit(listed_with if host in listed_with else listed_with | {host}, self._options.allow_private)
@@ -34,7 +35,7 @@ class Consent:
         """The user's headers go to a listed page's own origin, and to that origin's upgrade to https."""
         if not self._origins:
             return {}
-        home = origin(page_url)
+        home = urls.origin(page_url)
         listed = home in self._origins or home.replace("https:", "http:", 1) in self._origins
-        at_home = origin(request_url) in (home, home.replace("http:", "https:", 1))
+        at_home = urls.origin(request_url) in (home, home.replace("http:", "https:", 1))
         return self._options.headers if listed and at_home else {}

@@ -1,73 +1,54 @@
-"""Fetches a file that needs no browser, such as robots.txt or a sitemap, through a guard of its own."""
-
-import asyncio
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+"""Fetches a file with Python's HTTP client, which is far cheaper than a tab, through a proxy of its own."""
 
 import aiohttp
 from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError, ProxyTimeoutError
 
-from render.network.address import DEFAULT_PORTS, Permit
-from render.network.proxy import Guard
-from render.options import RenderOptions
-from render.status import REDIRECTS, PassingError
-from render.target import PageError
+from render.network.exchange import Reply, Request
+from render.network.identity import user_agent
+from render.network.proxy import Proxy
 
-MAX_REDIRECTS = 5
 MAX_HEADER_BYTES = 256 * 1024  # as in Chromium
 _NETWORK_ERRORS = (aiohttp.ClientError, ProxyError, ProxyConnectionError, ProxyTimeoutError, OSError, EOFError)
+_WANTS_ANOTHER_PROTOCOL = (421, 426, 505)
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    code: int  # still a redirect if there were too many
-    headers: dict[str, str]  # names in lower case
-    body: bytes  # cut at the limit
+class Client:
+    """For one file. It keeps the cookies that are set on the way there."""
 
+    def __init__(self, users_proxy: str | None, verify: bool) -> None:
+        self._users_proxy, self._verify = users_proxy, verify
+        self._cookies = aiohttp.CookieJar()
 
-async def fetch(
-    url: str,
-    permit: Permit,
-    options: RenderOptions,
-    headers_for: Callable[[str], Mapping[str, str]],
-    limit_bytes: int,
-    verify: bool,
-) -> Reply:
-    """Raises PageError if no answer comes. `headers_for` is asked again at each redirect."""
-    guard = Guard(options.proxy)
-    guard.begin(permit)
-    try:
-        async with asyncio.timeout(options.timeout_s):
-            connector = ProxyConnector.from_url(await guard.start(), rdns=True, ssl=verify)
-            async with aiohttp.ClientSession(
-                connector=connector, timeout=aiohttp.ClientTimeout(), max_field_size=MAX_HEADER_BYTES
-            ) as session:
-                for _ in range(MAX_REDIRECTS + 1):
-                    reply = await _get(session, url, headers_for(url), limit_bytes)
-                    if reply.code not in REDIRECTS or "location" not in reply.headers:
-                        break
-                    url = urljoin(url, reply.headers["location"])
-                return reply
-    except TimeoutError as error:
-        raise PageError("timeout", f"no answer within {options.timeout_s:g} s") from error
-    except aiohttp.ClientSSLError as error:
-        raise PageError("network_error", f"no secure connection: {error.os_error}") from error
-    except _NETWORK_ERRORS as error:
-        unexplained = PassingError("network_error", f"the connection failed ({type(error).__name__})")
-        raise next(iter(guard.failures.values()), unexplained) from error
-    except ValueError as error:
-        raise PageError("network_error", "the address, or one that it redirects to, is malformed") from error
-    finally:
-        guard.close()
+    async def get(self, request: Request) -> Reply | None:
+        """Follows no redirect. Raises PageError if no connection can be made.
 
-
-async def _get(session: aiohttp.ClientSession, url: str, headers: Mapping[str, str], limit_bytes: int) -> Reply:
-    if urlsplit(url).scheme not in DEFAULT_PORTS:
-        raise PageError("refused", "only http and https are fetched")
-    async with session.get(url, headers=headers, allow_redirects=False) as response:
-        body = bytearray()
-        while response.status < 300 and len(body) < limit_bytes and (chunk := await response.content.readany()):
-            body += chunk
-        fields = {name.lower(): value for name, value in response.headers.items()}
-        return Reply(response.status, fields, bytes(body[:limit_bytes]))
+        Returns None if the server was reached but not understood. This client speaks only HTTP/1.1, with fewer ciphers
+        than the browser has, and cannot complete a certificate chain.
+        """
+        proxy = Proxy(self._users_proxy)
+        proxy.begin(request.permit)
+        headers = {"User-Agent": user_agent(), **{name.title(): value for name, value in request.headers.items()}}
+        try:
+            connector = ProxyConnector.from_url(await proxy.start(), rdns=True, ssl=self._verify)
+            async with (
+                aiohttp.ClientSession(
+                    connector=connector,
+                    cookie_jar=self._cookies,
+                    timeout=aiohttp.ClientTimeout(),
+                    max_field_size=MAX_HEADER_BYTES,
+                ) as session,
+                session.get(request.url, headers=headers, allow_redirects=False) as response,
+            ):
+                if response.status in _WANTS_ANOTHER_PROTOCOL:
+                    return None
+                body, limit = bytearray(), request.limit_bytes
+                while response.status < 300 and len(body) < limit and (chunk := await response.content.readany()):
+                    body += chunk
+                fields = {name.lower(): value for name, value in response.headers.items()}
+                return Reply(request.url, response.status, fields, bytes(body[:limit]))
+        except (*_NETWORK_ERRORS, ValueError) as error:
+            if proxy.failures:
+                raise next(iter(proxy.failures.values())) from error
+            return None
+        finally:
+            proxy.close()

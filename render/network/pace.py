@@ -57,16 +57,22 @@ class Pace:
     async def wait(self) -> None:
         """Returns once a page could start. It reserves nothing, so a waiting page holds up no other."""
         while not self._is_free():
-            if self._paused_until - time.monotonic() > MAX_WAIT_S:
-                raise PageError("http_error", f"the host asked for a pause of {self.wait_s:.0f} s; try again later")
+            await self.wait_out_pause()
             if self.wait_s > 0 and self.crawl_delay_s > max(MAX_WAIT_S, self._delay_s):
                 message = f"robots.txt asks for {self.crawl_delay_s:g} s between pages; --ignore-robots overrides it"
                 raise PageError("robots", message)
             if self.wait_s > 0:
                 await asyncio.sleep(self.wait_s)
-            else:
+            elif not self._is_free():
                 self._finished.clear()
                 await self._finished.wait()
+
+    async def wait_out_pause(self) -> None:
+        """Returns once any pause that the host asked for is over. Raises PageError if that is too far off."""
+        while (pause_s := self._paused_until - time.monotonic()) > 0:
+            if pause_s > MAX_WAIT_S:
+                raise PageError("http_error", f"the host asked for a pause of {pause_s:.0f} s; try again later")
+            await asyncio.sleep(pause_s)
 
     def try_start(self) -> bool:
         if not self._is_free():
@@ -102,7 +108,7 @@ class Pace:
 
 
 class Paces:
-    """Each host's `Pace`, forgetting those that are long done with."""
+    """Each host's `Pace`. Past a bound, idle hosts are forgotten, the least recently used first."""
 
     def __init__(self, options: RenderOptions) -> None:
         self._options = options

@@ -1,7 +1,7 @@
 """The only way out to the network: a SOCKS5 proxy on loopback that applies the address rule and the size limit.
 
 It resolves names itself and connects to the very address that it checked, so no redirect, script or second DNS
-answer gets round it. Each tab has its own, which tells it whose connection it is looking at.
+answer gets round it. Each tab has its own proxy, so every connection is known to belong to that tab's page.
 """
 
 import asyncio
@@ -12,8 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 
+from blocks import urls
 from render.network import upstream
 from render.network.address import Address, Permit, canonical, literal
+from render.network.trackers import is_third_party_tracker
 from render.status import TOO_LARGE, PassingError
 from render.target import MAX_PAGE_BYTES, PageError
 
@@ -35,14 +37,17 @@ class _Link:
     address: Address | None  # None if only the user's proxy knows it
 
 
-class Guard:
-    def __init__(self, proxy: str | None) -> None:
+class Proxy:
+    """Connects directly, or through `users_proxy`."""
+
+    def __init__(self, users_proxy: str | None) -> None:
         self.failures: dict[Endpoint, PageError] = {}  # why connections of this visit were not made
         self.on_excess: Callable[[PageError], None] = lambda error: None
-        self._proxy = proxy
+        self._users_proxy = users_proxy
         self._permit = Permit()
         self._received_bytes = 0
         self._dropped: set[Endpoint] = set()
+        self._page_hosts: set[str] = set()
         self._links: dict[asyncio.Task[None], _Link | None] = {}
         self._server: asyncio.Server | None = None
 
@@ -62,9 +67,18 @@ class Guard:
         self._permit, self._received_bytes = permit, 0
         self.failures.clear()
         self._dropped.clear()
+        self._page_hosts.clear()
         for task, link in self._links.items():
             if link is None or (link.address and not permit.allows(link.endpoint[0], link.address)):
                 task.cancel()
+
+    def note_page(self, url: str) -> None:
+        """Records an address of this visit's main frame. From the first one on, other sites' trackers are blocked."""
+        self._page_hosts.add(urls.host(url))
+
+    def blocks(self, host: str) -> bool:
+        """Whether this visit does not load the host, because it serves only advertising or analytics."""
+        return bool(self._page_hosts) and is_third_party_tracker(host, self._page_hosts)
 
     def drop(self, endpoint: Endpoint) -> None:
         """Fails the rest of this visit's requests to a server, those under way included."""
@@ -82,6 +96,9 @@ class Guard:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, ValueError):  # either side may hang up or talk nonsense at any time
             endpoint = await _read_request(reader, writer)
+            if self.blocks(endpoint[0]):
+                writer.write(_NOT_CONNECTED)
+                return
             try:
                 connection = await self._connect(endpoint)
             except PageError as error:
@@ -105,8 +122,8 @@ class Guard:
         addresses = await self._allowed_addresses(host)
         self._note(_Link(endpoint, addresses[0] if addresses else None))
         try:
-            if self._proxy:
-                return await upstream.through(self._proxy, host, port)
+            if self._users_proxy:
+                return await upstream.through(self._users_proxy, host, port)
             for address in addresses[:-1]:
                 with suppress(OSError):
                     return await asyncio.wait_for(upstream.direct(str(address), port), NEXT_ADDRESS_AFTER_S)
@@ -122,13 +139,14 @@ class Guard:
         try:
             addresses = await _resolve(host)
         except (OSError, UnicodeError) as error:
-            if self._proxy:
+            if self._users_proxy:
                 return []  # behind a proxy, often only the proxy can resolve public names
             passing = getattr(error, "errno", None) == socket.EAI_AGAIN
             raise (PassingError if passing else PageError)("network_error", f"could not resolve {host}") from error
-        if not all(self._permit.allows(host, address) for address in addresses):
+        allowed = self._permit.allowed(host, addresses, through_proxy=bool(self._users_proxy))
+        if not allowed:
             raise PageError("refused", f"{host} is at a private address; --allow-private permits it")
-        return addresses
+        return allowed
 
     async def _relay(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, connection: upstream.Connection
@@ -145,6 +163,9 @@ class Guard:
                 await writer.drain()
         finally:
             sending.cancel()
+
+
+Guard = Proxy
 
 
 async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:

@@ -1,13 +1,14 @@
 """robots.txt, by RFC 9309."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from protego import Protego
 
-from render.network.address import origin
+from blocks.urls import origin
 from render.network.identity import AGENT
 from render.status import PassingError
 from render.target import PageError
@@ -18,6 +19,7 @@ KEEP_FAILURE_S = 60
 MAX_SITES = 2000
 RETRY_AFTER_S = (0.25, 1.0)
 _REMEDY = "--ignore-robots overrides it"
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\s*[:\s]\s*(\*(?![^\s#])|[\w*-]*)", re.IGNORECASE)
 
 Fetch = Callable[[str], Awaitable[tuple[int, bytes]]]  # URL -> status and body; raises PageError
 
@@ -38,7 +40,8 @@ class Robots:
     async def check(self, url: str, fetch: Fetch, private: bool) -> float:
         """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0.
 
-        `private` says that `fetch` may reach the host even so: another page's refusal is then no answer.
+        `private` says that `fetch` may reach the host although it is private. Such answers are cached apart, so that
+        a page without that permission does not pass its refusal on.
         """
         site = origin(url)
         task = self._answers.pop((site, private), None)
@@ -80,4 +83,19 @@ async def _read(url: str, fetch: Fetch) -> Protego | None:
     code, body = await fetch(url)
     if code >= 500:
         raise PassingError("robots", f"robots.txt answers HTTP {code}, which bars the whole site; {_REMEDY}")
-    return Protego.parse(body.decode("utf-8-sig", "replace")) if code < 300 else None
+    if code == 429:
+        raise PassingError("http_error", "robots.txt answers HTTP 429; try again later")
+    return parse(body) if code < 300 else None
+
+
+def parse(body: bytes) -> Protego:
+    return Protego.parse("\n".join(map(_with_whole_agent, body.decode("utf-8-sig", "replace").splitlines())))
+
+
+def _with_whole_agent(line: str) -> str:
+    """Makes agent names match whole: Protego would take `block` for us, and would not take `blocksift/1.0`."""
+    match = _AGENT_LINE.match(line)
+    if not match:
+        return line
+    name = match[1].lower()
+    return f"user-agent: {name if name == '*' else AGENT if name.strip('*') == AGENT else 'another'}"

@@ -1,4 +1,4 @@
-"""The guard's connection to a server: direct, or through the user's proxy, whose credentials go nowhere else."""
+"""Our proxy's connection to a server: direct, or through the user's proxy, whose credentials go nowhere else."""
 
 import asyncio
 import re

@@ -33,6 +33,22 @@ def test_a_desktop_proxys_stand_in_addresses_pass_only_as_answers():
     assert not Permit().allows("198.18.0.7", ip_address("198.18.0.7"))
 
 
+@pytest.mark.parametrize(
+    ("answers", "direct", "through_proxy"),
+    [
+        ("198.18.0.7 fdfe:dcba:9876::7", "198.18.0.7", "198.18.0.7"),
+        ("93.184.216.34 2606:4700::1111", "93.184.216.34 2606:4700::1111", "93.184.216.34 2606:4700::1111"),
+        ("10.0.0.1 93.184.216.34 fd00::1", "93.184.216.34", ""),
+        ("198.18.0.7 127.0.0.1 ::1", "198.18.0.7", ""),
+        ("10.0.0.1 fd00::1", "", ""),
+    ],
+)
+def test_only_the_allowed_addresses_of_a_name_are_connected_to(answers, direct, through_proxy):
+    addresses = [ip_address(answer) for answer in answers.split()]
+    assert list(map(str, Permit().allowed("example.test", addresses))) == direct.split()
+    assert list(map(str, Permit().allowed("example.test", addresses, through_proxy=True))) == through_proxy.split()
+
+
 @pytest.mark.parametrize("spelling", ["127.0.0.1", "127.1", "0x7f.0.0.1", "2130706433", "0177.0.0.1"])
 def test_every_spelling_of_an_address_is_one_host(spelling):
     assert canonical(spelling) == "127.0.0.1"

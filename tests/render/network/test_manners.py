@@ -9,6 +9,7 @@ import pytest
 
 from blocks.data import Capture
 from render.network.pace import Paces, host_key
+from render.network.robots import parse
 from render.options import RenderOptions
 from render.scheduler import Scheduler
 from render.sources.targets import url_target
@@ -34,6 +35,34 @@ def test_an_unavailable_robots_file_allows_and_a_failing_one_bars(capture, new_s
     site = new_server()
     site.route("/robots.txt", "User-agent: *\nDisallow: /", status=code)
     assert capture(site.page("<p>Text")).status == status
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_us"),
+    [
+        *[(name, True) for name in ("BlockSift", "blocksift/2.1", "blocksift # the extractor", "*", "blocksift*")],
+        *[(name, False) for name in ("b", "block", "sift", "blocksift-news", "blocksifter", "myblocksift", "", "*bot")],
+    ],
+)
+def test_agent_names_match_whole(agent, is_us):
+    rules = parse(f"User-agent: {agent}\rUser-agent: other\r\nDisallow: /\n".encode())
+    assert rules.can_fetch("https://example.test/page", "blocksift") != is_us
+
+
+def test_too_many_requests_at_robots_pauses_the_host_and_allows_nothing(capture_all, new_server):
+    site, codes = new_server(), iter([429, 200])
+    rules = "User-agent: *\nDisallow: /shut"
+    site.route("/robots.txt", lambda handler: handler.reply(rules, status=next(codes), headers={"Retry-After": 1}))
+    items = capture_all([site.route(path, "<p>Text") for path in ("/open", "/shut")])
+    assert [item.status for item in items] == ["ok", "robots"]
+    assert site.requests[1].time - site.requests[0].time >= 1
+
+
+def test_a_long_pause_at_robots_fails_the_pages_unasked(capture, new_server):
+    site = new_server()
+    site.route("/robots.txt", "", status=429, headers={"Retry-After": 86400})
+    assert capture(site.page("<p>Text")).status == "http_error"
+    assert [request.path for request in site.requests] == ["/robots.txt"]
 
 
 def test_robots_can_be_ignored(capture, new_server):

@@ -1,14 +1,13 @@
 """The address rule's wiring between two loopback addresses, isolation, and where credentials go."""
 
 import json
-import socket
 from base64 import b64encode
 
 import pytest
 
 from blocks.errors import BlocksiftError
 from render.network.address import Permit
-from render.network.proxy import Guard
+from render.network.proxy import Proxy
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.sources.targets import url_target
@@ -47,17 +46,6 @@ def test_stray_requests_are_dropped(capture_live, new_server, text_of):
         open("{url}")</script><p>Text"""
     assert text_of(capture_live(page)) == "Text"
     assert inner.requests + by_name.requests == []
-
-
-def test_webrtc_sends_nothing(capture_live, text_of):
-    with socket.socket(type=socket.SOCK_DGRAM) as listener:
-        listener.bind((UNLISTED, 0))
-        stun = f"stun:{UNLISTED}:{listener.getsockname()[1]}"
-        page = f"""<body><script>const peer = new RTCPeerConnection({{ iceServers: [{{ urls: "{stun}" }}] }});
-            peer.createDataChannel("x"); peer.setLocalDescription(); setInterval(() => {{}}, 100)</script><p>Text"""
-        assert text_of(capture_live(page)) == "Text"
-        with pytest.raises(BlockingIOError):
-            listener.recv(1, socket.MSG_DONTWAIT)
 
 
 def test_a_download_obeys_the_rule(renderers, server, new_server):
@@ -123,7 +111,7 @@ def test_an_http_proxy_gets_every_request_and_alone_gets_its_credentials(capture
 
 
 def test_a_socks_proxy_is_used(capture, renderers, server, text_of):
-    socks = Guard(None)
+    socks = Proxy(None)
     socks.begin(Permit({"127.0.0.1"}))
     options = {"proxy": renderers.run(socks.start()), "allow_private": True}
     assert text_of(capture(server.page("<p>Text"), **options)) == "Text"

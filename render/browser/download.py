@@ -1,0 +1,74 @@
+"""Fetches a file with the browser's network stack, for servers that Python's HTTP client cannot talk to."""
+
+import asyncio
+from base64 import b64decode
+
+from blocks.urls import endpoint
+from render.browser.cdp import CommandError, Message
+from render.browser.pool import Pool
+from render.browser.tab import Kind, Tab
+from render.network.exchange import Reply, Request
+from render.network.identity import Login
+from render.options import RenderOptions
+from render.status import PassingError, judge_net_error
+
+READ_BYTES = 256 * 1024  # Playwright's driver takes quadratic time over one long message
+
+
+async def get(pool: Pool, options: RenderOptions, request: Request) -> Reply:
+    """Follows no redirect, and renders nothing. Raises PageError if no answer comes.
+
+    The tab is not borrowed from the pool: the page that waits for this file may hold the pool's last one.
+    """
+    browser = await asyncio.shield(pool.warm_up(options.screenshots))
+    tab = Tab(browser, Kind(live=True, scripts=False, draws=browser.draws), options.proxy, Login())
+    try:
+        await tab.open()
+        download = _Download(tab, request)
+        return await tab.perform(download.run(), download.on_request)
+    except CommandError as error:
+        raise PassingError("network_error", "the browser could not fetch the file") from error
+    finally:
+        await tab.close()
+
+
+class _Download:
+    def __init__(self, tab: Tab, request: Request) -> None:
+        self._tab, self._request = tab, request
+        self._reply: Reply | None = None
+
+    async def run(self) -> Reply:
+        tab = self._tab
+        tab.guard.begin(self._request.permit)
+        await tab.intercept([{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")])
+        failure = await tab.navigate(self._request.url)  # which ends when `on_request` aborts it
+        if self._reply is None:
+            raise tab.guard.failures.get(endpoint(self._request.url)) or judge_net_error(failure or "no answer")
+        return self._reply
+
+    async def on_request(self, paused: Message) -> None:
+        send = self._tab.session.send
+        if "responseErrorReason" in paused:
+            await send("Fetch.continueRequest", requestId=paused["requestId"])
+        elif "responseStatusCode" in paused:
+            code = paused["responseStatusCode"]
+            fields = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+            try:
+                self._reply = Reply(self._request.url, code, fields, await self._body(paused) if code < 300 else b"")
+            finally:
+                await self._tab.abort(paused)
+        else:
+            pairs = [*paused["request"]["headers"].items(), *self._request.headers.items()]
+            headers = {name.lower(): {"name": name, "value": value} for name, value in pairs}
+            await send("Fetch.continueRequest", requestId=paused["requestId"], headers=list(headers.values()))
+
+    async def _body(self, paused: Message) -> bytes:
+        send, limit = self._tab.session.send, self._request.limit_bytes
+        stream = (await send("Fetch.takeResponseBodyAsStream", requestId=paused["requestId"]))["stream"]
+        body = bytearray()
+        while len(body) < limit:
+            chunk = await send("IO.read", handle=stream, size=READ_BYTES)
+            body += b64decode(chunk["data"]) if chunk.get("base64Encoded") else chunk["data"].encode()
+            if chunk["eof"]:
+                break
+        return bytes(body[:limit])
