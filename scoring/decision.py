@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from blocks.data import Analysis, BlockVerdict, Method, Role, Verdict
+from blocks.lessons import ENCLOSED
 
 THRESHOLD = 0.5
 _BARRED: dict[Role, str] = {"title": "the headline, which goes to `title`", "dialog": "in a dialog"}
@@ -28,6 +29,8 @@ def judge_nodes(
             kept = forced[index]
             reason = "matched by --keep" if kept else "matched by --drop"
             verdict = Verdict(score, role, kept, kept, reason, thrown_out=not kept)
+        elif removals.get(index) == ENCLOSED:
+            verdict = Verdict(score, role, chosen, False, "inside a header or footer of impurities", thrown_out=True)
         elif index in removals:
             verdict = Verdict(score, role, chosen, False, "an impurity of the site", removals[index], thrown_out=True)
         elif not chosen and index in second_look:
