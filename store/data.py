@@ -1,10 +1,15 @@
 """The records in which pages go into the store and come back out."""
 
+from datetime import datetime
+
 import msgspec
 import zstandard
 from msgspec import Struct
 
-from blocks.data import Analysis, Capture
+from blocks.data import Analysis, Capture, Status
+
+# A capture's merit.
+FAILED, RENDERED, HAS_CONTENT = 0, 1, 2
 
 
 class Basis(Struct, frozen=True):
@@ -23,6 +28,25 @@ class StoredPage(Struct, frozen=True):
     changed: bool = True  # whether its site must be learned again
     analysis: bytes | None = None  # packed, and still valid
     removals: dict[int, int] = {}
+    part_of: str | None = None  # the listed page whose document holds this one as a further part
+
+
+class KnownPage(Struct, frozen=True, gc=False):
+    """What a crawl needs to know of a stored page to decide whether to fetch it again."""
+
+    status: Status
+    grouped_as: str | None = None  # the site that the URL list gave it
+    round: str | None = None
+    incomplete: str | None = None
+    fetched_at: datetime | None = None
+
+
+class Quality(Struct, frozen=True, gc=False):
+    """What two captures of one page are compared by."""
+
+    merit: int
+    incomplete: str | None
+    fetched_at: datetime | None
 
 
 class PageRows(Struct, frozen=True):
@@ -34,7 +58,25 @@ class PageRows(Struct, frozen=True):
     fetched: bool
     changed: bool
     merit: int
-    batches: dict[str, bytes]  # table -> a serialised Arrow record batch
+    batches: dict[str, bytes]  # table -> rows, as `arrow.write_batch` gives them
+    incomplete: str | None = None
+    fetched_at: datetime | None = None
+
+    @property
+    def quality(self) -> Quality:
+        return Quality(self.merit, self.incomplete, self.fetched_at)
+
+
+def is_better(new: Quality, old: Quality) -> bool:
+    """Content beats a failure, then a whole capture an incomplete one, then the later the earlier.
+
+    So the order of runs does not matter. Only between equals, as when an archive is read again, does `new` win.
+    """
+
+    def rank(quality: Quality) -> tuple[int, bool, float]:
+        return quality.merit, not quality.incomplete, quality.fetched_at.timestamp() if quality.fetched_at else 0
+
+    return rank(new) >= rank(old)
 
 
 def pack_analysis(analysis: Analysis) -> bytes:

@@ -1,26 +1,26 @@
 """The tables, declared once: the SQL that creates them and their Arrow schemas both follow from here.
 
-Users keep their stores. A change to a table raises `SCHEMA_VERSION` and comes with an upgrade from the version before.
+Users keep their stores, so tables only grow, and a new column goes at the end of its table. `database.migration` adds
+to an older store whatever it lacks, with NULL in the old rows. A release that adds any raises `SCHEMA_VERSION`.
 """
-
-from functools import cache
-from typing import TYPE_CHECKING
 
 import xxhash
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+from blocks.errors import BlocksiftError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
+VERSION_KEY = "blocksift_schema"  # in `meta`, and in each Parquet file's metadata
 
 Column = tuple[str, str, str]  # name, SQL type, comment
 
 IMAGES = "STRUCT(url VARCHAR, alt VARCHAR, caption VARCHAR)[]"
+POSTS = "STRUCT(author VARCHAR, date VARCHAR, text VARCHAR, markdown VARCHAR, parent INTEGER)[]"
+ITEMS = "STRUCT(title VARCHAR, url VARCHAR, text VARCHAR, image VARCHAR)[]"
 PAGE_ID = ("page_id", "BIGINT", "A 64-bit hash of the page's url, and the fastest column to join on")
 URL = ("url", "VARCHAR", "The page as listed, as its archive names it, or a saved file's URL")
 SITE = ("site", "VARCHAR", "A host, an account on a shared host, or the URL list's own grouping")
 HASH = ("hash", "BIGINT", "A node's identity across pages: a hash of its text, or of an image's link")
-KIND = ("kind", "VARCHAR", "paragraph, heading, list_item, caption, image, table, code or formula")
+KIND = ("kind", "VARCHAR", "paragraph, heading, list_item, caption, image, table, code, formula or embed")
 TITLE = ("title", "VARCHAR", "The headline, without the site's name")
 PUBLISHED = ("published", "VARCHAR", "The publication date or time in ISO 8601, if the page gives one")
 CANONICAL_URL = ("canonical_url", "VARCHAR", "The address that the page calls its own")
@@ -67,6 +67,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("comments", "VARCHAR[]", "Reader comments, in order"),
         ("confidence", "DOUBLE", "From 0 to 1: how likely it is that the body is right"),
         PAGE_ID,
+        ("incomplete", "VARCHAR", "Why some of the page's text may be missing, or NULL"),
+        ("opt_out", "VARCHAR[]", "The publisher's reservations in headers and meta tags, such as noai; NULL for none"),
+        ("posts", POSTS, "A thread's posts or an article's comments; parent is the place, from 0, of the one answered"),
+        ("items", ITEMS, "The entries of a listing or collection, in order"),
+        ("declared", "VARCHAR", "The page's JSON-LD as a JSON array, or NULL"),
     ),
     "pages": (
         URL,
@@ -111,7 +116,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("node_id", "INTEGER", "Its place in the page, from 0"),
         ("block_id", "INTEGER", "The block that it is in"),
         KIND,
-        ("text", "VARCHAR", "Plain text; empty for an image"),
+        ("text", "VARCHAR", "Plain text; empty for an image or an embed"),
         ("image", "VARCHAR", "An image's URL"),
         ("linked", "BOOLEAN", "Whether nearly all of its text is a link"),
         HASH,
@@ -120,6 +125,10 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("impurity", "BIGINT", "The hash, in impurities, of the impurity that removed it"),
         *BOX,
         PAGE_ID,
+        ("folded", "BOOLEAN", "Whether it was read although it was not on show, as in a closed panel"),
+        ("look", "VARCHAR", "Its font, colours, alignment and surroundings, as name=value pairs"),
+        ("record_id", "INTEGER", "The innermost record that it is in, from 0, or NULL"),
+        ("run_id", "INTEGER", "The run of like records that this record is in: the id of its first"),
     ),
     "impurities": (
         SITE,
@@ -129,11 +138,12 @@ TABLES: dict[str, tuple[Column, ...]] = {
         SEEN_ON,
         COUNTER,
         ("retired", "BOOLEAN", "Whether the site has stopped using it"),
+        ("evidence", "VARCHAR", "Why it is taken to be about the publisher: wording, look, neighbours or repetition"),
     ),
     "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
     "runs": (
         ("started_at", "TIMESTAMPTZ", "When the command started"),
-        ("finished_at", "TIMESTAMPTZ", "When its last page was settled"),
+        ("finished_at", "TIMESTAMPTZ", "When it had written everything"),
         ("fetched", "BIGINT", "The pages that it fetched"),
         ("choices", "VARCHAR", "Its method, impurity mode and selectors, as JSON"),
         ("version", "VARCHAR", "The release of blocksift"),
@@ -146,6 +156,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("snapshots", "BLOB[]", "What the browser saw of each part, as JSON compressed with zstd"),
         ("analysis", "BLOB", "A cache of all that follows from the snapshots"),
         PAGE_ID,
+        ("incomplete", "VARCHAR", "Why the visit may have missed some text, or NULL"),
+        ("opt_out", "VARCHAR[]", "The reservations in the response's headers; NULL for none"),
     ),
     "ledger": (
         ("grouped_as", "VARCHAR", "The site that the URL list gave it"),
@@ -156,6 +168,9 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("round", "VARCHAR", "The refresh or retry that last visited it, so that an interrupted one can resume"),
         ("merit", "INTEGER", "2 for a document, 1 for a page without one, 0 for a failure; less never replaces more"),
         PAGE_ID,
+        ("incomplete", "VARCHAR", "Why its text may be incomplete; such a capture never replaces a whole one"),
+        ("part_urls", "VARCHAR[]", "The pages of a paged article that its capture holds"),
+        ("part_of", "VARCHAR", "The listed page whose document holds this one as a further part"),
     ),
     "pending_sites": (SITE,),
     "meta": (("key", "VARCHAR", "The name of a setting"), ("value", "VARCHAR", "Its value")),
@@ -172,7 +187,7 @@ ABOUT = {
     "captures": "Internal: the snapshots, from which everything else can be made again",
     "ledger": "Internal: how up to date each page's rows are",
     "pending_sites": "Internal: the sites that must be learned again",
-    "meta": "Internal: the schema's version and the last site pass's settings",
+    "meta": "Internal: the schema's version, the database's identity, and the choices that stay with it",
 }
 
 EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities")
@@ -188,26 +203,9 @@ def quote(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def create_table(table: str) -> str:
-    columns = ", ".join(f'"{name}" {kind}' for name, kind, _ in TABLES[table])
-    comments = (f'COMMENT ON COLUMN {table}."{name}" IS {quote(comment)};' for name, _, comment in TABLES[table])
-    return f"CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS {quote(ABOUT[table])}; {' '.join(comments)}"
-
-
-@cache
-def arrow_schema(table: str) -> "pa.Schema":
-    import pyarrow as pa  # slow to import, and of no use to a reader
-
-    types = {
-        "VARCHAR": pa.string(),
-        "INTEGER": pa.int32(),
-        "BIGINT": pa.int64(),
-        "DOUBLE": pa.float64(),
-        "BOOLEAN": pa.bool_(),
-        "TIMESTAMPTZ": pa.timestamp("us", "UTC"),
-        "BLOB": pa.binary(),
-        "BLOB[]": pa.list_(pa.binary()),
-        "VARCHAR[]": pa.list_(pa.string()),
-        IMAGES: pa.list_(pa.struct([(name, pa.string()) for name in ("url", "alt", "caption")])),
-    }
-    return pa.schema([(name, types[kind]) for name, kind, _ in TABLES[table]])
+def refuse_newer(version: int, what: object) -> None:
+    if version > SCHEMA_VERSION:
+        raise BlocksiftError(
+            f"{what} was written by a newer blocksift (schema {version}; this one reads up to {SCHEMA_VERSION}): "
+            "upgrade blocksift"
+        )

@@ -1,11 +1,13 @@
-"""A cluster's spool: workers add shards of decided pages, each with a small index, and nobody changes one.
+"""A cluster's spool: workers add shards of decided pages, each with a small index. A shard is never changed.
 
-A shard counts once its index is there. A page may be in several, since work can be done twice; `standing` picks one.
+A shard counts once its index is there. A page may be in several, as work can be done twice: `best_entries` picks one.
 """
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from uuid import uuid4
@@ -16,8 +18,9 @@ from msgspec.structs import replace
 
 from blocks.data import Status
 from store.cluster.volume import WORK, Volume
-from store.data import PageRows
-from store.database.spool import SUFFIX, pack_rows, unpack_rows
+from store.data import KnownPage, PageRows, Quality, is_better
+from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
+from store.schema import refuse_newer
 
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
@@ -43,6 +46,15 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     grouped_as: str | None = None
     round: str | None = None
     merit: int = 0
+    incomplete: str | None = None
+    fetched_at: datetime | None = None
+
+    @property
+    def quality(self) -> Quality:
+        return Quality(self.merit, self.incomplete, self.fetched_at)
+
+    def known(self) -> KnownPage:
+        return KnownPage(self.status, self.grouped_as, self.round, self.incomplete, self.fetched_at)
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
@@ -51,8 +63,9 @@ def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
     for page in sorted(pages, key=lambda page: page.rows.site or ""):  # a site's pages are then one range
         rows, packed = page.rows, pack_rows(page.rows)
         place = stem + SUFFIX, len(body), len(packed)
+        quality = rows.merit, rows.incomplete, rows.fetched_at
         entries.append(
-            Entry(rows.page_id, now_ns, *place, rows.site, page.status, page.grouped_as, rows.round, rows.merit)
+            Entry(rows.page_id, now_ns, *place, rows.site, page.status, page.grouped_as, rows.round, *quality)
         )
         body += packed
     volume.write(stem + SUFFIX, bytes(body))
@@ -69,17 +82,20 @@ def count_pages(names: Iterable[str]) -> int:
     return sum(int(name.removesuffix(INDEX).rpartition("-")[2]) for name in names if name.endswith(INDEX))
 
 
-def standing(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
-    """One entry for each page: the latest, unless that is worse than an earlier one, as in a database."""
+def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
+    """One entry for each page: that of its best capture, with the round that last visited the page."""
     with ThreadPoolExecutor(READERS) as threads:
-        indexes = threads.map(volume.read, [name for name in volume.names(folder) if name.endswith(INDEX)])
-        entries = [entry for index in indexes for entry in msgspec.msgpack.decode(index, type=list[Entry])]
+        names = [name for name in volume.names(folder) if name.endswith(INDEX)]
+        entries = [entry for index in threads.map(partial(_read_index, volume), names) for entry in index]
     best: dict[int, Entry] = {}
     for entry in sorted(entries, key=attrgetter("written_ns")):
-        earlier = best.pop(entry.page_id, entry)
+        old = best.pop(entry.page_id, entry)
         if entry.shard:
-            best[entry.page_id] = entry if entry.merit >= earlier.merit else replace(earlier, round=entry.round)
+            best[entry.page_id] = entry if is_better(entry.quality, old.quality) else replace(old, round=entry.round)
     return best
+
+
+standing = best_entries
 
 
 def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
@@ -94,6 +110,19 @@ def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
         for span, data in zip(spans, volume.read_ranges(shard, ranges), strict=True):
             start = span[0].offset
             yield from (unpack_rows(data[entry.offset - start : _end(entry) - start]) for entry in span)
+
+
+def _read_index(volume: Volume, name: str) -> list[Entry]:
+    """An index of schema 1 lacks the times of its captures. They are read from the shard once, and written into it."""
+    entries = msgspec.msgpack.decode(volume.read(name), type=list[Entry])
+    if entries and (shard := entries[0].shard):
+        version = int(shard.rpartition(EXTENSION)[2])
+        refuse_newer(version, volume.location)
+        if version == 1 and not entries[0].fetched_at:
+            pairs = zip(entries, read_rows(volume, entries), strict=True)
+            entries = [replace(entry, fetched_at=rows.fetched_at) for entry, rows in pairs]
+            volume.write(name, msgspec.msgpack.encode(entries))
+    return entries
 
 
 def _end(entry: Entry) -> int:

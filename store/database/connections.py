@@ -11,17 +11,19 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import duckdb
 
 from blocks.errors import BlocksiftError
+from store.database import migration
 from store.location import Location, Remote, file_system
-from store.schema import EXPORTED, SCHEMA_VERSION, TABLES, create_table, quote
+from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
 Notify = Callable[[str], None]
 
-VERSION_KEY = "blocksift_schema"
+IDENTITY_KEY = "database_id"
 # DuckDB's default format shuts out the 1.x clients that users have.
 STORAGE_VERSION = "v1.4.0"
 # A checkpoint writes a table's last row group anew, so small ones keep a brief connection brief.
@@ -48,11 +50,12 @@ def stream(connection: Connection, batch_rows: int = 2048) -> Iterator[tuple[Any
 
 def side_by_side(connection: Connection, statements: Sequence[str]) -> None:
     """Runs them at once, as DuckDB gives a table of a hundred thousand rows only one thread. None sees TEMP tables."""
-    home = connection.execute("SELECT current_database()").fetchall()[0][0]
+    search_path = quote(connection.execute("SELECT current_setting('search_path')").fetchall()[0][0])
     with ExitStack() as stack:
-        cursors = [stack.enter_context(connection.cursor()).execute(f"USE {home}") for _ in statements]
+        cursors = [stack.enter_context(connection.cursor()) for _ in statements]
         threads = stack.enter_context(ThreadPoolExecutor(len(statements)))
         for cursor in cursors:
+            cursor.execute(f"SET search_path = {search_path}")
             stack.callback(cursor.interrupt)  # after a failure or Ctrl-C the others are not waited for
         for done in as_completed(map(threads.submit, (cursor.execute for cursor in cursors), statements)):
             done.result()
@@ -81,7 +84,10 @@ def explained(action: str) -> Iterator[None]:
 
 @contextmanager
 def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
-    """A read-only connection to a store, or to a dataset's folder under the same table and view names."""
+    """A read-only connection to a store, or to a dataset's folder under the same table and view names.
+
+    One that an older release wrote shows today's columns too.
+    """
     if isinstance(path, Path) and not path.exists():
         raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
     with explained(f"read {path}"), _connect() as connection:
@@ -91,7 +97,9 @@ def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
             _view_dataset(connection, path)
         else:
             _attach(connection, path, "READ_ONLY", notify)
-            _check_version(_version(connection), path)
+            if not migration.is_current(connection, _check_version(_version(connection), path)):
+                migration.view_missing(connection)
+                connection.execute(statement("views"))
         yield connection
 
 
@@ -130,10 +138,38 @@ def create(path: Path) -> None:
             leftover.unlink(missing_ok=True)
         with _connect() as connection:
             _attach(connection, draft, f"STORAGE_VERSION {quote(STORAGE_VERSION)}", ignore)
-            connection.execute(f"BEGIN; {''.join(map(create_table, TABLES))} {statement('views')}")
-            connection.execute("INSERT INTO meta VALUES (?, ?)", [VERSION_KEY, str(SCHEMA_VERSION)])
+            connection.begin()
+            _complete(connection)
             connection.execute("COMMIT; CHECKPOINT")
         draft.replace(path)
+
+
+def upgrade(path: Path, notify: Notify = ignore) -> None:
+    """Gives a store that `is_store` has accepted whatever it lacks, in one transaction."""
+    with explained(f"read {path}"), _connect() as connection:
+        _attach(connection, path, "READ_ONLY", notify)
+        if migration.is_current(connection, _check_version(_version(connection), path)):
+            return
+    with write(path, notify) as connection:
+        _complete(connection)
+
+
+def read_setting(connection: Connection, key: str) -> str | None:
+    found = connection.execute("SELECT value FROM store.main.meta WHERE key = ?", [key]).fetchall()
+    return found[0][0] if found else None
+
+
+def write_setting(connection: Connection, key: str, value: str) -> None:
+    connection.execute("DELETE FROM meta WHERE key = ?", [key])
+    connection.execute("INSERT INTO meta VALUES (?, ?)", [key, value])
+
+
+def _complete(connection: Connection) -> None:
+    migration.add_missing(connection)
+    connection.execute(statement("views"))
+    write_setting(connection, VERSION_KEY, str(SCHEMA_VERSION))
+    if not read_setting(connection, IDENTITY_KEY):
+        write_setting(connection, IDENTITY_KEY, uuid4().hex)
 
 
 @contextmanager
@@ -169,20 +205,16 @@ def _attach(connection: Connection, path: Path, options: str, notify: Notify, *,
 
 def _version(connection: Connection) -> str | None:
     try:
-        found = connection.execute("SELECT value FROM store.main.meta WHERE key = ?", [VERSION_KEY]).fetchone()
+        return read_setting(connection, VERSION_KEY)
     except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException):
         return None
-    return found[0] if found else None
 
 
-def _check_version(version: str | None, path: Location) -> None:
+def _check_version(version: str | None, path: Location) -> int:
     if not str(version).isdecimal():
         raise _foreign(path)
-    if int(str(version)) > SCHEMA_VERSION:
-        raise BlocksiftError(
-            f"{path} was written by a newer blocksift (schema {version}; this one reads up to {SCHEMA_VERSION}): "
-            "upgrade blocksift"
-        )
+    refuse_newer(int(str(version)), path)
+    return int(str(version))
 
 
 def _foreign(path: Location) -> BlocksiftError:
@@ -199,7 +231,8 @@ def _view_dataset(connection: Connection, folder: Path) -> None:
         for (version,) in connection.execute(query, [glob.escape(str(first.resolve())), VERSION_KEY]).fetchall():
             _check_version(version, folder)
         files = Path(glob.escape(str(folder.resolve())), table, "*.parquet")
-        connection.execute(f"CREATE VIEW {table} AS FROM read_parquet({quote(files)}, hive_partitioning = false)")
+        source = f"read_parquet({quote(files)}, hive_partitioning = false)"
+        migration.create_view(connection, table, source, connection.sql(f"FROM {source}").columns)
     connection.execute(statement("views"))
 
 
@@ -215,5 +248,6 @@ def _view_remote(connection: Connection, remote: Remote) -> None:
             raise BlocksiftError(f"{remote} is not a blocksift dataset: it has no {table}/*.parquet") from None
         if version := (files.schema.metadata or {}).get(VERSION_KEY.encode()):
             _check_version(version.decode(), remote)
-        connection.from_arrow(files).create_view(table)
+        connection.from_arrow(files).create_view(f"{table}_files")
+        migration.create_view(connection, table, f"{table}_files", files.schema.names)
     connection.execute(statement("views"))

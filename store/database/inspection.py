@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from blocks.data import Choices, Status, Verdict
 from blocks.errors import BlocksiftError
 from blocks.lessons import Impurity
 from store.data import StoredPage
+from store.database.choices import decided_with, learned_mode
 from store.database.connections import Notify, read, statement
 from store.database.lessons import site_impurities
-from store.database.writer import LEARNER_KEY, stored_page
+from store.database.writer import stored_page
 
 
 class DecidedPage(Struct, frozen=True):
@@ -37,10 +37,6 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         query = f"WITH entries AS (FROM ledger WHERE page_id = $id) {statement('stored_pages')}"
         (row,) = connection.execute(query, {"id": identifier, "analyser": analyser, "choices": basis}).fetchall()
         verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
-        learner = connection.execute("SELECT value FROM meta WHERE key = ?", [LEARNER_KEY]).fetchall()
+        choices = decided_with(basis, learned_mode(connection))
         impurities = site_impurities(connection, site)
-    choices = Choices(impurity=learner[0][0].split()[-1]) if learner else Choices()
-    if basis:
-        _, method, keep, drop = msgspec.json.decode(basis)
-        choices = Choices(method, choices.impurity, tuple(keep), tuple(drop))
     return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning)

@@ -10,8 +10,10 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
 from blocks.data import Analysis, Outcome
-from store.data import Basis, PageRows, StoredPage, pack_analysis, pack_removals
-from store.schema import BOX, arrow_schema, page_id
+from blocks.incomplete import joined
+from store.arrow import arrow_schema, write_batch
+from store.data import FAILED, HAS_CONTENT, RENDERED, Basis, PageRows, StoredPage, pack_analysis, pack_removals
+from store.schema import BOX, page_id
 
 Columns = dict[str, Sequence[Any]]
 
@@ -27,27 +29,47 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
         batches["nodes"] = _batch("nodes", _node_columns(outcome, analysis), key)
     if document:
         date = document.date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        images = [astuple(image) for image in document.images]
-        batches["documents"] = _row("documents", asdict(document) | key | {"date": date, "images": images})
+        lists = {name: list(map(astuple, getattr(document, name))) for name in ("images", "posts", "items")}
+        stored = {"date": date, "opt_out": document.opt_out or None}
+        batches["documents"] = _row("documents", asdict(document) | key | lists | stored)
     return batches
 
 
 def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     """All that the store keeps of a page: the rows that users read, the capture, and the ledger's entry."""
-    capture, identifier, merit = page.capture, page_id(page.capture.url), _merit(outcome)
+    capture, analysis = page.capture, outcome.analysis
+    identifier, merit = page_id(capture.url), _merit(outcome)
     batches = outcome_batches(outcome)
     if page.analysis is None:
-        analysis = pack_analysis(outcome.analysis) if outcome.analysis else None
-        batches["captures"] = _row("captures", asdict(capture) | {"page_id": identifier, "analysis": analysis})
-    entry = {"page_id": identifier, "grouped_as": capture.site, "round": page.round, "merit": merit, "settled": True}
-    batches["ledger"] = _row("ledger", entry | asdict(basis) | {"removals": pack_removals(page.removals)})
-    serialised = {table: batch.serialize().to_pybytes() for table, batch in batches.items()}
-    return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, serialised)
+        stored = {"analysis": pack_analysis(analysis) if analysis else None, "opt_out": capture.opt_out or None}
+        batches["captures"] = _row("captures", asdict(capture) | stored | {"page_id": identifier})
+    incomplete = part_urls = None
+    if analysis and merit == HAS_CONTENT:
+        document = outcome.document
+        incomplete = document.incomplete if document else joined(capture.incomplete, analysis.incomplete)
+        part_urls = [part.url for part in analysis.parts]
+    entry = {
+        "page_id": identifier,
+        "grouped_as": capture.site,
+        "removals": pack_removals(page.removals),
+        "settled": True,
+        "round": page.round,
+        "merit": merit,
+        "incomplete": incomplete,
+        "part_urls": part_urls,
+        "part_of": page.part_of,
+    }
+    batches["ledger"] = _row("ledger", entry | asdict(basis))
+    written = {table: write_batch(batch) for table, batch in batches.items()}
+    return PageRows(
+        identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, incomplete, capture.fetched_at
+    )
 
 
 def _merit(outcome: Outcome) -> int:
-    rendered = outcome.capture.status == "ok" and outcome.status in ("empty", "crashed")
-    return 2 if outcome.status == "ok" else int(rendered)
+    if outcome.status in ("ok", "joined"):
+        return HAS_CONTENT
+    return RENDERED if outcome.capture.status == "ok" and outcome.status in ("empty", "crashed") else FAILED
 
 
 def _described(analysis: Analysis | None) -> dict[str, Any]:
@@ -72,6 +94,7 @@ def _node_columns(outcome: Outcome, analysis: Analysis) -> Columns:
     block_ids: list[int | None] = [None] * len(analysis.nodes)
     for index, block in enumerate(analysis.blocks):
         block_ids[block.start : block.stop] = [index] * (block.stop - block.start)
+    record_ids = analysis.records.of_nodes(len(analysis.nodes))
     return {
         **_fields(analysis.nodes, "nodes"),
         **_fields(outcome.verdicts, "nodes"),
@@ -79,6 +102,8 @@ def _node_columns(outcome: Outcome, analysis: Analysis) -> Columns:
         "node_id": range(len(analysis.nodes)),
         "block_id": block_ids,
         "linked": [node.linked for node in analysis.nodes],
+        "record_id": record_ids,
+        "run_id": [None if at is None else analysis.records.records[at].run for at in record_ids],
     }
 
 

@@ -1,17 +1,21 @@
 """Finished pages wait here, a file each, until the database is free to take them in."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import zstandard
+from msgspec.structs import replace
 
 from store.data import PageRows
 from store.database.connections import explained
 from store.schema import SCHEMA_VERSION
 
-SUFFIX = f".rows{SCHEMA_VERSION}"
+EXTENSION = ".rows"  # followed by the schema's version
+SUFFIX = f"{EXTENSION}{SCHEMA_VERSION}"
 BATCH_BYTES = 64 * 1024 * 1024
 
 
@@ -20,7 +24,17 @@ def pack_rows(rows: PageRows) -> bytes:
 
 
 def unpack_rows(packed: bytes) -> PageRows:
-    return msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
+    rows = msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
+    if rows.fetched_at or "ledger" not in rows.batches:
+        return rows
+    return replace(rows, fetched_at=stored_value(rows, "pages", "fetched_at"))  # schema 1 gave the time only there
+
+
+def stored_value(rows: PageRows, table: str, column: str) -> Any:
+    """From a table in which a page has one row."""
+    from store.arrow import read_batch  # brings Arrow, and the browser should start first
+
+    return read_batch(table, rows.batches[table])[column][0].as_py()
 
 
 class Spool:
@@ -28,16 +42,19 @@ class Spool:
 
     def __init__(self, database: Path) -> None:
         self.folder = Path(f"{database}.spool")
+        self._last_ns = 0
 
     def put(self, rows: PageRows) -> None:
+        """Files are named in the order of their coming, and the intake chooses among those of one page."""
         draft = self.folder / "draft"
+        self._last_ns = max(self._last_ns + 1, time.time_ns())
         with explained(f"write to {self.folder}"):
             self.folder.mkdir(exist_ok=True)
             draft.write_bytes(pack_rows(rows))
-            draft.replace(self.folder / f"{rows.page_id:x}{SUFFIX}")
+            draft.replace(self.folder / f"{self._last_ns}{SUFFIX}")
 
     def files(self) -> list[Path]:
-        return list(self.folder.glob(f"*{SUFFIX}"))
+        return sorted(self.folder.glob(f"*{EXTENSION}*"))
 
     def batches(self) -> Iterator[dict[Path, PageRows]]:
         """What is here now, in portions that bound memory."""

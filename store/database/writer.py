@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
-from blocks.data import Capture, Status
+from blocks.data import Capture, Choices, Status
 from blocks.errors import BlocksiftError
-from store.data import Basis, StoredPage, unpack_removals
+from store.data import Basis, KnownPage, StoredPage, unpack_removals
 from store.database import connections
-from store.database.connections import Connection, Notify, explained, statement, stream
+from store.database.choices import CHOICES_KEY, LEARNER_KEY, stored_choices
+from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
 from store.database.intake import delete_pages, insert_pages
 from store.database.spool import Spool
 from store.schema import PER_PAGE, quote
@@ -21,12 +23,11 @@ from store.schema import PER_PAGE, quote
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
 MAX_THREADS = 4  # each holds buffers of its own within that limit
 FETCH_PAGES = 16
-LEARNER_KEY = "learner"
 
 
 @contextmanager
 def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
-    """Creates the store if need be, keeps other crawls out, and takes in what an earlier one left in the spool."""
+    """Creates or upgrades the store, keeps other crawls out, and takes in what an earlier one left in the spool."""
     real = path.resolve()
     connections.is_store(path, notify)  # a foreign file gets not even a lock beside it
     lock = FileLock(f"{real}.lock", blocking=False)
@@ -38,7 +39,9 @@ def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
             raise BlocksiftError(f"another crawl is using {path}: wait for it, or name another with --db") from None
     try:
         store = Store(real, notify)
-        if not connections.is_store(path, notify):
+        if connections.is_store(path, notify):
+            connections.upgrade(real, notify)
+        else:
             store.spool.remove()
             connections.create(real)
         store.take_in()
@@ -83,6 +86,24 @@ class Store:
             pages = {row[0]: row[1:] for row in connection.fetchall()}
             return pages, connection.execute("SELECT count(*) FROM runs").fetchall()[0][0]
 
+    def known_pages(self) -> dict[int, KnownPage]:
+        """Every stored page, by its id."""
+        with self.read() as connection:
+            return {row[0]: KnownPage(*row[1:]) for row in stream(connection.execute(statement("known_pages")))}
+
+    def choices(self) -> Choices:
+        """The method, impurity mode and selectors of the latest run, whether it finished or not."""
+        with self.read() as connection:
+            return stored_choices(connection)
+
+    def save_choices(self, choices: Choices) -> None:
+        text = msgspec.json.encode(choices).decode()
+        with self.read() as connection:
+            if read_setting(connection, CHOICES_KEY) == text:
+                return  # a reader then does not delay the start of a crawl
+        with self.write() as connection:
+            write_setting(connection, CHOICES_KEY, text)
+
     def count(self, *tables: str) -> list[int]:
         with self.read() as connection:
             return [connection.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0] for table in tables]
@@ -111,11 +132,10 @@ class Store:
     def adopt_learner(self, learner: str) -> None:
         """Marks every site as pending if the last site pass was another release's, or in another mode."""
         with self.read() as connection:
-            if connection.execute("FROM meta WHERE key = ? AND value = ?", [LEARNER_KEY, learner]).fetchall():
+            if read_setting(connection, LEARNER_KEY) == learner:
                 return
         with self.write() as connection:
-            connection.execute("DELETE FROM meta WHERE key = ?", [LEARNER_KEY])
-            connection.execute("INSERT INTO meta VALUES (?, ?)", [LEARNER_KEY, learner])
+            write_setting(connection, LEARNER_KEY, learner)
             connection.execute(
                 "INSERT INTO pending_sites SELECT site FROM pages WHERE site <> '' EXCEPT FROM pending_sites"
             )
@@ -146,7 +166,7 @@ def _parameters(basis: Basis) -> dict[str, str]:
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:
     url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
-    round_name, changed, analysis, removals = rest
-    when = fetched_at.astimezone(UTC)
-    capture = Capture(url, status, when, final_url, http_status, error, site, elapsed_ms, tuple(snapshots))
-    return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals))
+    incomplete, opt_out, round_name, changed, analysis, removals, part_of = rest
+    visit = (fetched_at.astimezone(UTC), final_url, http_status, error, site, elapsed_ms)
+    capture = Capture(url, status, *visit, tuple(snapshots), incomplete, tuple(opt_out or ()))
+    return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals), part_of)

@@ -9,7 +9,6 @@ import msgspec
 
 from blocks.errors import BlocksiftError
 from store.database.connections import (
-    VERSION_KEY,
     Connection,
     Notify,
     explained,
@@ -22,7 +21,7 @@ from store.database.connections import (
 from store.export.card import write_card
 from store.export.folders import check_replaceable, replacing
 from store.location import Location, Remote
-from store.schema import EXPORTED, SCHEMA_VERSION, quote
+from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
 
 Format = Literal["parquet", "jsonl", "markdown"]
 Dedupe = Literal["exact", "near"]

@@ -4,7 +4,8 @@ CREATE TEMP TABLE measured AS SELECT page_id, site, length(text) AS characters, 
 CREATE TEMP TABLE site_totals AS
 WITH
     visited AS (
-        SELECT site, count(*) AS pages, count(*) FILTER (status <> 'ok') AS failed, median(elapsed_ms) AS elapsed_ms
+        SELECT site, count(*) AS pages, count(*) FILTER (status NOT IN ('ok', 'joined')) AS failed,
+            median(elapsed_ms) AS elapsed_ms
         FROM pages WHERE site IS NOT NULL GROUP BY site
     ),
     written AS (SELECT site, median(characters) AS characters, avg(confidence) AS confidence FROM measured GROUP BY site),

@@ -4,7 +4,7 @@ SELECT
     (SELECT count(*) FROM site_totals) AS sites,
     (SELECT count(*) FROM impurities) AS impurities,
     (SELECT count(*) FROM site_totals WHERE impurities > 0) AS impure_sites,
-    (SELECT count(impurity) FROM nodes) AS nodes_removed,
+    (SELECT count(*) FROM nodes WHERE impurity IS NOT NULL OR reason LIKE '%of impurities') AS nodes_removed,
     (SELECT median(characters) FROM measured) AS median_characters,
     (SELECT median(confidence) FROM measured) AS median_confidence,
     median(elapsed_ms) FILTER (parts > 0) AS median_ms,

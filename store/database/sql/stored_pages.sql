@@ -1,8 +1,9 @@
 -- The pages of the ledger's `entries`. Removals name nodes of the cached analysis, so they lapse with it.
 SELECT
     url, status, fetched_at, final_url, http_status, error, grouped_as, elapsed_ms, snapshots,
-    round,
+    captures.incomplete, opt_out, round,
     analyser <> $analyser OR choices IS DISTINCT FROM $choices AS changed,
     CASE analyser WHEN $analyser THEN analysis END,
-    CASE analyser WHEN $analyser THEN removals END
+    CASE analyser WHEN $analyser THEN removals END,
+    part_of
 FROM captures JOIN entries USING (page_id)

@@ -1,6 +1,6 @@
 -- These read only the exported tables, so that they serve a Parquet folder too.
 
-CREATE VIEW block_stats AS
+CREATE OR REPLACE VIEW block_stats AS
 SELECT
     pages.site,
     blocks.role,
@@ -31,18 +31,25 @@ COMMENT ON COLUMN block_stats.avg_com_density IS 'Their mean com_density';
 COMMENT ON COLUMN block_stats.avg_font_size IS 'Their mean font_size';
 COMMENT ON COLUMN block_stats.avg_score IS 'Their mean score';
 
-CREATE VIEW site_stats AS
+CREATE OR REPLACE VIEW site_stats AS
 WITH
     visited AS (
-        SELECT site, count(*) AS pages, count(*) FILTER (status <> 'ok') AS failed, avg(elapsed_ms) AS avg_elapsed_ms
+        SELECT
+            site, count(*) AS pages, count(*) FILTER (status NOT IN ('ok', 'joined')) AS failed,
+            avg(elapsed_ms) AS avg_elapsed_ms
         FROM pages GROUP BY site
     ),
     written AS (
-        SELECT site, count(*) AS documents, avg(length(text)) AS avg_characters, avg(confidence) AS avg_confidence
+        SELECT
+            site, count(*) AS documents, count(incomplete) AS incomplete,
+            avg(length(text)) AS avg_characters, avg(confidence) AS avg_confidence
         FROM documents GROUP BY site
     ),
     learned AS (SELECT site, count(*) AS impurities FROM impurities GROUP BY site),
-    removed AS (SELECT site, count(*) AS nodes_removed FROM nodes WHERE impurity IS NOT NULL GROUP BY site)
+    removed AS (
+        SELECT site, count(*) AS nodes_removed FROM nodes
+        WHERE impurity IS NOT NULL OR reason LIKE '%of impurities' GROUP BY site
+    )
 SELECT
     site,
     visited.pages,
@@ -52,16 +59,18 @@ SELECT
     coalesce(removed.nodes_removed, 0) AS nodes_removed,
     written.avg_characters,
     written.avg_confidence,
-    visited.avg_elapsed_ms
+    visited.avg_elapsed_ms,
+    coalesce(written.incomplete, 0) AS incomplete
 FROM visited LEFT JOIN written USING (site) LEFT JOIN learned USING (site) LEFT JOIN removed USING (site);
 
 COMMENT ON VIEW site_stats IS 'One row for each site';
 COMMENT ON COLUMN site_stats.site IS 'The site; NULL for lines that are no URL';
 COMMENT ON COLUMN site_stats.pages IS 'Its pages, whatever their status';
 COMMENT ON COLUMN site_stats.documents IS 'Its pages that have a document';
-COMMENT ON COLUMN site_stats.failed IS 'Its pages with any other status than ok';
+COMMENT ON COLUMN site_stats.failed IS 'Its pages with any other status than ok or joined';
 COMMENT ON COLUMN site_stats.impurities IS 'The impurities that were learned';
 COMMENT ON COLUMN site_stats.nodes_removed IS 'The nodes that were removed as impurities';
 COMMENT ON COLUMN site_stats.avg_characters IS 'The mean length of its documents'' text';
 COMMENT ON COLUMN site_stats.avg_confidence IS 'The mean confidence of its documents';
 COMMENT ON COLUMN site_stats.avg_elapsed_ms IS 'The mean time that the browser took over a page';
+COMMENT ON COLUMN site_stats.incomplete IS 'Its documents that may lack some text';

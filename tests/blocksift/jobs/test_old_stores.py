@@ -10,7 +10,7 @@ from store.schema import SCHEMA_VERSION
 from tests.blocksift.sites import CHOSEN, PLEA, article, paragraphs
 
 
-@pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, SCHEMA_VERSION))
 def test_an_old_store_is_read_rescored_and_added_to(version, tmp_path):
     db = tmp_path / "crawl.duckdb"
     db.write_bytes(lzma.decompress((Path(__file__).with_name("stores") / f"schema-{version}.xz").read_bytes()))

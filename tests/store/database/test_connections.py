@@ -7,9 +7,10 @@ import duckdb
 import pytest
 
 from blocks.errors import BlocksiftError
+from store.arrow import arrow_schema
 from store.database import connections
 from store.database.writer import open_store
-from store.schema import TABLES, arrow_schema
+from store.schema import TABLES
 from tests.store.samples import ask, failure, fill, outcome, rows_of
 
 URL = "https://a.test/1"

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
+from store.arrow import arrow_schema
 from store.database import connections
 from store.export import formats
 from store.export.formats import export, safe_name
-from store.schema import EXPORTED, arrow_schema
+from store.schema import EXPORTED
 from tests.store.samples import ask, failure, fill, outcome
 
 

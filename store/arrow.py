@@ -1,0 +1,50 @@
+"""The tables' rows in Arrow, and as the bytes that spool and shard files hold."""
+
+import re
+from functools import cache
+
+import pyarrow as pa
+
+from store.schema import TABLES
+
+SIMPLE_TYPES = {
+    "VARCHAR": pa.string(),
+    "INTEGER": pa.int32(),
+    "BIGINT": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "BOOLEAN": pa.bool_(),
+    "TIMESTAMPTZ": pa.timestamp("us", "UTC"),
+    "BLOB": pa.binary(),
+}
+# Schema 1 wrote batches without their schema. They had this many of the columns that are declared today.
+SCHEMA_1_COLUMNS = {"documents": 19, "pages": 16, "blocks": 26, "nodes": 20, "captures": 10, "ledger": 8}
+
+
+@cache
+def arrow_schema(table: str) -> pa.Schema:
+    return pa.schema([(name, _arrow_type(kind)) for name, kind, _ in TABLES[table]])
+
+
+def write_batch(batch: pa.RecordBatch) -> bytes:
+    """An Arrow stream, which carries its schema, so that a release with other columns can read it."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as stream:
+        stream.write_batch(batch)
+    return bytes(sink.getvalue())
+
+
+def read_batch(table: str, data: bytes) -> pa.Table:
+    """The rows with the columns that they were written with."""
+    if pa.ipc.read_message(data).type == "schema":
+        return pa.ipc.open_stream(data).read_all()
+    schema = pa.schema(list(arrow_schema(table))[: SCHEMA_1_COLUMNS[table]])
+    return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
+
+
+def _arrow_type(kind: str) -> pa.DataType:
+    """Reads simple types, structs of them, and lists of either."""
+    if kind.endswith("[]"):
+        return pa.list_(_arrow_type(kind.removesuffix("[]")))
+    if struct := re.fullmatch(r"STRUCT\((.*)\)", kind):
+        return pa.struct([(name, _arrow_type(inner)) for name, inner in map(str.split, struct[1].split(","))])
+    return SIMPLE_TYPES[kind]
