@@ -1,0 +1,116 @@
+"""How each node looks, in a short text that the store keeps for the site pass."""
+
+import re
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from blocks.layout import Layout
+from blocks.nodes.node import Node
+from blocks.snapshot import Element
+from blocks.tree import Tree
+
+_BOLD_WEIGHT = 600
+_ALIGNMENTS = {"center": "center", "right": "end", "end": "end"}
+_RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
+# What a container's tag, class, id or role says that it holds. The first match wins.
+_CONTAINERS = {
+    "callout": re.compile(
+        r"admonition|callout|alert|warn(ing)?|caution|danger|important|safety|tips?|hint|(foot|end)notes?|references"
+        r"|ingredients?|instructions?|directions|steps?|specs?|specifications?|param(eter)?s"
+    ),
+    "publisher": re.compile(
+        r"footer|contentinfo|promo(tion)?|cta|newsletter|subscribe|signup|share|sharing|social|follow|sponsor(ed)?"
+        r"|advert|ads?|author|bio|signature|signoff|copyright|licen[sc]e|disclaimer|disclosure|legal|boilerplate"
+        r"|donate|reward|related|qr(code)?|feedback"
+    ),
+}
+
+
+class Look(NamedTuple):
+    """The style of a node's longest piece of text, and what surrounds the node."""
+
+    size: float = 16.0
+    weight: str = "normal"  # or "bold"
+    slant: str = "normal"  # or "italic"
+    color: str = ""  # "#rrggbb", or empty if the browser gave it in another colour space
+    background: str = ""
+    align: str = "start"  # or "center", "end"
+    borders: int = 0  # containers around it that have a border
+    container: str = ""  # what the nearest container with a telling name is: "callout" or "publisher"
+    rules: int = 0  # horizontal rules above it on the page
+
+    def __str__(self) -> str:
+        """As in `size=14.0 color=#888888 rules=1`. Fields that have their default are left out."""
+        fields = zip(self._fields, self, Look(), strict=True)
+        return " ".join([f"{name}={value}" for name, value, default in fields if value != default])
+
+
+@lru_cache(maxsize=1 << 12)
+def parse_look(stored: str) -> Look:
+    fields = dict(pair.split("=") for pair in stored.split())
+    return Look._make(type(default)(fields.get(name, default)) for name, default in Look()._asdict().items())
+
+
+def with_looks(layout: Layout) -> list[Node]:
+    """The layout's nodes, each with its look."""
+    tree = layout.tree
+    rules = list(accumulate([int(element.tag == "hr") for element in tree.elements]))
+    surroundings = _surroundings(tree)
+    stored: dict[tuple[object, ...], str] = {}
+    nodes = []
+    for node, measure in zip(layout.nodes, layout.measures, strict=True):
+        font = tree.style(measure.lead)
+        key = tree.elements[measure.lead].style, surroundings[measure.holder], _rules_above(tree, rules, measure.lead)
+        if key not in stored:
+            look = Look(
+                round(float(font.font_size), 1),
+                "bold" if font.font_weight >= _BOLD_WEIGHT else "normal",
+                "italic" if font.italic else "normal",
+                _hex(font.color),
+                _hex(font.background),
+                _ALIGNMENTS.get(font.align.removeprefix("-webkit-"), "start"),
+                *key[1],
+                key[2],
+            )
+            stored[key] = str(look)
+        nodes.append(replace(node, look=stored[key]))
+    return nodes
+
+
+def _rules_above(tree: Tree, rules: list[int], index: int) -> int:
+    """Bare text has no element of its own, so it counts as standing below the rules inside its parent."""
+    return rules[tree.stop[index] - 1]
+
+
+def _surroundings(tree: Tree) -> list[tuple[int, str]]:
+    """For each element, the borders around it and the kind of its nearest named container."""
+    found: list[tuple[int, str]] = []
+    for index, element in enumerate(tree.elements):
+        borders, container = found[element.parent] if element.parent >= 0 else (0, "")
+        if not tree.inline_styles[element.style]:
+            borders += tree.style(index).bordered
+            # The name of what holds most of the page, such as `<body class="has-footer">`, sets nothing apart.
+            if 2 * tree.characters[index] < tree.characters[0]:
+                container = _container(_names(element)) or container
+        found.append((borders, container))
+    return found
+
+
+def _names(element: Element) -> str:
+    attrs = element.attrs
+    return f"{element.tag} {attrs.get('class', '')} {attrs.get('id', '')} {attrs.get('role', '')}"
+
+
+@lru_cache(maxsize=1 << 12)
+def _container(names: str) -> str:
+    words = [word.lower() for word in _NAME_WORD.findall(names)]
+    return next((kind for kind, pattern in _CONTAINERS.items() if any(map(pattern.fullmatch, words))), "")
+
+
+def _hex(color: str) -> str:
+    match = _RGB.match(color)
+    return "#" + bytes(map(int, match.groups())).hex() if match else ""
