@@ -9,6 +9,7 @@ from render.target import MAX_PAGE_BYTES, PageError
 
 TOO_LARGE = f"the page is over the limit of {MAX_PAGE_BYTES >> 20} MB"
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+TEXT_TYPES = frozenset({"text/plain", "text/markdown", "text/x-markdown"})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN = frozenset({429, 503})
 MAY_BE_WALL = frozenset({401, 403, *SLOW_DOWN})  # their pages are kept, for analysis to recognise a challenge

@@ -27,6 +27,7 @@ def check_size(size_bytes: int) -> None:
 class Resource:
     content_type: str  # as a Content-Type header, with the charset if the source gave one
     body: bytes
+    url: str | None = None  # where a download ended, after redirects
 
 
 @dataclass(frozen=True, slots=True)
