@@ -1,68 +1,101 @@
-"""Removes the reader's personal tokens from WeChat's shared links, however a link is escaped."""
+"""Removes secrets from URLs before they are stored: logins, credentials and signatures."""
 
+import hashlib
 import re
-from functools import cache, partial
-from typing import NamedTuple
+from typing import Any
+from urllib.parse import unquote
 
-_TOKENS = (
-    "pass_ticket|key|uin|exportkey|appmsg_token|wxtoken|poc_token|sessionid|sharer_shareid|sharer_shareinfo(?:_first)?"
+import msgspec
+
+from blocks.hosts.spellings import SPELLINGS
+from blocks.hosts.wechat_tokens import without_wechat_tokens
+from blocks.snapshot import Element
+
+# These say who is asking, not what is asked for. They are removed, so a page keeps its URL when one is renewed.
+_CREDENTIALS = (
+    "(?:access|id|refresh|auth|oauth|api|private|session|bearer|security)[_-]?token|api[_-]?key"
+    "|(?:client|app)[_-]?secret|secret[_-]?key|access[_-]?key(?:[_-]?id)?|awsaccesskeyid|ossaccesskeyid"
+    "|passw(?:or)?d|phpsessid|jsessionid|jwt"
+    "|x-(?:amz|goog|oss)-(?:signature|credential|security-token|algorithm|date|expires|signedheaders)"
 )
-# Parameters that only WeChat uses. They give away a link that is relative, or that points to a mirror.
-_OWN_PARAMETERS = ("__biz", "pass_ticket")
-_SIGNS = ("eixin.", "EIXIN.", *_OWN_PARAMETERS)
-# Not WeChat's other hosts: `key` is part of their APIs, which tutorials quote.
-_HOST_BEFORE_QUERY = re.compile(
-    r"(?:^|[^\w-]|%(?:25)*2F)mp\.weixin\.qq\.com(?::\d+)?(?:[/\\%][\w/\\%.-]*)?$", re.IGNORECASE | re.ASCII
-)
-_MAX_HOST_AND_PATH = 200
-_MAX_ENCODINGS = 3  # a link inside a redirect inside a redirect
+# These may be all that tells two pages apart, so each is replaced by a digest of its value.
+_SIGNATURES = r"(?:[a-z]{1,12}[_-])?(?:signature|sig|sign|hmac)|token|secret|auth|authorization"
+_ANY_SECRET = re.compile(rf"(?ai)(?:[?#&;]|%(?:25)*(?:3F|26|3B)|\\(?:u00|x)26)(?:{_CREDENTIALS}|{_SIGNATURES})[=%\\]")
+# As in `?sig=networking`, `?sign=leo`, `?token=2`, a function's signature or a blockchain address.
+_ORDINARY_VALUE = re.compile(r"[A-Z]?[a-z]{0,14}|[A-Z]{1,5}|\d{1,5}|0x[0-9a-fA-F]{40}|.*(?:\(|%28|%[C-F]\w%[89AB]).*")
+_PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
+_LINK_LOGIN = re.compile(r"://[^/\\?#@:\s\"]*:[^/\\?#\s\"]*@")
+_IMAGE_LINK = re.compile(r"[^?#\s]*\.(?:avif|gif|jpe?g|png|svg|webp)\?", re.IGNORECASE)
+_PROSE_ATTRIBUTES = ("alt", "title", "aria-label")
+_DIGEST_CHARACTERS = 12
+_VALUE = re.compile(r"=([\w.~%+/-]{8,})")  # a shorter one could be in the text by chance
+_ATTRS = Element.__struct_fields__.index("attrs")
+_STAND_IN = "redacted"
 
 
-class _Spelling(NamedTuple):
-    """The patterns of a query that was percent-encoded a given number of times."""
-
-    query: re.Pattern[str]
-    separator: re.Pattern[str]
-    token: re.Pattern[str]
-
-
-def scrub(text: str) -> str:
-    """Removes personal tokens from a URL, or from every link in a longer text or JSON."""
-    if any(sign in text for sign in _SIGNS):
-        for encodings in range(_MAX_ENCODINGS):
-            spelling = _spelling(encodings)
-            text = spelling.query.sub(partial(_clean_query, spelling), text)
+def scrub(text: str, keep_signatures: bool = False) -> str:
+    """A URL, or a message that quotes URLs, without secret parameters, also inside a redirect's parameter."""
+    text = without_wechat_tokens(text)
+    if not _ANY_SECRET.search(text):
+        return text
+    text = _PATH_SESSION.sub("", text)
+    for spelling in SPELLINGS:
+        value = f"({spelling.equals})((?:{spelling.value})*+)"
+        text = re.sub(f"(?ai)(?:{spelling.separator})(?:{_CREDENTIALS}){value}", "", text)
+        text = re.sub(f"(?ai)({spelling.start})(?:{_CREDENTIALS}){value}({spelling.separator})?", _first_removed, text)
+        if not keep_signatures:
+            text = re.sub(f"(?ai)({spelling.start}|{spelling.separator})({_SIGNATURES}){value}", _digested, text)
     return text
 
 
-@cache
-def _spelling(encodings: int) -> _Spelling:
-    if encodings:
-        percent = "%" + "25" * (encodings - 1)
-        start, equals = f"{percent}3F", f"=|{percent}3D"
-        separator = f"{percent}26(?:amp(?:;|{percent}3B))*"
-        # The query ends at a delimiter of the link around it, or at its own fragment.
-        outer = "|".join("25" * level + "(?:23|26|3F)" for level in range(encodings))
-        character = rf"[\w.~+*=/-]|%(?!{outer})"
-    else:
-        start, equals = r"\?", r"=|\\+(?:u00|x)3d"
-        separator = r"(?:&|\\+(?:u00|x)26)(?:amp;|#0*38;|#x26;)*"
-        character = r"[\w.~+*=/%:@-]|[,;|](?=\w)|\\+(?:/|(?:u00|x)3d)"
-    flags = re.IGNORECASE | re.ASCII
-    return _Spelling(
-        re.compile(f"({start})((?:{separator}|{character})++)", flags),
-        re.compile(f"({separator})", flags),
-        re.compile(f"(?:{_TOKENS})(?:{equals})", flags),
-    )
+def _first_removed(match: re.Match[str]) -> str:
+    return match[1] if match[4] else ""
 
 
-def _clean_query(spelling: _Spelling, match: re.Match[str]) -> str:
-    pieces = ["", *spelling.separator.split(match[2])]
-    separators, parameters = pieces[::2], pieces[1::2]
-    kept = [place for place, parameter in enumerate(parameters) if not spelling.token.match(parameter)]
-    if len(kept) == len(parameters):
+def _digested(match: re.Match[str]) -> str:
+    before, name, equals, value = match.groups()
+    if _ORDINARY_VALUE.fullmatch(value) and (name.lower() != "signature" or not value.isalnum()):
         return match[0]
-    before = match.string[max(match.start() - _MAX_HOST_AND_PATH, 0) : match.start()]
-    if not _HOST_BEFORE_QUERY.search(before) and not any(name.startswith(_OWN_PARAMETERS) for name in parameters):
-        return match[0]
-    return "".join((match[1] if place == kept[0] else separators[place]) + parameters[place] for place in kept)
+    digest = hashlib.sha256(unquote(value).encode(errors="replace")).hexdigest()[:_DIGEST_CHARACTERS]
+    return f"{before}{_STAND_IN}{equals}{digest}"
+
+
+def scrub_snapshot(source: str) -> str:
+    """A snapshot's JSON without secrets in its address, links and declarations.
+
+    What the page says stays as it is, since a tutorial may well show a URL with a token. The exceptions are WeChat's
+    personal tokens, and the secrets of the page's own address where the page repeats them.
+    """
+    source = without_wechat_tokens(source)
+    if not (_ANY_SECRET.search(source) or _LINK_LOGIN.search(source)):
+        return source
+    snapshot = msgspec.json.decode(source)
+    own_secrets = _secret_values(snapshot["url"])
+    for name in ("url", "base", "links", "json_ld", "widgets"):
+        if name in snapshot:
+            snapshot[name] = _scrub_all(snapshot[name])
+    snapshot["meta"] = [(name, _scrub_link(text, "image" in name)) for name, text in snapshot.get("meta", ())]
+    for element in snapshot["elements"]:
+        attrs = element[_ATTRS]
+        for name, value in attrs.items():
+            if name not in _PROSE_ATTRIBUTES:
+                attrs[name] = _scrub_link(value, is_image=(element[0], name) == ("img", "src"))
+    source = msgspec.json.encode(snapshot).decode()
+    for secret in own_secrets:
+        source = source.replace(f"={secret}", f"={_STAND_IN}")
+    return source
+
+
+def _scrub_all(value: Any) -> Any:
+    return _scrub_link(value) if isinstance(value, str) else [_scrub_all(each) for each in value]
+
+
+def _scrub_link(link: str, is_image: bool = False) -> str:
+    """An image keeps its signature: image servers sign a size or a crop, and serve nothing without it."""
+    link = _LINK_LOGIN.sub("://", link) if "@" in link else link
+    return scrub(link, keep_signatures=is_image or bool(_IMAGE_LINK.match(link))) if "=" in link else link
+
+
+def _secret_values(url: str) -> list[str]:
+    clean = scrub(url)
+    return [value for value in _VALUE.findall(url) if value not in clean]
