@@ -1,11 +1,13 @@
 """The page's language. Templates often declare the wrong one, so the text has the last word where it is clear."""
 
 import re
-from collections import Counter
+from functools import cache
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
-from blocks.text import CJK_CHARACTER_LENGTH
+from blocks.text import CJK, CJK_CHARACTER_LENGTH
 
 _SAMPLE_CHARACTERS = 1200
 _SAMPLE_NODES = 12
@@ -13,69 +15,65 @@ _PROSE_CHARACTERS = 60
 _MIN_SCRIPT_SHARE = 0.3  # technical writing in any script is full of Latin names
 _MIN_KANA_SHARE = 0.1
 _MIN_LETTERS = 20
-_MIN_COMMON_WORDS = 3
-_OVERRULING_WORDS = 8
+_MIN_ENGLISH_SHARE = 0.06
+_MIN_PROBABILITY = 0.5
+# A declared language yields only to one that is this many times as likely, so Bosnian is not renamed Croatian.
+_OVERRULING_ODDS = 100
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_,; ]|$)")
 _RENAMED = {"in": "id", "iw": "he", "cn": "zh", "jp": "ja", "eng": "en"}
+_IDENTIFIER_CODES = {"nb": "no", "fil": "tl"}
+_CJK = re.compile(f"[{CJK}]+")
 _KANA = re.compile("[\u3040-\u30ff]")
 _LATIN = re.compile("[a-zà-ɏ]+")
-_BEYOND_LATIN = re.compile("[\u0370-\ud7af]+")
-# Each script's letters, the language that is assumed for it, and all that are commonly written in it.
-_SCRIPTS = [
-    (re.compile(f"[{letters}]+"), weight, codes.split())
-    for letters, weight, codes in (
-        ("\u3040-\u30ff\u3400-\u9fff", CJK_CHARACTER_LENGTH, "zh ja yue"),
-        ("\uac00-\ud7af", 2, "ko"),
-        ("\u0400-\u04ff", 1, "ru uk bg sr mk be kk ky mn tg tt uz ba"),
-        ("\u0370-\u03ff", 1, "el"),
-        ("\u0600-\u06ff", 1, "ar fa ur ps ku ug sd ckb"),
-        ("\u0590-\u05ff", 1, "he yi"),
-        ("\u0900-\u097f", 1, "hi mr ne sa"),
-        ("\u0980-\u09ff", 1, "bn as"),
-        ("\u0b80-\u0bff", 1, "ta"),
-        ("\u0e00-\u0e7f", 1, "th"),
-    )
-]
-_OWN_LETTERS = {"ru": (("uk", "їє"), ("sr", "ђћ")), "ar": (("ur", "ےٹ"), ("fa", "پگژ"))}
-_NEVER_LATIN = {code for _, _, codes in _SCRIPTS for code in codes} - {"sr", "uz", "ku", "kk"}
-# Frequent words that are rare in the other languages of this table.
-_COMMON_WORDS = {
-    word: code
-    for code, words in {
-        "en": "the and that with this you are from have which",
-        "de": "und die nicht mit ist ein eine auf für sich auch",
-        "fr": "les et une est dans pour qui pas sur avec",
-        "es": "el los las y pero más está también sus",
-        "pt": "não uma com os em ao são também é",
-        "it": "il di che della è gli sono anche non",
-        "nl": "het een van niet voor zijn ook wordt",
-        "pl": "się nie że jest w oraz przez dla",
-        "tr": "bir ve bu için ile olarak daha",
-        "id": "yang dan untuk dengan ini dari tidak",
-        "sv": "och att är för inte till",
-        "vi": "của và các là được những trong",
-    }.items()
-    for word in words.split()
-}
+_OTHER_SCRIPTS = re.compile("[\u0370-\u1cff\uac00-\ud7af]+")
+# Frequent in English, and rare in other languages.
+_ENGLISH_WORDS = frozenset("the and that with this you your from which it their they be has".split())
 
 
 def read_language(declared: Declared, nodes: list[Node]) -> str | None:
     """An ISO 639 code without a region."""
     tags = [declared.snapshot.language, *declared.meta("content-language", "og:locale", "dc.language", "language")]
     codes = (_RENAMED.get(match[1], match[1]) for tag in tags if (match := _CODE.match(tag.strip().lower())))
-    stated = next((code for code in codes if code not in ("und", "zxx")), None)
-    text = _sample(nodes).lower()
-    words = _LATIN.findall(text)
-    letters = sum(map(len, words))
-    if not text.isascii() and (code := _by_script(text, letters, stated)):
-        return code
-    counts = Counter(filter(None, map(_COMMON_WORDS.get, words)))
-    likeliest, count = counts.most_common(1)[0] if counts else (None, 0)
-    if stated is None or stated in _NEVER_LATIN:
-        return likeliest if count >= _MIN_COMMON_WORDS else stated
-    # The table cannot judge a language that it lacks, but it can tell English from any other.
-    judged = likeliest == "en" or stated in _COMMON_WORDS.values()
-    return likeliest if judged and count >= _OVERRULING_WORDS + 3 * counts[stated] else stated
+    return language_of(_sample(nodes), next((code for code in codes if code not in ("und", "zxx")), None))
+
+
+def language_of(text: str, stated: str | None) -> str | None:
+    """Chinese, Japanese and plain English are told without the identifier, which is slow to load."""
+    text = text.lower()
+    words, others = _LATIN.findall(text), _OTHER_SCRIPTS.findall(text)
+    cjk_letters = CJK_CHARACTER_LENGTH * sum(map(len, _CJK.findall(text)))
+    other_letters = sum(map(len, others))
+    letters = sum(map(len, words)) + cjk_letters + other_letters
+    if not letters or (stated and letters < _MIN_LETTERS):
+        return stated
+    if cjk_letters >= max(_MIN_SCRIPT_SHARE * letters, other_letters):
+        return "ja" if CJK_CHARACTER_LENGTH * len(_KANA.findall(text)) > _MIN_KANA_SHARE * cjk_letters else "zh"
+    if other_letters >= _MIN_SCRIPT_SHARE * letters:
+        return _identify(" ".join(others), stated)
+    english = [word for word in words if word in _ENGLISH_WORDS]
+    if len(set(english)) >= 3 and len(english) >= _MIN_ENGLISH_SHARE * len(words) and stated in (None, "en"):
+        return "en"
+    return _identify(text, stated)
+
+
+def _identify(text: str, stated: str | None) -> str | None:
+    chances: dict[str, float] = dict(_identifier().rank(text))
+    likeliest = max(chances, key=chances.__getitem__)
+    if chances[likeliest] < _MIN_PROBABILITY:
+        return stated
+    if stated is None:
+        return likeliest
+    if (own := _IDENTIFIER_CODES.get(stated, stated)) not in chances:
+        return "en" if likeliest == "en" else stated  # it cannot judge a language that it lacks
+    return likeliest if chances[likeliest] > _OVERRULING_ODDS * chances[own] else stated
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    """Without its three-letter codes: they are mostly regional varieties, which it confuses with the main language."""
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([code for code in identifier.labels if len(code) == 2])
+    return identifier
 
 
 def _sample(nodes: list[Node]) -> str:
@@ -86,15 +84,3 @@ def _sample(nodes: list[Node]) -> str:
         return " ".join(texts)[:_SAMPLE_CHARACTERS]
     chosen = prose[:: max(len(prose) // _SAMPLE_NODES, 1)]
     return " ".join(text[: _SAMPLE_CHARACTERS // len(chosen)] for text in chosen)
-
-
-def _by_script(text: str, latin_letters: int, stated: str | None) -> str | None:
-    text = "".join(_BEYOND_LATIN.findall(text))  # of most pages that leaves little for the ten searches below
-    size, codes = max((weight * sum(map(len, script.findall(text))), codes) for script, weight, codes in _SCRIPTS)
-    if size < _MIN_SCRIPT_SHARE * (size + latin_letters) or (size < _MIN_LETTERS and stated) or not size:
-        return None
-    if codes[0] == "zh":
-        return "ja" if CJK_CHARACTER_LENGTH * len(_KANA.findall(text)) > _MIN_KANA_SHARE * size else "zh"
-    if stated in codes:
-        return stated
-    return next((code for code, own in _OWN_LETTERS.get(codes[0], ()) if any(c in text for c in own)), codes[0])
