@@ -12,6 +12,7 @@ from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Meth
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.layout import lay_out
 from blocks.lessons import Item, SitePage
+from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
 from blocks.records.reading import read_records
@@ -54,7 +55,7 @@ def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
         hosted.site,
         metadata,
         size,
-        layout.nodes,
+        with_looks(layout),
         layout.blocks,
         scores,
         [Part(0, snapshot.base)],
@@ -132,7 +133,7 @@ def site_page(outcome: Outcome) -> SitePage:
     analysis = outcome.analysis
     metadata = analysis.metadata if analysis else Metadata()
     items = [
-        Item(index, node.kind, node.hash, node.image or node.text, node.linked)
+        Item(index, node.kind, node.hash, node.image or node.text, node.linked, node.look)
         for index, (node, verdict) in enumerate(zip(analysis.nodes if analysis else (), outcome.verdicts, strict=True))
         if verdict.selected
     ]

@@ -44,10 +44,12 @@ def _append(whole: Analysis, part: Analysis) -> Analysis:
         nodes=whole.nodes + nodes,
         blocks=whole.blocks + blocks,
         parts=[*whole.parts, Part(count, part.parts[0].base)],
+        records=whole.records.followed_by(part.records, count, top),
         scores=replace(
             whole.scores,
             nodes=scores,
             roles=whole.scores.roles + part.scores.roles,
+            reasons=whole.scores.reasons + part.scores.reasons,
             confidence=min(whole.scores.confidence, part.scores.confidence),
             comments=whole.scores.comments
             + [(start + count, stop + count) for start, stop in part.scores.comments if nodes[start].hash not in seen],

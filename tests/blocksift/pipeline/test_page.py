@@ -33,7 +33,8 @@ def test_each_method_keeps_the_body_and_not_the_frame(outcome_of, method):
     outcome = outcome_of(ARTICLE, method=method)
     assert outcome.document.text.endswith(f"{FIRST}\n{SECOND}")
     assert not [word for word in ("Home", "Reading the tide", "cookies") if word in outcome.document.text]
-    assert {verdict.reason for verdict in outcome.verdicts if verdict.kept} == {f"chosen by the {method} method"}
+    reasons = {verdict.reason for verdict in outcome.verdicts if verdict.kept}
+    assert all(reasons) and (method == "model" or reasons == {f"chosen by the {method} method"})
 
 
 def test_every_node_has_a_role(outcome_of):
