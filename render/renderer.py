@@ -75,7 +75,7 @@ class Renderer:
                 raise error
             if len(reply.body) > MAX_PAGE_BYTES:
                 raise PageError("too_large", TOO_LARGE)
-            return Resource(reply.headers.get("content-type", ""), reply.body)
+            return Resource(reply.headers.get("content-type", ""), reply.body, reply.url)
 
         return await persist(attempt)
 

@@ -56,14 +56,14 @@ class Chromium:
         )
 
     @classmethod
-    async def launch(cls, draws: bool, warn: Callable[[str], None]) -> "Chromium":
-        """With `draws`, the browser loads images and fonts and paints its pages."""
+    async def launch(cls, draws: bool, warn: Callable[[str], None], isolated: bool = False) -> "Chromium":
+        """With `draws`, the browser loads images and fonts and paints its pages. `isolated`: see `switches`."""
         executable = find_browser()
         chromium = cls(draws)
         started = False
         try:
             async with asyncio.timeout(LAUNCH_TIMEOUT_S):
-                await chromium._start(executable, warn)
+                await chromium._start(executable, switches(draws, isolated), warn)
             started = True
         except (PlaywrightError, OSError, psutil.Error, LostBrowserError) as error:
             cause = str(error).partition("\n")[0] or "it did not answer"
@@ -75,11 +75,11 @@ class Chromium:
                 await chromium.close()
         return chromium
 
-    async def _start(self, executable: str, warn: Callable[[str], None]) -> None:
+    async def _start(self, executable: str, ours: list[str], warn: Callable[[str], None]) -> None:
         folder = tempfile.mkdtemp(prefix="blocksift-")
         self._clean_up_later(folder)
         self._playwright = await async_playwright().start()
-        browser = await _launch(self._playwright.chromium, executable, self.draws, folder, warn)
+        browser = await _launch(self._playwright.chromium, executable, ours, folder, warn)
         browser.on("disconnected", lambda _: self.lose())
         self._channel = await browser.new_browser_cdp_session()
         self._channel.on("Target.receivedMessageFromTarget", _with_signature(self._receive))
@@ -205,8 +205,10 @@ async def _playwright_command_line(kind: BrowserType, folder: str) -> str:
     return ""
 
 
-async def _launch(kind: BrowserType, executable: str, draws: bool, folder: str, warn: Callable[[str], None]) -> Browser:
-    arguments = added_to(await _playwright_command_line(kind, folder), switches(draws))
+async def _launch(
+    kind: BrowserType, executable: str, ours: list[str], folder: str, warn: Callable[[str], None]
+) -> Browser:
+    arguments = added_to(await _playwright_command_line(kind, folder), ours)
 
     async def start(sandbox: bool) -> Browser:
         return await kind.launch(

@@ -6,16 +6,14 @@ import sys
 MAX_SCRIPT_HEAP_MB = 1024
 CAN_SKIP_FRAMES = sys.platform != "darwin"
 
+# These make a new frame or process for a new page or site, where the old one would do.
+_ISOLATING_FEATURES = ("RenderDocument", "DefaultSiteInstanceGroups", "IsolateSandboxedIframes")
 _DISABLED_FEATURES = (
-    # These make a new frame for each page, and for each change of site, where the old one would do.
-    "RenderDocument",
-    "DefaultSiteInstanceGroups",
     # These hand a page's work to other threads, which costs more than it saves when the other cores have pages too.
     "BackgroundResourceFetch",
     "ScriptStreaming",
     "ThreadedBodyLoader",
     "ThreadedPreloadScanner",
-    "IsolateSandboxedIframes",
     # These do work for pages that nobody asked for.
     "Prerender2",
     "SpareRendererForSitePerProcess",
@@ -26,10 +24,12 @@ _DESKTOP = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availa
 _FEATURE_LIST = re.compile(r"(--(?:dis|en)able-features)=([\w,]+)")
 
 
-def switches(draws: bool) -> list[str]:
+def switches(draws: bool, isolated: bool) -> list[str]:
+    """With `isolated`, no two sites share a process, which is slower."""
+    disabled = _DISABLED_FEATURES if isolated else _DISABLED_FEATURES + _ISOLATING_FEATURES
     blink = f"{_DESKTOP},lazyLoadEnabled=false,dnsPrefetchingEnabled=false"
     chosen = [
-        f"--disable-features={','.join(_DISABLED_FEATURES)}",
+        f"--disable-features={','.join(disabled)}",
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
         f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} --min-semi-space-size=16 --single-threaded-gc",
@@ -37,15 +37,14 @@ def switches(draws: bool) -> list[str]:
         "--disable-gpu",
         "--block-new-web-contents",
         "--autoplay-policy=user-gesture-required",
-        # Processes are shared only within a context, so each tab keeps one warm process of its own, frames included.
-        "--renderer-process-limit=1",
-        "--disable-site-isolation-trials",
         # No way out but our proxy: no UDP, and no look-ups of the browser's own.
         "--disable-quic",
         "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # as the headless shell spells it
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",  # as full Chromium does
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
+    # Processes are shared only within a context, so with a limit of one each tab keeps its own, frames included.
+    chosen += ["--site-per-process"] if isolated else ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
     if not draws:
         chosen += ["--disable-remote-fonts", "--disable-threaded-compositing"]
     if not draws and CAN_SKIP_FRAMES:

@@ -26,8 +26,8 @@ peer.createDataChannel("x"); peer.setLocalDescription(); fetch("/hold").then((re
 def test_webrtc_sends_nothing_around_the_proxy(build, with_policy, monkeypatch, new_server, renderers):
     """Without the policy the packet must arrive, which shows that the test can fail."""
 
-    def visible_on_loopback(draws):
-        kept = [switch for switch in switches(draws) if with_policy or "webrtc" not in switch]
+    def visible_on_loopback(*kind):
+        kept = [switch for switch in switches(*kind) if with_policy or "webrtc" not in switch]
         return [*kept, "--allow-loopback-in-peer-connection"]
 
     monkeypatch.setenv("BLOCKSIFT_BROWSER", build)

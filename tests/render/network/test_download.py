@@ -86,7 +86,7 @@ def tls_site(tmp_path):
 
 @pytest.mark.parametrize(("handler", "ciphers"), [(Http1, "AES128-SHA"), (Http2, None)])
 def test_older_ciphers_and_http2_only(tls_site, renderers, monkeypatch, handler, ciphers):
-    monkeypatch.setattr(chromium, "switches", lambda draws: [*switches(draws), "--ignore-certificate-errors"])
+    monkeypatch.setattr(chromium, "switches", lambda *kind: [*switches(*kind), "--ignore-certificate-errors"])
     origin = tls_site(handler, ciphers)
 
     async def crawl():
@@ -113,7 +113,8 @@ def test_the_browser_follows_redirects_under_the_same_rules(renderers, new_serve
     site, other, unlisted = new_server(), new_server(), new_server("127.0.0.77")
     renderer = renderers.get(headers={"X-Key": "k"})
     moved = site.page(for_browsers(status=302, headers={"Location": other.page(for_browsers("茶"))}))
-    assert renderers.run(renderer.download(moved, listed=True)).body == "茶".encode()
+    file = renderers.run(renderer.download(moved, listed=True))
+    assert (file.body, file.url) == ("茶".encode(), other.origin + other.requests[0].path)
     assert [{request.headers["X-Key"] for request in each.requests} for each in (site, other)] == [{"k"}, {None}]
     inward = site.page(for_browsers(status=302, headers={"Location": unlisted.page("")}))
     with pytest.raises(PageError, match="refused"):
