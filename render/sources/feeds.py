@@ -1,33 +1,54 @@
-"""Sitemaps and RSS or Atom feeds, replaced by the pages that they list."""
+"""Sitemaps and RSS, Atom or JSON feeds, replaced by the pages that they list."""
 
+import json
 import re
-from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import urljoin, urlsplit
+from typing import NamedTuple
+from urllib.parse import urljoin
 
+import webencodings
 from lxml import etree
 
+from blocks import urls
 from blocks.errors import BlocksiftError
-from render.sources.file_kinds import GZIP_ERRORS, gunzip
-from render.sources.written_urls import invalid_target, url_target
-from render.target import MAX_PAGE_BYTES, PageError, Resource, Target, check_size, distinct
+from render.sources.file_kinds import GZIP_ERRORS, gunzip, unpacks_past
+from render.sources.written_urls import failed_target, invalid_target, public_url, url_target
+from render.status import HTML_TYPES, TOO_LARGE, media_type
+from render.target import MAX_PAGE_BYTES, PageError, Resource, Target, distinct
 
 MAX_SITEMAPS = 10_000
 MAX_FOUND_PAGES = 5_000_000
+FEED_HEAD_BYTES = 64 * 1024
+PARSE_CHARACTERS = 64 * 1024
 
-FEED_NAME = re.compile(r"sitemap|\b(?:feeds?|rss2?|atom)\b|\.(?:xml|rdf)(?:\.gz)?(?:$|\?)", re.I)
-FEED_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s|(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>))*+"
-    rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>/]",
+FEED_NAME = re.compile(r"sitemap|\b(?:feeds?|rss2?|atom|urllist)\b|\.(?:xml|rdf|json)(?:\.gz)?(?:$|\?)", re.I)
+XML_FEED_START = re.compile(
+    r"(?:\s|(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>))*+"
+    r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>/]",
     re.S,
 )
+JSON_FEED_START = re.compile(r'\s*\{.*?"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', re.S)
+TEXT_SITEMAP_START = re.compile(r"\s*https?://\S+[ \t]*(?:[\r\n]|\Z)")
+DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", re.I)
+XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 # Escaping every other ampersand mends the commonest fault of sitemaps, and leaves no entity to expand.
-STRAY_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.S)
+STRAY_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.S)
 
 Download = Callable[[str, bool], Awaitable[Resource]]
+
+
+class Entry(NamedTuple):
+    link: str
+    place: str  # where it stands in its feed
+    is_sitemap: bool = False
+    base: str | None = None  # what a relative link resolves against, if not the feed's address
+
+
+class BrokenFeedError(Exception):
+    """Raised after the entries that could be read."""
 
 
 def source_target(url: str) -> Target:
@@ -37,7 +58,9 @@ def source_target(url: str) -> Target:
 
 
 def is_feed(head: bytes) -> bool:
-    return bool(FEED_START.match(head))
+    """Whether it is an XML or JSON feed. A text sitemap is one only where a sitemap is expected: else it is a list."""
+    text = _decode(head[:FEED_HEAD_BYTES])
+    return bool(XML_FEED_START.match(text) or JSON_FEED_START.match(text))
 
 
 async def expand(targets: list[Target], download: Download) -> list[Target]:
@@ -64,45 +87,97 @@ async def expand(targets: list[Target], download: Download) -> list[Target]:
     return distinct(pages)
 
 
-def feed_targets(xml: bytes, url: str, trusted_host: str | None = None) -> Iterator[Target]:
+def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iterator[Target]:
     """The pages and further sitemaps that the file at `url` lists. Only those on `trusted_host` count as listed."""
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
-    xml = STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml.removeprefix(BOM_UTF8).lstrip())
-    root = etree.fromstring(xml, parser, base_url=url)
-    for entry in () if root is None else root.iter("{*}url", "{*}sitemap", "{*}item", "{*}entry"):
-        if link := _link(entry).strip():
+    text = _decode(body)
+    read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
+    try:
+        for link, place, is_sitemap, base in read(text) if read else _xml_entries(text, url):
+            # Unlike the browser's parser, `urljoin` keeps the link's spelling, which is the row's key.
             with suppress(ValueError):  # which url_target goes on to report
-                link = link if link.startswith(("http://", "https://")) else urljoin(entry.base, link)
-            target = url_target(link, listed=False, place=f"{url}, line {entry.sourceline}")
+                link = link if urls.is_web_url(link) else urljoin(base or url, link)
+            target = url_target(link, listed=False, place=f"{url}, {place}")
             if target.request_url:
-                listed = trusted_host is not None and _host(target) == trusted_host
-                target = replace(target, listed=listed, maybe_feed=entry.tag.endswith("sitemap"))
+                listed = trusted_host is not None and urls.host(target.request_url) == trusted_host
+                target = replace(target, listed=listed, maybe_feed=is_sitemap)
             yield target
-    for error in list(parser.error_log.filter_from_fatals())[:1]:
-        yield invalid_target(url, f"{url}, line {error.line}: broken XML, so pages may be missing: {error.message}")
+    except BrokenFeedError as error:
+        yield invalid_target(url, f"{url}, {error}")
+
+
+def _decode(body: bytes) -> str:
+    """Encodings have the browser's meaning, in which `gb2312` is GBK. A bad byte costs only its own character."""
+    declared = DECLARED_ENCODING.match(body)
+    encoding = webencodings.lookup(declared[1].decode()) if declared else None
+    return str(webencodings.decode(body, encoding or webencodings.UTF8)[0])
+
+
+def _text_entries(text: str) -> Iterator[Entry]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if (link := line.strip()) and not link.startswith("#"):
+            yield Entry(link, f"line {number}", base="about:blank")  # its URLs are absolute, or else not valid
+
+
+def _json_entries(text: str) -> Iterator[Entry]:
+    try:
+        items = json.loads(text, strict=False).get("items")
+    except (ValueError, RecursionError) as error:
+        raise BrokenFeedError(f"broken JSON, so its pages are missing: {error}") from error
+    for number, item in enumerate(items if isinstance(items, list) else (), 1):
+        if isinstance(item, dict):
+            permanent_link = item.get("id") if urls.is_web_url(str(item.get("id"))) else None
+            if link := item.get("url") or permanent_link or item.get("external_url"):
+                yield Entry(str(link).strip(), f"item {number}")
+
+
+def _xml_entries(text: str, url: str) -> Iterator[Entry]:
+    """Each entry is dropped once it is read: the tree of a large sitemap takes many times its size in memory."""
+    text = STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", XML_DECLARATION.sub("", text))
+    tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+    parser = etree.XMLPullParser(
+        tag=tags, base_url=url, recover=True, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    for start in range(0, len(text) + PARSE_CHARACTERS, PARSE_CHARACTERS):
+        with suppress(etree.XMLSyntaxError):  # which the parser's log has too
+            parser.feed(text[start : start + PARSE_CHARACTERS]) if start < len(text) else parser.close()
+        for _, entry in parser.read_events():
+            if link := _link(entry).strip():
+                yield Entry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), entry.base)
+                entry.clear()
+            while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
+                entry.getparent().remove(earlier)
+    for error in list(parser.feed_error_log.filter_from_fatals())[:1]:
+        raise BrokenFeedError(f"line {error.line}: broken XML, so pages may be missing: {error.message}")
 
 
 def _link(entry: etree._Element) -> str:
-    """A sitemap's `loc`, an Atom entry's alternate link, or an RSS item's link or permanent ID."""
+    """A sitemap's `loc`, an Atom entry's alternate link, in HTML if it has several, or an RSS item's link or ID."""
     namespace = entry.tag[: entry.tag.find("}") + 1]
     if location := entry.findtext(f"{namespace}loc"):
         return str(location)
-    for link in entry.iterfind(f"{namespace}link"):
-        if link.get("rel", "alternate") == "alternate" and (address := link.get("href") or link.text):
+    links = [link for link in entry.iterfind(f"{namespace}link") if link.get("rel", "alternate") == "alternate"]
+    for link in sorted(links, key=_unlikeness_to_html):
+        if address := link.get("href") or link.text:
             return str(address)
     guid = entry.find("guid")
     return str(guid.text or "") if guid is not None and guid.get("isPermaLink") != "false" else ""
 
 
-def _host(target: Target) -> str | None:
-    return urlsplit(target.request_url or "").hostname
+def _unlikeness_to_html(link: etree._Element) -> int:
+    kind = media_type({"content-type": link.get("type", "")})
+    return 0 if kind in HTML_TYPES else 2 if kind else 1
 
 
 async def _download_entries(feed: Target, download: Download) -> list[Target]:
     assert feed.request_url
     with suppress(PageError, *GZIP_ERRORS):
-        body = gunzip((await download(feed.request_url, feed.listed)).body, MAX_PAGE_BYTES + 1)
-        check_size(len(body))
-        if is_feed(body):
-            return list(feed_targets(body, feed.url, _host(feed) if feed.listed else None))
+        file = await download(feed.request_url, feed.listed)
+        if unpacks_past(file.body, MAX_PAGE_BYTES):
+            return [failed_target(feed.url, "too_large", TOO_LARGE)]
+        body = gunzip(file.body, -1)
+        if is_feed(body) or TEXT_SITEMAP_START.match(_decode(body[:FEED_HEAD_BYTES])):
+            trusted_host = urls.host(feed.request_url) if feed.listed else None
+            was_redirected = file.url and urls.normalize(file.url) != feed.request_url
+            address = public_url(file.url) if file.url and was_redirected else feed.url
+            return distinct(feed_targets(body, address, trusted_host))
     return [replace(feed, maybe_feed=False)]

@@ -1,6 +1,8 @@
-"""Pages saved by a browser: an HTML file with the files beside it, or one MHTML file."""
+"""Saved pages: an HTML or Markdown file with the files around it, or one MHTML file."""
 
 import email
+import os
+import posixpath
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
@@ -10,12 +12,19 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote
 
-from render.sources.file_kinds import HEAD_BYTES, HTML_TYPES, looks_like_html, looks_like_mhtml, type_by_name
+from lxml import etree
+
+from blocks import urls
+from render.sources.file_kinds import HEAD_BYTES, XHTML, looks_like_html, looks_like_mhtml, type_by_name
 from render.sources.written_urls import address_key, public_url
+from render.status import HTML_TYPES, TEXT_TYPES
 from render.target import PageError, Resource, SavedPage, Target, check_size
 
+# A page on a file: URL could frame other files, so in the browser this origin stands for `file://`.
+LOCAL_ORIGIN = "http://saved.invalid"
+BACKUP_SUFFIXES = (".orig", ".bak", "~")  # wget keeps an .orig of each page whose links it converts
 MHTML_SUFFIXES = (".mhtml", ".mht")
 # The first is the comment of Chromium and Internet Explorer, the second SingleFile's.
 ORIGIN = re.compile(
@@ -25,6 +34,8 @@ ORIGIN = re.compile(
 COMPANION_FOLDER = re.compile(
     r"(.+)[_.-](?:files?|filer|dateien|fichiers|archivos|arquivos|ficheiros|bestanden|pliki|soubory|dosyalar)", re.I
 )
+MEDIA_TAG = re.compile(rb"<(?:img|source|video|audio|embed)\s[^<>]{0,4000}>", re.I)
+RELATIVE_LINK = re.compile(rb"""((?:=\s*["']?|,\s+))(\./|(?=[^"'/:<>=]+/))(?=([^"'/<>]*))""")
 # MHTML links its frames and inline styles by a scheme that no web page can load.
 CID_LINK = re.compile(rb"""(?<=["'(=])cid:""")
 CID_PATH = "/.mhtml-part/"
@@ -34,9 +45,35 @@ def is_named_as_page(path: Path) -> bool:
     return type_by_name(path.name) in HTML_TYPES or path.suffix.lower() in MHTML_SUFFIXES
 
 
-def saved_target(path: Path) -> Target:
+def begins_as_page(head: bytes) -> bool:
+    return looks_like_html(head) or looks_like_mhtml(head)
+
+
+def path_of(file_url: str) -> Path:
+    from urllib.request import url2pathname  # slow to import
+
+    parsed = urls.parse(file_url)
+    return Path(url2pathname(parsed.pathname) if parsed else file_url)
+
+
+def read_head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(HEAD_BYTES)
+
+
+def is_saved_page(path: Path) -> bool:
+    """Whether a file in a folder is a page. A mirror names its files as the site did: `about`, `index.php?id=3`."""
+    named = type_by_name(path.name)
+    if path.name.endswith(BACKUP_SUFFIXES):
+        return False
+    return is_named_as_page(path) or named == "text/markdown" or (not named and looks_like_html(read_head(path)))
+
+
+def saved_target(path: Path, root: Path | None = None) -> Target:
+    """The page may use the files in and below `root`, which is its own folder unless a wider one was the source."""
     path = path.resolve()
-    return Target(public_url(path.as_uri()), open=partial(_open_saved, str(path)))
+    folder = root.resolve() if root else path.parent
+    return Target(public_url(path.as_uri()), open=partial(_open_saved, str(path), str(folder)))
 
 
 def html_target(html: str | bytes, url: str | None) -> Target:
@@ -75,7 +112,7 @@ def _open_in_memory(url: str, page: Resource) -> SavedPage:
     return SavedPage(url, page, lambda _: None)
 
 
-def _open_saved(name: str) -> SavedPage:
+def _open_saved(name: str, root: str) -> SavedPage:
     path = Path(name)
     try:
         body = _read(path)
@@ -84,8 +121,32 @@ def _open_saved(name: str) -> SavedPage:
         raise PageError("network_error", f"cannot read {path}: {error.strerror}") from error
     if looks_like_mhtml(body[:HEAD_BYTES]):
         return _open_mhtml(body, path.as_uri(), saved_at)
-    url = _origin(body) or path.as_uri()
-    return SavedPage(url, Resource("text/html", body), partial(_find_beside, path.parent, url), fetched_at=saved_at)
+    content_type = _page_type(path, body)
+    origin = None if content_type in TEXT_TYPES else _origin(body)
+    page = Resource(content_type, _with_local_media(body, path.parent) if origin else body)
+    return SavedPage(origin or path.as_uri(), page, partial(_find, Path(root), path, origin), fetched_at=saved_at)
+
+
+def _page_type(path: Path, body: bytes) -> str:
+    """XHTML is XML, where `<title/>` is closed. But as XML, a file that is not well-formed shows only an error."""
+    named = type_by_name(path.name)
+    if named in (XHTML, "text/xml"):
+        with suppress(etree.XMLSyntaxError):
+            root = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True))
+            return XHTML if root.tag == "{http://www.w3.org/1999/xhtml}html" else "text/html"
+    return named if named and named in TEXT_TYPES and not looks_like_html(body[:HEAD_BYTES]) else "text/html"
+
+
+def _with_local_media(body: bytes, folder: Path) -> bytes:
+    """Links saved pictures by their files. Against the page's web address, `post_files/a.png` would lead nowhere."""
+    prefix = f"{LOCAL_ORIGIN}{folder.as_uri().removeprefix('file://')}/".replace("'", "%27").encode()
+    is_saved_frame = COMPANION_FOLDER.fullmatch(folder.name)
+
+    def relink(link: re.Match[bytes]) -> bytes:
+        is_saved = COMPANION_FOLDER.fullmatch(link[3].decode("latin-1")) or (is_saved_frame and link[2])
+        return link[1] + prefix if is_saved else link[0]
+
+    return MEDIA_TAG.sub(lambda tag: RELATIVE_LINK.sub(relink, tag[0]), body)
 
 
 def _read(path: Path) -> bytes:
@@ -98,29 +159,46 @@ def _origin(body: bytes) -> str | None:
     return public_url(found[1].decode(errors="replace")) if found else None
 
 
-def _find_beside(folder: Path, page_url: str, url: str) -> Resource | None:
-    """The file that a link relative to the page means, if it is a web page's kind of file inside the page's folder."""
+def _find(root: Path, page: Path, origin: str | None, url: str) -> Resource | None:
+    """The file that a page means by a URL, if it is a web page's kind of file inside `root`."""
     with suppress(OSError, ValueError, RuntimeError, PageError):  # RuntimeError is a loop of links
-        base, wanted = urlsplit(urljoin(page_url, ".")), urlsplit(url)
-        inside, name = unquote(base.path or "/"), unquote(wanted.path)
-        if base.netloc.lower() != wanted.netloc.lower() or not name.startswith(inside):
-            return None
-        name = name.removeprefix(inside)
-        path = (folder / name).resolve()
-        if path.is_relative_to(folder) and path.is_file():
-            return _asset(path, path.relative_to(folder))
+        for candidate in _candidate_files(root, page, origin, url):
+            path = candidate.resolve()
+            if path.is_relative_to(root) and os.path.isfile(path):  # noqa: PTH113 - False too if a name is too long
+                asset = _asset(path, path.relative_to(root))
+                if asset and origin and asset.content_type == "text/html":
+                    return Resource(asset.content_type, _with_local_media(asset.body, path.parent))
+                return asset
     return None
+
+
+def _candidate_files(root: Path, page: Path, origin: str | None, url: str) -> Iterator[Path]:
+    wanted = urls.parse(url)
+    if wanted is None:
+        return
+    name = unquote(wanted.pathname)
+    if wanted.protocol == "file:":
+        # A mirror's link from its site's root, `/css/site.css`, starts at one of the folders above the page.
+        above = [folder for folder in page.parents if folder.is_relative_to(root)]
+        places = [path_of(url), *(folder / name.lstrip("/") for folder in above)]
+    elif origin and (base := urls.parse(".", origin)) and base.host == wanted.host:
+        places = [page.parent / posixpath.relpath(name, unquote(base.pathname))]
+    else:
+        return
+    for place in places:
+        yield Path(f"{place}{unquote(wanted.search)}")  # wget keeps the query in the name
+        yield place
 
 
 def _asset(path: Path, relative: Path) -> Resource | None:
-    content_type = type_by_name(path.name.partition("?")[0].removesuffix(".download"))
-    if COMPANION_FOLDER.fullmatch(relative.parts[0]):
+    content_type = type_by_name(path.name.removesuffix(".download"))
+    if any(part.startswith(".") for part in relative.parts):
+        return None
+    if COMPANION_FOLDER.fullmatch(relative.parent.name):
         body = _read(path)  # browsers save frames and stylesheets here under any name
         return Resource(content_type or ("text/html" if looks_like_html(body[:HEAD_BYTES]) else "text/css"), body)
     # A page in a downloads folder must not frame the notes and keys that lie beside it.
-    if content_type and content_type != "text/plain" and not any(part.startswith(".") for part in relative.parts):
-        return Resource(content_type, _read(path))
-    return None
+    return Resource(content_type, _read(path)) if content_type and content_type not in TEXT_TYPES else None
 
 
 def _open_mhtml(body: bytes, file_url: str, saved_at: datetime) -> SavedPage:
@@ -131,7 +209,7 @@ def _open_mhtml(body: bytes, file_url: str, saved_at: datetime) -> SavedPage:
         raise PageError("not_html", "the MHTML file holds no HTML page")
     by_address = {address_key(_location(part)): part for part in reversed(parts)}
     by_address |= {f"cid:{str(part['Content-ID']).strip('<>')}": part for part in parts if "Content-ID" in part}
-    url = public_url(_location(page)) if _location(page).startswith(("http://", "https://")) else file_url
+    url = public_url(_location(page)) if urls.is_web_url(_location(page)) else file_url
 
     def find(wanted: str) -> Resource | None:
         _, is_cid, cid = wanted.partition(CID_PATH)

@@ -9,22 +9,20 @@ from dataclasses import dataclass
 from itertools import islice
 
 from blocks.errors import BlocksiftError
-from render.sources.file_kinds import HEAD_BYTES
-from render.sources.written_urls import BLANKS, CONTROL, invalid_target, unwrap, url_target, with_scheme
+from render.sources import link_lists
+from render.sources.file_kinds import HEAD_BYTES, looks_like_bookmarks, type_by_name, why_not_a_list
+from render.sources.link_lists import SITE_NAME, URL_NAMES, line_target, row_without_url
+from render.sources.written_urls import BLANKS, is_url, unwrap
 from render.target import Target
 
 SEPARATORS = "\t,;|，"
 SAMPLE_LINES = 200
-DOCUMENT_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
 MAX_STRAY_NULS = 3
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
-# In order of preference, where a table has several.
-URL_COLUMNS = ("url", "urls", "uri", "link", "links", "href", "loc", "address", "网址", "链接", "網址", "連結")
-SITE_COLUMN = "site"
+MAX_LINES_WITHOUT_URL = 10
 
-COMMENT = re.compile(r"#(?!\d)|//\s|```")  # "#1" numbers a row
+COMMENT = re.compile(r"#(?!\d)|//\s|```|:?-{3}[-:| ]*$")  # "#1" numbers a row; "---" rules a table
 TRAILING_COMMENT = re.compile(r"\s#")
-UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +34,34 @@ class Table:
     header: tuple[str, ...] = ()
 
 
-def list_targets(data: bytes, name: str) -> Iterator[Target]:
-    """One target for each line that is neither blank nor a comment; a line without a URL is an invalid one."""
+def list_targets(data: bytes, name: str) -> list[Target]:
+    """One target for each entry of the list; an entry without a URL is an invalid one."""
+    if why := why_not_a_list(data[:HEAD_BYTES]):
+        raise BlocksiftError(f"{name} {why}")
     # Guessing at a legacy encoding from a few characters would fetch the wrong URLs without a word. So only the
     # Unicode encodings are read, and other bytes stay as escapes, which matter only in a URL or a site's name.
     text = data.decode(json.detect_encoding(data), "backslashreplace").rstrip("\x00\x1a")
-    if data.startswith(DOCUMENT_MAGIC) or text.count("\x00", 0, HEAD_BYTES) > MAX_STRAY_NULS:
-        raise BlocksiftError(f"{name} is not text: save a spreadsheet or document as CSV or plain text first")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if text.count("\x00", 0, HEAD_BYTES) > MAX_STRAY_NULS:
+        raise BlocksiftError(f"{name} is binary data, not text: give a list of URLs, a saved page or an archive")
+    targets = list(_text_targets(text.replace("\r\n", "\n").replace("\r", "\n"), name))
+    # Each line of some other text, such as a program or its settings, would be stored as a row.
+    if len(targets) > MAX_LINES_WITHOUT_URL and all(target.invalid for target in targets):
+        raise BlocksiftError(f"{name} is text with no web address in it; the first fault is {targets[0].invalid}")
+    return targets
+
+
+def _text_targets(text: str, name: str) -> Iterator[Target]:
+    lines = text.split("\n")
+    if looks_like_bookmarks(text[:HEAD_BYTES].encode()):
+        return link_lists.bookmark_targets(lines, name)
+    if link_lists.looks_like_json(text):
+        return link_lists.json_targets(text, name)
     sample = list(islice(_content_lines(lines, 0), SAMPLE_LINES))
-    if table := _named_table(sample) or _unnamed_table(sample, name):
+    is_markdown = link_lists.is_markdown_list(line for _, line in sample)
+    table = None if is_markdown else _named_table(sample)
+    if is_markdown or (not table and type_by_name(name) == "text/markdown"):
+        return link_lists.markdown_targets(lines, name)
+    if table := table or _unnamed_table(sample, name):
         return _table_targets(lines, table, name)
     return _line_targets(lines, _after_lone_header(sample), name)
 
@@ -68,13 +84,7 @@ def _line_targets(lines: list[str], start: int, name: str) -> Iterator[Target]:
             line = line[: comment.start()].strip(BLANKS)
         if line.endswith(('",', "',")):  # pasted from a program's list
             line = line[:-1]
-        yield _target(line, None, f"{name}, line {index + 1}")
-
-
-def _target(url: str, site: str | None, place: str) -> Target:
-    if UNDECODED.search(url + site if site else url):
-        return invalid_target(url, f"{place}: not UTF-8 or UTF-16: save the list as UTF-8")
-    return url_target(url, site=site, place=place)
+        yield line_target(line, None, f"{name}, line {index + 1}")
 
 
 def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target]:
@@ -85,11 +95,11 @@ def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target
             continue  # the header again, where files were joined
         if table.header and "".join(cells[len(table.header) :]).strip():
             reason = f"more cells than the header has: put quotes around a cell that holds {table.separator!r}"
-            yield invalid_target(lines[index], f"{place}: {reason}")
+            yield row_without_url(place, reason)
         elif url:
-            yield _target(url, CONTROL.sub(" ", _cell(cells, table.site_column)).strip() or None, place)
+            yield line_target(url, _cell(cells, table.site_column), place)
         else:
-            yield invalid_target(lines[index], f"{place}: the URL column is empty")
+            yield row_without_url(place, "the URL column is empty")
 
 
 def _rows(lines: list[str], table: Table) -> Iterator[tuple[int, list[str]]]:
@@ -118,13 +128,6 @@ def _cell(cells: list[str], column: int | None) -> str:
     return unwrap(cells[column]) if column is not None and column < len(cells) else ""
 
 
-def _is_url(cell: str) -> bool:
-    try:
-        return bool(with_scheme(unwrap(cell)))
-    except ValueError:
-        return False
-
-
 def _names(cells: list[str]) -> tuple[str, ...]:
     return tuple(unwrap(cell).lower() for cell in cells)
 
@@ -132,28 +135,28 @@ def _names(cells: list[str]) -> tuple[str, ...]:
 def _preamble(sample: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The lines that may be a title or a header: those above the first that starts with a URL."""
     for index, line in sample:
-        if _is_url(line):
+        if is_url(line):
             return
         yield index, line
 
 
 def _after_lone_header(sample: list[tuple[int, str]]) -> int:
-    return next((index + 1 for index, line in _preamble(sample) if unwrap(line).lower() in URL_COLUMNS), 0)
+    return next((index + 1 for index, line in _preamble(sample) if unwrap(line).lower() in URL_NAMES), 0)
 
 
 def _named_table(sample: list[tuple[int, str]]) -> Table | None:
     for index, line in _preamble(sample):
         for separator in SEPARATORS:
             header = _names(_cells(line, separator))
-            named = [header.index(name) for name in URL_COLUMNS if name in header]
+            named = [header.index(name) for name in URL_NAMES if name in header]
             if named and len(header) > 1 and not any("://" in name for name in header):
                 return _with_header(separator, index, header, named[0])
     return None
 
 
 def _with_header(separator: str, index: int, header: tuple[str, ...], url_column: int) -> Table:
-    has_site = SITE_COLUMN in header and header[url_column] != SITE_COLUMN
-    return Table(separator, index + 1, url_column, header.index(SITE_COLUMN) if has_site else None, header)
+    has_site = SITE_NAME in header and header[url_column] != SITE_NAME
+    return Table(separator, index + 1, url_column, header.index(SITE_NAME) if has_site else None, header)
 
 
 def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
@@ -161,11 +164,11 @@ def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
     for separator in SEPARATORS:
         rows = [_cells(line, separator) for _, line in sample]
         wide = [row for row in rows if len(row) > 1]
-        counts = Counter(column for row in wide for column, cell in enumerate(row) if "://" in cell and _is_url(cell))
+        counts = Counter(column for row in wide for column, cell in enumerate(row) if "://" in cell and is_url(cell))
         columns = [column for column, count in counts.items() if count >= len(wide) / 2]
-        if not columns or (columns != [0] and any(len(row) == 1 and _is_url(row[0]) for row in rows)):
+        if not columns or (columns != [0] and any(len(row) == 1 and is_url(row[0]) for row in rows)):
             continue
-        first = next(at for at, row in enumerate(rows) if _is_url(_cell(row, columns[0])))
+        first = next(at for at, row in enumerate(rows) if is_url(_cell(row, columns[0])))
         has_header = first > 0 and len(rows[first - 1]) == len(rows[first]) > 1
         # Commas and semicolons are part of many URLs, so after one they need more evidence to be separators.
         is_even = sum(len(row) == len(rows[first]) > 1 for row in rows) >= len(rows[first:]) / 2

@@ -1,40 +1,39 @@
 """URLs as people write them, made into addresses that can be fetched and compared."""
 
-import ipaddress
 import re
-from functools import cache
-from urllib.parse import unquote, urlsplit
+from functools import partial
+from urllib.parse import unquote
 
-import idna
-
+from blocks import urls
+from blocks.data import Status
 from blocks.hosts import scrub
-from render.target import Target
+from render.target import PageError, SavedPage, Target
 
 MAX_URL_LENGTH = 32 * 1024
 
-# Nearly every line of a long list is of this form, and needs no further look.
-PLAIN_URL = re.compile(
-    r"(?P<scheme>https?://)?(?:[a-z0-9-]++\.)++(?P<top>[a-z0-9-]++)(?::[1-9][0-9]{0,3})?(?:[/?#](?:[!-~]++|\w++)*+)?"
-)
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
-PARTS = re.compile(r"(?P<scheme>https?://)(?P<login>[^/?#\\]*@)?(?P<host>[^/?#\\]*)(?P<rest>.*)", re.I | re.S)
-HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?", re.A)
-DEFAULT_PORT = re.compile(r":(?:80|443)$")
-UNSAFE = re.compile(r"[^!-~]+")
+BARE_HOST = re.compile(r"(?:\[[0-9a-f:.]+\]|[^/?#:@\\]*)(?=(?::[^/?#@]*)?(?:[/?#]|$))", re.I)
+IP_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+|\[.*\]")
+HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|\[.*\]", re.A)
 CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 # A space may belong to a file's name or a query, but words after a URL are not part of it.
 SPACED_PATH = re.compile(r"\S+(?: +(?!\S*://)\S+)* +(?!\S*://)\S*(?:[/=]\S*|\w\.[a-z]{3,5})")
+# Where a login begins in text that is no valid URL: `name@` after `//`, or `name:` that is not a scheme.
+LOGIN_START = re.compile(r"(?<=//)[^\s/?#:@]*+@|(?<![^\s/])(?!mailto:)[^\s/:]*+:(?!//)")
+# `https://ann:12/34@example.com` is valid, but its host is `ann`, and most of the password has become its path.
+SPLIT_LOGIN = re.compile(
+    r"https?://[^/?#\\]*:[^/?#\\]*+(?!.*[?&]\w+=[^&]*@).+(?<!/)@(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?#]|$)"
+)
 
 BLANKS = " \t\r\n\xa0\u3000\ufeff\u200b\u200e\u200f\u202a\u202c\u202f"
 QUOTES = {'"': '"', "'": "'", "<": ">", "`": "`", "“": "”", "‘": "’", "「": "」"}
 
 
 def url_target(url: str, listed: bool = True, *, site: str | None = None, place: str | None = None) -> Target:
-    """A live page, or an invalid one whose message starts with `place`."""
-    plain = len(url) <= MAX_URL_LENGTH and PLAIN_URL.fullmatch(url)
-    if plain and (plain["scheme"] or plain["top"] in _top_level_domains()):
-        url = url if plain["scheme"] else f"https://{url}"
-        return Target(scrub(url), url if url.isascii() else _in_ascii(url), site=site, listed=listed)
+    """A live page, or an invalid one whose message starts with `place`.
+
+    The row's key stays as it was written, so that users can join it to their list. The request is the browser's form.
+    """
     try:
         written = with_scheme(unwrap(url))
         return Target(public_url(written), _fetchable(written), site=site, listed=listed)
@@ -43,22 +42,33 @@ def url_target(url: str, listed: bool = True, *, site: str | None = None, place:
 
 
 def invalid_target(text: str, reason: str) -> Target:
-    return Target(public_url(CONTROL.sub(" ", text[:MAX_URL_LENGTH]).strip(BLANKS)), invalid=scrub(reason))
+    shown = CONTROL.sub(" ", mask_login(text)[:MAX_URL_LENGTH]).strip(BLANKS)
+    return Target(scrub(shown), invalid=scrub(reason))
+
+
+def failed_target(url: str, status: Status, message: str) -> Target:
+    """A page that is known to end with `status`, and is not fetched."""
+    return Target(public_url(url), open=partial(_fail, status, message))
 
 
 def public_url(url: str) -> str:
     """The URL less any login and personal tokens: what may be stored."""
-    if "@" in url and (parts := PARTS.match(url)):
-        url = parts["scheme"] + parts["host"] + parts["rest"]
-    return scrub(url)
+    return scrub(urls.without_login(url))
+
+
+def mask_login(text: str) -> str:
+    """Hides a login in text that is no valid URL. A password may hold any character, so all up to the last @ goes."""
+    before, at, after = text.rpartition("@")
+    start = LOGIN_START.search(before + at)
+    return f"{before[: start.start()]}***@{after}" if start else text
 
 
 def address_key(url: str) -> str:
     """Equal for the spellings of one address that a browser and an archiver may differ in, http and https included."""
-    parts = PARTS.match(url.partition("#")[0])
-    if not parts:
+    parsed = urls.parse(scrub(url)) if urls.is_web_url(url) else None
+    if parsed is None:
         return url
-    return DEFAULT_PORT.sub("", parts["host"].lower()) + "/" + unquote(parts["rest"].removeprefix("/"))
+    return parsed.host.removesuffix(":80").removesuffix(":443") + unquote(parsed.pathname + parsed.search)
 
 
 def unwrap(text: str) -> str:
@@ -71,57 +81,51 @@ def unwrap(text: str) -> str:
 def with_scheme(text: str) -> str:
     """Adds a missing scheme to what is plainly a web address. Raises ValueError for anything else."""
     if scheme := SCHEME.match(text):
-        if not PARTS.match(text):
-            raise ValueError("only http:// and https:// URLs are fetched")
-        return scheme[1].lower() + text[scheme.end(1) :]
+        if urls.is_web_url(text):
+            return scheme[1].lower() + text[scheme.end(1) :]
+        if "@" in text and "://" not in text and scheme[1] != "mailto":
+            raise ValueError("a URL with a login must begin with http:// or https://")
+        raise ValueError("only http:// and https:// URLs are fetched")
     address = text.removeprefix("//")
-    host = urlsplit(f"//{address}").hostname or ""
-    if "@" not in address.partition("/")[0]:
-        if host == "localhost" or _is_ip_address(host):
-            return f"http://{address}"
-        name, _, top_level = host.rstrip(".").rpartition(".")
-        if name and (top_level in _top_level_domains() or top_level.startswith("xn--")):
-            return f"https://{address}"
+    host = found[0].lower() if (found := BARE_HOST.match(address)) else ""
+    if _is_local_or_numeric(host):
+        return f"http://{address}"
+    if _has_top_level_domain(host):
+        return f"https://{address}"
     raise ValueError("not a URL")
 
 
+def is_url(text: str) -> bool:
+    """Whether the text is meant as a web address. It may still not be valid."""
+    try:
+        return bool(with_scheme(unwrap(text)))
+    except ValueError:
+        return False
+
+
 def _fetchable(url: str) -> str:
-    """The URL in ASCII, as it goes on the wire."""
+    """The URL as the browser sends it. No message quotes any of it, since any part may be a password."""
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"a URL has at most {MAX_URL_LENGTH:,} characters")
     if CONTROL.search(url) or (" " in url and not SPACED_PATH.fullmatch(url)):
         raise ValueError("a URL has no spaces or control characters: give one a line, with any space as %20")
-    parts = PARTS.match(url)
-    assert parts
-    authority = urlsplit(f"//{parts['host']}")
-    host = authority.hostname or ""
-    if not host.isascii():
-        host = idna.encode(host, uts46=True).decode()
-    if ":" in host:
-        host = f"[{host}]"
-    elif not HOST_NAME.fullmatch(host):
-        raise ValueError("its host name is not valid")
-    port = "" if authority.port is None else f":{authority.port}"
-    return f"{parts['scheme']}{parts['login'] or ''}{host}{port}{_in_ascii(parts['rest'])}"
+    parsed = urls.parse(url)
+    host = parsed.hostname if parsed else ""
+    if "@" in url and SPLIT_LOGIN.match(url) and not (_is_local_or_numeric(host) or _has_top_level_domain(host)):
+        raise ValueError("write a /, ? or # in a password as %2F, %3F or %23, and an @ in a path as %40")
+    if parsed is None or not HOST_NAME.fullmatch(host):
+        raise ValueError("its host name is not valid, or its port is out of range")
+    return parsed.href
 
 
-def _in_ascii(text: str) -> str:
-    return UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%").upper(), text)
+def _is_local_or_numeric(host: str) -> bool:
+    return host == "localhost" or bool(IP_ADDRESS.fullmatch(host) and urls.parse(f"http://{host}"))
 
 
-def _is_ip_address(host: str) -> bool:
-    if not (host[-1:].isdigit() or ":" in host):
-        return False
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    return True
+def _has_top_level_domain(host: str) -> bool:
+    name, _, top_level = host.rstrip(".").rpartition(".")
+    return bool(name) and (top_level in urls.top_level_domains() or top_level.startswith("xn--"))
 
 
-@cache
-def _top_level_domains() -> frozenset[str]:
-    import tldextract  # slow to import, and few lists lack their schemes
-
-    suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None).tlds
-    return frozenset(suffix.rpartition(".")[2] for suffix in suffixes)
+def _fail(status: Status, message: str) -> SavedPage:
+    raise PageError(status, message)

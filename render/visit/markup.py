@@ -3,9 +3,9 @@
 import html
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import cycle
-from urllib.parse import urljoin
+
+from blocks import urls
 
 # Each is bounded, so that a page of unclosed tags takes linear time.
 _LINK = re.compile(rb"<link\s[^<>]{0,4000}>", re.IGNORECASE)
@@ -34,9 +34,7 @@ def _attributes(tag: bytes) -> dict[str, str]:
 
 
 def _resolve(base: str, link: str) -> str:
-    with suppress(ValueError):
-        return urljoin(base, link.strip())
-    return base
+    return urls.join(base, link) or base
 
 
 def base_of(markup: bytes, url: str) -> str:
@@ -48,13 +46,13 @@ def base_of(markup: bytes, url: str) -> str:
     return url
 
 
-def opened(markup: bytes) -> bytes:
-    """With its declared shadow roots readable."""
+def with_open_roots(markup: bytes) -> bytes:
+    """Makes the shadow roots that the markup declares as closed readable."""
     return _CLOSED_ROOT.sub(rb"\1open", markup)
 
 
-def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
-    """Without refreshes, and without links and frames that would cost time only to stay empty."""
+def without_loads(markup: bytes, base: str, is_saved: Callable[[str], bool], is_xml: bool) -> bytes:
+    """Disables refreshes, and removes the links and frames that were not saved, as each request takes time."""
 
     def may_load(address: str) -> bool:
         is_plain = address.isascii() and not address.startswith("data:")  # else only the browser can say
@@ -76,15 +74,16 @@ def stilled(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bytes:
             return frame[0]
         return b"<noembed blocksift-frame" + frame[1] + b"</noembed>"  # parsed as a frame is; see `inject/frames.js`
 
-    def still(part: bytes) -> bytes:
-        part = _WHOLE_FRAME.sub(keep_if_filled, _LINK.sub(keep_if_useful, part))
+    def rewrite(part: bytes) -> bytes:
+        if not is_xml:  # where the replacements would not be well-formed
+            part = _WHOLE_FRAME.sub(keep_if_filled, _LINK.sub(keep_if_useful, part))
         return _REFRESH.sub(rb"\1no-", _SPRITE.sub(rb"\1no-", part))
 
-    return b"".join(part if is_text else still(part) for part, is_text in zip(_LITERAL.split(markup), cycle((0, 1))))
+    return b"".join(part if is_text else rewrite(part) for part, is_text in zip(_LITERAL.split(markup), cycle((0, 1))))
 
 
 def changes_settings(text: str) -> bool:
-    """Whether it sets what a document keeps when written over: colours, a language, the name of its chosen styles."""
+    """Whether the page sets something that would stay when the next is written over it, such as link colours."""
     return bool(_SETTING.search(text))
 
 
@@ -94,7 +93,7 @@ def has_saved_frame(markup: bytes, base: str, is_saved: Callable[[str], bool]) -
 
 
 def with_base(text: str, base: str) -> str:
-    """The element goes after the doctype, which would otherwise lose its effect."""
+    """Adds a <base> element. It goes after the doctype, which would otherwise lose its effect."""
     prologue = _PROLOGUE.match(text)
     at = prologue.end() if prologue else 0
     return f'{text[:at]}<base href="{html.escape(base)}">{text[at:]}'

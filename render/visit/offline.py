@@ -1,22 +1,26 @@
 """One attempt at a saved page. Every request is answered from what was saved with it, and the tab has no network."""
 
 import asyncio
+import re
 from base64 import b64encode
 from contextlib import suppress
 from functools import cache
 
+import webencodings
+
 from render.browser.cdp import Message
 from render.browser.tab import Tab
-from render.status import media_type
+from render.sources.saved import LOCAL_ORIGIN
+from render.status import TEXT_TYPES, media_type
 from render.target import Resource, SavedPage
-from render.visit import markup, reading
+from render.visit import markup, plain_text, reading
 
-# A page on a file: URL could frame other files, so it gets this origin instead.
-LOCAL_ORIGIN = "http://saved.invalid"
 MAX_REMEMBERED = 24
 MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
 IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
+_LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
+_CHARSET = re.compile(r"""charset=["']?([\w.:-]+)""", re.IGNORECASE)
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
 
@@ -33,6 +37,17 @@ def _as_utf8(page: Resource) -> str | None:
     return None
 
 
+def _as_markup(page: Resource, url: str) -> Resource:
+    """Plain text or Markdown as an HTML page, and any other page as it is."""
+    kind = media_type({"content-type": page.content_type})
+    if kind not in TEXT_TYPES:
+        return page
+    charset = _CHARSET.search(page.content_type)
+    encoding = webencodings.lookup(charset[1]) if charset else None
+    text, _ = webencodings.decode(page.body, encoding or webencodings.UTF8)
+    return Resource("text/html; charset=utf-8", plain_text.as_html(text, kind, url).encode())
+
+
 class OfflineVisit:
     def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
         self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
@@ -44,19 +59,17 @@ class OfflineVisit:
     async def run(self) -> reading.Reading:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
-        if self._saved.url.startswith("file:"):
-            return reading.Reading(read.snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///'), read.incomplete)
-        return read
+        return reading.Reading(read.snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///'), read.incomplete)
 
     async def _visit(self) -> reading.Reading:
-        tab, page = self._tab, self._saved.page
+        tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)
         await tab.intercept([{"urlPattern": "*"}])
-        body = markup.opened(page.body)
+        body = markup.with_open_roots(page.body)
         base = markup.base_of(body, self._address)
-        if not tab.kind.scripts:
-            body = markup.stilled(body, base, lambda url: self._find(url) is not None)
-        page = Resource(page.content_type, body)
         is_xml = "xml" in media_type({"content-type": page.content_type})
+        if not tab.kind.scripts:
+            body = markup.without_loads(body, base, lambda url: self._find(url) is not None, is_xml)
+        page = Resource(page.content_type, body)
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
         is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
         if (
@@ -105,9 +118,7 @@ class OfflineVisit:
             tab.served = None  # either would outlive the page
 
     def _look_up(self, url: str) -> Resource | None:
-        if url.startswith(f"{LOCAL_ORIGIN}/"):
-            url = "file://" + url.removeprefix(LOCAL_ORIGIN)
-        return self._saved.find(url)
+        return self._saved.find(_LOCAL_ADDRESS.sub("file:///", url))
 
     async def _on_request(self, paused: Message) -> None:
         self._requests += 1

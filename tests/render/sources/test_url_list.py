@@ -136,7 +136,7 @@ def test_standard_input_urls_and_gzipped_lists_are_sources(tmp_path, monkeypatch
     [
         (C, C, "https://xn--fsqu00a.xn--fiqs8s/%E6%96%87%E7%AB%A0"),
         ("localhost:8000/a", "http://localhost:8000/a", "http://localhost:8000/a"),
-        ("[::1]:8000", "http://[::1]:8000", "http://[::1]:8000"),
+        ("[::1]:8000", "http://[::1]:8000", "http://[::1]:8000/"),
         ("HTTP://Example.com/my file.html", "http://Example.com/my file.html", "http://example.com/my%20file.html"),
         ("https://me:secret@example.com/a", A, "https://me:secret@example.com/a"),
     ],
