@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from pyarrow.fs import FileSystem
 
 URI = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+STAGING = ".staging"  # where an export writes before its files take their places
+WORK = ".work"  # a cluster's own files in its dataset; hidden, so that readers pass them by
+PUBLISHING = f"{WORK}/publishing"  # present while the tables at a URI are changing
 
 
 @dataclass(frozen=True)

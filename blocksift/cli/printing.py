@@ -1,9 +1,9 @@
 """Prints a query's result on standard output. Only the table shortens anything."""
 
-import csv
+import re
 import sys
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from numbers import Number
 from typing import Any
 
@@ -16,6 +16,11 @@ Rows = Iterator[tuple[Any, ...]]
 TABLE_ROWS = 1000
 CELL_CHARACTERS = 300
 PIPE_WIDTH = 10_000
+# A spreadsheet computes a cell that starts so, even after blanks. Some take the full-width signs of CJK text too.
+FORMULA_START = re.compile(r"[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
+# The csv module would leave a carriage return, a semicolon or a tab bare, where a spreadsheet may start a new cell.
+NEEDS_QUOTES = re.compile(r'[,"\n\r;\t]')
+SIGNED_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 _ENCODER = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 
@@ -39,9 +44,8 @@ def print_table(names: list[str], rows: Rows) -> None:
 
 
 def print_csv(names: list[str], rows: Rows) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(names)
-    writer.writerows(map(_flat, row) for row in rows)
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    sys.stdout.writelines(_csv_line(row) for row in chain([names], rows))
 
 
 def print_json(names: list[str], rows: Rows) -> None:
@@ -69,6 +73,18 @@ def _objects(names: list[str], rows: Rows) -> Iterator[str]:
             name += "_1"
         keys.append(name)
     return (_ENCODER.encode(dict(zip(keys, row, strict=True))).decode() for row in rows)
+
+
+def _csv_line(row: Sequence[object]) -> str:
+    """A lone empty cell is quoted, as readers skip a blank line."""
+    return (",".join(map(_csv_cell, row)) or '""') + "\n"
+
+
+def _csv_cell(value: object) -> str:
+    text = "" if value is None else str(_flat(value))
+    if isinstance(value, str) and FORMULA_START.match(text) and not SIGNED_NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
 def _flat(value: object) -> object:

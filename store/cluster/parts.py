@@ -15,7 +15,7 @@ from msgspec import Struct
 from blocks.data import Status
 from blocks.errors import BlocksiftError
 from store.cluster.volume import WORK, Volume
-from store.export.card import CARD, card_text, is_sealed
+from store.export.card import CARD, Counts, card_text, is_sealed
 from store.export.formats import export
 from store.schema import EXPORTED
 
@@ -65,7 +65,7 @@ def seal(volume: Volume, parts: Iterable[str]) -> Receipt:
     receipts = [msgspec.msgpack.decode(volume.read(f"{RECEIPTS}/{part}"), type=Receipt) for part in parts]
     rows = {table: sum(receipt.rows[table] for receipt in receipts) for table in EXPORTED}
     if not volume.has(CARD) or is_sealed(volume.read(CARD).decode(errors="replace")):
-        volume.write(CARD, card_text(rows).encode())
+        volume.write(CARD, card_text(rows, Counts()).encode())
     return Receipt(rows, {key: status for receipt in receipts for key, status in receipt.statuses.items()})
 
 

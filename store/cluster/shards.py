@@ -4,10 +4,9 @@ A shard counts once its index is there. A page may be in several, as work can be
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from uuid import uuid4
@@ -17,9 +16,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.data import Status
-from store.cluster.volume import WORK, Volume
+from store.cluster.volume import Volume
 from store.data import KnownPage, PageRows, Quality, is_better
 from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
+from store.location import WORK
 from store.schema import refuse_newer
 
 SHARDS = f"{WORK}/shards"
@@ -84,9 +84,7 @@ def count_pages(names: Iterable[str]) -> int:
 
 def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
     """One entry for each page: that of its best capture, with the round that last visited the page."""
-    with ThreadPoolExecutor(READERS) as threads:
-        names = [name for name in volume.names(folder) if name.endswith(INDEX)]
-        entries = [entry for index in threads.map(partial(_read_index, volume), names) for entry in index]
+    entries = _entries(volume, folder, _upgraded_index)
     best: dict[int, Entry] = {}
     for entry in sorted(entries, key=attrgetter("written_ns")):
         old = best.pop(entry.page_id, entry)
@@ -96,6 +94,11 @@ def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
 
 
 standing = best_entries
+
+
+def last_written(volume: Volume) -> Entry | None:
+    entries = (entry for entry in _entries(volume, SHARDS, _index) if entry.shard)
+    return max(entries, key=attrgetter("written_ns"), default=None)
 
 
 def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
@@ -112,16 +115,26 @@ def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
             yield from (unpack_rows(data[entry.offset - start : _end(entry) - start]) for entry in span)
 
 
-def _read_index(volume: Volume, name: str) -> list[Entry]:
-    """An index of schema 1 lacks the times of its captures. They are read from the shard once, and written into it."""
+def _entries(volume: Volume, folder: str, read: Callable[[Volume, str], list[Entry]]) -> list[Entry]:
+    names = [name for name in volume.names(folder) if name.endswith(INDEX)]
+    with ThreadPoolExecutor(READERS) as threads:
+        return [entry for index in threads.map(lambda name: read(volume, name), names) for entry in index]
+
+
+def _index(volume: Volume, name: str) -> list[Entry]:
     entries = msgspec.msgpack.decode(volume.read(name), type=list[Entry])
-    if entries and (shard := entries[0].shard):
-        version = int(shard.rpartition(EXTENSION)[2])
-        refuse_newer(version, volume.location)
-        if version == 1 and not entries[0].fetched_at:
-            pairs = zip(entries, read_rows(volume, entries), strict=True)
-            entries = [replace(entry, fetched_at=rows.fetched_at) for entry, rows in pairs]
-            volume.write(name, msgspec.msgpack.encode(entries))
+    if entries and entries[0].shard:
+        refuse_newer(int(entries[0].shard.rpartition(EXTENSION)[2]), volume.location)
+    return entries
+
+
+def _upgraded_index(volume: Volume, name: str) -> list[Entry]:
+    """An index of schema 1 lacks the times of its captures. They are read from the shard once, and written into it."""
+    entries = _index(volume, name)
+    if entries and (entries[0].shard or "").endswith(f"{EXTENSION}1") and not entries[0].fetched_at:
+        pairs = zip(entries, read_rows(volume, entries), strict=True)
+        entries = [replace(entry, fetched_at=rows.fetched_at) for entry, rows in pairs]
+        volume.write(name, msgspec.msgpack.encode(entries))
     return entries
 
 

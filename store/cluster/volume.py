@@ -1,17 +1,19 @@
-"""A folder that many machines share. A file in it is whole or absent, which is all that they agree on."""
+"""A folder that many machines share. Each file in it is either whole or absent; nothing else is guaranteed."""
 
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from posixpath import dirname
 from shutil import copyfileobj
+from typing import Any
 from uuid import uuid4
 
 from pyarrow.fs import FileSelector, FileType
+from pyarrow.parquet import ParquetFile
 
+from store.location import WORK as WORK
 from store.location import Location, file_system
 
-WORK = ".work"  # hidden, so that readers of the dataset pass it by
 OBJECT_STORES = ("s3", "gcs", "abfs")  # they have no folders, and show a file only once it is closed
 
 
@@ -39,6 +41,12 @@ class Volume:
             for offset, size_bytes in ranges:
                 yield file.read_at(size_bytes, offset)
 
+    def read_column(self, names: Iterable[str], column: str) -> Iterator[Any]:
+        """The values of one column of some Parquet files."""
+        for name in names:
+            with self._system.open_input_file(self._path(name)) as file:
+                yield from ParquetFile(file).read([column])[column].to_pylist()
+
     def write(self, name: str, content: bytes | Path) -> None:
         path = draft = self._path(name)
         if self._system.type_name not in OBJECT_STORES:
@@ -52,6 +60,11 @@ class Volume:
             copyfileobj(source, file)
         if draft != path:
             self._system.move(draft, path)
+
+    def move(self, name: str, new_name: str) -> None:
+        if self._system.type_name not in OBJECT_STORES:
+            self._system.create_dir(dirname(self._path(new_name)))
+        self._system.move(self._path(name), self._path(new_name))
 
     def delete(self, name: str) -> None:
         self._system.delete_file(self._path(name))

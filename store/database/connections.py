@@ -17,7 +17,7 @@ import duckdb
 
 from blocks.errors import BlocksiftError
 from store.database import migration
-from store.location import Location, Remote, file_system
+from store.location import PUBLISHING, STAGING, Location, Remote, file_system
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
@@ -100,6 +100,15 @@ def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
             if not migration.is_current(connection, _check_version(_version(connection), path)):
                 migration.view_missing(connection)
                 connection.execute(statement("views"))
+        yield connection
+
+
+@contextmanager
+def empty() -> Iterator[Connection]:
+    """Stands for a store that does not exist yet: the exported tables, without rows."""
+    with _connect() as connection:
+        for table in EXPORTED:
+            migration.create_view(connection, table, "", ())
         yield connection
 
 
@@ -224,6 +233,8 @@ def _foreign(path: Location) -> BlocksiftError:
 def _view_dataset(connection: Connection, folder: Path) -> None:
     for table in EXPORTED:
         first = next((folder / table).glob("*.parquet"), None)
+        if first is None and (folder / STAGING / "new").is_dir():
+            raise BlocksiftError(f"an export to {folder} has not finished: wait for it, or run it again")
         if first is None:
             raise BlocksiftError(f"{folder} is not a blocksift dataset: it has no {table}/*.parquet")
         query = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = encode(?)"
@@ -241,6 +252,8 @@ def _view_remote(connection: Connection, remote: Remote) -> None:
     from pyarrow.dataset import dataset  # slow to import
 
     system, root = file_system(remote)
+    if system.get_file_info(f"{root}/{PUBLISHING}").is_file:
+        raise BlocksiftError(f"a crawl has not finished writing {remote}: wait for it, or run it again")
     for table in EXPORTED:
         try:
             files = dataset(f"{root}/{table}", filesystem=system, format="parquet")

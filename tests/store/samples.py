@@ -10,12 +10,13 @@ from store.database.rows import page_rows
 from store.database.writer import open_store
 
 WHEN = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
-BASIS = Basis("analyser", "choices")
+LATER = datetime(2025, 9, 1, tzinfo=UTC)
+BASIS = Basis("analyser", '["0.1", "model", [], []]')
 BOX = (1, 2, 300, 40)
 
 
-def outcome(url, *paragraphs, site="a.test", published=None, title="A title"):
-    capture = Capture(url, "ok", WHEN, url, 200, snapshots=(b"snapshot",))
+def outcome(url, *paragraphs, site="a.test", published=None, title="A title", when=WHEN, **fields):
+    capture = Capture(url, "ok", when, url, 200, snapshots=(b"snapshot",))
     nodes = [Node("paragraph", text, len(text), 0, BOX) for text in ("Menu", *paragraphs)]
     look = ("/html/body", BOX, "block", "static", 16, 400, "black", 9, 0, 0, 1.5, 0.5, 0.0, 0.75, 10)
     blocks = [Block(0, 1, 0, *look), Block(1, len(nodes), 0, *look)]
@@ -26,12 +27,12 @@ def outcome(url, *paragraphs, site="a.test", published=None, title="A title"):
     summed = [BlockVerdict(0.1, "navigation", False, "low"), BlockVerdict(0.9, "content", True, "high")]
     text = "\n".join(paragraphs)
     described = (title, None, published, "en", None, None, site, None, "article", [Image(f"{url}.png")], ["Nice"], 0.9)
-    document = Document(url, url, text, WHEN, text, f"<p>{text}</p>", *described)
+    document = Document(url, url, text, when, text, f"<p>{text}</p>", *described, **fields)
     return Outcome(capture, "ok", None, site, analysis, verdicts, summed, document)
 
 
-def failure(url, status="timeout"):
-    return Outcome(Capture(url, status, WHEN, error="no answer"), status, "no answer", "a.test")
+def failure(url, status="timeout", when=WHEN):
+    return Outcome(Capture(url, status, when, error="no answer"), status, "no answer", "a.test")
 
 
 def rows_of(decided, **how):
@@ -44,6 +45,10 @@ def fill(path, *outcomes):
             store.spool.put(rows_of(decided))
         store.take_in()
     return path
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def ask(path, sql):

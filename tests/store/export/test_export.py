@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
+from blocks.records.data import Item, Post
 from store.arrow import arrow_schema
 from store.database import connections
 from store.export import formats
-from store.export.formats import export, safe_name
+from store.export.formats import export
+from store.export.markdown import safe_name
 from store.schema import EXPORTED
-from tests.store.samples import ask, failure, fill, outcome
+from tests.store.samples import ask, contents, failure, fill, outcome
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +32,6 @@ def db(tmp_path_factory):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "site=x" / "it's [out]"
-
-
-def contents(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def test_parquet_has_the_declared_schemas_and_serves_the_same_views(db, out):
@@ -94,7 +92,7 @@ def test_a_large_export_is_cut_into_shards_and_a_smaller_one_leaves_none_behind(
     export(many, out, shard_mb=0.0001)
     assert len(list(out.glob("documents/*.parquet"))) > 1
     assert ask(out, "SELECT count(*) FROM documents") == [(10_002,)]
-    export(db, out)
+    export(db, out, replace=True)
     assert ask(out, "SELECT count(*) FROM documents") == [(2,)]
 
 
@@ -110,6 +108,40 @@ def test_json_lines_and_markdown_lie_beside_the_parquet(db, out):
     assert first.read_text().startswith('---\ntitle: "../../\\"Up\\": a\\ntitle"\nurl: "https://a.test/1"\n')
     assert second.read_text().endswith("---\n\n二。\n")
     assert len(ask(out, "FROM documents")) == 2
+
+
+def test_every_format_says_what_is_incomplete_or_opted_out(tmp_path):
+    db = fill(
+        tmp_path / "db",
+        outcome("u:1", "One.", incomplete="paywall: a teaser", opt_out=["noai", "noindex"]),
+        outcome("u:2", "Two.", opt_out=["noai"], posts=[Post("Ann", None, "Hi", "Hi", 0)]),
+        outcome("u:3", "Three.", opt_out=[], items=[Item("Tea", None, "Green", None)]),
+    )
+    for form in ("parquet", "jsonl", "markdown"):
+        export(db, tmp_path, form)
+    assert ask(tmp_path, "SELECT opt_out, posts[1].author, items[1].title FROM documents ORDER BY url") == [
+        (["noai", "noindex"], None, None),
+        (["noai"], "Ann", None),
+        (None, None, "Tea"),
+    ]
+    assert ask(tmp_path, "SELECT incomplete FROM site_stats") == [(1,)]
+    card = (tmp_path / "README.md").read_text()
+    assert "(`incomplete`) | 1 |" in card and "(`opt_out`) | 2 |\n| with `noai` | 2 |\n| with `noindex` | 1 |" in card
+    lines = map(json.loads, (tmp_path / "jsonl/part-0.jsonl").read_text().splitlines())
+    assert [line["opt_out"] for line in lines if line["incomplete"]] == [["noai", "noindex"]]
+    texts = [file.read_text() for file in tmp_path.glob("markdown/*/*.md")]
+    assert sum('incomplete: "paywall: a teaser"\nopt_out: ["noai","noindex"]\n---' in text for text in texts) == 1
+
+
+def test_hidden_files_among_the_shards_are_kept(db, out):
+    export(db, out)
+    mine = [out / "documents/.gitattributes", out / "nodes/.cache/index", out / "pages/notes/.keep"]
+    for file in mine:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("mine")
+    export(db, out, where="false")
+    assert [file.read_text() for file in mine] == ["mine"] * 3
+    assert ask(out, "FROM documents") == []
 
 
 def test_an_accounts_folder_ends_in_its_name_whatever_the_condition(tmp_path):

@@ -1,0 +1,53 @@
+"""The hidden file in each exported folder that says which files an export wrote there, and from which database."""
+
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from blocks.data import Choices
+from blocks.errors import BlocksiftError
+from store.schema import SCHEMA_VERSION, refuse_newer
+
+MANIFEST = ".blocksift"
+CLUSTER = "cluster"  # in place of a database's id, for a dataset that a crawl on Ray wrote
+PARTITION_FILE = re.compile(r"part-([0-9a-f]{32})\.parquet")
+
+
+class Written(Struct, frozen=True, omit_defaults=True):
+    """What is known of one file. Only a Markdown file, which a user may edit, has these fields."""
+
+    digests: list[str] = []  # of what an export left there: two while it is replacing the file
+    date: str | None = None  # as in `documents`
+    incomplete: str | None = None
+
+
+class Manifest(Struct, frozen=True):
+    files: dict[str, Written] = {}  # by path within the folder
+    database: str | None = None  # its id. A database of schema 1 has none.
+    choices: Choices | None = None
+    schema: int = SCHEMA_VERSION
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Schema 1 wrote only the files' names, one to a line, and on a cluster no manifest at all."""
+    file = folder / MANIFEST
+    if not file.is_file():
+        names = [path.name for path in folder.glob("*.parquet") if PARTITION_FILE.fullmatch(path.name)]
+        return Manifest(dict.fromkeys(names, Written()), CLUSTER if names else None)
+    text = file.read_text(encoding="utf-8", errors="replace")
+    if not text.startswith("{"):
+        return Manifest(dict.fromkeys(filter(None, text.split("\n")), Written()), schema=1)
+    try:
+        manifest = msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise BlocksiftError(f"{file} is damaged: move {folder} away, or change --out") from error
+    refuse_newer(manifest.schema, folder.parent)
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    draft = folder / f"{MANIFEST}.draft"
+    draft.write_bytes(msgspec.json.encode(manifest))
+    draft.replace(folder / MANIFEST)

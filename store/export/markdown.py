@@ -1,0 +1,131 @@
+"""Keeps a folder of Markdown files in step with the documents, a file at a time.
+
+People edit these files and keep their own beside them. So an export replaces or deletes a file only if the manifest's
+digest shows that it is still as an export left it.
+"""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import xxhash
+from msgspec.structs import replace
+
+from store.database.connections import Connection, Notify, statement, stream
+from store.export.folders import link_or_copy
+from store.export.manifest import MANIFEST, Manifest, Written, read_manifest, write_manifest
+from store.export.swap import drafting
+
+FOLDER = "markdown"
+EARLIER = ".before-upgrade"  # keeps the files of schema 1 that were replaced, since no digest shows them unedited
+NAME_BYTES = 120  # file systems allow 255, and Windows little more for the whole path
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+FRONT_MATTER = ("title", "url", "site_name", "author", "published", "language", "date", "incomplete", "opt_out")
+
+
+def write_markdown(connection: Connection, query: str, out: Path, origin: Manifest, notify: Notify) -> None:
+    """The caller holds the write lock. Nothing in the folder changes until every new file has been written aside."""
+    folder = out / FOLDER
+    folder.mkdir(exist_ok=True)
+    manifest = read_manifest(folder)
+    before = _with_digests(folder, manifest) if manifest.schema == 1 else manifest.files
+    with drafting(out) as draft:
+        after: dict[str, Written] = {}
+        drafts: dict[str, Path] = {}
+        for name, content, written in _documents(connection, query):
+            after[name] = written
+            if _digest_of(folder / name) not in written.digests:
+                drafts[name] = draft / str(len(drafts))
+                drafts[name].write_bytes(content)
+        stale = [name for name in before if name not in after]
+        edited = {name for name in (*drafts, *stale) if _is_edited(folder / name, before.get(name, Written()))}
+        for name in edited.intersection(after):
+            after[name] = replace(after[name], digests=before.get(name, Written()).digests)
+        changing = [name for name in (*drafts, *stale) if name not in edited]
+        if manifest.schema == 1 and _keep_copies(folder, changing):
+            notify(f"The files that an older blocksift wrote, and that were replaced, are kept in {folder / EARLIER}.")
+
+        # Until the last file has moved, either version of a file is ours.
+        either = {
+            name: replace(written, digests=[*written.digests, *after.get(name, Written()).digests])
+            for name, written in before.items()
+        }
+        write_manifest(folder, replace(origin, files=after | either))
+        for name in changing:
+            _move(drafts.get(name), folder / name)
+        write_manifest(folder, replace(origin, files=after))
+    if edited:
+        others = f" and {len(edited) - 1:,} more" if len(edited) > 1 else ""
+        notify(f"Edited, and so left alone: {folder / min(edited)}{others}. Delete a file to have it written anew.")
+
+
+def safe_name(text: str) -> str:
+    """One visible path segment that means the same on every file system and in every shell."""
+    letters = "".join(c if c == "." or unicodedata.category(c)[0] in "LMN" else " " for c in text.lower())
+    name = "-".join(unicodedata.normalize("NFC", letters).split())
+    name = name.encode()[:NAME_BYTES].decode(errors="ignore").strip(".-")
+    return f"_{name}" if not name or DEVICE_NAME.match(name) else name
+
+
+def _documents(connection: Connection, query: str) -> Iterator[tuple[str, bytes, Written]]:
+    """Each document's path within the folder, its file's content, and its entry in the manifest."""
+    names = dict(connection.execute(statement("account_names")).fetchall())
+    connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)} FROM ({query})")
+    for identifier, site, markdown, *values in stream(connection):
+        fields = dict(zip(FRONT_MATTER, values, strict=True))
+        words = f"{(fields['published'] or '')[:10]} {fields['title'] or fields['url'].partition('//')[2]}"
+        site_folder = safe_name(f"{site or ''} {names.get(site, '')}")
+        header = "".join(f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value)
+        content = f"---\n{header}---\n\n{markdown.rstrip()}\n".encode()
+        written = Written([xxhash.xxh3_128_hexdigest(content)], fields["date"], fields["incomplete"])
+        yield f"{site_folder}/{safe_name(words)}-{identifier % 2**64:016x}.md", content, written
+
+
+def _yaml(value: str | list[str]) -> str:
+    """JSON is YAML too, but for some control characters that JSON leaves bare."""
+    quoted = msgspec.json.encode(value).decode()
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
+
+
+def _digest_of(file: Path) -> str | None:
+    return xxhash.xxh3_128_hexdigest(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
+
+
+def _is_edited(file: Path, written: Written) -> bool:
+    return os.path.lexists(file) and _digest_of(file) not in written.digests
+
+
+def _with_digests(folder: Path, manifest: Manifest) -> dict[str, Written]:
+    """Schema 1 kept no digests. It wrote its manifest last, so a file that is newer than that has been edited."""
+    exported_ns = (folder / MANIFEST).stat().st_mtime_ns
+    return {
+        name: Written([digest])
+        for name in manifest.files
+        if (digest := _digest_of(folder / name)) and (folder / name).stat().st_mtime_ns <= exported_ns
+    }
+
+
+def _keep_copies(folder: Path, names: list[str]) -> bool:
+    """Copying a folder resets the times that `_with_digests` goes by. Returns whether there was any file to keep."""
+    present = [name for name in names if (folder / name).is_file()]
+    for name in present:
+        copy = folder / EARLIER / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists():
+            link_or_copy(folder / name, copy)
+    return bool(present)
+
+
+def _move(draft: Path | None, file: Path) -> None:
+    """Without a draft the file is deleted, and so is its folder if that leaves it empty."""
+    if draft:
+        file.parent.mkdir(exist_ok=True)
+        draft.replace(file)
+    else:
+        file.unlink(missing_ok=True)
+        with suppress(OSError):
+            file.parent.rmdir()

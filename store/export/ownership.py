@@ -1,0 +1,75 @@
+"""Decides whether a source may replace an earlier export: it must be the same database, and lack none of its pages.
+
+The id in the manifest tells another database. The pages tell a copy that has fallen behind, which has the same id,
+and are all there is to go by for an export of schema 1.
+"""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from blocks.errors import BlocksiftError
+from store.database.choices import stored_choices
+from store.database.connections import IDENTITY_KEY, Connection, read_setting, statement
+from store.export.manifest import CLUSTER, Manifest, read_manifest
+from store.location import Location, Remote
+from store.schema import quote
+
+MAX_LINE_BYTES = 2**28  # of JSON Lines; DuckDB's own limit is below the size of the largest documents
+
+
+def origin_of(connection: Connection, source: Location) -> Manifest:
+    """What the manifests of an export from this source say of it. A dataset passes on its own database."""
+    if isinstance(source, Remote):
+        return Manifest()
+    if source.is_dir():
+        manifest = read_manifest(source / "documents")
+        return Manifest(database=manifest.database, choices=manifest.choices)
+    return Manifest(database=read_setting(connection, IDENTITY_KEY), choices=stored_choices(connection))
+
+
+def check_owner(connection: Connection, source: Location, origin: Manifest, out: Path, names: Sequence[str]) -> None:
+    """`names` are the folders to be replaced, the first of which holds the documents."""
+    place = out if len(names) > 1 else out / names[0]
+    manifests = [read_manifest(out / name) for name in names]
+    if others := {manifest.database for manifest in manifests} - {None, origin.database}:
+        writer = "by a crawl on Ray, not from" if CLUSTER in others else "from another database than"
+        raise not_ours(f"{place} was written {writer} {source}")
+    try:
+        query, parameters = _exported_documents(out / names[0], manifests[0])
+        query = f"WITH exported AS ({query}) {statement('lost_documents')}"
+        [(lost,)] = connection.execute(query, parameters).fetchall()
+    except (duckdb.InvalidInputException, duckdb.IOException, duckdb.BinderException) as error:
+        raise not_ours(f"{out / names[0]} cannot be read, so what it holds is unknown") from error
+    if lost:
+        raise not_ours(f"{source} lacks {lost:,} of the documents in {place}, or has only earlier captures of them")
+
+
+def not_ours(cause: str) -> BlocksiftError:
+    return BlocksiftError(f"{cause}: change --out, or add --replace to overwrite it")
+
+
+def _exported_documents(folder: Path, manifest: Manifest) -> tuple[str, list[object]]:
+    """A query for the `page_id`, `date` and `incomplete` of the documents in a folder, with its parameters."""
+    present = {name: written for name, written in manifest.files.items() if (folder / name).is_file()}
+    paths = ", ".join(quote(glob.escape(str((folder / name).absolute()))) for name in present)
+    if present and folder.name == "documents":
+        files = f"read_parquet([{paths}], hive_partitioning = false)"
+        return f"FROM {files} UNION ALL BY NAME (SELECT NULL::VARCHAR AS incomplete LIMIT 0)", []
+    if present and folder.name == "jsonl":
+        columns = "{page_id: 'BIGINT', date: 'VARCHAR', incomplete: 'VARCHAR'}"
+        options = f"columns = {columns}, maximum_object_size = {MAX_LINE_BYTES}, hive_partitioning = false"
+        return f"FROM read_ndjson([{paths}], {options})", []
+    query = "SELECT unnest(?::BIGINT[]) AS page_id, unnest(?::VARCHAR[]) AS date, unnest(?::VARCHAR[]) AS incomplete"
+    return query, [
+        list(map(_id_in_name, present)),
+        [written.date for written in present.values()],
+        [written.incomplete for written in present.values()],
+    ]
+
+
+def _id_in_name(name: str) -> int:
+    """A Markdown file's name ends in its page's id."""
+    return int.from_bytes(bytes.fromhex(name.removesuffix(".md")[-16:]), "big", signed=True)

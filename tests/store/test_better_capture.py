@@ -1,0 +1,54 @@
+"""The database and a cluster's shards choose the same capture, whatever the order in which they get them."""
+
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from store.cluster.shards import SHARDS, Finished, best_entries, write_shard
+from store.cluster.volume import Volume
+from store.data import KnownPage
+from store.database.connections import ignore
+from store.database.writer import open_store
+from store.schema import page_id
+from tests.store.samples import LATER, WHEN, ask, failure, fill, outcome, rows_of
+
+URL = "https://a.test/1"
+WORST_FIRST = [
+    failure(URL, "timeout", WHEN),
+    failure(URL, "gone", LATER),
+    outcome(URL, "Cut.", when=WHEN, incomplete="archive: the record is truncated"),
+    outcome(URL, "A teaser.", when=LATER, incomplete="paywall: only the opening"),
+    outcome(URL, "Old.", when=WHEN),
+    outcome(URL, "New.", when=LATER),
+]
+numbers = count()
+
+
+@settings(derandomize=True, max_examples=12, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.integers(0, len(WORST_FIRST) - 1), min_size=2, max_size=4), st.booleans())
+def test_the_best_wins(tmp_path, order, in_one_intake):
+    folder = tmp_path / str(next(numbers))
+    best = WORST_FIRST[max(order)]
+    known = KnownPage(best.status, None, None, best.document and best.document.incomplete, best.capture.fetched_at)
+    with open_store(folder / "db", ignore) as store:
+        for decided in (WORST_FIRST[at] for at in order):
+            store.spool.put(rows_of(decided))
+            write_shard(Volume(folder), SHARDS, [Finished(rows_of(decided), decided.status, None)])
+            if not in_one_intake:
+                store.take_in()
+        store.take_in()
+        assert store.known_pages() == {page_id(URL): known}
+    assert best_entries(Volume(folder))[page_id(URL)].known() == known
+    assert ask(folder / "db", "SELECT text FROM documents") == ([(best.document.text,)] if best.document else [])
+
+
+@pytest.mark.parametrize("fetched", [True, False])
+def test_a_page_that_is_decided_again_replaces_its_rows_where_a_fetch_would_not(tmp_path, fetched):
+    with open_store(fill(tmp_path / "db", WORST_FIRST[-1]), ignore) as store:
+        store.spool.put(rows_of(WORST_FIRST[3], fetched=fetched, round="refresh 2"))
+        store.take_in()
+        assert store.turned_away == fetched
+        assert store.known_pages()[page_id(URL)].round == "refresh 2"
+    assert ask(tmp_path / "db", "SELECT text FROM documents") == [("New." if fetched else "A teaser.",)]
