@@ -13,14 +13,14 @@ FAILED, RENDERED, HAS_CONTENT = 0, 1, 2
 
 
 class Basis(Struct, frozen=True):
-    """What a page's rows follow from, besides its capture. When either part changes, the page is decided again."""
+    """The analysis code and the user's choices behind a page's rows. When either changes, the page is decided again."""
 
     analyser: str
     choices: str
 
 
 class StoredPage(Struct, frozen=True):
-    """A page on its way to a decision: fresh from the browser, or back from the store."""
+    """A page that is about to be decided: newly fetched, or read back from the store."""
 
     capture: Capture
     round: str | None = None  # the refresh or retry that last visited it

@@ -30,7 +30,7 @@ STORAGE_VERSION = "v1.4.0"
 ROW_GROUP_ROWS = 16_384
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 POLL_S = 0.05
-QUIET_WAIT_S = 2  # a crawl has the file for less than this at a time, which needs no remark
+QUIET_WAIT_S = 2  # a crawl holds the file for less than this at a time, so shorter waits are not reported
 OWN_PROCESS_WAIT_S = 10  # another thread's query will end, but the caller's own connection will not
 
 
@@ -125,7 +125,7 @@ def write(path: Path, notify: Notify = ignore, *, wait: bool = True) -> Iterator
 
 
 def is_store(path: Path, notify: Notify = ignore) -> bool:
-    """False where there is nothing yet to lose. Anything else but a store of ours is refused, without a write."""
+    """False for a missing or empty file. Any other file that is not our database is refused, without a write."""
     if path.is_dir():
         raise BlocksiftError(f"{path} is a folder: a crawl needs a file, such as {path / 'crawl.duckdb'}")
     if not path.exists() or (path.is_file() and not path.stat().st_size):

@@ -38,14 +38,14 @@ def stored_value(rows: PageRows, table: str, column: str) -> Any:
 
 
 class Spool:
-    """A file outlives any kill of the process. One that a power cut has torn fails its checksum, and is made again."""
+    """Its files survive a kill. One that a power cut has damaged fails its checksum, and its page is redone."""
 
     def __init__(self, database: Path) -> None:
         self.folder = Path(f"{database}.spool")
         self._last_ns = 0
 
     def put(self, rows: PageRows) -> None:
-        """Files are named in the order of their coming, and the intake chooses among those of one page."""
+        """File names sort in the order of arrival. A page may come twice: the intake keeps the better capture."""
         draft = self.folder / "draft"
         self._last_ns = max(self._last_ns + 1, time.time_ns())
         with explained(f"write to {self.folder}"):

@@ -1,4 +1,4 @@
-"""A store in the hands of the one crawl that may write to it."""
+"""The database as a crawl uses it. A lock admits one crawl at a time."""
 
 import os
 from collections.abc import Generator, Iterator, Mapping
@@ -29,7 +29,7 @@ FETCH_PAGES = 16
 def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
     """Creates or upgrades the store, keeps other crawls out, and takes in what an earlier one left in the spool."""
     real = path.resolve()
-    connections.is_store(path, notify)  # a foreign file gets not even a lock beside it
+    connections.is_store(path, notify)  # refuses a foreign file before a lock file is put beside it
     lock = FileLock(f"{real}.lock", blocking=False)
     with explained(f"write to {path}"):
         real.parent.mkdir(parents=True, exist_ok=True)
@@ -117,17 +117,19 @@ class Store:
             for table in PER_PAGE:
                 delete_pages(connection, table, ids)
 
-    def count_unsettled(self, basis: Basis) -> int:
+    def count_outdated(self, basis: Basis) -> int:
         with self.read() as connection:
-            query = f"SELECT count(*) FROM ({statement('unsettled')})"
+            query = f"SELECT count(*) FROM ({statement('outdated')})"
             return int(connection.execute(query, _parameters(basis)).fetchall()[0][0])
 
-    def unsettled(self, basis: Basis) -> Generator[StoredPage, None, None]:
-        """Streams the pages whose rows follow from another basis, or from other removals than they now have."""
+    def outdated(self, basis: Basis) -> Generator[StoredPage, None, None]:
+        """Streams the pages that must be decided again: the model, the choices or their removals have changed."""
         with self.read() as connection:
-            query = f"WITH entries AS ({statement('unsettled')}) {statement('stored_pages')}"
+            query = f"WITH entries AS ({statement('outdated')}) {statement('stored_pages')}"
             connection.execute(query, _parameters(basis))
             yield from map(stored_page, stream(connection, FETCH_PAGES))
+
+    count_unsettled, unsettled = count_outdated, outdated
 
     def adopt_learner(self, learner: str) -> None:
         """Marks every site as pending if the last site pass was another release's, or in another mode."""

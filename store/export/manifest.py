@@ -1,6 +1,7 @@
 """The hidden file in each exported folder that says which files an export wrote there, and from which database."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,8 @@ from store.schema import SCHEMA_VERSION, refuse_newer
 MANIFEST = ".blocksift"
 CLUSTER = "cluster"  # in place of a database's id, for a dataset that a crawl on Ray wrote
 PARTITION_FILE = re.compile(r"part-([0-9a-f]{32})\.parquet")
+# A shard, or a Markdown file in its site's folder. No other name in a manifest may lead an export to delete a file.
+EXPORTED_NAME = re.compile(r"part-\w+\.(parquet|jsonl)|[^./\\:][^/\\:]*/[^/\\]+-[0-9a-f]{16}\.md")
 
 
 class Written(Struct, frozen=True, omit_defaults=True):
@@ -37,13 +40,15 @@ def read_manifest(folder: Path) -> Manifest:
         names = [path.name for path in folder.glob("*.parquet") if PARTITION_FILE.fullmatch(path.name)]
         return Manifest(dict.fromkeys(names, Written()), CLUSTER if names else None)
     text = file.read_text(encoding="utf-8", errors="replace")
+    manifest = None
     if not text.startswith("{"):
-        return Manifest(dict.fromkeys(filter(None, text.split("\n")), Written()), schema=1)
-    try:
-        manifest = msgspec.json.decode(text, type=Manifest)
-    except msgspec.DecodeError as error:
-        raise BlocksiftError(f"{file} is damaged: move {folder} away, or change --out") from error
-    refuse_newer(manifest.schema, folder.parent)
+        manifest = Manifest(dict.fromkeys(text.splitlines(), Written()), schema=1)
+    else:
+        with suppress(msgspec.DecodeError):
+            manifest = msgspec.json.decode(text, type=Manifest)
+            refuse_newer(manifest.schema, folder.parent)
+    if manifest is None or not all(map(EXPORTED_NAME.fullmatch, manifest.files)):
+        raise BlocksiftError(f"{file} is damaged: move {folder} away, or change --out")
     return manifest
 
 

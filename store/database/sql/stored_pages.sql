@@ -1,4 +1,4 @@
--- The pages of the ledger's `entries`. Removals name nodes of the cached analysis, so they lapse with it.
+-- The pages of the ledger's `entries`. Removals refer to the cached analysis, so both are dropped if it is stale.
 SELECT
     url, status, fetched_at, final_url, http_status, error, grouped_as, elapsed_ms, snapshots,
     captures.incomplete, opt_out, round,

@@ -1,5 +1,6 @@
 import pytest
 
+from blocks.errors import BlocksiftError
 from store.export import markdown
 from store.export.formats import export
 from tests.store.samples import LATER, fill, outcome
@@ -43,6 +44,13 @@ def test_unedited_files_follow_their_documents(db, tmp_path):
     assert file_of(tmp_path, "elm").stat().st_ino == untouched
     export(db, tmp_path, "markdown", where="site = 'a.test'")
     assert not (tmp_path / "markdown/b.test").exists()
+
+
+@pytest.mark.parametrize("text", ["{torn", "../mine-0123456789abcdef.md", "a.test/notes.md"])
+def test_a_damaged_manifest_is_refused(db, tmp_path, text):
+    (tmp_path / "markdown/.blocksift").write_text(text)
+    with pytest.raises(BlocksiftError, match="is damaged"):
+        export(db, tmp_path, "markdown", replace=True)
 
 
 def test_a_deleted_edit_is_written_anew(db, tmp_path):
