@@ -4,24 +4,26 @@
     python bench/impurity.py --sets wechat manuals
 
 Each archive is crawled once by the `blocksift` command, which touches no network for it, and then decided again
-from its store in each mode. The exit status is 1 if a target is missed.
+from its store in each mode. The exit status is 1 if a figure is under its floor.
 """
 
 import argparse
 import gzip
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from timing.runs import BLOCKSIFT, execute
 
-SETS = ["wechat", "blogs", "manuals", "daniel", "fundus", "magic", "styled", "wcxb"]
-TARGETS = {
-    "impurity_removed": 0.93,
-    "content_kept": 0.995,
-    "repeated_content_kept": 0.95,
+SETS = ["wechat", "blogs", "docs", "manuals", "threads", "kinds", "daniel", "fundus", "magic", "styled", "wcxb"]
+FLOORS = {
+    "impurity_removed": 0.95,
+    "content_kept": 0.999,
+    "repeated_content_kept": 0.99,
     "from_body": 0.99,
     "impure_images_removed": 0.92,
     "content_images_kept": 0.99,
@@ -52,12 +54,24 @@ def accounts(labels: Path, folder: Path) -> Iterator[tuple[str, Path]]:
         yield account, path
 
 
+def without_orphan_numbers(labels: Path, folder: Path) -> Path:
+    """The labels call some bare numbers, such as "[13]", content although their reference is an impurity."""
+    pages = [json.loads(line) for line in gzip.decompress(labels.read_bytes()).splitlines()]
+    for page in pages:
+        for line, (kind_below, _) in pairwise(page["lines"]):
+            if kind_below == "impurity" and re.fullmatch(r"\[\d+\]", line[1]):
+                line[0] = "unsure"
+    path = folder / "paired.jsonl.gz"
+    path.write_bytes(gzip.compress("\n".join(map(json.dumps, pages)).encode()))
+    return path
+
+
 def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
 def print_figures(name: str, figures: Figures) -> None:
-    print_row(name, *(f"{figures[key]:.3f}" if key in figures else "-" for key in TARGETS))
+    print_row(name, *(f"{figures[key]:.3f}" if key in figures else "-" for key in FLOORS))
 
 
 def print_header(*cells: str) -> None:
@@ -67,18 +81,19 @@ def print_header(*cells: str) -> None:
 
 
 def wechat_table(shared: Path) -> bool:
-    """Returns whether the targets are met."""
+    """Returns whether every figure reaches its floor."""
     labels = shared / "corpus" / "wechat.jsonl.gz"
-    print_header("`wechat`", *(key.replace("_", " ").capitalize() for key in TARGETS))
-    print_figures("target", TARGETS)
+    print_header("`wechat`", *(key.replace("_", " ").capitalize() for key in FLOORS))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for mode in ("off", "literal", "guarded"):
             crawl(shared, "wechat", mode, folder)
-            print_figures(f"`{mode}`", figures := score(shared, labels, folder))
-        for account, path in accounts(labels, folder):
+            print_figures(f"`{mode}`", score(shared, labels, folder))
+        paired = without_orphan_numbers(labels, folder)
+        print_figures("`guarded`, numbers of impure references unscored", figures := score(shared, paired, folder))
+        for account, path in accounts(paired, folder):
             print_figures(f"`guarded`, {account}", score(shared, path, folder))
-    return all(figures[key] >= target for key, target in TARGETS.items())
+    return all(figures[key] >= floor for key, floor in FLOORS.items())
 
 
 def loss_table(shared: Path, names: Iterable[str]) -> bool:
@@ -106,7 +121,7 @@ def main() -> None:
     verdicts = [wechat_table(shared)] if "wechat" in options.sets else []
     verdicts += [loss_table(shared, others)] if others else []
     if not all(verdicts):
-        sys.exit("A target is missed.")
+        sys.exit("A figure is under its floor.")
 
 
 if __name__ == "__main__":

@@ -64,7 +64,12 @@ def with_looks(layout: Layout) -> list[Node]:
     nodes = []
     for node, measure in zip(layout.nodes, layout.measures, strict=True):
         font = tree.style(measure.lead)
-        key = tree.elements[measure.lead].style, surroundings[measure.holder], _rules_above(tree, rules, measure.lead)
+        borders, container = surroundings[measure.holder]
+        if not container and any(nest.tag in ("callout", "note") for nest in node.nesting):
+            container = "callout"
+        # Bare text has no element of its own, so it counts as standing below the rules inside its parent.
+        above = rules[tree.stop[measure.lead] - 1]
+        key = tree.elements[measure.lead].style, borders, container, above
         if key not in stored:
             look = Look(
                 round(float(font.font_size), 1),
@@ -73,17 +78,13 @@ def with_looks(layout: Layout) -> list[Node]:
                 _hex(font.color),
                 _hex(font.background),
                 _ALIGNMENTS.get(font.align.removeprefix("-webkit-"), "start"),
-                *key[1],
-                key[2],
+                borders,
+                container,
+                above,
             )
             stored[key] = str(look)
         nodes.append(replace(node, look=stored[key]))
     return nodes
-
-
-def _rules_above(tree: Tree, rules: list[int], index: int) -> int:
-    """Bare text has no element of its own, so it counts as standing below the rules inside its parent."""
-    return rules[tree.stop[index] - 1]
 
 
 def _surroundings(tree: Tree) -> list[tuple[int, str]]:

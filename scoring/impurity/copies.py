@@ -9,7 +9,7 @@ from msgspec import Struct
 from blocks import text
 from blocks.lessons import Item, SitePage
 from scoring.impurity.counters import Tables
-from scoring.impurity.cues import has_cue, is_about
+from scoring.impurity.wording import has_cue, is_about
 
 MIN_SHARE = 0.5  # of the shorter page's own text
 MIN_SHARE_BY_TITLE = 0.7  # more, since some sites give all their pages one title

@@ -21,7 +21,6 @@ class Entry(Struct, gc=False):
     item: Item  # as last seen
     turn: int  # of the page that last had it
     pages: int = 1
-    changes: int = 0  # how often its wording differed from the time before
 
 
 class Tables:
@@ -50,8 +49,6 @@ class Tables:
             earlier = self.repeats.get(key, entry)
             if earlier is not entry:
                 entry.pages += earlier.pages
-                entry.changes += earlier.changes
-            entry.changes += item.kind != "image" and item.hash != entry.item.hash
             entry.item, entry.turn, entry.pages = item, self.turn, entry.pages + 1
             self.repeats[key] = entry
         self._recent[0].append(entry)

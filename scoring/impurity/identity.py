@@ -1,12 +1,15 @@
-"""Gives one key to the nodes of a site that are the same thing: near-duplicate texts, and links to one image."""
+"""Gives one key to the nodes of a site that are the same thing: editions of one plea, and links to one image."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 from rapidfuzz.distance import Indel
 
 from blocks import text
 from blocks.lessons import Impurity, Item
+from scoring.impurity.outline import CITATION
+from scoring.impurity.wording import Wording, are_editions, read_wording
 
 MIN_SIMILARITY = 0.8  # the share of two texts' characters that they have in common, in order
 MIN_NEAR_CHARACTERS = 12  # in a shorter text, one changed word changes the meaning
@@ -18,6 +21,8 @@ _END_CHARACTERS = 32
 _LATIN_ANCHOR, _OTHER_ANCHOR = 14, 6
 _PAGE_START, _PAGE_END = 0, 1
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_PUNCTUATION = re.compile(r"\s|[.,!;:，。！；：、](?!\d)")
+_DIGITS = re.compile(r"\d+")
 _SCHEME = re.compile(r"https?://")
 _ADDRESS = re.compile(r"://[!-~]+")
 _OPAQUE_ID = re.compile(r"/([A-Za-z0-9]{48,})(?:/\d*)?$")
@@ -38,47 +43,71 @@ def image_link(url: str) -> str:
 
 
 class Identities:
-    """Remembers texts by their opening, their ending and their predecessor, so that each new one meets few."""
+    """Remembers texts by their opening, their ending and their predecessor, so that each new one meets few.
+
+    Like texts share a key only if they are editions of one plea or notice. Others are a template filled in anew.
+    """
 
     def __init__(self, taught: Sequence[Impurity] = ()) -> None:
-        texts = [row for row in taught if row.kind != "image"]
-        self._taught = {row.hash: row.text for row in texts}  # few, and with no predecessor to find them by
-        self._keys = {text.identity(row.text): row.hash for row in texts}  # a node's hash -> its key
-        self._anchored: dict[_Anchor, tuple[int, str]] = {}  # the key and text last seen there
+        # These are few, and have no predecessor to find them by.
+        self._taught = [(row.hash, Item(0, row.kind, row.hash, row.text)) for row in taught if row.kind != "image"]
+        self._keys = {_uncited_hash(item.text): key for key, item in self._taught}  # a text's hash -> its key
+        self._anchored: dict[_Anchor, tuple[int, Item]] = {}  # the key and node last seen there
         self._old_keys: dict[int, int] = {}
-        self._old_anchored: dict[_Anchor, tuple[int, str]] = {}
+        self._old_anchored: dict[_Anchor, tuple[int, Item]] = {}
+        self.templated: set[int] = set()  # the keys of texts that another page has with other numbers or names
 
     def resolve(self, items: Sequence[Item]) -> list[int]:
-        """The key of each node of a page: the hash of the first text that was like it."""
+        """The key of each node of a page: the hash of its text, or of the first edition of it."""
         keys: list[int] = []
         # Held back until the page ends, since the like lines of one list are not variants of each other.
-        anchored: dict[_Anchor, tuple[int, str]] = {}
+        anchored: dict[_Anchor, tuple[int, Item]] = {}
         for item in items:
             if item.kind == "image":
                 keys.append(text.identity(image_link(item.text)))
                 continue
-            key = self._keys.get(item.hash) or self._old_keys.get(item.hash)
+            own = _uncited_hash(item.text) if "[" in item.text and item.kind != "code" else item.hash
+            key = self._keys.get(own) or self._old_keys.get(own)
             if item.kind != "code" and MIN_NEAR_CHARACTERS <= len(item.text) <= MAX_NEAR_CHARACTERS:
                 anchors: list[_Anchor] = [*_text_anchors(item.text), keys[-1] if keys else _PAGE_START]
                 if item is items[-1]:
                     anchors.append(_PAGE_END)
-                key = key or self._nearest(item, anchors)
-                anchored.update(dict.fromkeys(anchors, (key, item.text)))
-            keys.append(self._keys.setdefault(item.hash, key or item.hash))
+                key = key or self._first_edition(item, own, anchors)
+                anchored.update(dict.fromkeys(anchors, (key, item)))
+            keys.append(self._keys.setdefault(own, key or own))
         self._anchored.update(anchored)
         return keys
 
-    def age(self) -> None:
+    def age(self, is_remembered: Callable[[int], bool]) -> None:
         """Forgets every text that has not been seen since the last call."""
         self._old_keys, self._keys = self._keys, {}
         self._old_anchored, self._anchored = self._anchored, {}
+        self.templated = set(filter(is_remembered, self.templated))
 
-    def _nearest(self, item: Item, anchors: list[_Anchor]) -> int:
-        for anchor in anchors:
-            known = self._anchored.get(anchor) or self._old_anchored.get(anchor)
-            if known and _are_alike(item.text, known[1]):
-                return known[0]
-        return next((key for key, body in self._taught.items() if _are_alike(item.text, body)), item.hash)
+    def _first_edition(self, item: Item, own: int, anchors: list[_Anchor]) -> int:
+        near = (self._anchored.get(anchor) or self._old_anchored.get(anchor) for anchor in anchors)
+        for key, other in chain(filter(None, near), self._taught):
+            if not _are_alike(item.text, other.text):
+                continue
+            if _unpunctuated(item.text) == _unpunctuated(other.text) or are_editions(item, other):
+                return key
+            # A line about the publication that was only reworded has no fact in it to differ.
+            if _figures(item.text) != _figures(other.text) or read_wording(item) < Wording.MENTION:
+                self.templated.update((key, own))
+        return own
+
+
+def _uncited_hash(body: str) -> int:
+    """A text's hash less its reference numbers, which change with what stands above it."""
+    return text.identity(CITATION.sub("", body).strip() or body)
+
+
+def _figures(body: str) -> list[str]:
+    return _DIGITS.findall(CITATION.sub("", body))
+
+
+def _unpunctuated(body: str) -> str:
+    return _PUNCTUATION.sub("", body.lower())
 
 
 def _are_alike(one: str, other: str) -> bool:

@@ -2,31 +2,40 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from blocks.data import ImpurityMode
 from blocks.lessons import Impurity, Item, Lesson, SitePage
 from scoring.impurity.copies import Copies
 from scoring.impurity.counters import RETIRE_PAGES, Tables
-from scoring.impurity.evidence import Outline, Repeat, convict, describe, outline, sweep
+from scoring.impurity.guard import convict, sweep
 from scoring.impurity.identity import Identities
+from scoring.impurity.outline import Outline, outline
+from scoring.impurity.sheet import Repeat, describe, marked
 
 
 def learn(pages: Iterable[SitePage], mode: ImpurityMode) -> Lesson:
     """What one site's pages teach. They come by publication date, undated last, then by URL."""
     if mode == "off":
         return Lesson()
-    tables, outlines = _read(pages, mode)
-    impurities = {
-        key: describe(entry.item, entry.pages, entry.turn, varies=2 * entry.changes >= entry.pages)
+    tables, identities = Tables(), Identities()
+    outlines = _read(pages, tables, identities, mode)
+    repeats = {
+        key: describe(entry.item, entry.pages, entry.turn, key in identities.templated)
         for key, entry in tables.repeats.items()
     }
     if mode == "guarded":
-        impurities = convict(outlines, impurities, tables.turn + 1)
+        evidence = convict(outlines, repeats, tables.turn + 1)
+        rows = [replace(tables.impurity(key), evidence=kind) for key, kind in evidence.items()]
+    else:
+        rows = [tables.impurity(key) for key in repeats]
+    impurities = {row.hash: repeats[row.hash] for row in rows}
     removals = {page.url: nodes for page in outlines if (nodes := _remove(page, impurities, mode))}
-    return Lesson([tables.impurity(key) for key in impurities], tables.node_hashes(), removals)
+    return Lesson(rows, tables.node_hashes(), removals)
 
 
 def recognise(page: SitePage, impurities: Sequence[Impurity], mode: ImpurityMode) -> dict[int, int]:
-    """Node id -> `Impurity.hash`, for a new page of the site that taught these impurities."""
+    """Node id -> `Impurity.hash` or ENCLOSED, for a new page of the site that taught these impurities."""
     if mode == "off":
         return {}
     rows = sorted((row for row in impurities if not row.retired), key=lambda row: row.hash)
@@ -34,9 +43,9 @@ def recognise(page: SitePage, impurities: Sequence[Impurity], mode: ImpurityMode
     return _remove(outline(page, _keys(page, Identities(rows), mode), turn=0), active, mode)
 
 
-def _read(pages: Iterable[SitePage], mode: ImpurityMode) -> tuple[Tables, list[Outline]]:
+def _read(pages: Iterable[SitePage], tables: Tables, identities: Identities, mode: ImpurityMode) -> list[Outline]:
     """Runs the counters over the pages. Only the pages that the tables remember keep their text."""
-    tables, identities, outlines = Tables(), Identities(), []
+    outlines = []
     copies = Copies(tables)
     for page in pages:
         if not page.items:
@@ -45,9 +54,9 @@ def _read(pages: Iterable[SitePage], mode: ImpurityMode) -> tuple[Tables, list[O
         turn = copies.admit(page, dict(zip(keys, page.items, strict=True)))
         outlines.append(outline(page, keys, turn))
         if len(outlines) % RETIRE_PAGES == 0:
-            identities.age()
+            identities.age(lambda key: key in tables.live or key in tables.repeats)
             copies.tidy()
-    return tables, outlines
+    return outlines
 
 
 def _keys(page: SitePage, identities: Identities, mode: ImpurityMode) -> list[int]:
@@ -57,5 +66,4 @@ def _keys(page: SitePage, identities: Identities, mode: ImpurityMode) -> list[in
 def _remove(page: Outline, impurities: Mapping[int, Repeat], mode: ImpurityMode) -> dict[int, int]:
     if mode == "guarded":
         return sweep(page, impurities)
-    nodes = zip(page.node_ids, page.keys, strict=True)
-    return {node_id: key for node_id, key in nodes if key in impurities and page.turn <= impurities[key].last_turn}
+    return {page.node_ids[index]: page.keys[index] for index in marked(page, impurities)}

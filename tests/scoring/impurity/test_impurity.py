@@ -1,4 +1,4 @@
-"""Impurity learning on small sites of our own. A page is written as lines: `#` heading, `!` image, `>` link."""
+"""Impurity learning: its counters, its identities, copies and the order of pages."""
 
 import random
 from collections import Counter
@@ -6,17 +6,24 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from blocks.lessons import Item, Lesson, SitePage
-from blocks.text import identity
+from blocks.lessons import Lesson
 from scoring.impurity.counters import FORGET_PAGES, RETIRE_PAGES
 from scoring.impurity.identity import image_link
 from scoring.impurity.learning import learn, recognise
+from tests.scoring.impurity.sites import (
+    PLEA,
+    PLEA_ZH,
+    QR,
+    SIGN_OFF,
+    all_removed,
+    chinese,
+    page,
+    prose,
+    removed,
+    site,
+    words,
+)
 
-KINDS = {"#": "heading", "!": "image", "`": "code"}
-PLEA = "Enjoyed the walk? Follow us for a new route every Friday."
-PLEA_ZH = "喜欢这条路线吗？长按识别二维码，每周五收到新路线。"
-SIGN_OFF = "The Lantern is written in a shed by the river, and has been since the flood."
-QR = "!https://img.example/qr.png"
 DISCLAIMER = [
     "Disclaimer: the views expressed here are the writer's own, and may change with the weather or the markets.",
     "Nothing on this page is investment advice, and we accept no liability for what you do after reading it.",
@@ -24,42 +31,6 @@ DISCLAIMER = [
 PROMPTS = ["Tell our readers who you are.", "Describe the desk at which you work.", "Name a tool that you miss."]
 BOTH_MODES = pytest.mark.parametrize("mode", ["literal", "guarded"])
 SEEDS = pytest.mark.parametrize("seed", range(8))
-
-
-def words(seed, count):
-    rng = random.Random(str(seed))
-    return " ".join("".join(rng.choices("bcdfghklmnprstvaeiou", k=rng.randint(4, 8))) for _ in range(count))
-
-
-def prose(seed, paragraphs=3):
-    return [words((seed, index), 25) + "." for index in range(paragraphs)]
-
-
-def chinese(seed, paragraphs=3):
-    rng = random.Random(str(seed))
-    return ["".join(chr(rng.randrange(0x5400, 0x5A00)) for _ in range(60)) + "。" for _ in range(paragraphs)]
-
-
-def page(name, lines, **fields):
-    items = []
-    for node_id, line in enumerate(lines):
-        body = line.lstrip("#!`>")
-        items.append(Item(node_id, KINDS.get(line[0], "paragraph"), identity(body), body, linked=line[0] == ">"))
-    title = words(("title", name), 4)
-    return replace(SitePage(f"https://site.example/post-{name}", None, title, None, "article", items), **fields)
-
-
-def site(count, write, **fields):
-    return [page(f"{number:04}", write(number), **fields) for number in range(count)]
-
-
-def removed(lesson, one):
-    return [item.text for item in one.items if item.node_id in lesson.removals.get(one.url, {})]
-
-
-def all_removed(pages, mode="guarded"):
-    lesson = learn(iter(pages), mode)
-    return [removed(lesson, one) for one in pages]
 
 
 def with_plea_on(numbers, count):
@@ -183,7 +154,7 @@ def test_a_plea_in_the_middle_goes_and_the_last_paragraph_stays():
         [f"{n}月{n + 9}日，本文首发于灯笼周刊，由河边小屋编辑整理，总第{n * 7}期" for n in (1, 2, 11)],
     ],
 )  # fmt: skip
-def test_near_duplicates_are_one_impurity(footers):
+def test_editions_of_a_notice_are_one_impurity(footers):
     pages = site(3, lambda n: [*prose(n), footers[n]])
     lesson = learn(pages[:2], "guarded")
     assert [row.pages for row in lesson.impurities] == [2]
@@ -208,7 +179,7 @@ def test_an_image_is_its_link_less_what_varies(one, other, are_same):
 
 @pytest.mark.parametrize(
     ("above", "mark", "below"),
-    [(["#Recommended reading"], "", []), (["往期推荐"], "", [PLEA_ZH]), ([PLEA], "", [QR]), ([QR], ">", [])],
+    [(["#Recommended reading"], "", []), (["往期推荐"], "", [PLEA_ZH]), ([PLEA], ">", [QR]), ([QR], ">", [])],
 )
 def test_one_off_lines_go_with_their_footer(above, mark, below):
     pages = site(3, lambda n: [*prose(n, 4), *above, *(mark + words((n, "link", i), 5) for i in range(3)), *below])
@@ -244,15 +215,9 @@ def test_a_short_closing_line_of_figures_stays():
     assert learn(site(12, lambda n: [*prose(n), f"Closing price: {n}7.{n}5 pounds"]), "guarded").removals == {}
 
 
-def test_an_address_on_many_pages_goes_wherever_it_stands():
-    line = "Shop: https://shop.example"
-    assert all_removed(site(10, lambda n: [*prose(n), line, *prose(-n - 1)])) == [[line]] * 10
-    assert all_removed(site(9, lambda n: [*prose(n), line, *prose(-n - 1)])) == [[]] * 9
-
-
-def test_a_manual_loses_only_lines_with_a_cue():
+def test_a_manual_loses_its_notice_and_keeps_its_warning():
     note = "This function is not safe to call from more than one thread."
-    pages = site(12, lambda n: [note, *prose(n), note, "© The Lantern authors"], page_type="documentation")
+    pages = site(12, lambda n: [note, *prose(n), note, "© The Lantern authors"])
     assert all_removed(pages) == [["© The Lantern authors"]] * 12
 
 
@@ -279,7 +244,7 @@ def test_daily_reports_from_one_template_stay():
 
 
 def test_a_paragraph_shared_by_two_of_many_pages_stays():
-    assert learn(site(40, lambda n: prose(n) + [SIGN_OFF] * (n < 2)), "guarded").removals == {}
+    assert learn(site(60, lambda n: prose(n) + [SIGN_OFF] * (n < 2)), "guarded").removals == {}
 
 
 def test_a_post_is_not_emptied_by_the_pages_that_quote_it():
@@ -301,9 +266,9 @@ def test_a_long_disclaimer_does_not_make_short_articles_copies(titles):
 
 def test_a_page_on_which_only_the_disclaimer_was_selected_loses_it():
     assert all_removed(site(2, lambda n: DISCLAIMER)) == [DISCLAIMER] * 2
-    standing = prose("standing", 4)
-    assert all_removed(site(6, lambda n: standing)) == [standing] * 6
-    assert all_removed(site(5, lambda n: prose(n, 1) * (n > 0) + standing)) == [standing] * 5
+    labelled = ["#Disclaimer", *prose("small print", 4)]
+    expected = ["Disclaimer", *labelled[1:]]
+    assert all_removed(site(6, lambda n: prose(n, 1) * (n > 0) + labelled)) == [expected] * 6
 
 
 def copies_of(one, rng):
@@ -327,13 +292,14 @@ def test_copies_count_once_and_empty_nothing(mode, seed):
     originals = site(rng.randint(1, 12), lambda n: prose((seed, n), 5) + [PLEA, QR] * (rng.random() < 0.6))
     copies = [copy for one in originals for copy in copies_of(one, rng)]
     pages = originals + rng.sample(copies, len(copies))
-    if mode == "guarded":  # a revised copy can be told from a retitled one, without their original, only by likeness
-        rng.shuffle(pages)
     plain, lesson = learn(originals, mode), learn(pages, mode)
     assert {row.text: row.pages for row in lesson.impurities} == {row.text: row.pages for row in plain.impurities}
-    standing = {row.text for row in plain.impurities}
+    impure = {row.text for row in plain.impurities}
     for one in pages:
-        assert removed(lesson, one) == [item.text for item in one.items if item.text in standing]
+        assert removed(lesson, one) == [item.text for item in one.items if item.text in impure]
+    if mode == "guarded":  # a copy that comes before its original may count as a page, but loses no content
+        shuffled = learn(rng.sample(pages, len(pages)), mode)
+        assert {row.text for row in shuffled.impurities} <= {PLEA, QR[1:]}
 
 
 @BOTH_MODES

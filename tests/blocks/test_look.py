@@ -1,0 +1,52 @@
+"""A node's look, from a real browser to the lines that impurity learning removes for it."""
+
+import pytest
+
+from blocks.data import Choices
+from blocks.layout import lay_out
+from blocks.look import Look, parse_look, with_looks
+from blocks.snapshot import unpack
+from blocksift.pipeline.page import analyse, decide, site_page
+from scoring.impurity.learning import learn
+from tests.scoring.impurity.sites import SIGN_OFF, prose, removed
+
+
+def test_a_look_has_the_font_and_the_surroundings(capture_html):
+    captured = capture_html(f"""<body class="has-footer"><p>{prose(0)[0]}</p><hr>
+        <p style="font: italic bold 12px serif; color: #888; background: #eef; text-align: center">Muted</p>
+        <div class="postFooter" style="border: 1px solid"><p>Boxed</p><div class="warning"><p>Nested</p></div></div>""")
+    plain, muted, boxed, nested = (parse_look(node.look) for node in with_looks(lay_out(unpack(captured.snapshots[0]))))
+    assert plain == Look(color="#000000", background="#ffffff")
+    assert muted == Look(12.0, "bold", "italic", "#888888", "#eeeeff", "center", rules=1)
+    assert boxed == plain._replace(borders=1, container="publisher", rules=1)
+    assert nested == boxed._replace(container="callout")
+
+
+def test_a_look_survives_the_store():
+    look = Look(12.5, "bold", "italic", "#102030", "#ffffff", "end", 2, "callout", 3)
+    assert (parse_look(str(look)), parse_look("")) == (look, Look())
+
+
+@pytest.mark.parametrize(
+    ("theme", "ending", "goes"),
+    [
+        ("", "<p>{}</p>", False),
+        ("", "<hr><p>{}</p>", True),
+        ("", "<p style='color: #999'>{}</p>", True),
+        ("color: #eee; background: #111", "<p style='color: #888'>{}</p>", True),
+        ("color: #666", "<p style='color: #000'>{}</p>", False),
+        ("", "<p style='color: #c00'>{}</p>", False),
+        ("", "<p style='color: oklch(0.3 0 0)'>{}</p>", False),
+        ("", "<div style='background: #ffd; border: 1px solid'>{}</div>", False),
+        ("", "<div class='admonition'><p><i>{}</i></p></div>", False),
+        ("", "<div class='signature'><p>{}</p></div>", True),
+    ],
+)
+def test_a_closing_line_goes_by_how_the_browser_shows_it(capture_html, theme, ending, goes):
+    pages = []
+    for name in ("heron", "otter"):
+        body = "".join(f"<p>{paragraph}</p>" for paragraph in prose(name))
+        html = f"<title>{name}</title><body style='{theme}'><main>{body}{ending.format(SIGN_OFF)}</main>"
+        captured = capture_html(html, f"https://site.example/{name}")
+        pages.append(site_page(decide(captured, analyse(captured), Choices(keep=("main",)))))
+    assert removed(learn(pages, "guarded"), pages[0]) == [SIGN_OFF] * goes

@@ -1,0 +1,224 @@
+"""The guarded mode removes a line only on evidence that it is about the publisher."""
+
+import random
+
+import pytest
+
+from blocks.lessons import ENCLOSED
+from scoring.impurity.learning import learn, recognise
+from tests.scoring.impurity.sites import (
+    PLEA,
+    PLEA_ZH,
+    QR,
+    SIGN_OFF,
+    Styled,
+    all_removed,
+    chinese,
+    page,
+    prose,
+    removed,
+    site,
+    words,
+)
+
+SIZES = pytest.mark.parametrize("count", [2, 12])
+MUTED = [{"size": 12.0}, {"slant": "italic"}, {"align": "center"}, {"rules": 1}, {"container": "publisher"}]
+STRESSED = [{"weight": "bold"}, {"borders": 1}, {"size": 20.0}, {"container": "callout"}]
+NAMES = ["Ely", "Diss", "Wells", "Holt", "Acle", "Brandon"]
+NAMES_ZH = ["苏州", "杭州", "宁波", "无锡", "绍兴", "嘉兴"]
+
+# Some of the numbers recur, so a line is also an exact repeat on a few pages.
+FACTS = [
+    lambda n: (
+        f"Adults should take no more than {2 + n % 3} tablets of {50 + n % 2 * 150} mg in any period of 24 hours."
+    ),
+    lambda n: f"成人每次服用{1 + n % 3}片，每日不超过{200 + n % 2 * 100}毫克，饭后温水送服。",
+    lambda n: f"Police said that {3 + n % 5} people were taken to hospital by Tuesday evening.",
+    lambda n: f"警方表示，事故已造成{3 + n % 5}人死亡，另有{n % 4 + 2}人被送往医院。",
+    lambda n: f"The ferry to {NAMES[n % 6]} sails from the north quay on the morning tide.",
+    lambda n: f"开往{NAMES_ZH[n % 6]}的渡船每天清晨从北码头出发，风雨无阻。",
+    lambda n: f"The fund closed at {1 + n % 4}.23 on the day, and past performance is a poor guide.",
+    lambda n: f"本基金今日净值为{1 + n % 4}.23元，以上数字仅供参考。",
+    lambda n: "This action cannot be undone.",
+    lambda n: "此操作无法撤销，请先做好备份。",
+    lambda n: "Keep out of the reach of children.",
+    lambda n: "孕妇及过敏体质者慎用。",
+    lambda n: "You need the Owner role and an Enterprise plan for this.",
+    lambda n: "此功能需要管理员权限。",
+    lambda n: "Leave to cool in the tin, then move to a wire rack.",
+    lambda n: "Rated power: 2000 watts",
+    lambda n: "额定电压：220V",
+    lambda n: "Do not exceed the stated dose without medical advice.",
+    lambda n: "Never leave the pan on the heat. Follow us for more recipes.",
+    lambda n: "未经许可不得拆卸本机外壳。",
+]
+SECTIONS = [
+    ["#Method", "-Whisk the eggs with the sugar.", "-Spoon the batter into the cases.", "-Dust with icing sugar."],
+    ["#做法", "-鸡蛋加糖打发。", "-面糊倒入纸杯。", "-出炉后撒上糖粉。"],
+    ["Step 1: open the settings page", "Step 2: choose a name", "Step 3: share this page with your team"],
+    ["第一步：打开设置页面", "第二步：扫码登录", "第三步：长按识别图中的文字"],
+    ["#Parameters", "timeout", "How long the client waits for an answer.", "#Raises", "An error, if none comes."],
+    ["#参数", "timeout", "等待应答的时长。", "#异常", "超时后抛出错误。"],
+    ["#Specifications", "-Colour: slate", "-Made in Portugal", "-Cordless"],
+    ["Scan the QR code with your authenticator app.", "The six digits then appear on the screen."],
+    ["长按复位键即可重置密码。"],
+    ["The river is tidal below the mill, and the path floods at the spring tides."],
+    ["磨坊以下的河段受潮汐影响，大潮时小路会被淹没。"],
+]
+PLEAS = [
+    lambda n: "Subscribe to our newsletter for a new story every week.",
+    lambda n: "Like what you read? Tell a friend.",
+    lambda n: "Follow The Lantern on Instagram and Facebook",
+    lambda n: "Sign up for our weekly email. We never spam.",
+    lambda n: "Support independent journalism with a small monthly gift.",
+    lambda n: "Got a news tip? Email us at tips@lantern.example.",
+    lambda n: "Ann Lee is a staff writer at The Lantern. She lives by the river.",
+    lambda n: "Note: this post contains affiliate links.",
+    lambda n: "欢迎关注我们的公众号，每周为你推送新路线。",
+    lambda n: "觉得不错就点个赞吧",
+    lambda n: "本文版权归灯笼周刊所有，未经授权不得转载。",
+    lambda n: "扫码关注灯笼周刊",
+    lambda n: f"Join {12 + n},{400 + 7 * n} readers and subscribe to our newsletter.",
+    lambda n: f"That was issue {n + 40}. Follow us for the next one.",
+    lambda n: f"Support our work from ${3 + n} a month, and keep The Lantern lit.",
+    lambda n: f"© {2010 + n} The Lantern. All rights reserved.",
+    lambda n: f"已有{3200 + 17 * n}人关注本公众号，欢迎关注并转发给朋友。",
+    lambda n: f"这是灯笼周刊的第 {n + 100} 篇原创文章",
+]
+
+
+@SIZES
+@pytest.mark.parametrize("fact", FACTS)
+def test_a_fact_stays_whatever_its_look_and_its_neighbours(fact, count):
+    for look in [{}, *MUTED, *STRESSED]:
+        for above, below in [([], []), ([], [PLEA, QR]), ([PLEA_ZH], [QR])]:
+            pages = site(count, lambda n: [*prose(n), *above, Styled(fact(n), **look), *below])  # noqa: B023
+            for number, lines in enumerate(all_removed(pages)):
+                assert fact(number) not in lines, (look, above, below)
+                assert {*above, *below[:1]} - {QR} <= set(lines)
+
+
+@SIZES
+@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("footer", [[], [PLEA], [PLEA_ZH, QR], [SIGN_OFF]])
+def test_what_continues_the_body_in_its_look_stays(section, footer, count):
+    expected = [line.lstrip("!") for line in footer]
+    assert all_removed(site(count, lambda n: [*prose(n), *section, *footer])) == [expected] * count
+    assert all_removed(site(count, lambda n: [*section, *prose(n), *footer])) == [expected] * count
+
+
+@pytest.mark.parametrize("section", SECTIONS[:7])
+def test_a_section_stays_below_a_plea_or_a_rule(section):
+    assert all_removed(site(6, lambda n: [*prose(n), PLEA, *section])) == [[PLEA]] * 6
+    assert all_removed(site(6, lambda n: [*prose(n), *(Styled(line, rules=1) for line in section)])) == [[]] * 6
+
+
+@SIZES
+@pytest.mark.parametrize("plea", PLEAS)
+def test_a_plain_plea_goes_in_the_bodys_own_look(plea, count):
+    expected = [[plea(number)] for number in range(count)]
+    assert all_removed(site(count, lambda n: [*prose(n), plea(n)])) == expected
+    assert all_removed(site(count, lambda n: [plea(n), *chinese(n)])) == expected
+    assert all_removed(site(count, lambda n: [*prose(n), plea(n), *prose(-n - 1)])) == expected
+
+
+@pytest.mark.parametrize(
+    "line", [str(SIGN_OFF), "灯笼，点在河边的一间小屋里。", "Die Laterne entsteht in einem Schuppen am Fluss."]
+)
+def test_a_line_with_no_telling_words_goes_by_its_look(line):
+    def ending(*lines):
+        return all_removed(site(5, lambda n: [*prose(n), *lines]))
+
+    for look in MUTED:
+        assert ending(Styled(line, **look)) == [[line]] * 5, look
+        assert ending("#Summary", Styled(line, **look)) == [[]] * 5, look
+    for look in [{}, *STRESSED]:
+        assert ending(Styled(line, **look)) == [[]] * 5, look
+    assert ending(line, QR) == [[line, QR[1:]]] * 5
+    assert all_removed(site(5, lambda n: [*prose(n), Styled(line, size=12.0), *prose(-n - 1)])) == [[]] * 5
+
+
+def test_a_look_counts_only_where_the_body_lacks_it():
+    small = site(5, lambda n: [Styled(line, size=13.0) for line in [*prose(n), SIGN_OFF]])
+    ruled = site(5, lambda n: [Styled(line, rules=place) for place, line in enumerate([*prose(n), SIGN_OFF])])
+    captioned = site(5, lambda n: [*prose(n), f"!https://img.example/{n}.png", SIGN_OFF])
+    assert all_removed(small) == all_removed(ruled) == all_removed(captioned) == [[]] * 5
+
+
+def test_a_box_in_the_publishers_voice_goes():
+    line = Styled("We are two walkers and a dog, and this is our diary.", borders=1)
+    assert all_removed(site(5, lambda n: [*prose(n), line])) == [[line]] * 5
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_reference_and_its_number_stay_or_go_together(joined):
+    def reference(number, body):
+        return [f"[{number}] {body}"] if joined else [f"[{number}]", body]
+
+    def write(n):
+        last = 3 + n % 3
+        return [
+            *prose(n),
+            f"{words(n, 9)}[1][2].",
+            f"欢迎关注灯笼周刊[{last}]，每周五见。",
+            "参考资料",
+            *reference(1, f"{words(n, 2)}: https://{words(n, 1)}.example"),
+            *reference(2, "Tide tables: https://tides.example"),
+            *reference(last, "灯笼周刊: https://lantern.example"),
+        ]
+
+    expected = [[write(n)[4], *write(n)[-1 if joined else -2 :]] for n in range(6)]
+    assert all_removed(site(6, write)) == expected
+
+
+def test_a_removed_line_has_its_own_row_or_none():
+    pages = site(4, lambda n: [*prose(n), PLEA, ">" + words((n, "link"), 5), QR, SIGN_OFF])
+    lesson = learn(pages, "guarded")
+    rows = {row.hash: row for row in lesson.impurities}
+    for one in pages:
+        plea, link, image, sign_off = (lesson.removals[one.url][item.node_id] for item in one.items[3:])
+        assert link == ENCLOSED
+        assert [(rows[key].text, rows[key].pages, rows[key].evidence) for key in (plea, image, sign_off)] == [
+            (PLEA, 4, "wording"),
+            (QR[1:], 4, "image"),
+            (SIGN_OFF, 4, "look"),
+        ]
+    assert len(rows) == 3
+
+
+@pytest.mark.parametrize("line", ["Closed for the winter", "Toll for lorries: 4", "All four were found alive."])
+def test_a_one_off_line_in_the_bodys_look_stays_inside_a_footer(line):
+    pages = site(4, lambda n: [*prose(n), PLEA, *[line] * (n == 0), PLEA_ZH])
+    assert all_removed(pages) == [[PLEA, PLEA_ZH]] * 4
+
+
+def test_a_new_page_needs_the_same_evidence():
+    rows = learn(site(5, lambda n: [*prose(n), PLEAS[12](n), SIGN_OFF]), "guarded").impurities
+
+    def recognised(*lines):
+        new = page("new", [*prose("new"), *lines])
+        return [new.items[node_id].text for node_id in recognise(new, rows, "guarded")]
+
+    assert recognised(PLEAS[12](50), SIGN_OFF) == [PLEAS[12](50), SIGN_OFF]
+    assert recognised(str(SIGN_OFF)) == []
+    assert recognised(SIGN_OFF, *prose("more")) == []
+    assert recognised(Styled(SIGN_OFF.replace("flood", "fire"), size=13.0)) == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_arrangement_loses_a_fact_or_a_paragraph_of_the_pages_own(seed):
+    rng = random.Random(seed)
+    facts, pleas = rng.sample(FACTS, 3), rng.sample(PLEAS, 3)
+    extras = [QR, SIGN_OFF, "#Summary", "往期推荐", "[1]", "▼", ">Home", "-Cordless", "Why?", "`}"]
+    others = [lambda n, line=line: line for line in extras]
+    template = [(write, rng.choice([{}, {}, *MUTED, *STRESSED])) for write in rng.sample(facts + pleas + others, 12)]
+
+    def write(n):
+        lines = [Styled(line(n), **look) for line, look in template if rng.random() < 0.9]
+        cut = rng.randint(0, 3)
+        return [*lines[:cut], *prose(n), *lines[cut:]]
+
+    pages = site(8, write)
+    lesson = learn(pages, "guarded")
+    for number, one in enumerate(pages):
+        assert not {*prose(number), *(fact(number) for fact in facts)} & set(removed(lesson, one))
