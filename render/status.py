@@ -33,7 +33,7 @@ def judge_response(code: int, headers: Mapping[str, str]) -> PageError | None:
         return PageError("empty", f"HTTP {code}")
     if error := judge_code(code):
         return error
-    if not is_html(headers):
+    if not (is_html(headers) or media_type(headers) in TEXT_TYPES):
         return PageError("not_html", f"the response is {media_type(headers) or 'a download'}")
     if headers.get("content-disposition", "").lower().startswith("attachment"):
         return PageError("not_html", "the response is a download")

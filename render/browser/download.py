@@ -8,7 +8,6 @@ from render.browser.cdp import CommandError, Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
 from render.network.exchange import Reply, Request
-from render.network.identity import Login
 from render.options import RenderOptions
 from render.status import PassingError, judge_net_error
 
@@ -21,7 +20,7 @@ async def get(pool: Pool, options: RenderOptions, request: Request) -> Reply:
     The tab is not borrowed from the pool: the page that waits for this file may hold the pool's last one.
     """
     browser = await asyncio.shield(pool.warm_up(options.screenshots))
-    tab = Tab(browser, Kind(live=True, scripts=False, draws=browser.draws), options.proxy, Login())
+    tab = Tab(browser, Kind(live=True, scripts=False, draws=browser.draws), options.proxy, pool.login)
     try:
         await tab.open()
         download = _Download(tab, request)
@@ -39,11 +38,11 @@ class _Download:
 
     async def run(self) -> Reply:
         tab = self._tab
-        tab.guard.begin(self._request.permit)
+        tab.proxy.begin(self._request.permit)
         await tab.intercept([{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")])
         failure = await tab.navigate(self._request.url)  # which ends when `on_request` aborts it
         if self._reply is None:
-            raise tab.guard.failures.get(endpoint(self._request.url)) or judge_net_error(failure or "no answer")
+            raise tab.proxy.failures.get(endpoint(self._request.url)) or judge_net_error(failure or "no answer")
         return self._reply
 
     async def on_request(self, paused: Message) -> None:

@@ -27,7 +27,7 @@ class Pool:
     def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
         self.tab_limit = TabLimit(options.concurrency)
         self._growth: asyncio.Task[None] | None = None
-        self._proxy, self._login, self._warn = options.proxy, read_login(options.storage_state), warn
+        self._proxy, self.login, self._warn = options.proxy, read_login(options.storage_state), warn
         self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
         self._tabs: dict[Chromium, set[Tab]] = {}
         self._visits: Counter[Chromium] = Counter()
@@ -118,14 +118,15 @@ class Pool:
             self._growth = asyncio.create_task(self.tab_limit.grow(lambda: bool(self._waiting), self._wake))
 
     async def _launch(self, draws: bool) -> Chromium:
+        isolated = bool(self.login)
         try:
-            browser = await Chromium.launch(draws, self._warn)
+            browser = await Chromium.launch(draws, self._warn, isolated)
         except BlocksiftError:
             if not self._has_launched:
                 raise
             # Whatever killed the last browser may have caught this one too.
             await asyncio.sleep(RELAUNCH_AFTER_S)
-            browser = await Chromium.launch(draws, self._warn)
+            browser = await Chromium.launch(draws, self._warn, isolated)
         self._has_launched = True
         self._tabs[browser] = set()
         self._grow()
@@ -155,7 +156,7 @@ class Pool:
     async def _open(self, browser: Chromium, kind: Kind) -> Tab:
         if browser not in self._tabs:
             raise LostBrowserError
-        tab = Tab(browser, kind, self._proxy, self._login)
+        tab = Tab(browser, kind, self._proxy, self.login)
         self._tabs[browser].add(tab)
         opened = False
         try:

@@ -4,7 +4,6 @@ import re
 import sys
 
 MAX_SCRIPT_HEAP_MB = 1024
-CAN_SKIP_FRAMES = sys.platform != "darwin"
 
 # These make a new frame or process for a new page or site, where the old one would do.
 _ISOLATING_FEATURES = ("RenderDocument", "DefaultSiteInstanceGroups", "IsolateSandboxedIframes")
@@ -22,6 +21,11 @@ _DISABLED_FEATURES = (
 _ENABLED_FEATURES = ("NetworkServiceInProcess2",)
 _DESKTOP = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 _FEATURE_LIST = re.compile(r"(--(?:dis|en)able-features)=([\w,]+)")
+
+
+def skips_frames(draws: bool, isolated: bool) -> bool:
+    """Whether the browser can be told to paint nothing. It refuses that on macOS, and with site isolation."""
+    return not (draws or isolated or sys.platform == "darwin")
 
 
 def switches(draws: bool, isolated: bool) -> list[str]:
@@ -47,7 +51,7 @@ def switches(draws: bool, isolated: bool) -> list[str]:
     chosen += ["--site-per-process"] if isolated else ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
     if not draws:
         chosen += ["--disable-remote-fonts", "--disable-threaded-compositing"]
-    if not draws and CAN_SKIP_FRAMES:
+    if skips_frames(draws, isolated):
         chosen.append("--enable-begin-frame-control")
     return chosen
 

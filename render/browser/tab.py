@@ -1,4 +1,4 @@
-"""A reusable tab, alone in a browser context, with a guard of its own."""
+"""A reusable tab, alone in a browser context, with a proxy of its own."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 from render.browser.cdp import CommandError, Message, Session
 from render.browser.chromium import Chromium
 from render.browser.file_server import FileServer
-from render.browser.switches import CAN_SKIP_FRAMES
+from render.browser.switches import skips_frames
 from render.network.identity import Login, user_agent
-from render.network.proxy import Guard
+from render.network.proxy import Proxy
 from render.snapshot.scripts import VIEWPORT, WORLD, reader_script, source
 from render.target import PageError, Resource
 
 _NO_WAY_OUT = "socks5://no-network.invalid:1"  # the browser resolves no names
 _STORAGE_TYPES = "local_storage,indexeddb,cache_storage,file_systems"
-_RETIRE = """performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: -2 }));
+_RETIRE = """performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: { command: "retire" } }));
 try { sessionStorage.clear(); } catch {}"""
 
 T = TypeVar("T")
@@ -31,6 +31,7 @@ class Kind:
     scripts: bool
     draws: bool
     private: bool = False  # what lingers of a public page must never meet a private page's permit
+    login_site: str | None = None  # the one site whose login the tab holds, and whose pages alone it shows
 
 
 class Tab:
@@ -39,8 +40,8 @@ class Tab:
 
     def __init__(self, chromium: Chromium, kind: Kind, proxy: str | None, login: Login) -> None:
         self.chromium, self.kind = chromium, kind
-        self.guard = Guard(proxy)
-        self.guard.on_excess = self.fail
+        self.proxy = Proxy(proxy)
+        self.proxy.on_excess = self.fail
         self.file_server = FileServer()
         self.visits = 0
         self.cached_hosts: set[str] = set()
@@ -50,14 +51,15 @@ class Tab:
         self.on_request: Callable[[Message], Awaitable[None]] = self.abort
         self.commits = 0  # of the main frame
         self.committed, self.parsed, self.loaded = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._login = login if kind.live else Login()
+        self._skips_frames = skips_frames(kind.draws, isolated=bool(login))
+        self._login = login.of(kind.login_site)
         self._context: str | None = None
         self._failure: asyncio.Future[PageError] | None = None
         self._chores: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
         browser = self.chromium
-        proxy = await self.guard.start() if self.kind.live else _NO_WAY_OUT
+        proxy = await self.proxy.start() if self.kind.live else _NO_WAY_OUT
         bypass = "<-loopback>" if self.kind.live else f"<-loopback>;{await self.file_server.start()}"
         made = await browser.send("Target.createBrowserContext", proxyServer=proxy, proxyBypassList=bypass)
         self._context = made["browserContextId"]
@@ -69,14 +71,14 @@ class Tab:
                 newWindow=True,
                 width=VIEWPORT[0],
                 height=VIEWPORT[1],
-                enableBeginFrameControl=CAN_SKIP_FRAMES and not self.kind.draws and browser.is_shell,
+                enableBeginFrameControl=self._skips_frames and browser.is_shell,
             ),
             browser.send("Browser.setDownloadBehavior", behavior="deny", browserContextId=self._context),
         )
         self.frame_id = target["targetId"]
         self.session = await browser.attach(self.frame_id)
         self.session.on_event = self._on_event
-        await asyncio.gather(*self._set_up(), self._log_in())
+        await asyncio.gather(*self._set_up(), self.set_cookies(self._login.cookie_parameters()))
 
     def _set_up(self) -> list[Coroutine[Any, Any, Message]]:
         send = self.session.send
@@ -98,9 +100,19 @@ class Tab:
             steps.append(send(add, source=self._login.storage_script(), worldName=WORLD))
         return steps
 
-    async def _log_in(self) -> None:
-        if cookies := self._login.cookie_parameters():
+    async def set_cookies(self, cookies: list[Message]) -> None:
+        if cookies:
             await self.chromium.send("Storage.setCookies", cookies=cookies, browserContextId=self._context)
+
+    async def cookies(self) -> list[Message]:
+        found: list[Message] = (await self.chromium.send("Storage.getCookies", browserContextId=self._context))[
+            "cookies"
+        ]
+        return found
+
+    async def attach_frame(self, frame_id: str) -> Callable[..., Awaitable[Message]]:
+        """A way to send commands to a frame that has a process of its own."""
+        return (await self.chromium.attach(frame_id)).send
 
     async def intercept(self, patterns: list[Message]) -> None:
         """Requests that match are paused and handed to `on_request`."""
@@ -163,11 +175,11 @@ class Tab:
             self.session.send("Network.clearBrowserCookies"),
             *(self.session.send("Storage.clearDataForOrigin", origin=o, storageTypes=_STORAGE_TYPES) for o in origins),
         )
-        await self._log_in()
+        await self.set_cookies(self._login.cookie_parameters())
         return True
 
     async def close(self) -> None:
-        self.guard.close()
+        self.proxy.close()
         self.file_server.close()
         for chore in self._chores:
             chore.cancel()

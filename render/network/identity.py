@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from blocks.errors import BlocksiftError
+from blocks.urls import host, registrable_domain
 
 AGENT = "blocksift"
 
@@ -46,6 +47,31 @@ class Login(msgspec.Struct, frozen=True):
 
     cookies: list[_Cookie] = []
     origins: list[_Origin] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.cookies or self.origins)
+
+    def site_for(self, url: str) -> str | None:
+        """The site of a page, if this holds a login for it."""
+        if not self:
+            return None
+        site = registrable_domain(host(url))
+        return site if self.of(site) else None
+
+    def of(self, site: str | None) -> "Login":
+        """The part that belongs to one site."""
+        return (
+            Login(
+                [
+                    cookie
+                    for cookie in self.cookies
+                    if registrable_domain(cookie.domain.lstrip(".").strip("[]")) == site
+                ],
+                [each for each in self.origins if registrable_domain(host(each.origin)) == site],
+            )
+            if site
+            else Login()
+        )
 
     def cookie_parameters(self) -> list[dict[str, Any]]:
         return [msgspec.to_builtins(cookie) for cookie in self.cookies]

@@ -10,6 +10,7 @@ from blocks.text import CJK
 WORLD = "blocksift"  # the isolated world, where the page's scripts cannot reach ours
 VIEWPORT = (1280, 900)
 MAX_ELEMENTS = 500_000
+_READER = ("prose", "loading", "frames", "changes", "sequel", "wait", "scroll", "press", "settle")
 
 
 @cache
@@ -32,7 +33,8 @@ def walk_function() -> str:
 def reader_script() -> str:
     """Defines `reader` in our world. A tab runs it in each new document, so it is sent and compiled only once."""
     return f"""globalThis.reader = (() => {{
-{source("inject/frames", "inject/settle")}
+const CJK = {json.dumps(CJK)};
 const walk = {walk_function()};
-return {{ walk, read: async (plan, url) => (plan && (await settle(plan))) ?? noteForeignFrames() ?? walk(url) }};
+{source(*(f"inject/{name}" for name in _READER))}
+return reader;
 }})();"""

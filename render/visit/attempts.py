@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
-from urllib.parse import urlsplit
 
+from blocks import urls
 from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
 from blocks.incomplete import joined
-from render.browser.cdp import LostBrowserError
+from blocks.metadata import opt_out
+from render.browser.cdp import LostBrowserError, Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
 from render.network.access import Network
-from render.network.address import DEFAULT_PORTS, Permit, without_login
+from render.network.address import Permit
 from render.network.pace import Pace, host_key
 from render.options import RenderOptions
 from render.scheduler import Batch
@@ -26,10 +27,11 @@ from render.snapshot.scripts import VIEWPORT
 from render.status import MAY_BE_WALL, PassingError, judge_code
 from render.target import PageError, SavedPage, Target
 from render.visit import reading
-from render.visit.live import LiveVisit, Terms
+from render.visit.live import LiveVisit, OtherLoginError, Terms
 from render.visit.offline import OfflineVisit
 
 MAX_ATTEMPTS = 3
+MAX_LOGIN_CHANGES = 8
 MAX_CRASHES = 2
 MAX_LOST_BROWSERS = 4
 FIRST_RETRY_S = 0.5
@@ -58,12 +60,7 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
 
 
 def check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in DEFAULT_PORTS and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
+    if not (urls.is_web_url(url) and all(urls.endpoint(url))):
         raise PageError("invalid_url", "not an http or https URL")
 
 
@@ -74,6 +71,7 @@ class _Findings:
     fetched_at: datetime | None = None
     snapshots: tuple[bytes, ...] = ()
     incomplete: str | None = None
+    opt_out: tuple[str, ...] = ()
     picture: bytes | None = None
     elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
 
@@ -100,19 +98,20 @@ class Attempts:
             url=target.url,
             status=failure.status if failure else "ok",
             fetched_at=found.fetched_at or datetime.now(UTC),
-            final_url=found.final_url and scrub(without_login(found.final_url)),
+            final_url=found.final_url and scrub(urls.without_login(found.final_url)),
             http_status=found.http_status,
             error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
             site=target.site,
             elapsed_ms=round(1000 * found.elapsed_s),
             snapshots=found.snapshots,
             incomplete=found.incomplete,
+            opt_out=found.opt_out,
         )
         return capture, found.picture
 
-    def _kind(self, live: bool, private: bool = False) -> Kind:
+    def _kind(self, live: bool, private: bool = False, login_site: str | None = None) -> Kind:
         scripts = live if self._options.scripts is None else self._options.scripts
-        return Kind(live, scripts, self._pictured or self._options.screenshots, private)
+        return Kind(live, scripts, self._pictured or self._options.screenshots, private, login_site)
 
     async def _visit(self, target: Target) -> None:
         if target.invalid:
@@ -132,7 +131,7 @@ class Attempts:
     async def _visit_saved(self, saved: SavedPage) -> None:
         found = self._found
         found.final_url, found.http_status, found.fetched_at = saved.url, saved.http_status, saved.fetched_at
-        found.incomplete = saved.incomplete
+        found.incomplete, found.opt_out = saved.incomplete, opt_out.from_headers(saved.headers)
         error = judge_code(saved.http_status or 200)
         if error is None or saved.http_status in MAY_BE_WALL:
             await persist(partial(self._try_saved, saved))
@@ -144,20 +143,33 @@ class Attempts:
         tab = await self._pool.borrow(self._kind(live=False), host)
         await self._in_tab(tab, host, OfflineVisit(tab, saved, self._options.timeout_s).run)
 
-    async def _try_live(self, url: str, permit: Permit) -> None:
+    async def _try_live(self, listed: str, permit: Permit) -> None:
+        """A tab holds one site's login or none, so a redirect to a site with another login goes on in another tab."""
+        url, jars = listed, dict[str | None, list[Message]]()
+        for _ in range(MAX_LOGIN_CHANGES):
+            site = self._pool.login.site_for(url)
+            try:
+                return await self._try_in_tab(listed, url, permit, site, jars.get(site, []))
+            except OtherLoginError as change:
+                url, jars[site] = change.url, change.cookies
+        raise PageError("network_error", "the page keeps redirecting between sites")
+
+    async def _try_in_tab(
+        self, listed: str, url: str, permit: Permit, login_site: str | None, cookies: list[Message]
+    ) -> None:
         network, found = self._network, self._found
         pace = network.pace(url)
         with pace.held():
-            tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts)), host_key(url))
-            headers = partial(network.consent.headers, url)
-            terms = Terms(permit, headers, partial(network.check_robots, permit), pace)
+            tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
+            headers = partial(network.consent.headers, listed)
+            terms = Terms(permit, headers, partial(network.check_robots, permit), pace, self._pool.login)
             visit = LiveVisit(tab, url, terms, self._options.timeout_s)
             found.snapshots, found.incomplete = (), None
             try:
-                await self._in_tab(tab, host_key(url), visit.run)
+                await self._in_tab(tab, host_key(url), partial(visit.run, cookies))
             finally:
                 pace.finish()
-                found.final_url, found.http_status = visit.final_url, visit.http_status
+                found.final_url, found.http_status, found.opt_out = visit.final_url, visit.http_status, visit.opt_out
         if visit.error:
             raise visit.error
 

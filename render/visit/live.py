@@ -3,29 +3,41 @@
 import asyncio
 import re
 import time
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from email.message import Message as MimeHeaders
 
+import webencodings
+
+from blocks import urls
+from blocks.incomplete import joined, reason
+from blocks.metadata import opt_out
 from render.browser.cdp import CommandError, Message
 from render.browser.tab import Tab
-from render.network.address import DEFAULT_PORTS, Permit, endpoint
+from render.network.address import Permit
+from render.network.identity import Login
 from render.network.pace import Pace
-from render.status import MAY_BE_WALL, REDIRECTS, is_html, judge_net_error, judge_response, media_type
-from render.target import PageError
-from render.visit import reading
-from render.visit.reading import MAX_SETTLE_S, SETTLE_SHARE, Reading
+from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
+from render.target import PageError, check_size
+from render.visit import plain_text, reading
+from render.visit.reading import Reading
+from render.visit.results import Moving, Stalled
 
 MAX_NAVIGATIONS = 6  # that a page starts itself; after that it is taken as it stands
 MAX_RELOADS = 2
-STALL_SHARE = 0.3
+STALL_SHARE = 0.3  # of the time that is left, for one script or stylesheet that holds up the parser
 NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
 
 _FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
+_PLAIN_TEXT_HEADERS = {
+    "content-type": "text/html; charset=utf-8",
+    "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
+}
 _NEVER_CONTENT = ("Media", "Ping")
 _PATTERNS = [*_DOCUMENTS, *({"resourceType": kind} for kind in _NEVER_CONTENT)]
 
@@ -38,6 +50,16 @@ class Terms:
     headers: Callable[[str], Mapping[str, str]]  # the user's, for a request's URL
     vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
     pace: Pace
+    login: Login
+
+
+class OtherLoginError(PageError):
+    """The page leads to a site for which its tab has the wrong login, or none: the visit must go on in another tab."""
+
+    def __init__(self, url: str, cookies: list[Message]) -> None:
+        super().__init__("network_error", "the page needs another login")
+        self.url = url
+        self.cookies = cookies  # as they stand in this tab, for a sign-on that comes back to its site
 
 
 class LiveVisit:
@@ -46,12 +68,13 @@ class LiveVisit:
     def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
+        self.opt_out: tuple[str, ...] = ()
         self._headers: dict[str, str] = {}
         self.error: PageError | None = None  # of a response whose page is kept all the same
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self._navigations: Counter[str] = Counter()
-        self._ours = self._as_utf8 = False
+        self._ours = False
         self._commits_at_request = -1
 
     @property
@@ -59,39 +82,35 @@ class LiveVisit:
         """Whether the page's last request has yet to bring its document."""
         return self._commits_at_request == self._tab.commits
 
-    async def run(self) -> Reading:
-        """Returns the snapshot's JSON, or raises PageError."""
-        return await self._tab.perform(self._visit(), self._on_request)
+    async def run(self, cookies: list[Message]) -> Reading:
+        """Raises PageError if the page cannot be read."""
+        return await self._tab.perform(self._visit(cookies), self._on_request)
 
-    async def _visit(self) -> Reading:
+    async def _visit(self, cookies: list[Message]) -> Reading:
+        await self._tab.set_cookies(cookies)
         # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
         everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
         await self._tab.intercept([*_PATTERNS, *everything])
         await self._load(self._url)
-        hasty, dropped_script = True, False
+        missed = None
         while True:
             commits = self._tab.commits
             try:
-                result = await self._read(hasty, dropped_script)
+                result = await self._read()
             except CommandError:
-                result = "moving"
-            word, _, subject = result.partition(" ") if not reading.is_snapshot(result) else ("", "", "")
-            if word == "moving" or self._in_flight or commits != self._tab.commits:
+                result = Moving()
+            if isinstance(result, Moving) or self._in_flight or commits != self._tab.commits:
                 await self._await_commit(commits)
-            elif word in ("slow", "stalled"):
-                self._tab.guard.drop(endpoint(subject))
-                dropped_script |= word == "slow"
-            elif word == "thin":  # the script that was given up on may have been the one that fills the page
-                hasty = dropped_script = False
-                await self._reload()
-            elif word == "misread":
-                self._as_utf8 = True
-                await self._reload()
+                missed = missed if commits == self._tab.commits else None
+            elif isinstance(result, Stalled):
+                self._tab.proxy.drop(urls.endpoint(result.url))
+                if result.is_script:
+                    missed = joined(missed, reason("wait", f"a script from {urls.host(result.url)} had not ended"))
             else:
-                return Reading(result)
+                return Reading(result.snapshot, joined(missed, result.incomplete))
 
     async def _load(self, url: str) -> None:
-        self._tab.guard.begin(self._terms.permit)
+        self._tab.proxy.begin(self._terms.permit)
         if "#" in url:  # from the same address the tab would only scroll, in a page that has been silenced
             commits = self._tab.commits
             await self._tab.navigate("about:blank")
@@ -107,14 +126,10 @@ class LiveVisit:
         # The answer comes before the document does, whose arrival would otherwise look like a move to another.
         await self._await_commit(commits)
 
-    async def _reload(self) -> None:
-        self._navigations.clear()
-        await self._load(self.final_url or self._url)
-
     def _explain(self, net_error: str) -> PageError:
-        return self._tab.guard.failures.get(endpoint(self.final_url or self._url)) or judge_net_error(net_error)
+        return self._tab.proxy.failures.get(urls.endpoint(self.final_url or self._url)) or judge_net_error(net_error)
 
-    async def _read(self, hasty: bool, needs_full: bool) -> str:
+    async def _read(self) -> Reading | Moving | Stalled:
         tab = self._tab
         policy = self._headers.get("content-security-policy", "")
         scripts = tab.kind.scripts and not _FORBIDS_SCRIPTS.search(policy)
@@ -122,17 +137,15 @@ class LiveVisit:
             await tab.parsed.wait()
             with suppress(TimeoutError):
                 await asyncio.wait_for(tab.loaded.wait(), min(SCRIPTLESS_STYLES_S, self._timeout_s * STALL_SHARE))
+        left_s = self._deadline - time.monotonic()
         plan = reading.Plan(
             scripts=scripts,
             images=tab.kind.draws,
             live=True,
-            budget_ms=1000 * min(MAX_SETTLE_S, round((self._deadline - time.monotonic()) * SETTLE_SHARE, 1)),
-            stall_ms=1000 * self._timeout_s * STALL_SHARE,
-            hasty=hasty,
-            needs_full=needs_full,
-            doubts_charset=not self._as_utf8,
+            budget_ms=reading.budget_ms(left_s),
+            stall_ms=1000 * left_s * STALL_SHARE,
         )
-        return await reading.read(tab.session.send, tab.frame_id, plan)
+        return await reading.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)
 
     async def _await_commit(self, commits: int) -> None:
         """Waits for the document that the tab is moving to, if it really is."""
@@ -170,6 +183,9 @@ class LiveVisit:
             self._terms.pace.note_request()
         else:
             await self._terms.vet(url)
+        if self._terms.login.site_for(url) != self._tab.kind.login_site:
+            raise OtherLoginError(url, await self._tab.cookies())
+        self._tab.proxy.note_page(url)
         return await self._proceed(paused, with_headers=True)
 
     async def _on_page_response(self, paused: Message) -> None:
@@ -178,28 +194,41 @@ class LiveVisit:
                 raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
             return await self._proceed(paused)
         code = self.http_status = paused["responseStatusCode"]
-        self._headers = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+        fields = [(field["name"].lower(), field["value"]) for field in paused.get("responseHeaders", [])]
+        self._headers, self.opt_out = dict(fields), opt_out.from_headers(fields)
         if code in REDIRECTS and "location" in self._headers:
             scheme, colon, _ = self._headers["location"].partition(":")
-            if colon and scheme.isalpha() and scheme.lower() not in DEFAULT_PORTS:
+            if colon and scheme.isalpha() and scheme.lower() not in urls.DEFAULT_PORTS:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
             return await self._proceed(paused)
         self.error = judge_response(code, self._headers)
         self._terms.pace.heed(code, self._headers)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
             raise self.error
-        if not self._as_utf8:
-            return await self._proceed(paused)
-        return await self._relabel(paused)
+        if media_type(self._headers) in TEXT_TYPES:
+            return await self._set_as_html(paused)
+        return await self._proceed(paused)
 
-    async def _relabel(self, paused: Message) -> None:
-        """Lets the response through as UTF-8, whatever it declares."""
-        fields = [field for field in paused["responseHeaders"] if field["name"].lower() != "content-type"]
-        fields.append({"name": "Content-Type", "value": f"{media_type(self._headers) or 'text/html'}; charset=utf-8"})
-        answer = {"responseCode": paused["responseStatusCode"], "responseHeaders": fields}
-        content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
-        body = content["body"] if content["base64Encoded"] else b64encode(content["body"].encode()).decode()
-        await self._tab.session.send("Fetch.fulfillRequest", requestId=paused["requestId"], body=body, **answer)
+    async def _set_as_html(self, paused: Message) -> None:
+        """Answers in the server's place with its plain text or Markdown as a page that can load and run nothing."""
+        send, request = self._tab.session.send, paused["requestId"]
+        content = await send("Fetch.getResponseBody", requestId=request)
+        body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
+        check_size(len(body))
+        declared = MimeHeaders()
+        declared["content-type"] = self._headers["content-type"]
+        text, _ = webencodings.decode(body, webencodings.lookup(declared.get_content_charset("")) or "utf-8")
+        if "\0" in text:
+            raise PageError("not_html", "the response is called text, but is binary")
+        page = plain_text.as_html(text, media_type(self._headers), paused["request"]["url"])
+        self._headers = _PLAIN_TEXT_HEADERS
+        await send(
+            "Fetch.fulfillRequest",
+            requestId=request,
+            responseCode=paused["responseStatusCode"],
+            responseHeaders=[{"name": name, "value": value} for name, value in self._headers.items()],
+            body=b64encode(page.encode()).decode(),
+        )
 
     async def _proceed(self, paused: Message, with_headers: bool = False) -> None:
         changes = {}

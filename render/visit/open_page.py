@@ -9,8 +9,8 @@ from playwright import async_api, sync_api
 from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
+from blocks.urls import without_login
 from render.browser.cdp import CommandError, Message
-from render.network.address import without_login
 from render.target import PageError
 from render.visit import reading
 
@@ -67,7 +67,7 @@ async def _capture(transmit: reading.Send, address: str) -> Capture:
     try:
         frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         code = (await send("Runtime.evaluate", expression=_STATUS, silent=True))["result"].get("value")
-        snapshots = reading.packed(await reading.read(send, frame_id, None, url))
+        snapshots = reading.packed((await reading.read_untouched(send, frame_id, url)).snapshot)
     except CommandError as error:
         raise BlocksiftError(_UNREADABLE) from error
     except PageError as error:

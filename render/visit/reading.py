@@ -2,24 +2,27 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import msgspec
 
-from blocks.hosts import scrub
+from blocks.hosts.tokens import scrub_snapshot
+from blocks.incomplete import joined, reason
 from blocks.snapshot import pack
 from render.browser.cdp import CommandError, Message
 from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_function
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
+from render.visit import results
+from render.visit.results import Gap, Moving, Stalled
 
 MAX_FOREIGN_FRAMES = 20
 MAX_SETTLE_S = 15
 SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
-_IS_WANTED = "function () { return this.foreignSnapshot === null; }"
 
 Send = Callable[..., Awaitable[Message]]
+Attach = Callable[[str], Awaitable[Send]]  # to a frame that has a process of its own, by its id
 
 
 class Plan(msgspec.Struct, frozen=True, rename="camel"):
@@ -30,37 +33,8 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
     images: bool = False  # they are loaded, and waited for
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
-    hasty: bool = False  # another site's script gets less time than that
-    needs_full: bool = False
-    doubts_charset: bool = False
     max_elements: int = MAX_ELEMENTS
     max_bytes: int = MAX_PAGE_BYTES
-
-
-async def read(send: Send, frame_id: str, plan: Plan | None, url: str | None = None) -> str:
-    """The snapshot's JSON, or a word from `settle.js` to act on. Without a plan the page is read untouched.
-
-    Raises CommandError if the document goes away meanwhile.
-    """
-    if plan and plan.scripts:
-        # A tab's scripts for new documents run only once something has entered the page's own world.
-        await send("Runtime.evaluate", expression="0")
-    world = await _world(send, frame_id)
-    call = f"reader.read({msgspec.json.encode(plan).decode()}, {json.dumps(url)})"
-    result = await _evaluate(send, world, f'Object.hasOwn(globalThis, "reader") ? {call} : "missing"')
-    if result == "missing":
-        result = await _evaluate(send, world, f"{reader_script()}\n{call}")
-    if result == "frames":
-        await _read_foreign_frames(send, frame_id, world)
-        result = await _evaluate(send, world, f"reader.walk({json.dumps(url)})")
-    word, _, detail = result[:200].partition(" ")
-    if word == "too_large":
-        raise PageError("too_large", f"the page is over the limit of {MAX_ELEMENTS:,} elements")
-    if word == "too_heavy":
-        raise PageError("too_large", TOO_LARGE)
-    if word == "not_html":
-        raise PageError("not_html", f"the response is {detail}")
-    return result
 
 
 class Reading(msgspec.Struct, frozen=True):
@@ -68,63 +42,115 @@ class Reading(msgspec.Struct, frozen=True):
     incomplete: str | None = None
 
 
+def budget_ms(left_s: float) -> float:
+    return 1000 * min(MAX_SETTLE_S, round(left_s * SETTLE_SHARE, 1))
+
+
+async def read(
+    send: Send, frame_id: str, plan: Plan | None, url: str | None = None, attach: Attach | None = None
+) -> Reading | Moving | Stalled:
+    """Without a plan the page is read untouched. Raises CommandError if the document goes away meanwhile."""
+    if plan and plan.scripts:
+        # A tab's scripts for new documents run only once something has entered the page's own world.
+        await send("Runtime.evaluate", expression="0")
+    world = _World(send, await _world_id(send, frame_id))
+    scripts: list[str] = []
+    result = await world.call("read", plan, url, scripts)
+    while isinstance(result, results.Settled):
+        unseen = [script for script in await _scripts_in_flight(send) if script not in scripts]
+        scripts += unseen
+        result = await (world.call("read", plan, url, scripts) if unseen else world.call("take", plan, url))
+    if isinstance(result, results.HasForeignFrames):
+        gaps = result.gaps + await _read_foreign_frames(world, attach)
+        result = await world.call("snapshot", url, gaps)
+    match result:
+        case results.Taken(snapshot, gaps):
+            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)))
+        case Moving() | Stalled():
+            return result
+        case results.NotHtml(media_type):
+            raise PageError("not_html", f"the response is {media_type}")
+        case results.TooManyBytes():
+            raise PageError("too_large", TOO_LARGE)
+    raise PageError("too_large", f"the page is over the limit of {MAX_ELEMENTS:,} elements")
+
+
+async def read_untouched(send: Send, frame_id: str, url: str | None = None, attach: Attach | None = None) -> Reading:
+    result = await read(send, frame_id, None, url, attach)
+    assert isinstance(result, Reading)  # only a plan has the page waited for
+    return result
+
+
 async def read_saved(send: Send, frame_id: str, url: str, *, scripts: bool, timeout_s: float) -> Reading:
     """Reads a page that has no network, and so can move nowhere. `url` stands in for its location."""
-    budget_ms = 1000 * min(MAX_SETTLE_S, timeout_s * SETTLE_SHARE)
-    plan = Plan(scripts=scripts, budget_ms=budget_ms, stall_ms=1000 * timeout_s)
+    plan = Plan(scripts=scripts, budget_ms=budget_ms(timeout_s), stall_ms=1000 * timeout_s)
     while True:
         with suppress(CommandError):
-            result = await read(send, frame_id, plan, url)
-            if is_snapshot(result):
-                return Reading(result)
+            if isinstance(result := await read(send, frame_id, plan, url), Reading):
+                return result
         await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
 
 
 async def leave_open(send: Send) -> None:
     """Opens again what the snapshot opened, so that a picture has the same layout."""
     frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    await _evaluate(send, await _world(send, frame_id), f"void ({walk_function()})(null, true)")
-
-
-def is_snapshot(result: str) -> bool:
-    return result.startswith("{")
+    await _World(send, await _world_id(send, frame_id)).evaluate(f"void ({walk_function()})(null, true)")
 
 
 def packed(snapshot: str) -> tuple[bytes, ...]:
-    return (pack(scrub(snapshot)),)
+    return (pack(scrub_snapshot(snapshot)),)
 
 
-async def _world(send: Send, frame_id: str) -> int:
+async def _world_id(send: Send, frame_id: str) -> int:
     world: int = (await send("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD))["executionContextId"]
     return world
 
 
-async def _evaluate(send: Send, world: int, source: str) -> str:
-    reply = await send("Runtime.evaluate", expression=source, contextId=world, awaitPromise=True, returnByValue=True)
-    if details := reply.get("exceptionDetails"):
-        cause = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
-        raise PageError("crashed", f"the page could not be read: {cause}")
-    return str(reply["result"].get("value"))
+class _World(msgspec.Struct, frozen=True):
+    send: Send
+    id: int
+
+    async def evaluate(self, source: str, by_value: bool = True) -> Message:
+        reply = await self.send(
+            "Runtime.evaluate", expression=source, contextId=self.id, awaitPromise=True, returnByValue=by_value
+        )
+        if details := reply.get("exceptionDetails"):
+            cause = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
+            raise PageError("crashed", f"the page could not be read: {cause}")
+        value: Message = reply["result"]
+        return value
+
+    async def call(self, function: str, *arguments: object) -> results.Result:
+        """Calls a function of `reader`, which is sent along if this document does not have it yet."""
+        call = f"reader.{function}(...{msgspec.json.encode(arguments).decode()})"
+        answer = (await self.evaluate(f'Object.hasOwn(globalThis, "reader") ? {call} : null'))["value"]
+        answer = answer or (await self.evaluate(f"{reader_script()}\n{call}"))["value"]
+        result: results.Result = msgspec.convert(answer, results.Result)
+        return result
 
 
-async def _read_foreign_frames(send: Send, frame_id: str, world: int) -> None:
-    """Walks each content frame of another origin from inside, and leaves the result on its element for the walker."""
-    frames = _descendants((await send("Page.getFrameTree"))["frameTree"])
-    children = [frame for frame in frames if frame["parentId"] == frame_id and "unreachableUrl" not in frame]
-    for frame in children[:MAX_FOREIGN_FRAMES]:
-        with suppress(CommandError, PageError):  # a frame that fails costs only itself
-            owner = await send("DOM.getFrameOwner", frameId=frame["id"])
-            element = await send("DOM.resolveNode", backendNodeId=owner["backendNodeId"], executionContextId=world)
-            on_element = {"objectId": element["object"]["objectId"], "returnByValue": True}
-            wanted = await send("Runtime.callFunctionOn", functionDeclaration=_IS_WANTED, **on_element)
-            if wanted["result"].get("value"):
-                inner = await read(send, frame["id"], None)
-                if is_snapshot(inner):
-                    attach = f"function () {{ this.foreignSnapshot = JSON.parse({json.dumps(inner)}); }}"
-                    await send("Runtime.callFunctionOn", functionDeclaration=attach, **on_element)
+async def _scripts_in_flight(send: Send) -> list[str]:
+    """A page cannot list these: nothing in it shows a pending `import()`. An empty script is among them."""
+    resources = (await send("Page.getResourceTree"))["frameTree"]["resources"]
+    return [
+        each["url"]
+        for each in resources
+        if each["type"] == "Script"
+        and each["url"].startswith("http")
+        and not (each.get("contentSize") or each.get("failed") or each.get("canceled"))
+    ]
 
 
-def _descendants(tree: Message) -> Iterator[Message]:
-    for child in tree.get("childFrames", []):
-        yield child["frame"]
-        yield from _descendants(child)
+async def _read_foreign_frames(world: _World, attach: Attach | None) -> list[Gap]:
+    """Walks each content frame of another origin from inside, and leaves the result on its element for the walk."""
+    count = (await world.evaluate("reader.foreignFrames().length"))["value"]
+    for place in range(min(count, MAX_FOREIGN_FRAMES)):
+        with suppress(CommandError, PageError, KeyError):  # a frame that fails costs only itself
+            element = (await world.evaluate(f"reader.foreignFrames()[{place}]", by_value=False))["objectId"]
+            node = (await world.send("DOM.describeNode", objectId=element))["node"]
+            send = await attach(node["frameId"]) if attach and "contentDocument" not in node else world.send
+            if not node.get("contentDocument", {}).get("documentURL", "").startswith("chrome-error:"):
+                inner = await read_untouched(send, node["frameId"], attach=attach)
+                leave = f"function () {{ this.foreignSnapshot = JSON.parse({json.dumps(inner.snapshot)}); }}"
+                await world.send("Runtime.callFunctionOn", functionDeclaration=leave, objectId=element)
+    return [Gap("bound", f"only {MAX_FOREIGN_FRAMES} of {count} frames were read")] * (count > MAX_FOREIGN_FRAMES)

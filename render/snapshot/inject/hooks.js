@@ -1,11 +1,14 @@
 // Runs in the page's own world before its scripts. It keeps account of what may yet change the page, and stands
 // in for what a drawn, scrolled window would do. It holds on to the built-ins that it needs and calls no method
-// of an array or string later, since pages overwrite those. `settle.js` talks to it through events on `performance`.
+// of an array or string later, since pages overwrite those. `settle.js` sends it commands as events on `performance`.
 
 (() => {
   const FRAME_MS = 16;
   const FREE_LINKS = 2;  // timers that set timers are loops from this depth on...
   const LOOP_STEP_MS = 500;  // ...and are hurried in strides, since animations would cost hundreds of turns
+  const PROMPT_MS = 100;  // what a timer does sooner than this is part of the page as the reader finds it
+  const READING_MS = 900;  // a page that leaves later than this has been seen
+  const MAX_REPEATS = 2;  // a request that has been made more often than this is polling
 
   const { apply, construct, defineProperty, ownKeys } = Reflect;
   const unbound = (method) => (self, ...args) => apply(method, self, args);
@@ -13,7 +16,7 @@
   const dispatch = unbound(EventTarget.prototype.dispatchEvent);
   const then = unbound(Promise.prototype.then);
   const { setTimeout: later, setInterval: every, clearTimeout: cancel, stop, eval: evaluate, reportError } = window;
-  const { CustomEvent, Proxy, URL, performance: line, navigation } = window;
+  const { CustomEvent, Element, Event, Proxy, URL, performance: line, navigation } = window;
   const realNow = line.now.bind(line);
   const realDate = Date.now, floor = Math.floor;
   const wrap = (owner, name, around) => {
@@ -31,7 +34,11 @@
 
   // Timers. Instead of waiting for one, `hurry` moves the page's clocks forward and runs it.
   let timers = { __proto__: null };
-  let skewMs = 0, depth = 0, retired = false, held = false, leaving = false, restless = false, scrolls = false;
+  let skewMs = 0, depth = 0, newestTimer = 0, longestDelay = 0;
+  let stopped = false, restless = false;
+  // Until the reader has noted what the page shows on arrival, its timers and observers wait. Frames have no reader.
+  let arrivedAt = window === top ? null : 0;
+  const overdue = [];
   const now = () => realNow() + skewMs;
   line.now = now;
   Date.now = () => realDate() + floor(skewMs);
@@ -49,6 +56,7 @@
     const timer = timers[id];
     if (!timer) return;
     depth = timer.depth + 1;
+    if (timer.delay > longestDelay) longestDelay = timer.delay;
     if (timer.repeats) arm(timer, depth);
     else forget(id);
     try {
@@ -60,9 +68,13 @@
   }
 
   function schedule(repeats, action, delay, args) {
-    if (retired) return 0;
+    if (stopped) return 0;
     const timer = { repeats, action, args, delay: delay > 0 ? +delay : 0 };
-    const id = (repeats ? every : later)(() => { fire(id); depth = 0; }, timer.delay);
+    const id = (newestTimer = (repeats ? every : later)(() => {
+      if (arrivedAt !== null || timer.delay <= PROMPT_MS) fire(id);
+      else if (!repeats) overdue[overdue.length] = id;
+      depth = 0;
+    }, timer.delay));
     arm(timer, depth);
     timers[id] = timer;
     return id;
@@ -73,10 +85,14 @@
     delete timers[id];
   }
 
-  function hurry(untilMs) {
+  // Runs the first timer of those newer than `after`, unless that would put the clocks over `maxSkewMs` ahead.
+  function hurry({ maxSkewMs, after }) {
     let first;
-    for (const id in timers) if (!first || timers[id].due < timers[first].due) first = id;
-    if (!first || timers[first].due > untilMs) return false;
+    for (const id in timers) {
+      if (+id <= after || (arrivedAt === null && (timers[id].delay > PROMPT_MS || timers[id].depth >= FREE_LINKS))) continue;
+      if (!first || timers[id].due < timers[first].due) first = id;
+    }
+    if (!first || timers[first].due > realNow() + maxSkewMs) return false;
     if (timers[first].due > now()) skewMs += timers[first].due - now();
     fire(first);
     return true;
@@ -94,16 +110,14 @@
     action({ didTimeout: false, timeRemaining: () => (end > realNow() ? end - realNow() : 0) });
   });
 
-  // Observers report only when a frame is drawn, and none is. Everything is reported once, as if in view.
-  function reportOnce(name, describe) {
+  // Observers report only when a frame is drawn, and none is. Everything is reported as if in view.
+  const sightings = [];  // for each element that is watched for coming into view, a function that reports it again
+  function standIn(name, describe) {
     const callbacks = new WeakMap();
     const remember = callbacks.set.bind(callbacks), recall = callbacks.get.bind(callbacks);
     const prototype = window[name].prototype;
     watchNew(name, (observer, args) => remember(observer, { callback: args[0], entries: [], targets: new Watched() }));
-    prototype.observe = function (target) {
-      const state = recall(this);
-      if (!state || has(state.targets, target)) return;
-      add(state.targets, target);
+    function report(observer, state, target) {
       state.entries[state.entries.length] = target;
       if (state.entries.length > 1) return;
       soon(() => {
@@ -112,8 +126,15 @@
         for (let i = 0; i < targets.length; i++) {
           if (has(state.targets, targets[i])) entries[entries.length] = describe(targets[i]);
         }
-        if (entries.length) apply(state.callback, this, [entries, this]);
+        if (entries.length) apply(state.callback, observer, [entries, observer]);
       });
+    }
+    prototype.observe = function (target) {
+      const state = recall(this), isSight = name === "IntersectionObserver";
+      if (!state || has(state.targets, target)) return;
+      add(state.targets, target);
+      if (isSight) sightings[sightings.length] = () => report(this, state, target);
+      if (!isSight || arrivedAt !== null) report(this, state, target);
     };
     prototype.unobserve = function (target) { if (recall(this)) remove(recall(this).targets, target); };
     prototype.disconnect = function () { if (recall(this)) recall(this).targets = new Watched(); };
@@ -121,35 +142,45 @@
   const Watched = WeakSet;
   const has = unbound(WeakSet.prototype.has), add = unbound(WeakSet.prototype.add);
   const remove = unbound(WeakSet.prototype.delete), boxOf = unbound(Element.prototype.getBoundingClientRect);
-  reportOnce("IntersectionObserver", (target) => ({
+  standIn("IntersectionObserver", (target) => ({
     target, time: now(), isIntersecting: true, isVisible: true, intersectionRatio: 1, rootBounds: null,
     get boundingClientRect() { return boxOf(target); },
     get intersectionRect() { return boxOf(target); },
   }));
-  reportOnce("ResizeObserver", (target) => {
+  standIn("ResizeObserver", (target) => {
     const contentRect = boxOf(target), size = [{ inlineSize: contentRect.width, blockSize: contentRect.height }];
     return { target, contentRect, borderBoxSize: size, contentBoxSize: size, devicePixelContentBoxSize: size };
   });
 
   // Requests. One whose answer nobody reads is a beacon, and cannot change the page.
   Navigator.prototype.sendBeacon = () => true;
-  const awaited = { own: 0, foreign: 0 };
-  const parse = URL.parse;
-  function begin(url) {
-    const kind = parse(url, document.baseURI)?.host === location.host ? "own" : "foreign";
-    let open = true;
-    awaited[kind]++;
-    return () => { if (open) awaited[kind]--; open = false; depth = 0; };
+  const requests = { __proto__: null }, timesMade = { __proto__: null }, failures = [];
+  let requestCount = 0;
+  const parse = URL.parse, exec = unbound(RegExp.prototype.exec);
+  const TIMESTAMP = /^([^]*?)[\d.]{10,}/;
+
+  // Returns the function to call when the request ends. `body` tells requests to one address apart.
+  function begin(address, body) {
+    const id = requestCount++, url = parse(address, document.baseURI)?.href ?? "";
+    const key = `${exec(TIMESTAMP, url)?.[1] ?? url} ${body}`;
+    const polls = typeof body === "string" && (timesMade[key] = (timesMade[key] ?? 0) + 1) > MAX_REPEATS;
+    requests[id] = { url, since: realNow(), polls };
+    return (failed) => {
+      if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
+      delete requests[id];
+      depth = 0;
+    };
   }
 
-  function whenRead(promise, url) {
+  function whenRead(promise, url, body) {
+    let end;
     // `await` calls `then` only on a promise that is not plainly native.
     defineProperty(promise, "constructor", { value: undefined });
     defineProperty(promise, "then", {
       value(onAnswer, onError) {
-        if (typeof onAnswer === "function") {
-          const end = begin(url);
-          then(promise, end, end);
+        if (typeof onAnswer === "function" && !end) {
+          end = begin(url, body);
+          then(promise, (answer) => end(answer instanceof Answer && answer.status >= 500), (error) => end(error?.name === "TypeError"));
         }
         return then(promise, onAnswer, onError);
       },
@@ -158,7 +189,8 @@
   }
   wrap(window, "fetch", (fetch, self, args) => {
     const promise = apply(fetch, self, args);
-    return args[1]?.keepalive || args[1]?.mode === "no-cors" ? promise : whenRead(promise, args[0]?.url ?? args[0]);
+    if (args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
+    return whenRead(promise, args[0]?.url ?? args[0], args[1]?.body ?? (args[0]?.method === "POST" ? null : ""));
   });
   for (const name of ["text", "json", "arrayBuffer", "blob"]) {
     wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), self.url));
@@ -174,14 +206,32 @@
     apply(send, self, args);
     soon(() => {
       const read = self.onload || self.onloadend || self.onreadystatechange || has(heard, self);
-      if (read && self.readyState % 4) listen(self, "loadend", begin(self[ADDRESS]));
+      if (!read || self.readyState % 4 === 0) return;
+      const end = begin(self[ADDRESS], args[0] ?? "");
+      listen(self, "error", () => end(true));
+      listen(self, "loadend", () => end(self.status >= 500));
     });
   });
-  const Request = XMLHttpRequest;
+  const Request = XMLHttpRequest, Answer = Response;
+
+  let scrolls = false;
+  const scrollers = [];
+  const noteScroller = (target) => {
+    if (target instanceof Element && target !== document.body) scrollers[scrollers.length] = target;
+    else scrolls = true;
+  };
   wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
-    if (args[0] === "scroll") scrolls = true;
+    if (args[0] === "scroll") noteScroller(self);
     else if (self instanceof Request) add(heard, self);
     return apply(original, self, args);
+  });
+  const onscroll = Reflect.getOwnPropertyDescriptor(HTMLElement.prototype, "onscroll");
+  defineProperty(HTMLElement.prototype, "onscroll", {
+    ...onscroll,
+    set(listener) {
+      noteScroller(this);
+      apply(onscroll.set, this, [listener]);
+    },
   });
   for (const name of ["WebSocket", "EventSource", "Worker"]) watchNew(name, () => { restless = true; });
 
@@ -194,29 +244,60 @@
   for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
     listen(window, type, (event) => event.stopImmediatePropagation(), true);
   }
+  let hold = "never", leaving = false, pressing = false;
+  const isHeld = () =>
+    hold === "always" || (hold === "once seen" && (longestDelay >= READING_MS || now() - (arrivedAt ?? now()) >= READING_MS));
   if (navigation) {
     listen(navigation, "navigate", (event) => {
       if (event.destination.sameDocument) return;
-      if (held) event.preventDefault();
+      if (pressing || isHeld()) event.preventDefault();
       else leaving = true;
     });
   }
+  listen(window, "submit", (event) => {
+    if (!pressing) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
 
-  function retire() {
-    retired = held = true;
+  function stopTimers() {
+    stopped = true;
+    hold = "always";
     for (const id in timers) forget(id);
-    apply(stop, window, []);
-    window.name = "";
   }
 
-  // A command is a number: the page time up to which one timer may be hurried, or one of these.
-  const ASK = 0, HOLD = -1, RETIRE = -2;
-  listen(line, "blocksift-ask", ({ detail: command }) => {
-    if (command === HOLD) held = true;
-    if (command === RETIRE) retire();
-    const ran = command > ASK && hurry(command);
-    const waiting = restless || ownKeys(timers).length > 0;
-    const detail = `[${now()},${awaited.own},${awaited.foreign},${ran},${waiting},${leaving},${scrolls || !!window.onscroll}]`;
+  const COMMANDS = {
+    __proto__: null,
+    hurry,
+    hold(when) { hold = when; },
+    arrive() {
+      arrivedAt = now();
+      for (let i = 0; i < overdue.length; i++) later(() => { fire(overdue[i]); depth = 0; }, 0);
+      COMMANDS.sight();
+    },
+    sight() { for (let i = 0; i < sightings.length; i++) sightings[i](); },
+    act() { depth = 0; },
+    press() { pressing = true; },
+    // An element cannot pass between worlds in a message, but an event on it can.
+    nameScrollers() {
+      for (let i = 0; i < scrollers.length; i++) dispatch(scrollers[i], new Event("blocksift-scroller", { composed: true }));
+    },
+    stopTimers,
+    retire() {
+      stopTimers();
+      apply(stop, window, []);
+      window.name = "";
+    },
+  };
+  listen(line, "blocksift-ask", ({ detail: { command, argument } }) => {
+    const ran = COMMANDS[command]?.(argument) === true;
+    const detail = {
+      ran, skewMs, newestTimer, leaving, requests, failures,
+      realMs: realNow(),
+      stirring: restless || ownKeys(timers).length > 0,
+      scrolls: scrolls || !!window.onscroll || !!document.onscroll,
+      sights: sightings.length > 0,
+    };
     leaving = false;
     dispatch(line, new CustomEvent("blocksift-answer", { detail }));
   });

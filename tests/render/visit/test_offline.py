@@ -33,8 +33,9 @@ def last_font_size(item):
 def test_encodings(capture, capture_html, server, text_of, charset, resaved):
     page = f"<meta charset={charset}><p>{TEXTS[charset]}".encode("utf-8" if resaved else charset)
     assert text_of(capture_html(page)) == TEXTS[charset]
-    assert text_of(capture(server.page(page, content_type="text/html"))) == TEXTS[charset]
-    assert text_of(capture(server.page(page, content_type=f"text/html; charset={charset}"))) == TEXTS[charset]
+    if not resaved:  # a live page is decoded as in any reader's browser
+        assert text_of(capture(server.page(page, content_type="text/html"))) == TEXTS[charset]
+        assert text_of(capture(server.page(page, content_type=f"text/html; charset={charset}"))) == TEXTS[charset]
 
 
 @pytest.mark.parametrize("use", ["<link rel=stylesheet href=s.css>", "<style>@import 's.css';</style>"])

@@ -141,7 +141,7 @@ def test_tls_passes_through_a_tunnel_in_a_users_proxy(capture, tls_server, new_s
         handler.close_connection = True
 
     monkeypatch.setattr(proxy.RequestHandlerClass, "do_CONNECT", tunnel, raising=False)
-    monkeypatch.setattr(chromium, "switches", lambda draws: [*switches(draws), "--ignore-certificate-errors"])
+    monkeypatch.setattr(chromium, "switches", lambda *how: [*switches(*how), "--ignore-certificate-errors"])
     url = tls_server.page("<p>Text").replace("http", "https")
     assert capture(url, proxy=proxy.origin.replace("//", "//me:secret@")).status == "ok"
     assert len(tunnels) > 1  # robots.txt, then the page

@@ -79,27 +79,58 @@ def test_endless_growth_is_bounded(capture_live, text_of):
     item = capture_live(
         f"<style>p {{ height: 500px }}</style>{ARTICLE}<script>{grow}; onscroll = more; setInterval(more, 10)</script>"
     )
-    assert 1 < text_of(item).count("One more") < 1000
+    assert 1 < text_of(item).count("One more") < 5000
 
 
-@pytest.mark.parametrize(
-    "drag",
-    [
-        "<script async src={}></script>",
-        "<script defer src={}></script>",
-        "<script src={}></script>",
-        "<iframe src={}></iframe>",
-        "<script>setInterval(() => fetch('{0}'), 50); navigator.sendBeacon('{0}')</script>",
-    ],
-)
-def test_what_never_arrives_from_another_site_does_not_hold_a_full_page(capture_live, new_server, text_of, drag):
-    dragging = drag.format(new_server().page(never))
-    assert text_of(capture_live(f"{dragging}{ARTICLE}<p>The end")).endswith("The end")
+def test_what_never_arrives_is_given_up_and_named(capture_all, new_server, text_of):
+    drags = {
+        "<script async src={}></script>": "wait: a script from 127.0.0.1",
+        "<script defer src={}></script>": "wait: a script from 127.0.0.1",
+        "<script src={}></script>": "wait: a script from 127.0.0.1",
+        "<script>import('{}')</script>": "wait: a script from 127.0.0.1",
+        "<script>fetch('{}').then(console.log)</script>": "wait: a request to 127.0.0.1",
+        "<iframe src={}></iframe>": None,
+        "<script>setInterval(() => fetch('{0}'), 50); navigator.sendBeacon('{0}')</script>": None,
+        "<b id=b></b><script>b.innerHTML = '<script async src={}>'</script>": None,
+    }
+    pages = [new_server().page(f"{drag.format(new_server().page(never))}{ARTICLE}<p>The end") for drag in drags]
+    items = capture_all(pages, concurrency=len(pages))
+    assert [text_of(item)[-7:] for item in items] == ["The end"] * len(drags)
+    assert [item.incomplete and item.incomplete.partition(".1")[0] + ".1" for item in items] == list(drags.values())
 
 
-def test_a_slow_script_of_another_site_is_waited_for_if_it_is_what_fills_the_page(capture_live, new_server, text_of):
-    source = new_server().page(slowly(FILL + "fill()", "text/javascript", 3.6))
-    assert "Late words" in text_of(capture_live(f"{FRAME}<script src={source}></script>"))
+def test_a_full_page_waits_seconds_for_each_script_and_request_of_any_host(capture_all, new_server, text_of):
+    def answer(handler):
+        handler.server.closing.wait(float(handler.path.partition("?")[2]))
+        handler.reply("fill()", "text/javascript", headers={"Access-Control-Allow-Origin": "*"})
+
+    ways = [
+        "<script async src={}?3.5></script>",
+        "<script src={}?3.5></script>",
+        "<script>onload = () => import('{}?3.5')</script>",
+        "<script>onload = () => document.head.append(Object.assign(document.createElement('script'), "
+        "{{ src: '{}?3.5', async: false }}))</script>",
+        "<script>fetch('{}?3.5').then((r) => r.text()).then(fill)</script>",
+        "<script>fetch('{0}?3').then(() => fetch('{0}?3.0')).then(fill)</script>",
+    ]
+    opening = f"{ARTICLE}<div id=out></div><script>{FILL}</script>"
+    pages = [new_server().page(opening + way.format(new_server().page(answer))) for way in ways]
+    items = capture_all(pages, concurrency=8)
+    assert [("Late words" in text_of(item), item.incomplete) for item in items] == [(True, None)] * len(ways)
+
+
+def test_polling_and_an_empty_script_neither_hold_a_page_nor_mark_it(capture_live, server):
+    news, empty = server.page(slowly("[]", "application/json", 0.05)), server.page("", content_type="text/javascript")
+    poll = f"(function poll() {{ fetch('{news}?_=' + Date.now()).then(poll) }})()"
+    assert capture_live(f"{ARTICLE}<script async src={empty}></script><script>{poll}</script>").incomplete is None
+    assert 2 < sum(request.path.startswith(news.removeprefix(server.origin) + "?") for request in server.requests) < 100
+
+
+@pytest.mark.parametrize(("status", "expected"), [(503, "part: a request for /body failed"), (401, None)])
+def test_a_failure_of_the_pages_own_server_is_named(capture, new_server, status, expected):
+    site = new_server()
+    site.route("/body", "", status=status)
+    assert capture(site.page(f"{ARTICLE}<script>fetch('/body').then((r) => r.text())</script>")).incomplete == expected
 
 
 def test_what_a_distant_script_writes_into_a_full_page_is_kept(capture_live, new_server, text_of):

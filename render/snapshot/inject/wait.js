@@ -1,0 +1,166 @@
+// Waits for what may still add text to a page. Timers cost no waiting, since `hooks.js` moves the clock and runs them.
+
+const POLL_MS = 20;
+const MIN_GROWTH = 20;
+const MAX_HURRIED = 300;
+const PROMPT_MS = 100;
+const REACTION_MS = 3000;  // of page time, for the timers that a scroll or a press has set
+const IMAGES_MS = 5000;
+// A "full" page shows real text, and a "thin" one only its frame. `timers` is page time since the text last grew, and
+// `horizon` is page time in all. The others are real time: for each request, script or frame, and for a socket or worker.
+const PATIENCE_MS = {
+  full: { timers: 5000, horizon: 10000, request: 5000, frame: 3000, stir: 0 },
+  thin: { timers: 10000, horizon: 20000, request: 10000, frame: 6000, stir: 1500 },
+};
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const nextTask = () => scheduler.postTask(() => {});
+const hostOf = (url) => URL.parse(url)?.host || location.host;
+
+// Ends the reading at once, with a result for `render.visit.reading`.
+class Interruption {
+  constructor(type, details) {
+    this.result = { type, ...details };
+  }
+}
+
+// Sends `hooks.js` a command, if any, and returns the state of the page.
+function ask(command, argument) {
+  let state = { skewMs: 0, newestTimer: 0, requests: {}, failures: [] };
+  performance.addEventListener("blocksift-answer", (event) => { state = event.detail ?? state; }, { once: true });
+  performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: { command, argument } }));
+  if (state.leaving) throw new Interruption("Moving");
+  return state;
+}
+
+// A page whose scripts run, from its arrival to its snapshot.
+class LivePage {
+  changes = null;
+  largest = 0;  // the most text that it has held
+  gaps = [];  // why text may be missing
+  scripts = [];  // the addresses of those that the browser has reported in flight
+  #plan;
+  #end;
+  #full = false;
+  #article = null;
+  #arrival = [];  // its prose when it became full
+  #grewAt = performance.now();
+  #grewAtSkewMs = 0;
+  #firstSeen = new Map();
+  #givenUp = new Set();
+  #announced = false;
+
+  constructor(plan) {
+    this.#plan = plan;
+    this.#end = performance.now() + plan.budgetMs;
+  }
+
+  isOutOfTime = () => performance.now() >= this.#end;
+  isInContent = (element) => isInContent(element, this.#arrival);
+  grewInContent = (since) => [...new Set(this.changes.grown.slice(since))].some(this.isInContent);
+  hasSequel = () => this.changes.added.size > 0 && this.#article?.sequels(this.changes.added).length > 0;
+  missed = (cause, detail) => void this.gaps.push({ cause, detail });
+
+  // Runs what the page does at once, notes what a reader then finds, and lets the rest of its timers go.
+  async arrive() {
+    if (isFull()) ask("hold", "always");
+    for (let count = 0; count < MAX_HURRIED && ask("hurry", { maxSkewMs: PROMPT_MS, after: 0 }).ran; count++) await nextTask();
+    this.changes = new Changes();
+    this.#look(true, 0);
+    ask("arrive");
+  }
+
+  // Does something that a reader might, and returns the terms on which `wait` awaits the page's reaction.
+  act(action, withinMs = REACTION_MS) {
+    const { newestTimer, skewMs } = ask("act");
+    action();
+    return { after: newestTimer, maxSkewMs: skewMs + withinMs };
+  }
+
+  // Returns once nothing is on its way and no timer is due. Given a `reaction`, only the timers that it set are run.
+  async wait(reaction) {
+    let hurried = 0, grownBeforeHorizon = null;
+    while (true) {
+      const state = ask();
+      this.#look(this.changes.update(), state.skewMs);
+      const patience = PATIENCE_MS[this.#full ? "full" : "thin"], quietMs = performance.now() - this.#grewAt;
+      const awaited = this.#awaited(state, patience);
+      if (this.isOutOfTime()) {
+        if (awaited) this.missed("bound", `the time for late content ran out while ${hostOf(awaited)} was awaited`);
+        return;
+      }
+      if (awaited || (this.#plan.images && quietMs < IMAGES_MS && isAwaitingImages())) await sleep(POLL_MS);
+      else if (!this.#announced && document.readyState !== "complete") await this.#announceLoad();
+      else {
+        const maxSkewMs = Math.min(this.#grewAtSkewMs + patience.timers, patience.horizon);
+        if (state.skewMs < patience.horizon - patience.timers / 2 && hurried < MAX_HURRIED / 2) grownBeforeHorizon = this.changes.grown.length;
+        const ran = hurried < MAX_HURRIED && ask("hurry", reaction ?? { maxSkewMs, after: 0 }).ran;
+        hurried += ran;
+        const stirs = !ran && quietMs < patience.stir && !reaction && state.stirring;
+        await (stirs ? sleep(POLL_MS) : nextTask());
+        if (ran || stirs) continue;
+        const size = this.largest, last = ask();
+        this.#look(this.changes.update(), last.skewMs);
+        if (this.largest > size || this.#awaited(last, patience)) continue;
+        if (!reaction && last.stirring && grownBeforeHorizon !== null && this.grewInContent(grownBeforeHorizon) && last.skewMs >= patience.horizon / 2) {
+          this.missed("bound", `timers were still adding text after ${patience.horizon / 1000} s`);
+        }
+        return;
+      }
+    }
+  }
+
+  // Leaves the page as it was on arrival, plus what has been added to it.
+  finish(lists) {
+    for (const url of new Set(ask("stopTimers").failures)) this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
+    this.changes.restore(lists.map((list) => list.element));
+    lists.forEach(rebuildList);
+    if (this.changes.added.size) this.#article?.removeSequels(this.changes.added);
+  }
+
+  #look(changed, skewMs) {
+    if (changed) {
+      if (document.all.length > this.#plan.maxElements) throw new Interruption("TooManyElements");
+      const size = (document.body?.textContent.length ?? 0) + window.length * MIN_GROWTH;
+      if (size >= this.largest + MIN_GROWTH) [this.largest, this.#grewAt, this.#grewAtSkewMs] = [size, performance.now(), skewMs];
+    }
+    if (this.#full) return;
+    this.#full = isFull();
+    if (this.#full) {
+      if (this.changes.restyled.size) this.changes.note(document.body);
+      this.#article = new Article();
+      this.#arrival = [...this.changes.shown.keys()];
+    }
+    if (changed || this.#full) ask("hold", this.#full ? "always" : saysSomething() ? "once seen" : "never");
+  }
+
+  // The address of something that is in flight and has not yet had its time. What has had it is given up, on record.
+  #awaited(state, patience) {
+    const ageOf = (thing) => performance.now() - (this.#firstSeen.get(thing) ?? this.#firstSeen.set(thing, performance.now()).get(thing));
+    const requests = Object.values(state.requests).filter(({ polls }) => !(polls && this.#full));
+    // Markup cannot tell a slow script from one that was never asked for, so only the browser's word goes on record.
+    const inFlight = [
+      ...requests.map(({ url, since }) => ({ url, leftMs: patience.request - (state.realMs - since), kind: "a request to" })),
+      ...pendingScripts().map(({ src }) => ({ url: src, leftMs: patience.request - ageOf(src) })),
+      ...this.scripts.filter((url) => !performance.getEntriesByName(url).length)
+        .map((url) => ({ url, leftMs: patience.request - ageOf(url), kind: "a script from" })),
+      ...(window.length ? contentFrames().filter(isFrameLoading) : [])
+        .map((frame) => ({ url: frame.src, leftMs: patience.frame - ageOf(frame), kind: this.isInContent(frame) && "a frame from" })),
+    ];
+    this.#givenUp = new Set(inFlight.filter(({ leftMs, kind }) => leftMs <= 0 && kind).map(({ url, kind }) => `${kind} ${hostOf(url)}`));
+    const first = inFlight.find(({ leftMs }) => leftMs > 0);
+    return first ? first.url || location.href : null;
+  }
+
+  get givenUp() {
+    return [...this.#givenUp].map((what) => ({ cause: "wait", detail: `${what} had not ended` }));
+  }
+
+  // What still loads is not worth waiting for, but the page's own start may hang on these events.
+  async #announceLoad() {
+    this.#announced = true;
+    await sleep(POLL_MS);
+    if (!hasEnded(document)) document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
+    if (document.readyState !== "complete") dispatchEvent(new Event("load"));
+  }
+}
