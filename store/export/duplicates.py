@@ -7,6 +7,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from blocks.text import CJK
 from store.database.connections import Connection, statement, stream
 
 SHINGLE_WORDS = 5
@@ -15,7 +16,7 @@ NEAR_SHARE = 0.8  # of shingles in common
 RIVALS = 16  # compared for each band: a band that many documents share comes from a template, and tells little
 CHUNK_SHINGLES = 4096
 
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts in which a character stands in for a word
+UNSPACED = f"{CJK}\u0e00-\u0e7f"  # with Thai, the scripts in which a character stands in for a word
 WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 SALTS, MULTIPLIERS = np.array(
     [[xxhash.xxh3_64_intdigest(b"", seed) | 1 for seed in range(start, 2 * BANDS * BAND_SIZE, 2)] for start in (0, 1)],
