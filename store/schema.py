@@ -122,7 +122,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         HASH,
         *VERDICT,
         ("selected", "BOOLEAN", "Whether it was chosen as content before impurities were removed"),
-        ("impurity", "BIGINT", "The hash, in impurities, of the impurity that removed it"),
+        (
+            "impurity",
+            "BIGINT",
+            "The hash, in impurities, of the impurity that it is; NULL for a one-off line removed with a footer",
+        ),
         *BOX,
         PAGE_ID,
         ("folded", "BOOLEAN", "Whether it was read although it was not on show, as in a closed panel"),
@@ -138,7 +142,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         SEEN_ON,
         COUNTER,
         ("retired", "BOOLEAN", "Whether the site has stopped using it"),
-        ("evidence", "VARCHAR", "Why it is taken to be about the publisher: wording, look, neighbours or repetition"),
+        (
+            "evidence",
+            "VARCHAR",
+            "What shows it to be about the publisher: wording, look, image or neighbours; repetition in literal mode",
+        ),
     ),
     "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
     "runs": (
