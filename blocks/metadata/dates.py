@@ -30,7 +30,7 @@ _MONTH_NAMES = (
     "december dec dezember dez décembre déc diciembre dic dezembro dicembre desember des grudnia prosince aralık "
     "decembrie декабря декабрь дек грудня δεκεμβρίου दिसंबर ديسمبر",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _WORD = r"[^\s\d.,/|()\[\]:·•-]{2,13}"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|º)?"
 _SEPARATOR = r"[\s.,/-]{1,3}"
@@ -72,6 +72,11 @@ def find_dates(text: str, month_first: bool = False) -> Iterator[Found]:
                 yield Found(when.isoformat(), *match.span())
 
 
+def reads_month_first(language: str | None, tag: str) -> bool:
+    """Whether 03/04/2020 is in March on a page in this language, whose `lang` attribute is `tag`."""
+    return language == "en" and tag.lower().replace("_", "-").partition("-")[2] in ("", "us")
+
+
 def find_date(text: str, month_first: bool = False) -> str | None:
     """The first date in the text, in ISO 8601. It has a time only if the text gives one with its offset."""
     return next((found.iso for found in find_dates(text, month_first)), None)
@@ -88,7 +93,7 @@ def declared_date(value: str, month_first: bool = False) -> str | None:
 
 
 def date_in_url(url: str) -> str | None:
-    days = (_calendar_day(match[1], _MONTHS.get(match[3], match[3]), match[4]) for match in _IN_URL.finditer(url))
+    days = (_calendar_day(match[1], MONTHS.get(match[3], match[3]), match[4]) for match in _IN_URL.finditer(url))
     return next((day.isoformat() for day in days if day), None)
 
 
@@ -113,7 +118,7 @@ def _month(word: str) -> int:
     if match := re.fullmatch(f"([{_NUMERALS}十]+)月", word):
         return _numeral(match[1])
     # Without its stylesheet a page runs words together, as in "PublishedMarch".
-    return _MONTHS.get(word.lower()) or _MONTHS.get(re.sub("^.+(?=[A-Z][a-z])", "", word).lower(), 0)
+    return MONTHS.get(word.lower()) or MONTHS.get(re.sub("^.+(?=[A-Z][a-z])", "", word).lower(), 0)
 
 
 def _numeral(text: str) -> int:

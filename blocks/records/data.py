@@ -3,6 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from blocks.nodes.node import Run
+
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
     """One of a run of regions that are built and look alike: the nodes from `start` up to `stop`.
@@ -32,6 +34,9 @@ class PostNodes(Struct, frozen=True, array_like=True):
     author: Field | None = None
     date: Field | None = None
     parent: int | None = None  # an index into `Records.posts`
+    furniture: list[int] = []  # what every post of its run shows, such as a reply button
+    excerpt: tuple[Run, ...] = ()  # the post's words, where the body's first node also holds the author and date
+    nesting: int = 0  # the levels of list and quotation that only lay the post out
 
 
 class ItemNodes(Struct, frozen=True, array_like=True):
@@ -43,6 +48,8 @@ class ItemNodes(Struct, frozen=True, array_like=True):
     url: str | None
     body: list[int]
     image: int | None = None
+    furniture: list[int] = []
+    cells: str | None = None  # the item's text, where it is one row of a table
 
 
 class Records(Struct, frozen=True):
@@ -71,24 +78,27 @@ class Records(Struct, frozen=True):
             for r in part.records
         ]
         posts = [
-            PostNodes(
-                post.start + count,
-                post.stop + count,
-                [index + count for index in post.body],
-                post.author and moved(post.author),
-                post.date and moved(post.date),
-                None if post.parent is None else post.parent + len(self.posts),
+            replace(
+                post,
+                start=post.start + count,
+                stop=post.stop + count,
+                body=[index + count for index in post.body],
+                author=post.author and moved(post.author),
+                date=post.date and moved(post.date),
+                parent=None if post.parent is None else post.parent + len(self.posts),
+                furniture=[index + count for index in post.furniture],
             )
             for post in part.posts
         ]
         items = [
-            ItemNodes(
-                item.start + count,
-                item.stop + count,
-                moved(item.title),
-                item.url,
-                [index + count for index in item.body],
-                None if item.image is None else item.image + count,
+            replace(
+                item,
+                start=item.start + count,
+                stop=item.stop + count,
+                title=moved(item.title),
+                body=[index + count for index in item.body],
+                image=None if item.image is None else item.image + count,
+                furniture=[index + count for index in item.furniture],
             )
             for item in part.items
         ]

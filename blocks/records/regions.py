@@ -60,3 +60,11 @@ class Regions:
         a, b = self.tree.elements[first], self.tree.elements[last]
         x, y = min(a.x, b.x), min(a.y, b.y)
         return x, y, max(a.x + a.width, b.x + b.width) - x, max(a.y + a.height, b.y + b.height) - y
+
+    def route(self, root: int, element: int) -> list[int]:
+        """The elements from just below `root` down to `element`. Empty if `element` is not below it."""
+        route = []
+        while element > root:
+            route.append(element)
+            element = self.parents[element]
+        return route[::-1] if element == root else []

@@ -42,6 +42,14 @@ def number_records(runs: Iterable[list[Span]]) -> list[Record]:
     ]
 
 
+def runs_of(records: Iterable[Record]) -> list[list[Record]]:
+    """The records of each run, a run before those inside it."""
+    runs: dict[int, list[Record]] = {}
+    for record in records:
+        runs.setdefault(record.run, []).append(record)
+    return list(runs.values())
+
+
 def _runs(regions: Regions, siblings: list[int]) -> Iterator[list[tuple[int, int]]]:
     """Each run among the siblings, with each record as its first and last element."""
     if len(siblings) == 2 and regions.stop[siblings[1]] - regions.start[siblings[0]] < 4:
@@ -138,6 +146,12 @@ def _are_records(regions: Regions, members: list[int]) -> bool:
         return True
     if len(members) < _MIN_SMALL_RECORDS:
         return False
-    measures = [regions.measures[regions.start[member]] for member in members]
-    linked = sum([measure.link_count > 0 and 4 * measure.link_length >= measure.length for measure in measures])
-    return 4 * linked >= 3 * len(members)
+    return 4 * sum([_leads_to_a_page(regions, regions.start[member]) for member in members]) >= 3 * len(members)
+
+
+def _leads_to_a_page(regions: Regions, node: int) -> bool:
+    """Whether the line begins with a link, or is a link in good part."""
+    measure, runs = regions.measures[node], regions.nodes[node].runs
+    if not measure.link_count:
+        return False
+    return 4 * measure.link_length >= measure.length or (bool(runs) and runs[0].link is not None)

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from blocks.data import Analysis, Capture, Document, Image, Verdict
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
 from blocks.nodes.node import Node, Run
+from blocks.records.data import Post
 from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
+from blocks.writers.records import RecordWriter
 
 
 def _resolve_runs(runs: tuple[Run, ...], base: str) -> tuple[Run, ...]:
@@ -26,17 +28,30 @@ def _resolve(node: Node, base: str) -> Node:
     )
 
 
+def _comments(analysis: Analysis, verdicts: Sequence[Verdict], posts: Sequence[Post]) -> list[str]:
+    """A thread's posts are its body, and no comments. Where no posts were found, the nodes' roles decide."""
+    if analysis.records.posts:
+        return [] if analysis.records.thread else [post.text for post in posts]
+    left = [not (verdict.kept or verdict.thrown_out) for verdict in verdicts]
+    spans = (range(*span) for span in analysis.scores.comments)
+    return ["\n".join(analysis.nodes[index].text for index in span if left[index]) for span in spans]
+
+
 def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verdict], site: str) -> Document:
     nodes, metadata, scores = analysis.nodes, analysis.metadata, analysis.scores
     starts = [part.start for part in analysis.parts]
-    kept: list[Node] = []
+
+    def resolve(index: int, node: Node) -> Node:
+        return _resolve(node, analysis.parts[bisect_right(starts, index) - 1].base)
+
+    kept: dict[int, Node] = {}
     images: list[Image] = []
     # A caption that is no part of the running text still goes with its image, unless it was thrown out.
     loose_captions: dict[str, str] = {}
     for index, (node, verdict) in enumerate(zip(nodes, verdicts, strict=True)):
         if not verdict.kept:
             continue
-        kept.append(_resolve(node, analysis.parts[bisect_right(starts, index) - 1].base))
+        kept[index] = resolve(index, node)
         if node.image:
             caption = None
             if index + 1 < len(nodes) and nodes[index + 1].kind == "caption" and not verdicts[index + 1].thrown_out:
@@ -44,20 +59,16 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
                 if not verdicts[index + 1].kept:
                     loose_captions[node.image] = caption
             images.append(Image(node.image, node.alt, caption))
-    comments = (
-        "\n".join(
-            nodes[index].text for index in range(*span) if not (verdicts[index].kept or verdicts[index].thrown_out)
-        )
-        for span in scores.comments
-    )
+    records = RecordWriter(analysis, verdicts, resolve)
+    body = records.body(kept)
     incomplete = joined(capture.incomplete, analysis.incomplete)
     return Document(
         id=f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, capture.url)}>",
         url=capture.url,
-        text="\n".join([node.text for node in kept if node.text]),
+        text="\n".join([node.text for node in kept.values() if node.text]),
         date=capture.fetched_at,
-        markdown=to_markdown(kept, loose_captions),
-        html=to_html(kept, loose_captions),
+        markdown=to_markdown(body, loose_captions),
+        html=to_html(body, loose_captions),
         title=metadata.title,
         author=metadata.author,
         published=metadata.published,
@@ -68,8 +79,11 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         site_name=metadata.site_name,
         page_type=scores.page_type,
         images=images,
-        comments=[comment for comment in comments if comment],
+        comments=[comment for comment in _comments(analysis, verdicts, records.posts) if comment],
         confidence=scores.confidence * (CONFIDENCE_FACTOR if incomplete else 1),
         incomplete=incomplete,
         opt_out=sorted({*capture.opt_out, *metadata.opt_out}) or None,
+        posts=records.posts,
+        items=records.items,
+        declared=analysis.declared,
     )

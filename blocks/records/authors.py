@@ -1,0 +1,201 @@
+"""Finds who wrote each post in a run: the short name that is in the same place in record after record."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from blocks.nodes.node import BOLD, Node, Run
+from blocks.records.data import Field
+from blocks.records.drafts import Draft
+from blocks.records.regions import Regions
+
+_MAX_NAME_CHARACTERS = 40
+_MAX_NAME_WORDS = 6
+_NODES_SEARCHED = 16
+_BEFORE_NAME = re.compile(
+    r"(?:^|\s)(?:(?:posted|written|submitted|comment|reply|answer(?:ed)?|asked|started)\s)?"
+    r"(?:by|from|von|par|por|door|от)\b:?\s*"
+    r"|(?:author|name|autor|作者|楼主|网友|昵称|发帖人|投稿者|名前)\s?[:：]\s*",
+    re.IGNORECASE,
+)
+_AFTER_NAME = re.compile(
+    r"(?:(?:^|\s)(?:says?|said|wrote|writes|commented|replied|sagt|schrieb|schreibt|dit|a écrit|dice|dijo"
+    r"|disse|ha detto|zegt|пишет|говорит)|\s?(?:说道?|說道?|写道|より|发表于|發表於|评论于|回复于))"
+    r"(?:\s?[:：…]|\.\.\.|\s(?:on|at|am|le)\b|\s*$)",
+    re.IGNORECASE,
+)
+_SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（][^)）]*[)）]?|#\d+")
+_EDGE = re.compile(r"^[\s,:：–—(-]+|(?:\s(?:on|at|am|le|el|于))?[\s,:：–—(@-]*$", re.IGNORECASE)
+_NO_NAME = re.compile(
+    r"[\W\d]*$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$|\w[\w ]+[:：]\s?\S"
+    r"|\w O(?:ff|n)line$|(?:(?:reply|quote|report|share) ?){2,}$"
+    r"|(?:reply|quote|report|share|permalink|link|edit|edited|posted|published|answered|asked|says|on|at|in|to|date"
+    r"|top|like|follow|offline|online|member|guest post|erstellt|antworten"
+    r"|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri"
+    r"|satur|sun)day|回复|回覆|引用|举报|楼主|沙发|板凳|地板|只看该作者|发表于|发布于)\W*$",
+    re.IGNORECASE,
+)
+_PROFILE = re.compile(
+    r"(?:^|[/=?])(?:users?|member(?:s|list)?|profile?s?|people|authors?|u|space)(?:[/.?;=&]|id|name|[-_](?:uid|view|\d))|[?&-]u(?:id)?[=-]|/[@~][^/]+/?$",
+    re.IGNORECASE,
+)
+_MARKED = 2.0
+_LEAST_SCORE = 0.4
+
+
+class _Name(NamedTuple):
+    node: int
+    text: str
+    place: tuple[int, str, int]  # how deep its line is in the record, that line's tag, and its look
+    score: float
+    marked: bool
+
+
+def find_authors(regions: Regions, drafts: Sequence[Draft]) -> None:
+    """Fills in the author of each draft, and takes that line out of the body if it is there."""
+    names = [list(_names(regions, draft)) for draft in drafts]
+    records = Counter(text for found in names for text in {name.text for name in found})
+    places: Counter[tuple[int, str, int]] = Counter()
+
+    def score(name: _Name) -> float:
+        # A rank or a button is the same for everybody. A name can be too, but then a profile link vouches for it.
+        share = (records[name.text] - 1) / max(len(drafts) - 1, 1)
+        return name.score - (1 if name.marked else 3.5) * share**4
+
+    for found in names:
+        if best := max(found, key=score, default=None):
+            places[best.place] += score(best) > 0
+    for draft, found in zip(drafts, names, strict=True):
+        rated = [(score(name) + 1.5 * places[name.place] / len(drafts), -at) for at, name in enumerate(found)]
+        if rated and (top := max(rated))[0] >= _LEAST_SCORE:
+            best = found[-top[1]]
+            draft.author, draft.author_marked = Field(best.node, best.text), best.marked
+            if best.node in draft.body and not draft.excerpt:
+                at = draft.body.index(best.node)
+                draft.body = draft.body[at + 1 :] if 2 * at < len(draft.body) - 1 or at == 0 else draft.body[:at]
+
+
+def is_profile(link: str) -> bool:
+    """Whether the address reads like that of a person's page."""
+    return bool(_PROFILE.search(link))
+
+
+def name_in(line: Sequence[Run], date: tuple[int, int]) -> str | None:
+    """The first thing in a line that could be a name, given where the line's date is."""
+    return next((text for text, _, _ in _pieces(_without(line, *date))), None)
+
+
+def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
+    """Every piece of text around the body that could be a name."""
+    stamp, body = draft.stamp, set(draft.body)
+    # Where the body shares its element with the header, the name may be its first or its last line.
+    if stamp is None or regions.tree.holds(draft.container, regions.nodes[stamp.node].element):
+        body.difference_update(draft.body[:1] + draft.body[-1:] if len(body) > 1 else ())
+    lines = [
+        node
+        for node in draft.nodes
+        if regions.nodes[node].text and (node not in body or (stamp and node == stamp.node))
+    ]
+    if len(lines) > _NODES_SEARCHED:
+        anchor = stamp.node if stamp else draft.start
+        lines = sorted(
+            {*lines[: _NODES_SEARCHED // 2], *sorted(lines, key=lambda node: abs(node - anchor))[:_NODES_SEARCHED]}
+        )
+    pictured = _picture_links(regions, draft)
+    order = 0
+    for index in lines:
+        node, holder = regions.nodes[index], regions.measures[index].holder
+        runs = _without(_runs_of(node), stamp.start, stamp.stop) if stamp and stamp.node == index else _runs_of(node)
+        if draft.excerpt and stamp and stamp.node == index:
+            runs = [run for run in runs if not any(run.text.strip(" \n–—-") in said.text for said in draft.excerpt)]
+        depth = None
+        for text, run, worded in _pieces(runs):
+            if index in draft.body and not draft.excerpt and len(node.text) > len(text) + 12:
+                continue
+            text = _without_number(regions, index, text)
+            profile = run.link is not None and (run.link in pictured or is_profile(run.link))
+            marked = worded or profile or _is_credited(regions, index)
+            score = (
+                _MARKED * marked + 0.5 * (run.link is not None and "#" not in run.link) + 0.5 * bool(run.marks & BOLD)
+            )
+            score += (
+                0.8 / (1 + order)
+                - 0.4 * max(len(text.split()) - 2, 0)
+                - 1.0 * (index in draft.body and not draft.excerpt)
+            )
+            if stamp:
+                score += 0.6 / (1 + abs(index - stamp.node)) - 1.5 * _credits_an_edit(regions, index, stamp.node)
+            score -= (
+                1.5 * (len(text) <= 2 and text.isascii() and text.isupper())
+                + 1.5 * (len(text) == 1)
+                + 1.0 * text.startswith("@")
+            )
+            depth = len(regions.route(draft.root, holder)) if depth is None else depth
+            yield _Name(index, text, (depth, regions.tag(holder), run.marks), score, marked)
+            order += 1
+
+
+def _without_number(regions: Regions, index: int, name: str) -> str:
+    """Takes off the post's number, where only its own element keeps it apart from the name."""
+    if not name[0].isdigit():
+        return name
+    tree, element = regions.tree, regions.nodes[index].element
+    first = next((item for item in tree.snapshot.walk(element) if isinstance(item, str) and item.strip()), "").strip()
+    return name.removeprefix(first).strip() or name if first.isdigit() else name
+
+
+def _credits_an_edit(regions: Regions, index: int, stamp: int) -> bool:
+    before = regions.nodes[index - 1].text if index and index - 1 != stamp else ""
+    return before[:6].lower() == "edited" or (index != stamp and "edited" in regions.nodes[index].text[:24].lower())
+
+
+def _picture_links(regions: Regions, draft: Draft) -> set[str | None]:
+    """Where the record's images link to. An avatar links to the same profile as the name does."""
+    elements = regions.tree.elements
+    images = (regions.nodes[node].element for node in draft.nodes if regions.nodes[node].image)
+    links = {elements[regions.parents[image]].attrs.get("href") for image in images}
+    return {link for link in links if link and "#" not in link}
+
+
+def _is_credited(regions: Regions, index: int) -> bool:
+    """Whether standard markup says that the line names an author."""
+    lead = regions.measures[index].lead
+    for element in (regions.tree.elements[lead], regions.tree.elements[regions.parents[lead]]):
+        if element.tag == "cite" or "author" in (element.attrs.get("rel"), element.attrs.get("itemprop")):
+            return True
+    return False
+
+
+def _runs_of(node: Node) -> list[Run]:
+    """A table's cells are read as one line, laid out as in its text."""
+    return list(node.runs) or [run for row in node.cells for cell in row for run in (*cell, Run("\t"))]
+
+
+def _without(line: Sequence[Run], start: int, stop: int) -> list[Run]:
+    """The runs, with a tab in place of some characters."""
+    runs, offset = [], 0
+    for run in line:
+        end = offset + len(run.text)
+        if offset < stop and end > start:
+            run = Run(f"{run.text[: max(start - offset, 0)]}\t{run.text[stop - offset :]}", run.marks, run.link)
+        runs.append(run)
+        offset = end
+    return runs
+
+
+def _pieces(runs: Sequence[Run]) -> Iterator[tuple[str, Run, bool]]:
+    """The parts of a line that may be names, each with its run and whether a word such as "by" or "says" marks it."""
+    for at, run in enumerate(runs):
+        if len(run.text) > 3 * _MAX_NAME_CHARACTERS:
+            continue
+        led = at > 0 and any(
+            found.end() == len(runs[at - 1].text)
+            for found in _BEFORE_NAME.finditer(runs[at - 1].text[-24:].rjust(len(runs[at - 1].text)))
+        )
+        followed = at + 1 < len(runs) and bool(_AFTER_NAME.match(runs[at + 1].text))
+        for piece in _SEPARATOR.split(run.text):
+            before, after = _BEFORE_NAME.match(piece), _AFTER_NAME.search(piece)
+            text = _EDGE.sub("", piece[before.end() if before else 0 : after.start() if after else len(piece)])
+            if len(text) <= _MAX_NAME_CHARACTERS and text.count(" ") < _MAX_NAME_WORDS and not _NO_NAME.match(text):
+                yield text, run, bool(before or after or led or followed)

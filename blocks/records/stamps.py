@@ -1,0 +1,152 @@
+"""Finds time stamps: the dates that posts carry, in any of the forms in which pages show them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from blocks.metadata.dates import MONTHS, declared_date, find_dates
+from blocks.records.regions import Regions
+
+_MAX_LINE_LENGTH = 160
+_TAIL_CHARACTERS = 48
+_LABEL_CHARACTERS = 24
+_MAX_DATE_ELEMENTS = 30
+_YESTERDAY = "yesterday|today|just now|gestern|heute|hier|aujourd'hui|ayer|hoy|ontem|hoje|ieri|oggi|вчера|сегодня"
+_HINT = re.compile(
+    r"\d|\bago\b|[Yy]esterday|[Tt]oday|[Jj]ust now|[昨前]天|刚刚|[天时周月年]前|\b[Vv]or ein|il y a|[Hh]ace un"
+)
+_WITHOUT_YEAR = re.compile(
+    r"(?<![\d./-])\d\d?(?:([/-])\d\d?\1\d\d|\.\d\d\.\d\d|[/-]\d\d(?= \d\d?:\d\d)|\s?月\s?\d\d?\s?[日号])(?![\d/]|\.\d)"
+)
+_UNITS = r"sec|min|hour|hr|day|week|month|year|yr|[smhdwy]\b|mo\b"
+_RELATIVE = re.compile(
+    rf"\b(?:(?:\d+|an?|one)\s?(?:{_UNITS})\w*[,.]?\s){{1,2}}ago\b|^\d\d?(?:[mhdwy]|mo)$"
+    r"|\b(?:vor|il y a|hace|há)\s(?:\d+|eine[mr]|une?|una|uma?)\s"
+    r"(?:se[ck]|min|stun|h[eo]|tag|jour|d[ií]a|woch|sem|m[oeê]|ja|a[nñ])\w*"
+    r"|\b\d+\s\w+\s(?:назад|temu|fa|geleden|sedan|siden|önce)\b"
+    r"|[\d半一]+\s?(?:秒|分[钟鐘]?|小[时時]|時間|天|日|[周週]間?|[个個ヶか]?月|年)前|[昨前今]天(?=\s?\d\d?:|$)|刚刚$"
+    rf"|\b(?:{_YESTERDAY})(?=,?(?: \w{{1,3}})? \d\d?[:h]\d\d)|^(?:yesterday|today|just now)$",
+    re.IGNORECASE,
+)
+_WORD = r"[^\W\d_]{3,12}"
+_DAY_AND_MONTH = re.compile(
+    rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
+)
+_CLOCK = re.compile(
+    r"[\s,@|·–-]{0,4}(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
+    r"(上午|下午)?\s?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
+    re.IGNORECASE,
+)
+# What stands before a date that is not the time of writing.
+_OTHER_DATE = re.compile(
+    r"(?:join|regist|since|seit|depuis|inscri|iscritt|ingreso|edit|modifi|updated|bearbeitet|geändert|last\b|active"
+    r"|регистрац|注册|註冊|加入|最后|最後|编辑|編輯)[^\d»|·•]*$",
+    re.IGNORECASE,
+)
+# Short for a month in some language, but without a year more likely to be a word.
+_COMMON_WORDS = frozenset(("ago", "des", "gen", "mag", "mart", "out", "set"))
+_SENTENCE_END = tuple("。！？!?")
+_DAY_FIRST = re.compile(r"(?<![\d/-])(?:1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}")
+_MONTH_FIRST = re.compile(r"(?<![\d/-])\d\d?[/-](?:1[3-9]|[23]\d)[/-]\d{4}")
+
+
+class Stamp(Struct, frozen=True, gc=False):
+    """A date in a node's text, from `start` up to `stop`."""
+
+    node: int
+    start: int
+    stop: int
+    in_prose: bool  # the node is too long to be only a line of names and dates
+    written: bool  # not labelled as the date of something else, such as an edit or the author's joining
+
+
+def find_stamps(regions: Regions) -> dict[int, Stamp]:
+    """By node, the first date of each short line, and the date that begins or ends a longer text."""
+    stamps = {}
+    nodes = regions.nodes
+    for index, (node, measure) in enumerate(zip(nodes, regions.measures, strict=True)):
+        text = node.text
+        in_prose = measure.length > _MAX_LINE_LENGTH
+        if not text or node.kind == "code" or (in_prose and measure.pieces < 3 and "\n" not in text):
+            continue
+        span = _at_an_end(text) if in_prose else locate_date(text)
+        if span is None and regions.tag(measure.lead) == "time" and not in_prose:
+            span = 0, len(text)
+        if span:
+            label = text[max(span[0] - _LABEL_CHARACTERS, 0) : span[0]]
+            if not label and index and len(above := nodes[index - 1].text) < _LABEL_CHARACTERS:
+                label = above if above.endswith((":", "：")) or not nodes[index - 1].linked else ""
+            stamps[index] = Stamp(index, *span, in_prose, not _OTHER_DATE.search(label))
+    return stamps
+
+
+def _at_an_end(text: str) -> tuple[int, int] | None:
+    first_line = text.find("\n", 0, _MAX_LINE_LENGTH)
+    if first_line > 0:
+        second_line = text.find("\n", first_line + 1, _MAX_LINE_LENGTH // 2)
+        if span := locate_date(text[: max(first_line, second_line)]):
+            return span
+    offset = max(len(text) - _TAIL_CHARACTERS, 0)
+    span = None if text.endswith((".", *_SENTENCE_END)) else locate_date(text[offset:])
+    return span and (span[0] + offset, span[1] + offset)
+
+
+def locate_date(text: str) -> tuple[int, int] | None:
+    """Where the first date is, with its time of day."""
+    if not _HINT.search(text) or (len(text) < 5 and not text[-1].isalpha()):
+        return None
+    span = next(_dates(text), None)
+    clock = span and _CLOCK.match(text, span[1])
+    return (span[0], clock.end()) if span and clock else span
+
+
+def _dates(text: str) -> Iterator[tuple[int, int]]:
+    for found in find_dates(text):
+        yield found.start, found.stop
+    for pattern in (_WITHOUT_YEAR, _RELATIVE):
+        if match := pattern.search(text):
+            yield match.span()
+    for match in _DAY_AND_MONTH.finditer(text):
+        word = (match[2] or match[3]).lower()
+        if word in MONTHS and word not in _COMMON_WORDS:
+            yield match.start(), max(match.end(1), match.end(4))
+
+
+def order_of_dates(texts: Sequence[str], month_first: bool) -> bool:
+    """Whether the month comes first in these dates. One such as 31/10/2020 settles it for the others."""
+    joined = " ".join(texts)
+    return not _DAY_FIRST.search(joined) and (month_first or bool(_MONTH_FIRST.search(joined)))
+
+
+def read_stamp(regions: Regions, stamp: Stamp, month_first: bool) -> str:
+    """ISO 8601 if the text or its element's attributes give the date whole, and otherwise the text."""
+    node = regions.nodes[stamp.node]
+    shown = " ".join(node.text[stamp.start : stamp.stop].split())
+    tree = regions.tree
+    around = tree.elements[node.element : min(tree.stop[node.element], node.element + _MAX_DATE_ELEMENTS)]
+    around.append(tree.elements[regions.parents[node.element]])
+    whole = to_iso(shown, month_first)
+    for element in around:
+        exact = element.attrs.get("datetime") or element.attrs.get("title")
+        if exact and (iso := to_iso(exact, month_first) or ("datetime" in element.attrs and declared_date(exact))):
+            # The attribute may be in another time zone, or belong to another date in the line.
+            if not whole or (iso[:10] == whole[:10] and len(iso) > len(whole)):
+                return iso
+            break
+    return whole or shown
+
+
+def to_iso(text: str, month_first: bool) -> str | None:
+    """A whole date in ISO 8601. Its time has an offset only if the text gives one."""
+    found = next(find_dates(text, month_first), None)
+    if found is None or "T" in found.iso:
+        return found and found.iso
+    clock = _CLOCK.match(text, found.stop + text.startswith("T", found.stop))
+    if not clock:
+        return found.iso
+    hour, half = int(clock[2]), (clock[5] or clock[1] or "").lower()
+    hour = hour % 12 + 12 * (half in ("p", "下午")) if half else hour
+    if hour > 23 or clock[3] > "59" or (clock[4] or "") > "59":
+        return found.iso
+    return f"{found.iso}T{hour:02}:{clock[3]}:{clock[4] or '00'}"
