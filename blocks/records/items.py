@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from msgspec.structs import replace
+
 from blocks.data import Scores
 from blocks.layout import Layout
 from blocks.nodes.node import BOLD, Run
@@ -120,6 +122,8 @@ def _read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
     counts = Counter(text for r in run for text in {node.image or node.text for node in nodes[r.start : r.stop]})
     same = {text for text, count in counts.items() if count > max(1, _NEARLY_ALL * len(run) - 1e-9)}
     items = [item for record in run if (item := _read_item(regions, record, same))]
+    if len({item.url for item in items}) == 1:  # a link that all have, such as "Reply", is no item's own
+        items = [replace(item, url=None) for item in items]
     if len(items) < 2 or len(items) < _MOST * len(run):
         return []
     entries = sum(bool(item.url or item.image or (item.body and _stands_out(regions, item))) for item in items)
