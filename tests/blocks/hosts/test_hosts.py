@@ -158,3 +158,75 @@ def test_a_picture_post_comes_from_script_data(read, shown):
 )
 def test_notices(read, notice, status):
     assert read(notice).status == status
+
+
+def short_post(text, title=""):
+    script = f"var item_show_type = '10'; window.cgiDataNew = {{content_noencode: JsDecode({json.dumps(text)})}};"
+    return (
+        '<div id="js_article"></div>',
+        script.replace("<", r"\x3c"),
+        SHORT,
+        f'<meta property="og:title" content="{title}">',
+    )
+
+
+def test_a_text_posts_markup_is_not_its_text(read):
+    text = '涨潮<a class="x" href="/s?mid=1">第一行\n\n<span>第二行</span></a>完<br/>List<int> &amp; <wx-topic>#海</wx-topic>'
+    nodes = body_nodes(read(*short_post(text)))
+    assert [node.text for node in nodes] == ["涨潮第一行", "第二行完", "List<int> & #海"]
+    assert [run.text for node in nodes for run in node.runs if run.link] == ["第一行", "第二行"]
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "title"),
+    [
+        ("今天退潮\n\n去赶海", r"今天退潮\n\n去赶海", "今天退潮"),
+        ("今天退潮。" + "去赶海" * 30, "今天退潮。" + "去赶海" * 30, "今天退潮。"),
+        ("潮" * 90, "", "潮" * 39 + "…"),
+        ("今天退潮。", "赶海记。上篇", "赶海记。上篇"),
+    ],
+)
+def test_an_untitled_post_gets_a_short_title(read, text, declared, title):
+    assert read(*short_post(text, declared)).metadata.title == title
+
+
+REPOSTED = """<h2>潮汐</h2><p>一天<b>两次</b>。</p><p style="display: none">暗</p>
+<img data-src="https://img.test/1"><ul><li>大潮</li><li>小潮</li></ul>"""
+
+
+@pytest.mark.parametrize(
+    ("template", "script"),
+    [
+        (f'<script id="content_tpl" type="text/html">{REPOSTED}</script>', ""),
+        ("", f"var data = {{content_noencode: JsDecode({json.dumps(REPOSTED)})}};"),
+    ],
+    ids=["template", "data"],
+)
+def test_an_old_repost_gives_the_remark_and_the_whole_article(read, template, script):
+    card = '<p id="js_share_notice"></p><div id="js_share_content"><div id="js_content">一天...</div>阅读全文</div>'
+    other = f'<script type="text/html"><div><# if (x) #>{"广告" * 200}</div></script>'
+    script += """var item_show_type = "0"; document.getElementById('js_share_notice').innerHTML = "值得一读";"""
+    nodes = body_nodes(read(card + template + other, script))
+    assert [node.image or node.text for node in nodes] == [
+        "值得一读",
+        "潮汐",
+        "一天两次。",
+        "https://img.test/1",
+        "大潮",
+        "小潮",
+    ]
+    assert nodes[1].kind == "heading"
+
+
+@pytest.mark.parametrize(
+    ("script", "is_preview"),
+    [
+        ("var isPaySubscribe = '1' * 1; var isPaid = '0' * 1;", True),
+        ("window.cgiDataNew = {is_pay_subscribe: '1' * 1, user_info: {is_paid: '' * 1}};", True),
+        ("var isPaySubscribe = '1' * 1; var isPaid = '1' * 1;", False),
+        ("var isPaySubscribe = '0' * 1; var forbid = window.isPaySubscribe ? 1 : 0;", False),
+    ],
+)
+def test_a_paid_posts_preview_is_incomplete(read, script, is_preview):
+    hosted = read(ARTICLE, script)
+    assert (hosted.status, (hosted.incomplete or "").startswith("paywall: ")) == ("ok", is_preview)

@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -32,22 +33,37 @@ SITEMAP = sitemap(f"{SITE}/a?x=1&y=2", f"{SITE}/茶")
 
 
 def expand(sources, files):
-    """The targets, and each download that was asked for."""
+    """The targets, and each download that was asked for. A string among the files is a redirect."""
     asked = []
 
     async def download(url, listed):
         asked.append((url, listed))
         if url not in files:
             raise PageError("gone", "HTTP 404")
-        return Resource("application/octet-stream", files[url])
+        final_url = files[url] if isinstance(files[url], str) else url
+        return Resource("application/octet-stream", files[final_url], final_url)
 
     with ThreadPoolExecutor() as thread:  # Playwright's fixtures may have a loop running in this one
         return thread.submit(asyncio.run, feeds.expand(read_sources(sources, pytest.fail), download)).result(), asked
 
 
-@pytest.mark.parametrize(
-    "body", [SITEMAP, gzip.compress(SITEMAP), b"\xef\xbb\xbf\n" + SITEMAP, RSS, ATOM], ids=range(5)
-)
+FEEDS = {
+    "sitemap": SITEMAP,
+    "gzipped": gzip.compress(SITEMAP),
+    "marked": b"\xef\xbb\xbf\n" + SITEMAP,
+    "utf-16": ('<?xml version="1.0" encoding="UTF-16"?>' + SITEMAP.decode()).encode("utf-16"),
+    "rss": RSS,
+    "gbk called gb2312": RSS.decode("gbk").replace("gbk", "gb2312").replace("事", "镕堃").encode("gbk"),
+    "a bad byte": RSS.replace(b"&nbsp;", b"\xff"),
+    "atom": ATOM,
+    "atom with a pdf": ATOM.replace(b"<entry>", b'<entry><link rel="alternate" type="application/pdf" href="/a.pdf"/>'),
+    "json": json.dumps(
+        {"version": "https://jsonfeed.org/version/1.1", "items": [{"url": f"{SITE}/a?x=1&y=2"}, {"id": f"{SITE}/茶"}]}
+    ).encode(),
+}
+
+
+@pytest.mark.parametrize("body", FEEDS.values(), ids=FEEDS)
 def test_a_feed_gives_its_pages_by_url_or_as_a_file(tmp_path, body):
     (tmp_path / "saved").write_bytes(body)
     for source, listed in [(f"{SITE}/feed/", True), (tmp_path / "saved", False)]:
@@ -100,9 +116,35 @@ def test_a_broken_feed_gives_what_it_has_and_a_row_that_says_so():
 def test_a_compressed_bomb_is_not_read():
     targets, _ = expand([f"{SITE}/rss"], {f"{SITE}/rss": gzip.compress(SITEMAP + b" " * MAX_PAGE_BYTES, 1)})
     assert [target.url for target in targets] == [f"{SITE}/rss"]
+    with pytest.raises(PageError, match="too_large"):
+        targets[0].open()
 
 
 def test_too_many_sitemaps_are_refused_before_they_are_fetched():
     index = sitemap_index(*(f"{SITE}/{number}" for number in range(feeds.MAX_SITEMAPS)))
     with pytest.raises(BlocksiftError, match="limit of 10,000 sitemaps"):
         expand([f"{SITE}/sitemap.xml"], {f"{SITE}/sitemap.xml": index})
+
+
+def test_links_resolve_against_the_address_after_redirects_which_gains_no_trust():
+    files = {f"{SITE}/feed": "https://other.test/blog/feed", "https://other.test/blog/feed": sitemap("茶", f"{SITE}/a")}
+    targets, _ = expand([f"{SITE}/feed"], files)
+    assert [(each.url, each.listed) for each in targets] == [("https://other.test/blog/茶", False), (f"{SITE}/a", True)]
+
+
+def test_a_text_sitemap_alone_or_in_an_index():
+    text = f"\ufeff{SITE}/a\r\n\r\n{SITE}/茶\r\nstray words\r\n".encode()
+    files = {
+        f"{SITE}/sitemap.txt": text,
+        f"{SITE}/sitemap.xml": sitemap_index("/1.gz"),
+        f"{SITE}/1.gz": gzip.compress(text),
+    }
+    for source in ("sitemap.txt", "sitemap.xml"):
+        first, second, stray = expand([f"{SITE}/{source}"], files)[0]
+        assert (first.url, second.url) == (f"{SITE}/a", f"{SITE}/茶")
+        assert "line 4: not a URL" in stray.invalid
+
+
+def test_a_sitemap_longer_than_one_piece_of_parsing_loses_no_page():
+    pages = [f"{SITE}/文章/{number}" for number in range(5000)]
+    assert [target.url for target in expand([f"{SITE}/rss"], {f"{SITE}/rss": sitemap(*pages)})[0]] == pages

@@ -132,3 +132,20 @@ def test_text_in_memory_outranks_the_charset_that_it_declares():
     saved = html_target('<meta charset="gbk">茶\ud800', "https://example.com/a").open()
     assert (saved.url, saved.page.content_type) == ("https://example.com/a", "text/html; charset=utf-8")
     assert "茶" in saved.page.body.decode()
+
+
+def test_a_mirror_gives_its_pages_under_any_name_and_the_files_of_the_whole_mirror(tmp_path):
+    pages = ["about", "index.php?id=3", "notes.md", "post.html?from=1.5", "posts/2024/tea.html"]
+    others = ["posts/2024/tea.html.orig", "logo.svg", "app.js?v=1"]
+    assets = {"css/site.css": "plain", "css/site.css?v=2": "second", "img/a.png": "picture", "LICENSE": "Words"}
+    write(tmp_path / "mirror", dict.fromkeys(pages + others, "<!doctype html><p>Text") | assets)
+    write(tmp_path, {"outside.css": "private"})
+    targets = read_sources([tmp_path / "mirror"], pytest.fail)
+    assert [target.url for target in targets] == [(tmp_path / "mirror" / name).as_uri() for name in pages]
+    saved = targets[-1].open()
+    links = ["../../css/site.css", "/css/site.css?v=2", "../../css/site.css%3Fv=2", "/css/site.css?v=3", "/img/a.png"]
+    found = [saved.find(urljoin(saved.url, link)).body for link in links]
+    assert found == [b"plain", b"second", b"second", b"plain", b"picture"]
+    assert not any(
+        saved.find(urljoin(saved.url, link)) for link in ("../../../outside.css", "/outside.css", "/notes.md")
+    )

@@ -1,12 +1,16 @@
 import gzip
 import io
+import json
 import random
+import tarfile
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocks.errors import BlocksiftError
+from render.sources import targets as sources
 from render.sources.targets import read_sources, url_target
 
 A, B, C = "https://example.com/a", "https://example.com/b?ids=1,2;3|4", "https://例子.中国/文章"
@@ -169,3 +173,150 @@ def test_stray_lines_never_cost_a_listed_url(read, seed):
     lines = listed + draw.choices(["", "# note", "a, b", '"', "link", "url,site", "see, https://example.org/"], k=5)
     draw.shuffle(rest := lines[1:])
     assert set(listed) <= {target.request_url for target in read("\n".join([listed[0], *rest]))}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "bookmarks.html",
+            f'<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<H1>Bookmarks</H1>\n<DL><p>\n<DT><A HREF="{A}" ICON="data:,x">A</A>\n'
+            f'<DT><A HREF="javascript:go()">Tool</A><DT><a add_date="1" href="{B.replace(",", "&#44;")}">B</a>\n'
+            f'<DT><A HREF="place:sort=8">Recent</A>\n<DT><A HREF="{C}">文章</A></DL>',
+        ),
+        ("urls.jsonl", f'{{"url": "{A}", "image": "{B}"}}\n\n{{"URL": "{B}"}}\n{json.dumps({"page": C})}\n'),
+        ("urls.json", json.dumps([A, B, C], indent=1)),
+        ("urls.json", f'[\n  "{A}",\n  "{B}",\n  "{C}",\n]'),
+        ("urls", json.dumps([{"link": A}, {"link": B}, C])),
+        ("urls.json", json.dumps({"name": "Mine", "urls": [A, B, C]})),
+        ("links.md", f'# Reading\n\nSome words.\n\n- [One](<{A}> "title") - good\n1. **[Two]({B})**\n* [ ] {C}\n'),
+        ("links.txt", f"- [![badge](https://img.test/1.svg)]({A}), [top](#top)\n- <{B}>\n- 见 {C}。"),
+        ("links.md", f"| Name | Link |\n|---|---|\n| One | [a]({A}) |\n| Two | [b][2] |\n\n[2]: {B}\n(see {C})."),
+        ("links.md", f"```\nexample.com/a\n{B} # the second\n```\n{C}"),
+    ],
+)
+def test_lists_with_a_syntax_of_their_own(read, name, text):
+    assert urls(read(text, name)) == [A, B, C]
+
+
+def test_a_markdown_link_may_hold_brackets_and_a_relative_one_is_a_row(read):
+    good, bad = read("- [Tea [drink]](https://example.com/Tea_(drink))\n- [Rules](RULES.md)", "links.md")
+    assert (good.url, bad.url) == ("https://example.com/Tea_(drink)", "RULES.md")
+    assert "line 2: a relative link" in bad.invalid
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", f'{{"key": "SECRET"\n{{"url": "{A}", "site": "mine"}}\n{{"key": "SECRET"}}'),
+        ("a.csv", f"password,url,site\nSECRET,,\nx,{A},mine\nSECRET,{C},y,z"),
+    ],
+)
+def test_a_row_without_a_url_is_known_by_its_place_alone(read, name, text):
+    first, good, last = read(text, name)
+    assert (good.url, good.site) == (A, "mine")
+    assert first.invalid and last.invalid and first.url != last.url
+    assert "SECRET" not in repr([first, last])
+
+
+def tar_file():
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("post.html"))
+    return content.getvalue()
+
+
+HAR = json.dumps({"log": {"entries": [{"request": {"url": A, "cookies": [{"value": "SECRET"}]}}]}}, indent=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (HAR, "a HAR file"),
+        (HAR.replace("\n", "").encode("utf-8-sig"), "a HAR file"),
+        (HAR[:-9], "JSON that is cut off"),
+        (json.dumps({"cookies": [{"value": "SECRET"}], "origins": []}), "a browser's saved login"),
+        ('{"token": "SECRET"}', "JSON with no `url` field"),
+        ("# Netscape HTTP Cookie File\n.example.com\tTRUE\t/\tFALSE\t0\tid\tSECRET", "a file of cookies"),
+        ("".join(f"KEY_{number}=SECRET\n" for number in range(20)), "text with no web address"),
+        (tar_file(), "a tar archive"),
+        (b"%PDF-1.7", "a PDF"),
+        (b"\x89PNG\r\n", "an image"),
+        (b"SQLite format 3\x00", "an SQLite database"),
+        ('<?xml version="1.0"?>\n<opml version="2.0">', "an OPML list"),
+        ('<?xml version="1.0"?>\n<project/>', "XML, but neither"),
+        (b"\x7fELF\x02\x01\x01" + bytes(40), "binary data"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 26 else "",
+)
+def test_a_file_that_cannot_be_a_list_is_refused_by_what_it_is(read, content, kind):
+    with pytest.raises(BlocksiftError, match=f"urls.txt is {kind}") as raised:
+        read(content)
+    assert "SECRET" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ann:{}@example.com/x",
+        "ann@mail.test:{}@example.com/x",
+        "//ann:{}@example.com",
+        "https://ann:{}@example.com/x",
+        "https://ann.lee-x:{}@127.0.0.1:8000/x",
+        "ftp://ann:{}@example.com/x",
+        "htps://ann:{}@example.com/x",
+        "https:/ann:{}@example.com/x",
+        "see https://ann:{}@example.com/x for more",
+        "https://ann:{}@example.com:99999/x",
+        "https://ann:{}@exa mple.com/x",
+    ],
+)
+@pytest.mark.parametrize("password", ["QQ", "QQ/QQ", "QQ#QQ", "QQ?QQ", "77/QQ", "#QQ", "QQ@QQ/QQ", "QQ QQ", "QQ\\QQ"])
+def test_no_password_is_stored_however_the_line_is_broken(read, line, password):
+    line = line.format(password)
+    for target in [*read(line), *read_sources([line], pytest.fail)]:
+        stored = f"{target.url} {(target.invalid or '').rpartition('urls.txt')[2]}"
+        assert "qq" not in stored.lower() and "77" not in stored
+        assert "mple.com" in target.url or "127.0.0.1" in target.url
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://example.com/@ann/post",
+        "https://example.com:8443/lib@1.2.3/a.html",
+        "http://localhost:8000/logo@2x.png",
+        "http://wiki:8080/@ann.lee",
+        "http://wiki:8080/find?mail=ann@example.com",
+        "https://Example.com/a/../b/%7euser?q=茶#Top",
+    ],
+)
+def test_a_valid_url_is_its_own_key(url):
+    target = url_target(url)
+    assert (target.url, target.invalid) == (url, None)
+
+
+@pytest.mark.parametrize(
+    ("written", "request_url"),
+    [
+        ("http://0x7f.1/a", "http://127.0.0.1/a"),
+        ("https://example.com\\@other.test/", "https://example.com/@other.test/"),
+        ("https://ｅxample.com:443/a/./b", "https://example.com/a/b"),
+        ("http://1.2.3.999/", None),
+    ],
+)
+def test_the_request_is_what_the_browser_would_make_of_the_url(written, request_url):
+    assert url_target(written).request_url == request_url
+
+
+@pytest.mark.parametrize("start", [b"<urlset>", A.encode()], ids=["sitemap", "list"])
+def test_a_file_that_unpacks_past_the_limit_is_refused_without_being_held(read, monkeypatch, start):
+    monkeypatch.setattr(sources, "MAX_LIST_BYTES", 100 << 20)
+    content = gzip.compress(start) + gzip.compress(b" " * (1 << 20)) * 120
+    tracemalloc.start()
+    try:
+        with pytest.raises(BlocksiftError, match="larger than the limit"):
+            read(content, "big.gz")
+        assert tracemalloc.get_traced_memory()[1] < 20 << 20
+    finally:
+        tracemalloc.stop()
