@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 # The names of the column or field that holds the URL, in order of preference.
 URL_NAMES = ("url", "urls", "uri", "link", "links", "href", "loc", "address", "网址", "链接", "網址", "連結")
 SITE_NAME = "site"
+MIN_READABLE_SHARE = 0.1  # of the lines of JSON Lines; with fewer URLs, the file is some other JSON that is broken
 
 UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 BOOKMARK = re.compile(r'<A\s[^<>]*?\bHREF="([^"]*)"', re.I)
 NOT_A_PAGE = ("javascript:", "place:", "mailto:", "#")  # a bookmarklet, a Firefox folder, a place in the list itself
 LIST_MARKER = re.compile(r"\s*(?:[-*+>]\s+|\d+[.)]\s+)+(?:\[[ xX]\]\s+)?")
-MARKDOWN_ITEM = re.compile(rf"(?:{LIST_MARKER.pattern}|\s*\|\s*)?[*_]*\[.*\]\(\s*<?https?://|\s*[-*+]\s+<?https?://")
-BARE_URL = re.compile(r"[a-z]+://[^\s<>\"`|，。；、（）「」]+", re.I)
+MARKDOWN_ITEM = re.compile(rf"(?:{LIST_MARKER.pattern}|\s*\|.*?)?[*_]*\[.*\]\(\s*<?https?://|\s*[-*+]\s+<?https?://")
+BARE_URL = re.compile(r"[a-z]+://[^\s<>\"`，。；、（）「」]+", re.I)
 JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"])')
 
 
@@ -58,10 +59,13 @@ def markdown_targets(lines: list[str], name: str) -> Iterator[Target]:
         place = f"{name}, line {number}"
         marker = LIST_MARKER.match(line)
         item = line[marker.end() if marker else 0 :].strip(BLANKS)
-        if " " not in item and "](" not in item and is_url(item):
-            yield line_target(item, None, place)
+        first, _, rest = item.partition(" ")
+        # Without a scheme or a path, a word such as `Node.js` is a URL only if it is all that the line has.
+        is_entry = not rest or rest.lstrip().startswith("#") or ("/" in first and "://" not in item)
+        if is_entry and "](" not in first and is_url(first):
+            yield line_target(first, None, place)
         elif "://" in item or "](" in item:
-            for link in _markdown_links(item):
+            for link in _markdown_links(item.replace("|", " ") if item.startswith("|") else item):
                 if ":" in link or link.startswith(("www.", "//")):
                     yield line_target(link, None, place)
                 else:
@@ -100,15 +104,16 @@ def looks_like_json(text: str) -> bool:
     return bool(JSON_START.match(text))
 
 
-def json_targets(text: str, name: str) -> Iterator[Target]:
+def json_targets(text: str, name: str) -> Iterable[Target]:
     """An array of URLs or of objects that have one, or such an object on each line."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(BLANKS)]
-        if not lines[0][1].rstrip(BLANKS + ",").endswith("}"):
-            raise BlocksiftError(f"{name} is JSON that is cut off or damaged: {error}") from error
-        return (_json_line_target(line, f"{name}, line {number}") for number, line in lines)
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(BLANKS + "[]")]
+        targets = [_json_line_target(line, f"{name}, line {number}") for number, line in lines]
+        if sum(not target.invalid for target in targets) < len(targets) * MIN_READABLE_SHARE:
+            raise BlocksiftError(f"{name} is neither JSON nor JSON Lines with URLs: {error}") from error
+        return targets
     entries = enumerate(_json_entries(document, name), 1)
     return (_json_target(entry, f"{name}, entry {number}") for number, entry in entries)
 

@@ -3,7 +3,10 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from blocks.errors import BlocksiftError
 from render.sources.archives.pages import archive_targets
@@ -35,6 +38,7 @@ from render.target import MAX_PAGE_BYTES, Target, distinct
 __all__ = ["html_target", "read_sources", "url_target"]
 
 MAX_LIST_BYTES = 1024 * 1024 * 1024
+READ_BYTES = 1024 * 1024
 WARC_MAGIC = b"WARC/"
 ARCHIVE_SUFFIXES = (*WARC_SUFFIXES, ".wacz")
 # Top-level domains too, but a name that ends in one is likelier a mistyped file.
@@ -49,7 +53,7 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
     try:
         for name in names:
             if name == "-":
-                targets += _stream_targets(sys.stdin.buffer.read(MAX_LIST_BYTES + 1), "standard input")
+                targets += _stream_targets(_read_list(sys.stdin.buffer), "standard input")
             elif _is_url(name):
                 targets.append(source_target(name))
             elif (path := _path(name)).is_dir():
@@ -99,7 +103,13 @@ def _file_targets(path: Path) -> Iterable[Target]:
         if not looks_like_bookmarks(head) and (is_named_as_page(path) or begins_as_page(head)):
             return [saved_target(path)]
     with path.open("rb") as file:
-        return _stream_targets(file.read(MAX_LIST_BYTES + 1), str(path), path.absolute().as_uri())
+        return _stream_targets(_read_list(file), str(path), path.absolute().as_uri())
+
+
+def _read_list(stream: BinaryIO) -> bytes:
+    """Up to just past the limit. One `read` of that size would reserve all of it."""
+    pieces = iter(partial(stream.read, READ_BYTES), b"")
+    return b"".join(islice(pieces, MAX_LIST_BYTES // READ_BYTES + 1))
 
 
 def _stream_targets(data: bytes, name: str, url: str | None = None) -> Iterable[Target]:

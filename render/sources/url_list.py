@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -50,7 +50,7 @@ def list_targets(data: bytes, name: str) -> list[Target]:
     return targets
 
 
-def _text_targets(text: str, name: str) -> Iterator[Target]:
+def _text_targets(text: str, name: str) -> Iterable[Target]:
     lines = text.split("\n")
     if looks_like_bookmarks(text[:HEAD_BYTES].encode()):
         return link_lists.bookmark_targets(lines, name)

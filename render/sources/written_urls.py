@@ -21,9 +21,8 @@ SPACED_PATH = re.compile(r"\S+(?: +(?!\S*://)\S+)* +(?!\S*://)\S*(?:[/=]\S*|\w\.
 # Where a login begins in text that is no valid URL: `name@` after `//`, or `name:` that is not a scheme.
 LOGIN_START = re.compile(r"(?<=//)[^\s/?#:@]*+@|(?<![^\s/])(?!mailto:)[^\s/:]*+:(?!//)")
 # `https://ann:12/34@example.com` is valid, but its host is `ann`, and most of the password has become its path.
-SPLIT_LOGIN = re.compile(
-    r"https?://[^/?#\\]*:[^/?#\\]*+(?!.*[?&]\w+=[^&]*@).+(?<!/)@(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?#]|$)"
-)
+# An @ that begins a path segment, or is in a query's value, or comes before a version or `2x`, is no sign of that.
+SPLIT_LOGIN = re.compile(r"https?://[^/?#\\]*:[^/?#\\]*+(?!.*[?&]\w+=[^&]*@).+(?<!/)@(?!\dx\.|v?\d+(?:\.\d+){0,2}/)")
 
 BLANKS = " \t\r\n\xa0\u3000\ufeff\u200b\u200e\u200f\u202a\u202c\u202f"
 QUOTES = {'"': '"', "'": "'", "<": ">", "`": "`", "“": "”", "‘": "’", "「": "」"}

@@ -180,7 +180,7 @@ def test_stray_lines_never_cost_a_listed_url(read, seed):
     [
         (
             "bookmarks.html",
-            f'<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<H1>Bookmarks</H1>\n<DL><p>\n<DT><A HREF="{A}" ICON="data:,x">A</A>\n'
+            f'<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n<DT><A HREF="{A}" ICON="data:,x">A</A>\n'
             f'<DT><A HREF="javascript:go()">Tool</A><DT><a add_date="1" href="{B.replace(",", "&#44;")}">B</a>\n'
             f'<DT><A HREF="place:sort=8">Recent</A>\n<DT><A HREF="{C}">文章</A></DL>',
         ),
@@ -234,7 +234,7 @@ HAR = json.dumps({"log": {"entries": [{"request": {"url": A, "cookies": [{"value
     [
         (HAR, "a HAR file"),
         (HAR.replace("\n", "").encode("utf-8-sig"), "a HAR file"),
-        (HAR[:-9], "JSON that is cut off"),
+        (HAR[:-9], "neither JSON nor JSON Lines"),
         (json.dumps({"cookies": [{"value": "SECRET"}], "origins": []}), "a browser's saved login"),
         ('{"token": "SECRET"}', "JSON with no `url` field"),
         ("# Netscape HTTP Cookie File\n.example.com\tTRUE\t/\tFALSE\t0\tid\tSECRET", "a file of cookies"),
@@ -245,7 +245,7 @@ HAR = json.dumps({"log": {"entries": [{"request": {"url": A, "cookies": [{"value
         (b"SQLite format 3\x00", "an SQLite database"),
         ('<?xml version="1.0"?>\n<opml version="2.0">', "an OPML list"),
         ('<?xml version="1.0"?>\n<project/>', "XML, but neither"),
-        (b"\x7fELF\x02\x01\x01" + bytes(40), "binary data"),
+        (b"\x7fELF\x02\x01\x01" + bytes(40) + b"x", "binary data"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 26 else "",
 )
@@ -287,6 +287,7 @@ def test_no_password_is_stored_however_the_line_is_broken(read, line, password):
         "https://example.com:8443/lib@1.2.3/a.html",
         "http://localhost:8000/logo@2x.png",
         "http://wiki:8080/@ann.lee",
+        "http://wiki:8080/lib@1.2.3/a.html",
         "http://wiki:8080/find?mail=ann@example.com",
         "https://Example.com/a/../b/%7euser?q=茶#Top",
     ],

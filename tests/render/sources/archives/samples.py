@@ -12,8 +12,9 @@ PAGE = b"<!doctype html><p>A paragraph that is long enough to be worth compressi
 
 
 def record(kind, path, block, warc="", day=1, content_type="application/http; msgtype=response"):
+    url = path if "://" in path else SITE + path
     head = (
-        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <{path if '://' in path else SITE + path}>\r\nWARC-Date: 2024-05-0{day}T00:00:00Z\r\n"
+        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <{url}>\r\nWARC-Date: 2024-05-0{day}T00:00:00Z\r\n"
         f"{warc}Content-Type: {content_type}\r\nContent-Length: {len(block)}\r\n\r\n"
     )
     return head.encode() + block + b"\r\n\r\n"
