@@ -104,13 +104,13 @@ def looks_like_json(text: str) -> bool:
     return bool(JSON_START.match(text))
 
 
-def json_targets(text: str, name: str) -> Iterable[Target]:
+def json_targets(lines: list[str], name: str) -> Iterable[Target]:
     """An array of URLs or of objects that have one, or such an object on each line."""
     try:
-        document = json.loads(text)
+        document = json.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
-        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(BLANKS + "[]")]
-        targets = [_json_line_target(line, f"{name}, line {number}") for number, line in lines]
+        filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(BLANKS + "[]")]
+        targets = [_json_line_target(line, f"{name}, line {number}") for number, line in filled]
         if sum(not target.invalid for target in targets) < len(targets) * MIN_READABLE_SHARE:
             raise BlocksiftError(f"{name} is neither JSON nor JSON Lines with URLs: {error}") from error
         return targets

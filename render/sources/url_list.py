@@ -54,9 +54,9 @@ def _text_targets(text: str, name: str) -> Iterable[Target]:
     lines = text.split("\n")
     if looks_like_bookmarks(text[:HEAD_BYTES].encode()):
         return link_lists.bookmark_targets(lines, name)
-    if link_lists.looks_like_json(text):
-        return link_lists.json_targets(text, name)
     sample = list(islice(_content_lines(lines, 0), SAMPLE_LINES))
+    if link_lists.looks_like_json("".join(line for _, line in sample[:2])):
+        return link_lists.json_targets(["" if COMMENT.match(line) else line for line in lines], name)
     is_markdown = link_lists.is_markdown_list(line for _, line in sample)
     table = None if is_markdown else _named_table(sample)
     if is_markdown or (not table and type_by_name(name) == "text/markdown"):

@@ -186,6 +186,7 @@ def test_stray_lines_never_cost_a_listed_url(read, seed):
         ),
         ("urls.jsonl", f'{{"url": "{A}", "image": "{B}"}}\n\n{{"URL": "{B}"}}\n{json.dumps({"page": C})}\n'),
         ("urls.json", json.dumps([A, B, C], indent=1)),
+        ("urls.json", f"// exported today\n```json\n{json.dumps([A, B, C])}\n```"),
         ("urls.json", f'[\n  "{A}",\n  "{B}",\n  "{C}",\n]'),
         ("urls", json.dumps([{"link": A}, {"link": B}, C])),
         ("urls.json", json.dumps({"name": "Mine", "urls": [A, B, C]})),
