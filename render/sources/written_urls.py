@@ -11,6 +11,8 @@ from render.target import PageError, SavedPage, Target
 
 MAX_URL_LENGTH = 32 * 1024
 
+# Nearly every line of a long list is already as the browser would write it, and parsing it takes three times as long.
+NORMAL_URL = re.compile(r"https?://(?!.*(?:xn--|/\.|%2[eE]))(?:[a-z0-9-]++\.)++[a-z]++/[\w~%&=+,;/?#.-]*+", re.A)
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 BARE_HOST = re.compile(r"(?:\[[0-9a-f:.]+\]|[^/?#:@\\]*)(?=(?::[^/?#@]*)?(?:[/?#]|$))", re.I)
 IP_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+|\[.*\]")
@@ -33,6 +35,8 @@ def url_target(url: str, listed: bool = True, *, site: str | None = None, place:
 
     The row's key stays as it was written, so that users can join it to their list. The request is the browser's form.
     """
+    if len(url) <= MAX_URL_LENGTH and NORMAL_URL.fullmatch(url):
+        return Target(scrub(url), url, site=site, listed=listed)
     try:
         written = with_scheme(unwrap(url))
         return Target(public_url(written), _fetchable(written), site=site, listed=listed)

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocks.errors import BlocksiftError
+from blocks.urls import normalize
 from render.sources import targets as sources
 from render.sources.targets import read_sources, url_target
 
@@ -322,3 +323,10 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_without_being_held(read, 
         assert tracemalloc.get_traced_memory()[1] < 20 << 20
     finally:
         tracemalloc.stop()
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.sampled_from(["a.cn", "1.a", "-.xn--a.cn", "a.0x", "A.cn"]), st.text("aZ2eE_~%&=+,;/?#.-'", max_size=8))
+def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, rest):
+    url = f"https://{host}/{rest}"
+    assert url_target(url).request_url == normalize(url)
