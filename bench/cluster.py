@@ -8,6 +8,7 @@ The pages are archived ones, and Ray listens on loopback only.
 
 import argparse
 import logging
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,9 +18,8 @@ from pathlib import Path
 from statistics import median
 
 from pyarrow.parquet import read_table
-from ray.cluster_utils import Cluster
 
-from blocksift.jobs.cluster.runtime import private_node
+from blocksift.jobs.cluster.connection import LOOPBACK_ONLY, NO_STATISTICS
 from render.sources.targets import read_sources
 from store.cluster.shards import SHARDS, count_pages
 from store.cluster.volume import Volume
@@ -43,20 +43,25 @@ def crawl(archives: list[Path], out: Path, ray: str | None = None) -> float:
 
 def crawl_and_lose_a_node(archives: list[Path], out: Path) -> None:
     total = len(read_sources(archives, logging.warning))
-    with private_node():
-        cluster = Cluster()
-        try:
-            cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
-            doomed = cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1")
-            with subprocess.Popen(command(archives, out, cluster.address)) as job:
-                while (saved := count_pages(Volume(out).names(SHARDS))) < total / 2 and job.poll() is None:
-                    time.sleep(POLL_S)
-                cluster.remove_node(doomed, allow_graceful=False)
-                print(f"Killed a node with {saved} of {total} pages saved.", flush=True)
-            if job.returncode or saved >= total:
-                sys.exit("the job failed, or had fetched everything before the node was killed")
-        finally:
-            cluster.shutdown()
+    os.environ.update(NO_STATISTICS | LOOPBACK_ONLY)
+    from ray.cluster_utils import Cluster  # Ray reads the environment as it is imported
+
+    from blocksift.jobs.cluster.runtime import omit_side_processes
+
+    omit_side_processes()
+    cluster = Cluster()
+    try:
+        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
+        doomed = cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1")
+        with subprocess.Popen(command(archives, out, cluster.address)) as job:
+            while (saved := count_pages(Volume(out).names(SHARDS))) < total / 2 and job.poll() is None:
+                time.sleep(POLL_S)
+            cluster.remove_node(doomed, allow_graceful=False)
+            print(f"Killed a node with {saved} of {total} pages saved.", flush=True)
+        if job.returncode or saved >= total:
+            sys.exit("the job failed, or had fetched everything before the node was killed")
+    finally:
+        cluster.shutdown()
 
 
 def differences(expected: Path, found: Path, table: str) -> int:

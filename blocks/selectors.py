@@ -36,16 +36,15 @@ def mirror_tree(snapshot: Snapshot) -> list[etree._Element]:
     return mirror
 
 
-def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> list[bool | None]:
-    """For each element, what the nearest match at or above it says: True to keep, False to drop. Drop wins a tie."""
+def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> tuple[list[bool | None], set[str]]:
+    """A verdict for each element, and the selectors that match any.
+
+    The verdict is that of the nearest match at or above the element: True to keep, False to drop. Drop wins a tie.
+    """
     mirror = mirror_tree(snapshot)
-    said = {
-        found: verdict
-        for selectors, verdict in ((keep, True), (drop, False))
-        for selector in selectors
-        for found in (compile_selector(selector)(mirror[0]) if mirror else ())
-    }
+    found = {selector: list(compile_selector(selector)(mirror[0]) if mirror else ()) for selector in (*keep, *drop)}
+    said = {element: selector not in drop for selector in (*keep, *drop) for element in found[selector]}
     verdicts: list[bool | None] = []
     for element, copy in zip(snapshot.elements, mirror, strict=True):
         verdicts.append(said.get(copy, verdicts[element.parent] if verdicts else None))
-    return verdicts
+    return verdicts, {selector for selector, elements in found.items() if elements}

@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from blocks.data import Document as Document
     from blocks.data import Image as Image
     from blocks.errors import BlocksiftError as BlocksiftError
+    from blocks.records.data import Item as Item
+    from blocks.records.data import Post as Post
+    from blocksift.api.crawling import crawl as crawl
     from blocksift.api.crawls import Crawl as Crawl
-    from blocksift.api.crawls import crawl as crawl
     from blocksift.api.extraction import AsyncExtractor as AsyncExtractor
-    from blocksift.api.extraction import PageFailure as PageFailure
     from blocksift.api.extraction import extract_async as extract_async
     from blocksift.api.extractor import Extractor as Extractor
     from blocksift.api.extractor import extract as extract
+    from blocksift.api.failure import PageFailure as PageFailure
     from blocksift.jobs.summary import Summary as Summary
     from blocksift.options import Options as Options
     from render.browser.install import find_browser as find_browser
@@ -30,10 +32,12 @@ _HOMES = {
     "Document": "blocks.data",
     "Extractor": "blocksift.api.extractor",
     "Image": "blocks.data",
+    "Item": "blocks.records.data",
     "Options": "blocksift.options",
-    "PageFailure": "blocksift.api.extraction",
+    "PageFailure": "blocksift.api.failure",
+    "Post": "blocks.records.data",
     "Summary": "blocksift.jobs.summary",
-    "crawl": "blocksift.api.crawls",
+    "crawl": "blocksift.api.crawling",
     "extract": "blocksift.api.extractor",
     "extract_async": "blocksift.api.extraction",
     "find_browser": "render.browser.install",

@@ -1,6 +1,9 @@
 """Small pieces of the sentences that the command and the reports write."""
 
+import logging
 import re
+
+logger = logging.getLogger("blocksift")  # where the Python API sends its remarks
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

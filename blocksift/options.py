@@ -1,69 +1,72 @@
-"""The keyword arguments that the Python API and the command share."""
+"""The options, each declared once: the Python keywords and the command's flags are both made from these.
 
-import logging
+Their defaults and ranges belong to the records that they fill, `Choices` and `RenderOptions`.
+"""
+
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypedDict, get_args
+from typing import Annotated, Any, NamedTuple, TypedDict, get_args
 
 from blocks.data import Choices, ImpurityMode, Method
-from blocks.errors import BlocksiftError
-from render.options import RenderOptions
 
 Source = str | os.PathLike[str]
-
-logger = logging.getLogger("blocksift")
-
-RENDER_NAMES = {"timeout": "timeout_s", "delay": "delay_s"}
+Selectors = str | Iterable[str]
 
 
-class Options(TypedDict, total=False):
+class Flag(NamedTuple):
+    """How an option appears on the command line."""
+
+    help: str
+    metavar: str | None = None
+    names: tuple[str, ...] = ()  # if the flag is not spelled like the keyword
+    field: str | None = None  # if the record's field is not spelled like the keyword
+    envvar: str | None = None
+
+
+class ChoiceOptions(TypedDict, total=False):
+    method: Annotated[Method, Flag("What finds the content.")]
+    impurity: Annotated[ImpurityMode, Flag("How what a site repeats inside its content is removed.")]
+    keep: Annotated[Selectors, Flag("Always keep what this CSS selector matches.", "SELECTOR")]
+    drop: Annotated[Selectors, Flag("Always drop what this CSS selector matches.", "SELECTOR")]
+
+
+class PacingOptions(TypedDict, total=False):
+    concurrency: Annotated[int | None, Flag("Pages at once.  [default: fits the machine]", "N")]
+    per_host: Annotated[int, Flag("Pages at once on one host.", "N")]
+    delay: Annotated[
+        float | None,
+        Flag("Time between starts on one host.  [default: 1, or none on loopback]", "SECONDS", field="delay_s"),
+    ]
+
+
+class PageOptions(TypedDict, total=False):
+    scripts: Annotated[bool | None, Flag("Run pages' scripts.  [default: on for live pages, off for saved ones]")]
+    timeout: Annotated[float, Flag("Limit for one page.", "SECONDS", field="timeout_s")]
+    ignore_robots: Annotated[bool, Flag("Fetch pages that robots.txt bars.")]
+    allow_private: Annotated[bool, Flag("Let pages lead to private network addresses.")]
+    proxy: Annotated[str | None, Flag("An http:// or socks5:// proxy.", "URL", envvar="BLOCKSIFT_PROXY")]
+    headers: Annotated[
+        Mapping[str, str], Flag("A header for requests to the listed sites.", "'NAME: VALUE'", ("--header", "-H"))
+    ]
+    storage_state: Annotated[Source | None, Flag("Your own login, as saved by Playwright.", "FILE")]
+
+
+class Options(ChoiceOptions, PacingOptions, PageOptions, total=False):
     """Each has the meaning and the default of the command's flag of the same name."""
 
-    method: Method
-    impurity: ImpurityMode
-    keep: str | Iterable[str]
-    drop: str | Iterable[str]
-    scripts: bool | None
-    timeout: float
-    concurrency: int | None
-    per_host: int
-    delay: float | None
-    ignore_robots: bool
-    allow_private: bool
-    proxy: str | None
-    headers: Mapping[str, str]
-    storage_state: Source | None
 
-
-def split_options(options: Options) -> tuple[Choices, RenderOptions]:
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    if unknown := sorted(options.keys() - Options.__optional_keys__):
-        raise TypeError(f"unknown option {unknown[0]!r}: the options are {', '.join(Options.__annotations__)}")
-    for name, values in (("method", get_args(Method)), ("impurity", get_args(ImpurityMode))):
-        check_choice(name, given.get(name, values[0]), values)
-    for name in ("scripts", "ignore_robots", "allow_private"):
-        check_choice(name, given.get(name, False), (True, False))
-    for name in ("keep", "drop"):
-        selectors = given.get(name, ())
-        given[name] = (selectors,) if isinstance(selectors, str) else tuple(selectors)
-    choices = Choices(**{name: given.pop(name) for name in Choices.__struct_fields__ if name in given})
-    if choices.keep or choices.drop:
-        from blocksift.pipeline.page import check  # brings the analysis, which a crawl otherwise leaves to its workers
-
-        check(choices)
-    return choices, RenderOptions(**{RENDER_NAMES.get(name, name): value for name, value in given.items()})
+def declared(group: type) -> Iterator[tuple[str, Any, Flag]]:
+    """The name, type and flag of each option of a group."""
+    for name, annotation in group.__annotations__.items():
+        kind, flag = get_args(annotation)
+        yield name, kind, flag
 
 
 def as_flags(choices: Choices) -> Iterator[tuple[str, str]]:
-    """The command's flags that give these choices, each with its value."""
+    """The command's flags that turn the default choices into these, each with its value."""
     for name in Choices.__struct_fields__:
         if (value := getattr(choices, name)) != getattr(Choices(), name):
             yield from ((f"--{name}", each) for each in (value if isinstance(value, tuple) else [value]))
-
-
-def check_choice(name: str, value: object, values: tuple[object, ...]) -> None:
-    if value not in values:
-        raise BlocksiftError(f"{name} must be one of {', '.join(map(repr, values))}, not {value!r}")
 
 
 def as_sources(sources: Source | Iterable[Source]) -> Iterable[Source]:

@@ -1,4 +1,4 @@
-"""Finds the next part of a paged article or thread. A crawl joins it to the document, so doubt means None.
+"""Finds the next part of a paged article or thread. A crawl joins it, so a doubtful link is not taken.
 
 The link's address must be this page's own with the page number raised by one, the link must be called "next" or
 bear that number, and the page must not be a listing, whose next page holds other things.
@@ -26,7 +26,7 @@ _SAYS_PAGE = re.compile("page|[页頁]|ページ|seite|página", re.IGNORECASE)
 _NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,3})[页頁]?\W*", re.IGNORECASE)
 _DIGIT = re.compile("[0-9]")
 _MAX_LABEL = 24
-_PAGE_PARAMETER = re.compile(r"page(?:_?(?:no|num|number|index))?|pg|pn|cp|seite|pagina", re.IGNORECASE)
+PAGE_PARAMETER = re.compile(r"page(?:_?(?:no|num|number|index))?|pg|pn|cp|seite|pagina", re.IGNORECASE)
 _OFFSET_PARAMETERS = ("start", "st")
 _TRACKING_PARAMETER = re.compile(r"utm_.*|sid|fbclid|gclid|spm|ref|from|extra")
 _EXTENSION = re.compile(r"(?:\.[a-z]{3,5}|/)$")
@@ -40,7 +40,7 @@ _LISTING_URL = re.compile(
     r"|[?&](?:q|s|query|search|keywords?|cat|tag)=",
     re.IGNORECASE,
 )
-_THREAD_URL = re.compile(r"thread|topic|/t/|[?&]tid=", re.IGNORECASE)
+THREAD_URL = re.compile(r"thread|topic|/t/|[?&]tid=", re.IGNORECASE)
 _LISTING_PATH = re.compile(r"(?:/(?:blog|news|posts|articles|archives?|index|\d{4}(?:/\d\d){0,2}))?")
 _LISTING_TYPE = re.compile("CollectionPage|SearchResultsPage|^Product$|OfferCatalog")
 _THREAD_TYPE = re.compile("DiscussionForumPosting|QAPage")
@@ -122,12 +122,12 @@ def _readings(url: str) -> dict[_Place, _Count]:
     query = frozenset(pair for pair in parse_qsl(parts.query) if not _TRACKING_PARAMETER.fullmatch(pair[0]))
     host, path = parts.netloc.lower().removeprefix("www."), _EXTENSION.sub("", parts.path)
     readings = {(host + path, query): _Count(1, "none")}
-    in_thread = _THREAD_URL.search(url)
+    in_thread = THREAD_URL.search(url)
     for name, value in query:
         if re.fullmatch("[0-9]{1,6}", value):
             rest = query - {(name, value)}
             # Alone, `p` is the id of a post.
-            if _PAGE_PARAMETER.fullmatch(name) or (name == "p" and in_thread and rest):
+            if PAGE_PARAMETER.fullmatch(name) or (name == "p" and in_thread and rest):
                 readings[host + path, rest] = _Count(int(value), "named")
             elif name in _OFFSET_PARAMETERS and in_thread:
                 readings[host + path, rest] = _Count(int(value), "offset")
@@ -143,7 +143,7 @@ def _is_listing(declared: Declared, nodes: list[Node], url: str, dated: bool) ->
     addresses = [("".join(place.partition("/")[1:]), query) for place, query in _readings(url)]
     if any(not query and _LISTING_PATH.fullmatch(path) for path, query in addresses):
         return True
-    if declared.of_type(_THREAD_TYPE) or (_THREAD_URL.search(url) and _DIGIT.search(str(addresses[0]))):
+    if declared.of_type(_THREAD_TYPE) or (THREAD_URL.search(url) and _DIGIT.search(str(addresses[0]))):
         return False
     if declared.of_type(_LISTING_TYPE) and not declared.works:
         return True

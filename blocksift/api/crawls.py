@@ -1,17 +1,15 @@
-"""Crawling from Python, and a crawl's tables as DataFrames."""
+"""A crawl's tables as DataFrames, and its export."""
 
-import os
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Unpack, get_args
+from typing import TYPE_CHECKING, get_args
 
-from blocks.errors import BlocksiftError
 from blocksift.jobs.summary import Summary
-from blocksift.options import Options, Source, as_sources, check_choice, logger, split_options
+from blocksift.messages import logger
+from blocksift.options import Source
+from blocksift.settings import check_choice
 from store.database import query
 from store.export import formats
-from store.location import Location, locate
+from store.location import locate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,59 +54,9 @@ class Crawl:
         where: str | None = None,
         dedupe: formats.Dedupe | None = None,
         shard_mb: float = formats.SHARD_MB,
+        replace: bool = False,
     ) -> int:
         """Does what `blocksift export` does, and returns the number of documents."""
         check_choice("format", format, get_args(formats.Format))
         check_choice("dedupe", dedupe, (*get_args(formats.Dedupe), None))
-        return formats.export(locate(self.db), locate(out), format, where, dedupe, shard_mb, logger.warning)
-
-
-class _Logged:
-    def note(self, message: str) -> None:
-        logger.warning(message)
-
-    def begin(self, phase: str, total: int) -> None:
-        logger.info("%s: %d", phase, total)
-
-    def advance(self) -> None:
-        """A line for each page would drown the log."""
-
-
-def crawl(
-    sources: Source | Iterable[Source],
-    db: Source = "crawl.duckdb",
-    out: Source | None = None,
-    *,
-    ray: str | None = None,
-    retry_failed: bool = False,
-    refresh: bool = False,
-    **options: Unpack[Options],
-) -> Crawl:
-    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given, which `ray` requires."""
-    from blocksift.jobs.dispatch import run_anywhere  # reading a crawl needs none of it
-
-    path = Path(db).expanduser().absolute()
-    folder = None if out is None else _absolute(locate(out))
-    choices, render_options = split_options(options)
-    summary = run_anywhere(
-        [_checked(source) for source in as_sources(sources)],
-        path,
-        folder,
-        ray,
-        choices,
-        render_options,
-        _Logged(),
-        retry_failed=retry_failed,
-        refresh=refresh,
-    )
-    return Crawl(str(folder) if ray else path, summary)
-
-
-def _checked(source: Source) -> Source:
-    if not isinstance(source, str | os.PathLike):
-        raise BlocksiftError(f"{source!r} is neither a URL nor a path; dropna() leaves out a column's empty cells")
-    return source
-
-
-def _absolute(location: Location) -> Location:
-    return location.absolute() if isinstance(location, Path) else location
+        return formats.export(locate(self.db), locate(out), format, where, dedupe, shard_mb, logger.warning, replace)

@@ -6,47 +6,48 @@ from collections.abc import AsyncGenerator, Iterable
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import msgspec
 
-from blocks.data import Capture, Document, Outcome, Status
+from blocks.data import Capture, Document
 from blocks.errors import BlocksiftError
-from blocks.lessons import Impurity
-from blocksift.options import Options, Source, as_sources, logger, split_options
-from blocksift.pipeline import stages
-from blocksift.pipeline.flow import joined, results
-from blocksift.pipeline.workers import WorkerDied, Workers
+from blocks.metadata.parts import page_key
+from blocksift.api.failure import PageFailure
+from blocksift.messages import logger
+from blocksift.options import Options, Source, as_sources
+from blocksift.pipeline.flow import page_result, results
+from blocksift.pipeline.workers import Workers
+from blocksift.settings import SelectorUse, read_options
 from render.renderer import Renderer
 from render.sources.feeds import expand, source_target
 from render.sources.saved import is_named_as_page
 from render.sources.targets import html_target, read_sources
 from render.target import Target
+from render.visit.open_page import capture_page_async
 
+if TYPE_CHECKING:
+    from blocksift.api.documents import DocumentMaker, Extracted
 
-class PageFailure(BlocksiftError):
-    """A page that gave no document. `extract` raises it, and `extract_many` yields it."""
-
-    def __init__(self, url: str, status: Status, error: str | None = None, http_status: int | None = None) -> None:
-        super().__init__(url, status, error, http_status)
-        self.url, self.status, self.error, self.http_status = url, status, error, http_status
-
-    def __str__(self) -> str:
-        return f"{self.url}: {self.status}" + (f" ({self.error})" if self.error else "")
+INHERITED = "this extractor's browser belongs to the process that forked this one: make an extractor in each process"
 
 
 class AsyncExtractor:
-    """Keeps one browser for many pages. With `db`, the impurities that this crawl learned are removed from them."""
+    """Keeps one browser for many pages. With `db`, that crawl's choices and impurities are applied to them."""
 
     def __init__(self, db: Source | None = None, **options: Unpack[Options]) -> None:
-        self._choices, self._options = split_options(options)
-        self._db = None if db is None else Path(db).expanduser().absolute()
-        self._impurities: dict[str, list[Impurity]] = {}
+        self._settings = read_options(options)
+        self._learned = None
+        if db is not None:
+            from blocksift.api.learned import Learned  # imports DuckDB, which nothing else here needs
+
+            self._learned = Learned(Path(db).expanduser().absolute())
+        self._selectors = SelectorUse()
+        self._maker: DocumentMaker | None = None
         self._renderer: Renderer | None = None
         self._workers: Workers | None = None
         self._resources = AsyncExitStack()
-        if self._db:
-            self._learned("")  # a wrong path is reported before any page is fetched
+        self._pid = 0  # of the process that started the renderer
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,20 +57,23 @@ class AsyncExtractor:
 
     async def close(self) -> None:
         """Ends the browser and the workers. Another call would start new ones."""
+        if self._is_inherited():
+            return
         self._renderer = self._workers = None
         await self._resources.aclose()
+        for remark in self._selectors.remarks(self._settings):
+            logger.warning("%s", remark)
+        self._selectors.clear()
 
     async def extract(
         self, url: Source | None = None, *, html: str | bytes | None = None, page: Any = None, site: str | None = None
     ) -> Document:
-        """The document of a URL, a saved page's path, some `html` (from `url`), or a Playwright `page` as it is now.
+        """The document of a URL, a saved page's `Path`, some `html` (from `url`), or a Playwright `page` as it is now.
 
         `site` names the site whose impurities apply, if it is not the page's own. Raises `PageFailure`.
         """
         if page is None:
             return await self.extract_target(replace(_one_target(url, html), site=site))
-        from render.visit.open_page import capture_page_async
-
         check_page_alone(url, html)
         return await self.extract_capture(await capture_page_async(page), site)
 
@@ -79,65 +83,56 @@ class AsyncExtractor:
 
     async def extract_target(self, target: Target) -> Document:
         renderer = await self._started()
-        warming = asyncio.get_running_loop().run_in_executor(None, stages.warm_up)
+        loading = asyncio.get_running_loop().run_in_executor(None, self._load_maker)
         capture = await renderer.capture(target)
-        await warming
-        return _raised(await joined(renderer, capture, self._in_thread, live=bool(target.request_url)))
+        maker = await loading
+        return _raised(await page_result(renderer, capture, maker.in_thread, live=bool(target.request_url)))
 
     async def extract_capture(self, capture: Capture, site: str | None) -> Document:
-        return _raised((await self._in_thread(msgspec.structs.replace(capture, site=site)))[0])
+        maker = await asyncio.to_thread(self._load_maker)
+        result, _ = await maker.in_thread(msgspec.structs.replace(capture, site=site))
+        return _raised(result)
 
     async def _stream(self, targets: list[Target]) -> AsyncGenerator[Document | PageFailure, None]:
         renderer = await self._started()
         if self._workers is None:
             self._workers = Workers()
             self._resources.callback(self._workers.close)
-        workers = self._workers
-        warming = asyncio.wrap_future(workers.submit(stages.warm_up))
+        loading = asyncio.get_running_loop().run_in_executor(None, self._load_maker, workers := self._workers)
         feeds = [target for target in targets if target.maybe_feed]
         pages = [target for target in targets if not target.maybe_feed] + await expand(feeds, renderer.download)
+        listed = {page_key(page.url) for page in pages if page.request_url}
 
-        async def in_worker(capture: Capture) -> tuple[Document | PageFailure, stages.Trail]:
-            await asyncio.shield(warming)
-            try:
-                outcome = await asyncio.wrap_future(workers.submit(stages.sift, capture, self._choices))
-            except WorkerDied as death:
-                outcome = stages.crashed(capture, str(death))
-            return await asyncio.to_thread(self._cleaned, outcome)
+        async def in_worker(capture: Capture) -> "Extracted":
+            return await (await asyncio.shield(loading)).in_worker(workers, capture)
 
         try:
-            async with aclosing(results(renderer, pages, in_worker)) as stream:
+            async with aclosing(results(renderer, pages, in_worker, stop_at=listed)) as stream:
                 async for result in stream:
                     yield result
         finally:
-            warming.cancel()
+            loading.cancel()
 
     async def _started(self) -> Renderer:
+        if self._is_inherited():
+            raise BlocksiftError(INHERITED)
         if self._renderer is None:
-            self._renderer = await self._resources.enter_async_context(Renderer(self._options, logger.warning))
+            self._pid = os.getpid()
+            self._renderer = await self._resources.enter_async_context(Renderer(self._settings.render, logger.warning))
         return self._renderer
 
-    async def _in_thread(self, capture: Capture) -> tuple[Document | PageFailure, stages.Trail]:
-        """For one page, starting a process would cost more than the analysis."""
-        return await asyncio.to_thread(lambda: self._cleaned(stages.sift(capture, self._choices)))
+    def _is_inherited(self) -> bool:
+        return self._renderer is not None and self._pid != os.getpid()
 
-    def _cleaned(self, outcome: Outcome) -> tuple[Document | PageFailure, stages.Trail]:
-        trail = stages.trail(outcome)
-        if self._db and outcome.document:
-            learned = self._learned(outcome.document.site)
-            if outcome.capture.site and not learned:
-                logger.warning("%s has no impurities of a site named %r", self._db, outcome.capture.site)
-            outcome = stages.without_impurities(outcome, self._choices, learned)
-        capture = outcome.capture
-        return outcome.document or PageFailure(capture.url, outcome.status, outcome.error, capture.http_status), trail
+    def _load_maker(self, workers: Workers | None = None) -> "DocumentMaker":
+        """Runs on a thread, so that the analysis is imported and loaded while the browser starts."""
+        from blocksift.api.documents import DocumentMaker
 
-    def _learned(self, site: str) -> list[Impurity]:
-        from store.database.lessons import read_impurities  # brings DuckDB
-
-        assert self._db
-        if site not in self._impurities:
-            self._impurities[site] = read_impurities(self._db, site, logger.warning)
-        return self._impurities[site]
+        if self._maker is None:
+            choices = self._settings.choices(self._learned.choices if self._learned else None)
+            self._maker = DocumentMaker(choices, self._learned, self._selectors)
+        self._maker.prepare(workers)
+        return self._maker
 
 
 async def extract_async(
@@ -172,14 +167,16 @@ def _one_target(url: Source | None, html: str | bytes | None) -> Target:
         raise TypeError("give a url, html or a Playwright page")
     if isinstance(url, str) and url.lstrip().startswith("<") and "</" in url:
         raise BlocksiftError("that looks like HTML and not like a URL: pass it as html=")
+    if isinstance(url, str) and "://" not in url and is_named_as_page(Path(url)) and source_target(url).invalid:
+        raise BlocksiftError(f"{url!r} is not a URL: a saved page is given as Path({url!r})")
     return only_target(url, _targets(url))
 
 
 def _targets(source: Source) -> list[Target]:
-    """Strings often come from the web, so one opens a local file only if it is named as a saved page."""
-    if isinstance(source, str) and ("://" in source or not is_named_as_page(Path(source))):
+    """A string is a URL and never a file, as strings often come from the web. A path is never anything but a file."""
+    if isinstance(source, str):
         return [source_target(source)]
-    return read_sources([source], logger.warning)
+    return read_sources([Path(source).expanduser().absolute()], logger.warning)
 
 
 def _many_targets(source: Source) -> list[Target]:

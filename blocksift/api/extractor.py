@@ -2,26 +2,31 @@
 
 import atexit
 import inspect
+import os
 import threading
 from collections.abc import AsyncGenerator, Generator, Iterable
 from typing import Any, Self, Unpack
 
 from blocks.data import Document
-from blocksift.api.extraction import AsyncExtractor, PageFailure, check_page_alone
+from blocks.errors import BlocksiftError
+from blocksift.api.extraction import INHERITED, AsyncExtractor, check_page_alone
+from blocksift.api.failure import PageFailure
 from blocksift.loop import LoopThread
 from blocksift.options import Options, Source
+from render.visit.open_page import capture_page
 
 Results = AsyncGenerator[Document | PageFailure, None]
 
 
 class Extractor:
-    """Keeps one browser for many pages. With `db`, the impurities that this crawl learned are removed from them."""
+    """Keeps one browser for many pages. With `db`, that crawl's choices and impurities are applied to them."""
 
     def __init__(self, db: Source | None = None, **options: Unpack[Options]) -> None:
         self._extractor = AsyncExtractor(db, **options)
         self._loop: LoopThread | None = None
         self._streams: set[Results] = set()
         self._lock = threading.Lock()
+        self._pid = 0  # of the process that started the loop
 
     def __enter__(self) -> Self:
         return self
@@ -32,14 +37,12 @@ class Extractor:
     def extract(
         self, url: Source | None = None, *, html: str | bytes | None = None, page: Any = None, site: str | None = None
     ) -> Document:
-        """The document of a URL, a saved page's path, some `html` (from `url`), or a Playwright `page` as it is now.
+        """The document of a URL, a saved page's `Path`, some `html` (from `url`), or a Playwright `page` as it is now.
 
         `site` names the site whose impurities apply, if it is not the page's own. Raises `PageFailure`.
         """
         if page is None:
             return self._started().run(self._extractor.extract(url, html=html, site=site))
-        from render.visit.open_page import capture_page
-
         check_page_alone(url, html)
         if inspect.iscoroutinefunction(page.title):
             raise TypeError("that page is from Playwright's async API: await blocksift.extract_async(page=page)")
@@ -52,6 +55,8 @@ class Extractor:
 
     def close(self) -> None:
         """Ends the browser and the workers. This also happens when the program ends."""
+        if self._is_inherited():
+            return
         with self._lock:
             loop, self._loop = self._loop, None
         if loop is None:
@@ -66,15 +71,24 @@ class Extractor:
             loop.close()
 
     def _started(self) -> LoopThread:
+        if self._is_inherited():
+            raise BlocksiftError(INHERITED)
         with self._lock:
             if self._loop is None:
+                self._pid = os.getpid()
                 self._loop = LoopThread()
                 atexit.register(self.close)
             return self._loop
 
+    def _is_inherited(self) -> bool:
+        """A forked process has a copy of this object, but not the thread that runs its loop."""
+        return self._loop is not None and self._pid != os.getpid()
+
     def _drain(self, loop: LoopThread, stream: Results) -> Generator[Document | PageFailure, None, None]:
         self._streams.add(stream)
         while self._loop is loop:
+            if self._is_inherited():
+                raise BlocksiftError(INHERITED)
             result = loop.run(_next(stream))
             if result is None:
                 self._streams.discard(stream)

@@ -1,25 +1,23 @@
-"""The `blocksift` command. Each subcommand imports what it needs, so that help and small jobs start at once."""
+"""The subcommands. Each imports its large libraries when it runs, so that help and small jobs start at once."""
 
-import gc
-import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
+from blocks.errors import BlocksiftError
 from blocksift import __version__
 from blocksift.cli import flags
-from blocksift.installation import find_clash
-from blocksift.pipeline.imports import forgo_pandas
+from blocksift.cli.terminal import describe, progress_on_stderr, say
+from blocksift.messages import counted
+from blocksift.settings import Settings, read_options
+from store.location import Location
 
 if TYPE_CHECKING:
-    from blocks.data import Choices, Document
-    from render.options import RenderOptions
     from store.export.formats import Dedupe, Format
-    from store.location import Location
 
 SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
 
@@ -41,25 +39,30 @@ def cli() -> None:
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("--db", metavar="FILE", type=flags.PATH, default="crawl.duckdb", help="The database to add to.")
 @flags.out
+@flags.replace
 @click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
 @flags.choosing
-@click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that are not ok.")
+@click.option("--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs.")
+@click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that failed or were read in part.")
 @click.option("--refresh", is_flag=True, help="Fetch again all the listed pages.")
 @flags.pacing
 @flags.rendering
 def crawl(
     sources: tuple[str, ...],
     db: Path,
-    out: "Location",
+    out: Location,
     ray: str | None,
     retry_failed: bool,
     refresh: bool,
+    defaults: bool,
+    replace: bool,
     **options: Any,
 ) -> None:
     """Render pages into a database and a Parquet dataset.
 
     A SOURCE is a URL, a list of URLs (text or CSV; - is standard input), a sitemap or feed, a WARC file, a saved page
     or a folder of them. Stored pages are not fetched again, so the same command resumes a crawl or rescores it.
+    The method, the impurity mode and the selectors stay in force until they are changed, or reset by --defaults.
 
     \b
     Examples:
@@ -71,20 +74,19 @@ def crawl(
         raise click.UsageError("Missing argument 'SOURCE...'.")
     if ray and click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE:
         raise click.UsageError("--ray keeps no database: name the dataset with --out, and leave out --db")
-    choices, render_options = split(options)
-    from blocksift.cli.terminal import describe, progress_on_stderr
-    from blocksift.jobs.dispatch import run_anywhere
+    settings = _settings(options)
+    from blocksift.jobs.job import Job, run_crawl
 
     try:
         with progress_on_stderr() as progress:
-            summary = run_anywhere(
-                sources, db, out, ray, choices, render_options, progress, retry_failed=retry_failed, refresh=refresh
+            summary = run_crawl(
+                Job(sources, settings, db, out, ray, retry_failed, refresh, defaults, replace), progress
             )
     except KeyboardInterrupt:
         raise click.ClickException("interrupted: finished pages are safe, and the same command resumes") from None
     for line in describe(summary):
         say(line)
-    if not summary.statuses.get("ok"):
+    if not summary.statuses.keys() & {"ok", "joined"}:
         raise click.ClickException("no page gave a document")
 
 
@@ -97,7 +99,7 @@ def crawl(
     default="markdown",
     help="What to print.",
 )
-@click.option("--db", metavar="FILE|DATASET", type=flags.PATH, help="Remove the impurities that this crawl learned.")
+@click.option("--db", metavar="FILE|DATASET", type=flags.PATH, help="Apply this crawl's choices and impurities.")
 @click.option("--url", metavar="URL", help="The address that a saved page came from, for its links and its site.")
 @click.option("--site", metavar="NAME", help="The site whose impurities apply.  [default: the page's own]")
 @flags.choosing
@@ -114,31 +116,10 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     """
     if url and "://" in source:
         raise click.UsageError("--url names the address of a saved page: give a FILE, or leave it out")
-    forgo_pandas()
-    split(options)
-    import asyncio
-    from dataclasses import replace
+    _settings(options)
+    from blocksift.cli.extracting import extract_page, formatted
 
-    import msgspec
-
-    from blocksift.api.extraction import AsyncExtractor, only_target
-    from render.sources.targets import html_target, read_sources
-
-    if source == "-" or url:
-        try:
-            with click.open_file(source, "rb") as file:
-                target = html_target(file.read(), url)
-        except OSError as error:
-            raise click.ClickException(f"cannot read {source}: {error.strerror}") from error
-    else:
-        target = only_target(source, read_sources([source], say))
-
-    async def run() -> "Document":
-        async with AsyncExtractor(db, **options) as extractor:
-            return await extractor.extract_target(replace(target, site=site))
-
-    document = asyncio.run(run())
-    text = msgspec.json.encode(document).decode() if form == "json" else getattr(document, form)
+    text = formatted(extract_page(source, url, site, db, options), form)
     sys.stdout.write(text.rstrip("\n") + "\n")
 
 
@@ -148,8 +129,7 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
 @click.option("--db", metavar="FILE", type=flags.PATH, help="Show the page as this crawl has it, with no new fetch.")
 @flags.choosing
 @flags.rendering
-@click.pass_context
-def inspect(context: click.Context, /, source: str, output: Path, db: Path | None, **options: Any) -> None:
+def inspect(source: str, output: Path, db: Path | None, **options: Any) -> None:
     """Write an HTML file that shows why each block of a page was kept or dropped.
 
     With --db, the choices are the crawl's own; --keep, --drop and --impurity then try others, and change nothing.
@@ -159,23 +139,18 @@ def inspect(context: click.Context, /, source: str, output: Path, db: Path | Non
       blocksift inspect https://example.com/article -o page.html
       blocksift inspect https://example.com/article --db crawl.duckdb
     """
-    forgo_pandas()
-    choices, render_options = split(options)
+    settings = _settings(options)
     from blocksift.reports import files, inspector, subjects
 
     files.check_replaceable(output)
-    if db:
-        given = [name for name in options if context.get_parameter_source(name) is ParameterSource.COMMANDLINE]
-        subject = subjects.from_store(source, db, {name: options[name] for name in given}, say)
-    else:
-        subject = subjects.from_browser(source, choices, render_options, say)
+    subject = subjects.from_store(source, db, settings, say) if db else subjects.from_browser(source, settings, say)
     files.save(inspector.inspector_html(subject), output)
 
 
 @cli.command()
 @flags.stored
 @flags.output("run.html")
-def report(db: "Location", output: Path) -> None:
+def report(db: Location, output: Path) -> None:
     """Write an HTML file that sums up a crawl, finished or not.
 
     \b
@@ -198,7 +173,7 @@ def report(db: "Location", output: Path) -> None:
     type=click.Choice(["table", "csv", "json", "jsonl"]),
     help="How to print the result.  [default: table on a terminal, otherwise csv]",
 )
-def sql(query: str, db: "Location", form: str | None) -> None:
+def sql(query: str, db: Location, form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
     A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities,
@@ -222,6 +197,7 @@ def sql(query: str, db: "Location", form: str | None) -> None:
 @cli.command()
 @flags.stored
 @flags.out
+@flags.replace
 @click.option(
     "--format", "form", type=click.Choice(["parquet", "jsonl", "markdown"]), default="parquet", help="What to write."
 )
@@ -231,7 +207,13 @@ def sql(query: str, db: "Location", form: str | None) -> None:
     "--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), default=256, help="A file's size."
 )
 def export(
-    db: "Location", out: "Location", form: "Format", where: str | None, dedupe: "Dedupe | None", shard_mb: float
+    db: Location,
+    out: Location,
+    form: "Format",
+    where: str | None,
+    dedupe: "Dedupe | None",
+    shard_mb: float,
+    replace: bool,
 ) -> None:
     """Write a crawl's documents as Parquet, JSON Lines or Markdown files.
 
@@ -240,10 +222,9 @@ def export(
       blocksift export --out clean --where "confidence > 0.8" --dedupe near
       blocksift export --format markdown --out archive
     """
-    from blocksift.messages import counted
     from store.export.formats import export
 
-    count = export(db, out, form, where, dedupe, shard_mb, say)
+    count = export(db, out, form, where, dedupe, shard_mb, say, replace)
     say(f"{counted(count, 'document')} in {out if form == 'parquet' else Path(str(out), form)}")
 
 
@@ -260,57 +241,8 @@ def install() -> None:
     click.echo(install_browser(say))
 
 
-def say(message: str) -> None:
-    """One line on standard error. It may quote a page, whose control characters must not reach a terminal."""
-    from blocksift.messages import printable
-
-    click.echo(printable(message), err=True)
-
-
-def split(options: Any) -> tuple["Choices", "RenderOptions"]:
-    from blocks.errors import BlocksiftError
-    from blocksift.options import split_options
-
+def _settings(options: dict[str, Any]) -> Settings:
     try:
-        return split_options(options)
+        return read_options(options)
     except BlocksiftError as error:
         raise click.UsageError(str(error)) from error
-
-
-def main(command: str | None = None) -> NoReturn:
-    """Runs the whole tool, or one of its commands as if that were the program."""
-    if clash := find_clash():
-        sys.exit(f"error: {clash}")
-    from blocks.errors import BlocksiftError
-
-    signal.signal(signal.SIGTERM, _interrupt)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core, for nothing
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        (cli.commands[command] if command else cli).main(standalone_mode=False)
-        sys.stdout.flush()
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
-        _fail("interrupted")
-    except (BlocksiftError, OSError, UnicodeError) as error:
-        if isinstance(error, BrokenPipeError) or isinstance(error.__cause__, BrokenPipeError):
-            os._exit(0)  # the reader has all that it wants
-        _fail(str(error))
-    gc.freeze()  # Python would spend a tenth of a second on collecting what is about to vanish
-    sys.exit(0)
-
-
-def _interrupt(number: int, frame: object) -> None:
-    """Ends on SIGTERM as on Ctrl-C, through asyncio's handler while that is installed."""
-    handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(number, None)
-
-
-def _fail(message: str, status: int = 1) -> NoReturn:
-    say(f"error: {message}")
-    sys.exit(status)

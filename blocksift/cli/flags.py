@@ -1,18 +1,19 @@
-"""The flags that several commands share. Their names are those of `blocksift.Options`."""
+"""The flags that several commands share. Those of `blocksift.Options` are made from their declarations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
 
-if TYPE_CHECKING:
-    from store.location import Location
+from blocks.data import Choices
+from blocksift.options import ChoiceOptions, Flag, PacingOptions, PageOptions, Selectors, Source, declared
+from render.options import RenderOptions
+from store.location import Location, locate
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
-AT_LEAST_ONE = click.IntRange(min=1)
 
 
 def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -25,77 +26,54 @@ def _switch(context: click.Context, parameter: click.Parameter, value: str | Non
     return None if value is None else value == "on"
 
 
-def located(context: click.Context, parameter: click.Parameter, name: str) -> "Location":
-    from store.location import locate
+def _if_any(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    return values or None
 
+
+def located(context: click.Context, parameter: click.Parameter, name: str) -> Location:
     return locate(name)
 
 
-def _together(*flags: Callable[[Any], Any]) -> Callable[[Command], Command]:
+# How an option of each type is read. A flag that is left out gives None, which counts as not given.
+_READERS: dict[object, dict[str, Any]] = {
+    bool: {"is_flag": True},
+    bool | None: {"type": click.Choice(["on", "off"]), "callback": _switch},
+    int: {"type": int},
+    int | None: {"type": int},
+    float: {"type": float},
+    float | None: {"type": float},
+    str | None: {},
+    Selectors: {"multiple": True, "callback": _if_any},
+    Mapping[str, str]: {"multiple": True, "callback": _headers},
+    Source | None: {"type": click.Path(exists=True, dir_okay=False)},
+}
+
+
+def _option(name: str, kind: Any, flag: Flag, default: object) -> Callable[[Command], Command]:
+    reader = {"type": click.Choice(get_args(kind))} if get_origin(kind) is Literal else _READERS[kind]
+    return click.option(
+        *flag.names or [f"--{name.replace('_', '-')}"],
+        name,
+        metavar=flag.metavar,
+        help=f"{flag.help}  [default: {default}]" if default else flag.help,
+        envvar=flag.envvar,
+        show_envvar=True,
+        **reader,
+    )
+
+
+def _flags(group: type, defaults: Choices | RenderOptions) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
-        for flag in reversed(flags):
-            command = flag(command)
+        for name, kind, flag in reversed(list(declared(group))):
+            command = _option(name, kind, flag, getattr(defaults, flag.field or name))(command)
         return command
 
     return decorate
 
 
-choosing = _together(
-    click.option(
-        "--method", type=click.Choice(["model", "density", "visual"]), default="model", help="What finds the content."
-    ),
-    click.option(
-        "--impurity",
-        type=click.Choice(["guarded", "literal", "off"]),
-        default="guarded",
-        help="How what a site repeats inside its content is removed.",
-    ),
-    click.option("--keep", metavar="SELECTOR", multiple=True, help="Always keep what this CSS selector matches."),
-    click.option("--drop", metavar="SELECTOR", multiple=True, help="Always drop what this CSS selector matches."),
-)
-
-rendering = _together(
-    click.option(
-        "--scripts",
-        type=click.Choice(["on", "off"]),
-        callback=_switch,
-        help="Run pages' scripts.  [default: on for live pages, off for saved ones]",
-    ),
-    click.option(
-        "--timeout", metavar="SECONDS", type=click.FloatRange(0, min_open=True), default=30, help="Limit for one page."
-    ),
-    click.option("--ignore-robots", is_flag=True, help="Fetch pages that robots.txt bars."),
-    click.option("--allow-private", is_flag=True, help="Let pages lead to private network addresses."),
-    click.option(
-        "--proxy", metavar="URL", envvar="BLOCKSIFT_PROXY", show_envvar=True, help="An http:// or socks5:// proxy."
-    ),
-    click.option(
-        "--header",
-        "-H",
-        "headers",
-        metavar="'NAME: VALUE'",
-        multiple=True,
-        callback=_headers,
-        help="A header for requests to the listed sites.",
-    ),
-    click.option(
-        "--storage-state",
-        metavar="FILE",
-        type=click.Path(exists=True, dir_okay=False),
-        help="Your own login, as saved by Playwright.",
-    ),
-)
-
-pacing = _together(
-    click.option("--concurrency", metavar="N", type=AT_LEAST_ONE, help="Pages at once.  [default: fits the machine]"),
-    click.option("--per-host", metavar="N", type=AT_LEAST_ONE, default=2, help="Pages at once on one host."),
-    click.option(
-        "--delay",
-        metavar="SECONDS",
-        type=click.FloatRange(0),
-        help="Time between starts on one host.  [default: 1, or none on loopback]",
-    ),
-)
+choosing = _flags(ChoiceOptions, Choices())
+pacing = _flags(PacingOptions, RenderOptions())
+rendering = _flags(PageOptions, RenderOptions())
 
 stored = click.option(
     "--db",
@@ -105,6 +83,7 @@ stored = click.option(
     help="A crawl's database, or a dataset's folder or URI.",
 )
 out = click.option("--out", metavar="FOLDER", callback=located, default="dataset", help="Where the export goes.")
+replace = click.option("--replace", is_flag=True, help="Write over a dataset that another database wrote.")
 
 
 def output(default: str) -> Callable[[Command], Command]:

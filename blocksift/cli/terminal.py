@@ -18,7 +18,12 @@ REMEDIES = {
     "robots": "robots.txt barred {}; --ignore-robots fetches such pages, where you have the right to.",
     "refused": "{} led to a private address; --allow-private permits that.",
 }
-PASSING = ("timeout", "network_error", "crashed", "http_error")
+MAY_PASS = ("timeout", "network_error", "crashed", "http_error")
+
+
+def say(message: str) -> None:
+    """One line on standard error. It may quote a page, whose control characters must not reach a terminal."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def describe(summary: Summary) -> Iterator[str]:
@@ -26,15 +31,19 @@ def describe(summary: Summary) -> Iterator[str]:
     yield f"{counted(sum(summary.statuses.values()), 'page')}: {statuses or 'none'}"
     yield f"Fetched {counted(summary.fetched, 'page')} in {summary.seconds:.1f} s."
     if summary.kept_earlier:
-        yield f"{counted(summary.kept_earlier, 'page')} failed this time, and kept the earlier capture."
+        yield f"{counted(summary.kept_earlier, 'page')} gave a worse capture this time, and kept the earlier one."
     for status, count in summary.statuses.items():
         if status in REMEDIES:
             yield REMEDIES[status].format(counted(count, "page"))
-    if any(status in PASSING for status in summary.statuses):
+    if any(status in MAY_PASS for status in summary.statuses):
         yield "--retry-failed tries the failed pages again."
-    if summary.statuses.keys() - {"ok"}:
-        query = "SELECT url, status, error FROM pages WHERE status <> 'ok'"
-        yield f'For the causes: blocksift sql --db {shlex.quote(str(summary.db))} "{query}"'
+    sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
+    if summary.statuses.keys() - {"ok", "joined"}:
+        yield f"For the causes: {sql} \"SELECT url, status, error FROM pages WHERE status <> 'ok'\""
+    if summary.incomplete:
+        retry = f"; --retry-failed tries {summary.may_mend:,} of them again" if summary.may_mend else ""
+        yield f"{counted(summary.incomplete, 'document')} may be incomplete{retry}."
+        yield f'For the reasons: {sql} "SELECT url, incomplete FROM documents WHERE incomplete IS NOT NULL"'
     learned = counted(summary.impurities, "impurity", "impurities")
     exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"
     yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}{exported}"
@@ -45,7 +54,7 @@ def progress_on_stderr() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _Lines()
         return
-    from rich import progress
+    from rich import progress  # slow to import, and of no use in a pipe
     from rich.console import Console
 
     columns = (
@@ -81,7 +90,7 @@ class _Lines:
         self.begin("", 0)
 
     def note(self, message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
+        say(message)
 
     def begin(self, phase: str, total: int) -> None:
         self._phase, self._total, self._done, self._told_at = phase, total, 0, time.monotonic()

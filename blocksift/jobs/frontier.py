@@ -1,26 +1,32 @@
-"""Which of the listed pages a run has to fetch."""
+"""The pages that a run has still to fetch. More can be added at any time until the last one is finished."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterable, Mapping
+from dataclasses import dataclass
 
-from blocks.data import Status
+from blocks.incomplete import MAY_MEND
 from render.options import RenderOptions
 from render.target import Target
+from store.data import KnownPage
 from store.schema import page_id
 
-Standing = Mapping[int, tuple[Status, str | None, str | None]]  # page id -> status, grouping, round
+SUCCEEDED = ("ok", "joined")
 
 
-@dataclass
-class Agenda:
-    stored: Standing
-    finished_runs: int
+def may_mend(page: KnownPage) -> bool:
+    """Whether the page's document lacks text that another fetch might bring."""
+    return bool(re.search(MAY_MEND, page.incomplete or ""))
+
+
+@dataclass(frozen=True)
+class RefetchPolicy:
+    """Which stored pages are fetched again."""
+
     options: RenderOptions
     retry_failed: bool = False
     refresh: bool = False
-    listed: dict[int, str | None] = field(default_factory=dict)  # page id -> the list's grouping
-    superseded: list[int] = field(default_factory=list)  # the rows of feeds that once failed, and now were read
+    finished_runs: int = 0
 
     @property
     def round(self) -> str | None:
@@ -28,32 +34,71 @@ class Agenda:
         kind = "refresh" if self.refresh else "retry" if self.retry_failed else None
         return kind and f"{kind} {self.finished_runs + 1}"
 
-    def due(self, targets: Iterable[Target]) -> list[Target]:
-        """Notes the targets as listed, and returns those to fetch."""
-        due = []
+    def is_due(self, target: Target, page: KnownPage) -> bool:
+        if (page.status == "robots" and self.options.ignore_robots) or (
+            page.status == "refused" and self.options.allow_private
+        ):
+            return True
+        if target.archived_at and target.archived_at != page.fetched_at:
+            # An older copy can only be the better one where the stored copy is a failure or lacks text.
+            newer = page.fetched_at is None or target.archived_at > page.fetched_at
+            if newer or page.status not in SUCCEEDED or page.incomplete:
+                return True
+        if self.round in (None, page.round):
+            return False
+        return self.refresh or page.status not in SUCCEEDED or may_mend(page)
+
+
+class Frontier:
+    """A page is handed out once, however often it is added. It belongs to one thread at a time."""
+
+    def __init__(self, stored: Mapping[int, KnownPage], policy: RefetchPolicy) -> None:
+        self.stored, self.policy = stored, policy
+        self.listed: set[int] = set()  # the ids of all the pages that were added, stored ones included
+        self.regrouped: dict[int, Target] = {}  # the stored pages that the list now puts in another site
+        self.due = 0  # how many were queued in all
+        self._waiting: list[Target] = []
+        self._unfinished = 0
+        self._changed = asyncio.Event()
+
+    def is_due(self, target: Target) -> bool:
+        page = self.stored.get(page_id(target.url))
+        return page is None or self.policy.is_due(target, page)
+
+    def add(self, targets: Iterable[Target]) -> None:
+        """Queues those of the targets that are new or due again."""
         for target in targets:
             key = page_id(target.url)
-            self.listed.setdefault(key, target.site)
-            if key not in self.stored or self._is_due_again(key):
-                due.append(target)
-        return due
+            if key in self.listed:
+                continue
+            self.listed.add(key)
+            if key in self.stored and self.stored[key].grouped_as != target.site:
+                self.regrouped[key] = target
+            if self.is_due(target):
+                self.queue(target)
 
-    def expanded(self, before: Iterable[Target], after: list[Target]) -> list[Target]:
-        """Notes that feeds were replaced by their pages, and returns the targets to fetch."""
-        gone = map(page_id, {target.url for target in before} - {target.url for target in after})
-        self.superseded = [key for key in gone if key in self.stored and self.stored[key][0] != "ok"]
-        return self.due(after)
+    def queue(self, target: Target) -> None:
+        """Queues a target, due or not."""
+        self._waiting.append(target)
+        self.due += 1
+        self._unfinished += 1
+        self._changed.set()
 
-    def regrouped(self) -> dict[int, str | None]:
-        """The stored pages that the list now puts in another site."""
-        return {key: site for key, site in self.listed.items() if key in self.stored and self.stored[key][1] != site}
+    def take(self) -> list[Target]:
+        """Hands out the targets that are waiting now."""
+        taken, self._waiting = self._waiting, []
+        return taken
 
-    def statuses(self, stored: Standing) -> dict[Status, int]:
-        """Counts the listed pages, or the whole store if none was listed."""
-        return dict(Counter(stored[key][0] for key in self.listed or stored if key in stored).most_common())
+    def finish(self, count: int = 1) -> None:
+        """Notes that pages are stored. Whatever they lead to must be added first, or the run may end without it."""
+        self._unfinished -= count
+        self._changed.set()
 
-    def _is_due_again(self, key: int) -> bool:
-        status, _, last_round = self.stored[key]
-        if (status == "robots" and self.options.ignore_robots) or (status == "refused" and self.options.allow_private):
-            return True
-        return self.round not in (None, last_round) and (self.refresh or status != "ok")
+    async def batches(self) -> AsyncIterator[list[Target]]:
+        """Hands out targets as they are added, until every page is finished."""
+        while self._unfinished:
+            self._changed.clear()
+            if taken := self.take():
+                yield taken
+            else:
+                await self._changed.wait()

@@ -1,141 +1,127 @@
-"""The crawl: sources to the browser, captures to the workers, rows to the store, then the site pass and the export."""
+"""The crawl. `run_crawl` is all of it, on this machine and on a cluster alike."""
 
-import asyncio
 import shlex
-import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import aclosing, closing, contextmanager, suppress
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
-
-from blocks.data import Capture, Choices
-from blocksift import __version__
-from blocksift.jobs.frontier import Agenda
-from blocksift.jobs.site_pass import settle
+from blocks.data import Choices
+from blocks.errors import BlocksiftError
+from blocks.urls import origin
+from blocksift.jobs.cluster.executor import RayExecutor
+from blocksift.jobs.executor import Executor, Run, Totals
+from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, may_mend
+from blocksift.jobs.local import LocalExecutor
+from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress, Summary
-from blocksift.loop import LoopThread
 from blocksift.options import Source, as_flags
-from blocksift.pipeline import stages
-from blocksift.pipeline.flow import results
-from blocksift.pipeline.workers import WorkerDied, Workers
-from render.options import RenderOptions
+from blocksift.settings import Settings
 from render.sources.feeds import expand
 from render.sources.targets import read_sources
 from render.target import Target
-from store.data import PageRows, StoredPage
-from store.database.connections import BusyError
-from store.database.writer import Store, open_store
-from store.export.formats import check_destination, export
-
-# Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
-INTAKE_EVERY_S = 4
-INTAKE_AT_LEAST_EVERY_S = 60
-INTAKE_SHARE = 0.02
+from store.location import Location, Remote
+from store.schema import page_id
 
 
-def run_crawl(
-    sources: Iterable[Source],
-    db: Path,
-    out: Path | None,
-    choices: Choices,
-    options: RenderOptions,
-    progress: Progress,
-    *,
-    retry_failed: bool = False,
-    refresh: bool = False,
-) -> Summary:
+@dataclass(frozen=True)
+class Job:
+    """What the user asked for. The fields after `settings` are the flags of `blocksift crawl`."""
+
+    sources: Sequence[Source]
+    settings: Settings
+    db: Path
+    out: Location | None
+    ray: str | None = None
+    retry_failed: bool = False
+    refresh: bool = False
+    defaults: bool = False
+    replace: bool = False
+
+
+def run_crawl(job: Job, progress: Progress) -> Summary:
     started_at = datetime.now(UTC)
-    if out:
-        check_destination(out)
-    with closing(Workers()) as workers:
-        basis = workers.submit(stages.warm_up_rows, choices)
-        targets = read_sources(sources, progress.note)
-        with open_store(db, progress.note) as store:
-            if lapsed := _lapsed(store, choices):
-                progress.note(f"The last run had {lapsed}. This one has not, so every stored page is decided again.")
-            agenda = Agenda(*store.standing(), options, retry_failed, refresh)
-            fetched = 0
-            if due := agenda.due(targets):
-                with _taken_in_after(store), closing(LoopThread()) as loop:
-                    fetching = loop.submit(_fetch(due, agenda, store, workers, choices, progress))
-                    basis.result()  # an installation that cannot analyse fails here, and not once for each page
-                    fetched = _take_in_until(fetching, store, progress)
-            if agenda.superseded:
-                store.forget(agenda.superseded)
-            if regrouped := agenda.regrouped():
-                store.regroup(regrouped)
-            settle(store, workers, choices, basis.result(), progress)
-            if out:
-                progress.begin("Exporting", 0)
-                export(db, out, notify=progress.note)
-            store.record_run(started_at, fetched, msgspec.json.encode(choices).decode(), __version__)
-            statuses = agenda.statuses(store.standing()[0])
-            documents, impurities = store.count("documents", "impurities")
-    seconds = (datetime.now(UTC) - started_at).total_seconds()
-    return Summary(statuses, fetched, store.turned_away, documents, impurities, seconds, db, out)
+    executor = _executor(job, progress)
+    targets = read_sources(job.sources, progress.note)
+    with executor.opened():
+        run = Run(_update_choices(job, executor, progress), progress)
+        policy = RefetchPolicy(job.settings.render, job.retry_failed, job.refresh, executor.finished_runs())
+        frontier = Frontier(executor.known_pages(), policy)
+        with closing(RenderThread(job.settings.render, progress.note)) as rendering:
+            pages = _expand_feeds(targets, frontier, rendering)
+            frontier.add(pages)
+            executor.regroup(frontier)
+            executor.page_pass(frontier, rendering, run)
+        executor.forget(_mended_feeds(targets, frontier))
+        executor.site_pass(run)
+        executor.export(run)
+        totals = executor.record_run(started_at, frontier.due, run)
+    for remark in run.selectors.remarks(job.settings):
+        progress.note(remark)
+    return _summary(frontier, totals, started_at, executor.db, job.out)
 
 
-def _lapsed(store: Store, choices: Choices) -> str:
-    """The last run's flags that this one lacks: whoever only meant to add pages would not notice their loss."""
-    earlier = msgspec.json.decode(store.last_choices() or "{}", type=Choices)
-    present = set(as_flags(choices))
-    return " ".join(shlex.join(flag) for flag in as_flags(earlier) if flag not in present)
+def _executor(job: Job, progress: Progress) -> Executor:
+    if job.ray:
+        if job.out is None:
+            raise BlocksiftError("a crawl on Ray keeps no database: name its dataset with `out`")
+        return RayExecutor(job.ray, job.out, replace=job.replace, resuming=not job.sources)
+    if isinstance(job.out, Remote):
+        raise BlocksiftError(f"only a crawl on Ray can write to {job.out}: add --ray local, or name a folder")
+    return LocalExecutor(job.db, job.out, progress.note, replace=job.replace)
 
 
-async def _fetch(
-    targets: list[Target], agenda: Agenda, store: Store, workers: Workers, choices: Choices, progress: Progress
-) -> int:
-    """Puts a page's rows in the spool for each target, and returns how many."""
-    from render.renderer import Renderer  # a run that only rescores needs no browser
-
-    async def step(capture: Capture) -> tuple[PageRows, stages.Trail]:
-        return await rows_of(StoredPage(capture, agenda.round), choices, workers)
-
-    async with Renderer(agenda.options, progress.note) as renderer:
-        if any(target.maybe_feed for target in targets):
-            targets = agenda.expanded(targets, await expand(targets, renderer.download))
-        progress.begin("Fetching", len(targets))
-        async with aclosing(results(renderer, targets, step)) as pages:
-            async for rows in pages:
-                store.spool.put(rows)
-                progress.advance()
-    return len(targets)
+def _update_choices(job: Job, executor: Executor, progress: Progress) -> Choices:
+    """Saves the choices before any page is fetched, so that they also outlast a run that is interrupted."""
+    stored = executor.stored_choices()
+    choices = job.settings.choices(None if job.defaults else stored)
+    executor.save_choices(choices)
+    now = list(as_flags(choices))
+    if inherited := [flag for flag in now if flag[0].removeprefix("--") not in job.settings.chosen]:
+        progress.note(f"Still in force from an earlier run: {_spelled(inherited)}. --defaults forgets that.")
+    if lapsed := [flag for flag in as_flags(stored) if flag not in now]:
+        progress.note(f"No longer in force: {_spelled(lapsed)}. Every stored page is decided again.")
+    return choices
 
 
-async def rows_of(page: StoredPage, choices: Choices, workers: Workers) -> tuple[PageRows, stages.Trail]:
-    """A page that keeps killing its worker is recorded as crashed."""
-    try:
-        return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices))
-    except WorkerDied as death:
-        return await asyncio.wrap_future(workers.submit(stages.to_rows, page, choices, str(death)))
+def _spelled(flags: list[tuple[str, str]]) -> str:
+    return " ".join(map(shlex.join, flags))
 
 
-@contextmanager
-def _taken_in_after(store: Store) -> Iterator[None]:
-    """After Ctrl-C too, unless that means waiting: whoever stops a crawl often wants to look at it next."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        with suppress(BusyError):
-            store.take_in(wait=False)
-        raise
-    store.take_in()
+def _expand_feeds(targets: list[Target], frontier: Frontier, rendering: RenderThread) -> list[Target]:
+    """Replaces each sitemap and feed by its pages. A URL that is stored as a page, and not due, is left as it is."""
+    targets = [replace(t, maybe_feed=False) if t.maybe_feed and not frontier.is_due(t) else t for t in targets]
+    if not any(target.maybe_feed for target in targets):
+        return targets
+    pages = rendering.loop.run(expand(targets, rendering.renderer.download))
+    # The user's consent to a listed origin travels with its pages, since another machine may fetch them.
+    listed = {origin(target.request_url) for target in targets if target.listed and target.request_url} - {""}
+    return [
+        replace(page, listed=True) if not page.listed and origin(page.request_url or "") in listed else page
+        for page in pages
+    ]
 
 
-def _take_in_until(fetching: Future[int], store: Store, progress: Progress) -> int:
-    """Keeps the database close behind the browser, without ever making the browser wait for a reader."""
-    pause_s: float = INTAKE_EVERY_S
-    told = False
-    while not wait([fetching], pause_s).done:
-        started = time.monotonic()
-        try:
-            store.take_in(wait=False)
-        except BusyError as busy:
-            if not told:
-                progress.note(f"{busy}; meanwhile finished pages wait safely in {store.spool.folder}")
-            told = True
-        pause_s = min(max(INTAKE_EVERY_S, (time.monotonic() - started) / INTAKE_SHARE), INTAKE_AT_LEAST_EVERY_S)
-    return fetching.result()
+def _mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
+    """The ids of feeds that an earlier run stored as failed pages, and that have now been replaced by their pages."""
+    feeds = {page_id(target.url) for target in targets if target.maybe_feed} - frontier.listed
+    return [key for key in feeds if key in frontier.stored and frontier.stored[key].status not in SUCCEEDED]
+
+
+def _summary(frontier: Frontier, totals: Totals, started_at: datetime, db: Location, out: Location | None) -> Summary:
+    """Counts the listed pages, or the whole store if none was listed."""
+    pages = [totals.pages[key] for key in frontier.listed or totals.pages if key in totals.pages]
+    return Summary(
+        statuses=dict(sorted(Counter(page.status for page in pages).items(), key=lambda pair: (-pair[1], pair[0]))),
+        fetched=frontier.due,
+        kept_earlier=totals.kept_earlier,
+        documents=totals.documents,
+        impurities=totals.impurities,
+        seconds=(datetime.now(UTC) - started_at).total_seconds(),
+        db=db,
+        out=out,
+        incomplete=sum(bool(page.incomplete) for page in pages),
+        may_mend=sum(map(may_mend, pages)),
+    )

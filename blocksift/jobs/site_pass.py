@@ -7,31 +7,49 @@ from collections import deque
 from concurrent.futures import Future
 from contextlib import closing
 
-from blocks.data import Choices, ImpurityMode
+from blocks.data import ImpurityMode
 from blocks.lessons import Lesson
 from blocksift import __version__
+from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
-from blocksift.pipeline import stages
-from blocksift.pipeline.stages import Trail
-from blocksift.pipeline.workers import WorkerDied, Workers
-from store.data import Basis, PageRows, StoredPage
+from blocksift.pipeline.paging import PartFacts, find_holders
+from blocksift.pipeline.rows import Decided, basis, decide_page
+from blocksift.pipeline.workers import Workers
+from scoring.impurity.learning import learn
 from store.database.lessons import pending_groups, save_lessons, site_pages
+from store.database.paged import paged_sites, save_holders
 from store.database.writer import Store
 
 QUEUED_PER_WORKER = 4
 
 
-def settle(store: Store, workers: Workers, choices: Choices, basis: Basis, progress: Progress) -> None:
-    _decide_again(store, workers, choices, basis, progress, "Rescoring")
-    store.adopt_learner(f"{__version__} {choices.impurity}")
-    if learn_sites(store, choices.impurity, progress):
-        _decide_again(store, workers, choices, basis, progress, "Cleaning")
+def update_sites(store: Store, workers: Workers, run: Run) -> None:
+    _decide_again(store, workers, run, "Rescoring")
+    if _mark_joined_parts(store):
+        _decide_again(store, workers, run, "Joining")
+    store.adopt_learner(f"{__version__} {run.choices.impurity}")
+    if learn_sites(store, run.choices.impurity, run.progress):
+        _decide_again(store, workers, run, "Cleaning")
+
+
+def _mark_joined_parts(store: Store) -> bool:
+    """Marks the pages whose text is in another's document, before they can pass for a site's repeats.
+
+    Returns whether any mark changed.
+    """
+    changes: dict[str, str | None] = {}
+    with store.read() as connection:
+        for pages in paged_sites(connection):
+            holders = find_holders({page.url: page.part_urls for page in pages})
+            changes |= {page.url: holders.get(page.url) for page in pages if holders.get(page.url) != page.part_of}
+    if changes:
+        with store.write() as connection:
+            save_holders(connection, changes)
+    return bool(changes)
 
 
 def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
-    """The site pass. Returns whether any site was due."""
-    from scoring.impurity.learning import learn  # not needed before the browser has finished
-
+    """Learns the impurities of each site whose pages have changed. Returns whether there was any such site."""
     with store.read() as connection:
         groups = pending_groups(connection)
     progress.begin("Learning", sum(map(len, groups)))
@@ -47,28 +65,24 @@ def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
     return bool(groups)
 
 
-def _decide_again(
-    store: Store, workers: Workers, choices: Choices, basis: Basis, progress: Progress, phase: str
-) -> None:
-    """Reads in one scan, beside other readers, and writes by way of the spool."""
-    total = store.count_unsettled(basis)
+def _decide_again(store: Store, workers: Workers, run: Run, phase: str) -> None:
+    """Decides the pages whose rows are out of date. It only reads the database, and writes by way of the spool."""
+    current = basis(run.choices)
+    total = store.count_outdated(current)
     if not total:
         return
-    progress.begin(phase, total)
-    queued: deque[tuple[StoredPage, Future[tuple[PageRows, Trail]]]] = deque()
+    run.progress.begin(phase, total)
+    queued: deque[Future[tuple[Decided, PartFacts]]] = deque()
 
     def finish_oldest() -> None:
-        page, future = queued.popleft()
-        try:
-            rows, _ = future.result()
-        except WorkerDied as death:
-            rows, _ = workers.submit(stages.to_rows, page, choices, str(death)).result()
-        store.spool.put(rows)
-        progress.advance()
+        page, _ = queued.popleft().result()
+        store.spool.put(page.rows)
+        run.selectors.add(page.matched)
+        run.progress.advance()
 
-    with closing(store.unsettled(basis)) as pages:
+    with closing(store.outdated(current)) as pages:
         for page in pages:
-            queued.append((page, workers.submit(stages.to_rows, page, choices)))
+            queued.append(workers.submit_page(decide_page, page, run.choices))
             if len(queued) > workers.size * QUEUED_PER_WORKER:
                 finish_oldest()
     while queued:

@@ -1,4 +1,4 @@
-"""What a crawl tells of itself, on the way and at the end."""
+"""What a crawl reports, on the way and at the end."""
 
 from typing import Protocol
 
@@ -19,9 +19,11 @@ class Progress(Protocol):
 class Summary(Struct, frozen=True):
     statuses: dict[Status, int]  # of the listed pages, whichever run fetched them; the commonest first
     fetched: int  # by this run
-    kept_earlier: int  # of those, the failures that left a better capture in place
+    kept_earlier: int  # of those, the ones that left a better capture in place
     documents: int  # in the whole store
     impurities: int
     seconds: float
     db: Location
     out: Location | None
+    incomplete: int = 0  # the listed pages whose documents may lack text
+    may_mend: int = 0  # of those, the ones that `retry_failed` fetches again

@@ -1,39 +1,49 @@
-"""From targets to results: each capture is processed while the browser goes on, and paged articles are joined."""
+"""From targets to results: each capture is processed while the browser goes on, and paged articles are followed."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable, Container, Sequence
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from blocks.data import Capture
-from blocksift.pipeline.stages import Trail
+from blocks.incomplete import joined, reason
+from blocks.metadata.parts import continues, page_key
+from blocksift.pipeline.paging import PartFacts, failed_part
+from render.renderer import Renderer
 from render.sources.targets import url_target
 from render.target import Target
 
-if TYPE_CHECKING:
-    from render.renderer import Renderer
-
 Result = TypeVar("Result")
-Step = Callable[[Capture], Awaitable[tuple[Result, Trail]]]
+Process = Callable[[Capture], Awaitable[tuple[Result, PartFacts]]]
 
 MAX_PARTS = 20
 MAX_WAITING = 48  # captures between the browser and the consumer: what a kill can lose, and what memory must hold
 
 
-async def results(renderer: "Renderer", targets: Iterable[Target], step: Step[Result]) -> AsyncGenerator[Result, None]:
-    """One result for each target, in the order of completion."""
+async def results(
+    renderer: Renderer,
+    targets: Sequence[Target] | AsyncIterable[Sequence[Target]],
+    process: Process[Result],
+    stop_at: Container[str] = (),
+) -> AsyncGenerator[Result, None]:
+    """One result for each target, in the order of completion. The targets are a list, or lists that keep coming."""
     saved: set[str] = set()
     room = asyncio.Semaphore(MAX_WAITING)
     running: set[asyncio.Task[Any]] = set()
     finished: asyncio.Queue[asyncio.Task[Any]] = asyncio.Queue()
 
-    def noted() -> Iterator[Target]:
-        for target in targets:
-            if not target.request_url:
-                saved.add(target.url)
-            yield target
+    def noted(batch: Sequence[Target]) -> Sequence[Target]:
+        saved.update(target.url for target in batch if not target.request_url)
+        return batch
+
+    async def batches() -> AsyncIterator[Sequence[Target]]:
+        if isinstance(targets, Sequence):
+            yield noted(targets)
+        else:
+            async for batch in targets:
+                yield noted(batch)
 
     def track(task: asyncio.Task[Any]) -> asyncio.Task[Any]:
         running.add(task)
@@ -41,10 +51,11 @@ async def results(renderer: "Renderer", targets: Iterable[Target], step: Step[Re
         return task
 
     async def feed() -> None:
-        async with aclosing(renderer.captures(noted())) as captures:
+        async with aclosing(renderer.captures(batches())) as captures:
             async for capture in captures:
                 await room.acquire()
-                track(asyncio.create_task(joined(renderer, capture, step, live=capture.url not in saved)))
+                live = capture.url not in saved
+                track(asyncio.create_task(page_result(renderer, capture, process, live=live, stop_at=stop_at)))
 
     feeder = track(asyncio.create_task(feed()))
     try:
@@ -61,31 +72,59 @@ async def results(renderer: "Renderer", targets: Iterable[Target], step: Step[Re
         await asyncio.gather(*running, return_exceptions=True)
 
 
-async def joined(renderer: "Renderer", capture: Capture, step: Step[Result], *, live: bool) -> Result:
-    """Follows a live article's next-page links for as long as they lead to new parts that can be read."""
-    result, whole = await step(capture)
-    visited, bodies = {_place(capture.url), _place(capture.final_url)}, {whole.body_hash}
-    while live and whole.next_page and len(capture.snapshots) < MAX_PARTS:
-        target = url_target(whole.next_page, listed=False)
-        if _place(target.url) in visited:
-            break
-        part = await renderer.capture(target)
-        if part.status != "ok" or _place(part.final_url) in visited:
-            break
-        _, alone = await step(part)
-        if alone.status != "ok" or alone.body_hash in bodies:
-            break
-        longer = replace(
-            capture, snapshots=capture.snapshots + part.snapshots, elapsed_ms=capture.elapsed_ms + part.elapsed_ms
-        )
-        longer_result, whole = await step(longer)
-        if whole.status != "ok":
-            break
-        capture, result = longer, longer_result
-        visited |= {_place(target.url), _place(part.final_url or target.url)}
-        bodies.add(alone.body_hash)
+async def page_result(
+    renderer: Renderer, capture: Capture, process: Process[Result], *, live: bool, stop_at: Container[str] = ()
+) -> Result:
+    """One page's path after the browser: it is processed, and again with its further parts if it has any.
+
+    `stop_at` holds the `page_key` of each page that gets a result of its own, and so is not to be joined.
+    """
+    result, facts = await process(capture)
+    if live and facts.metadata.next_page:
+        whole = await _with_further_parts(renderer, capture, facts, process, stop_at)
+        if whole != capture:
+            longer, facts = await process(whole)
+            if facts.status == "ok":
+                return longer
+            lost = joined(capture.incomplete, failed_part(2, facts.status))
+            result, _ = await process(replace(capture, incomplete=lost))
     return result
 
 
-def _place(url: str | None) -> str:
-    return (url or "").partition("#")[0]
+async def _with_further_parts(
+    renderer: Renderer, capture: Capture, first: PartFacts, process: Process[Result], stop_at: Container[str]
+) -> Capture:
+    """Follows next-page links for as long as they lead to new parts of the same article."""
+    visited, bodies = {page_key(capture.url), page_key(capture.final_url or capture.url)}, {first.body_hash}
+    last, missing = first, None
+    while link := last.metadata.next_page:
+        target = url_target(link, listed=False)
+        if page_key(target.url) in visited or page_key(target.url) in stop_at:
+            break
+        if len(capture.snapshots) >= MAX_PARTS:
+            missing = reason("bound", f"only the first {MAX_PARTS} parts were read")
+            break
+        part = await renderer.capture(target)
+        _, last = await process(part)
+        if last.status != "ok":
+            missing = failed_part(len(capture.snapshots) + 1, last.status)
+            break
+        place = page_key(part.final_url or target.url)
+        if place in visited or last.body_hash in bodies:
+            break
+        if not continues(first.metadata, last.metadata, thread=first.thread or last.thread):
+            break
+        visited |= {page_key(target.url), place}
+        bodies.add(last.body_hash)
+        capture = _extended(capture, part)
+    return replace(capture, incomplete=joined(capture.incomplete, missing))
+
+
+def _extended(capture: Capture, part: Capture) -> Capture:
+    return replace(
+        capture,
+        snapshots=capture.snapshots + part.snapshots,
+        elapsed_ms=capture.elapsed_ms + part.elapsed_ms,
+        incomplete=joined(capture.incomplete, part.incomplete),
+        opt_out=tuple(dict.fromkeys(capture.opt_out + part.opt_out)),
+    )

@@ -1,32 +1,55 @@
-"""One page's way from capture to document: `analyse` does the costly part once, and `decide` the cheap part."""
+"""One page's way from capture to document. `sift` is all of it: `analyse`, the costly part, and then `decide`.
 
-from collections.abc import Collection, Iterator, Mapping
+Everything here is pure, so it runs alike in a thread, in a worker process or on a cluster.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cache
-from importlib.resources import files
 from types import MappingProxyType
 
-import xxhash
+import msgspec
 from msgspec.structs import asdict, replace
 
-from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Verdict
+from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Status, Verdict
 from blocks.hosts import Hosted, read_host, site_of
+from blocks.incomplete import joined
 from blocks.layout import lay_out
-from blocks.lessons import Item, SitePage
+from blocks.lessons import Impurity, Item, SitePage
 from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
 from blocks.records.reading import read_records
-from blocks.selectors import compile_selector, match
-from blocks.snapshot import unpack
+from blocks.selectors import match
+from blocks.snapshot import Element, Snapshot, Style, pack, unpack
 from blocks.walls import diagnose
+from blocks.walls.paywall import teaser
 from blocks.writers.document import build_document
 from blocksift.pipeline.paging import join_parts
 from scoring.decision import THRESHOLD, judge_blocks, judge_nodes
+from scoring.impurity.learning import recognise
 from scoring.methods import score_page
 from scoring.model.stages import Model, shipped_model
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
 _MISLEADING_SHARE = 0.5
+ERROR_CHARACTERS = 500  # an exception may quote the whole page
+NO_REMOVALS: Mapping[int, int] = MappingProxyType({})
+
+
+def sift(
+    capture: Capture, choices: Choices, analysis: Analysis | None = None, removals: Mapping[int, int] = NO_REMOVALS
+) -> Outcome:
+    """Analyses the page, unless its `analysis` is at hand, and decides it. Whatever goes wrong becomes its status."""
+    try:
+        return decide(capture, analysis or analyse(capture), choices, removals)
+    except Exception as error:  # noqa: BLE001
+        return crashed(capture, f"analysis failed: {error!r}"[:ERROR_CHARACTERS])
+
+
+def sift_or_record(capture: Capture, choices: Choices, failure: str | None = None) -> Outcome:
+    """`sift` as a task for `Workers.submit_page`."""
+    return crashed(capture, failure) if failure else sift(capture, choices)
 
 
 def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
@@ -48,6 +71,7 @@ def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
     elif hosted.body is None and (wall := diagnose(snapshot, layout.nodes, capture.http_status)):
         status, error = wall
     scores = score_page(layout, metadata, model, hosted.body)
+    paywall = teaser(snapshot, layout.nodes, scores.nodes["model"]) if hosted.body is None else None
     size = snapshot.width, snapshot.height
     return Analysis(
         status,
@@ -58,8 +82,8 @@ def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
         with_looks(layout),
         layout.blocks,
         scores,
-        [Part(0, snapshot.base)],
-        hosted.incomplete,
+        [Part(0, snapshot.base, snapshot.url)],
+        joined(hosted.incomplete, paywall),
         records=read_records(layout, metadata, scores),
         declared=declared_json(snapshot),
     )
@@ -69,7 +93,7 @@ def decide(
     capture: Capture,
     analysis: Analysis | None,
     choices: Choices,
-    removals: Mapping[int, int] = MappingProxyType({}),
+    removals: Mapping[int, int] = NO_REMOVALS,
     model: Model | None = None,
 ) -> Outcome:
     """`removals` maps the ids of nodes that are impurities to those impurities' hashes."""
@@ -77,8 +101,9 @@ def decide(
         return Outcome(capture, capture.status, capture.error, capture.site or site_of(capture.url) or None)
     site = capture.site or analysis.site
     if analysis.status != "ok":
-        return Outcome(capture, analysis.status, analysis.error, site, analysis, *_rejected(analysis))
-    forced = dict(_forced(capture, analysis, choices)) if choices.keep or choices.drop else {}
+        rejected = _rejected(analysis, f"the page is {analysis.status}")
+        return Outcome(capture, analysis.status, analysis.error, site, analysis, *rejected)
+    forced, matched = _apply_selectors(capture, analysis, choices) if choices.keep or choices.drop else ({}, set())
     scores = analysis.scores.nodes[choices.method]
     chosen = sum(len(node.text) for node, score in zip(analysis.nodes, scores, strict=True) if score > THRESHOLD)
     misled = sum(len(analysis.nodes[index].text) for index in removals) > _MISLEADING_SHARE * chosen
@@ -87,14 +112,37 @@ def decide(
     )
     verdicts = judge_nodes(analysis, choices.method, forced, removals, second_look)
     block_verdicts = judge_blocks(analysis, verdicts)
-    if not any(verdict.kept for verdict in verdicts):
-        return Outcome(capture, "empty", None, site, analysis, verdicts, block_verdicts)
-    document = build_document(capture, analysis, verdicts, site)
-    return Outcome(capture, "ok", None, site, analysis, verdicts, block_verdicts, document)
+    document = build_document(capture, analysis, verdicts, site) if any(each.kept for each in verdicts) else None
+    status: Status = "ok" if document else "empty"
+    return Outcome(capture, status, None, site, analysis, verdicts, block_verdicts, document, frozenset(matched))
 
 
-def _rejected(analysis: Analysis) -> tuple[list[Verdict], list[BlockVerdict]]:
-    reason = f"the page is {analysis.status}"
+def without_impurities(outcome: Outcome, choices: Choices, impurities: Sequence[Impurity]) -> Outcome:
+    """Applies to one new page what its site has taught."""
+    removals = recognise(site_page(outcome), impurities, choices.impurity)
+    return sift(outcome.capture, choices, outcome.analysis, removals) if removals else outcome
+
+
+def as_part_of(outcome: Outcome, url: str) -> Outcome:
+    """The outcome of a page whose text is already in the document of `url`. It has no document and teaches nothing."""
+    if not (outcome.document and outcome.analysis):
+        return outcome
+    verdicts, blocks = _rejected(outcome.analysis, "the page is a part of another document")
+    return replace(
+        outcome, status="joined", error=f"a part of {url}", verdicts=verdicts, block_verdicts=blocks, document=None
+    )
+
+
+def matched_selectors(outcome: Outcome) -> frozenset[str] | None:
+    """None for a page that the selectors were never tried on."""
+    return outcome.matched if outcome.analysis and outcome.analysis.status == "ok" else None
+
+
+def crashed(capture: Capture, error: str) -> Outcome:
+    return Outcome(capture, "crashed", error, capture.site or site_of(capture.final_url or capture.url) or None)
+
+
+def _rejected(analysis: Analysis, reason: str) -> tuple[list[Verdict], list[BlockVerdict]]:
     verdicts = [Verdict(0.0, role, False, False, reason) for role in analysis.scores.roles]
     return verdicts, judge_blocks(analysis, verdicts)
 
@@ -106,12 +154,15 @@ def read_parts(capture: Capture, analysis: Analysis) -> Iterator[tuple[Hosted, r
         yield read_host(unpack(packed)), range(part.start, stop)
 
 
-def _forced(capture: Capture, analysis: Analysis, choices: Choices) -> Iterator[tuple[int, bool]]:
+def _apply_selectors(capture: Capture, analysis: Analysis, choices: Choices) -> tuple[dict[int, bool], set[str]]:
+    """Whether each node that a selector covers is kept, and the selectors that match an element."""
+    forced: dict[int, bool] = {}
+    matched: set[str] = set()
     for hosted, ids in read_parts(capture, analysis):
-        verdicts = match(hosted.snapshot, choices.keep, choices.drop)
-        for index in ids:
-            if (verdict := verdicts[analysis.nodes[index].element]) is not None:
-                yield index, verdict
+        verdicts, matching = match(hosted.snapshot, choices.keep, choices.drop)
+        forced |= {index: kept for index in ids if (kept := verdicts[analysis.nodes[index].element]) is not None}
+        matched |= matching
+    return forced, matched
 
 
 def _look_again(
@@ -123,7 +174,7 @@ def _look_again(
         scores = score_page(layout, analysis.metadata, model, hosted.body)
         rest = (index for index in ids if index not in impure)
         for index, score, role in zip(rest, scores.nodes[method], scores.roles, strict=True):
-            # With so little left, a rule would settle for the page's frame.
+            # With so little left, a rule would otherwise choose the page's menus and footer.
             if score > THRESHOLD and role in ("content", "other"):
                 yield index, score
 
@@ -141,20 +192,13 @@ def site_page(outcome: Outcome) -> SitePage:
     return SitePage(outcome.capture.url, metadata.published, metadata.title, metadata.canonical_url, page_type, items)
 
 
-def check(choices: Choices) -> None:
-    for selector in (*choices.keep, *choices.drop):
-        compile_selector(selector)
-
-
 @cache
-def analyser_digest() -> str:
-    """Changes with the model and with the code that makes an analysis."""
-    digest = xxhash.xxh3_64()
-    pending = [files("blocks"), files("scoring"), files("blocksift.pipeline")]
-    while pending:
-        path = pending.pop()
-        if path.is_dir():
-            pending += sorted(path.iterdir(), key=lambda child: child.name)
-        elif path.name.endswith((".py", ".npz")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+def warm_up() -> None:
+    """Analyses a page of one line, which loads the model and whatever else the first real page would wait for."""
+    children: list[list[int | str]] = [[1], [2], ["Warm."]]
+    elements = [
+        Element(tag, at - 1, 0, 0, 0, 99, 20, 1, {}, children[at]) for at, tag in enumerate(("html", "body", "p"))
+    ]
+    url = "https://example.com/"
+    snapshot = Snapshot(url, url, elements, [Style("block", "static", "visible", 16, 400, "rgb(0, 0, 0)")], 99, 20)
+    analyse(Capture(url, "ok", datetime.now(UTC), url, snapshots=(pack(msgspec.json.encode(snapshot).decode()),)))

@@ -1,19 +1,21 @@
-"""Runs the CPU-bound stages in other processes.
+"""Runs the CPU-bound work in other processes. Each of them runs this module, and answers calls on its pipes.
 
 The pools of the standard library run the caller's script again in each process, outlive a `kill -9`, and fail every
 pending call when one process dies. Here a worker ends with its pipe, and its death costs one call.
 """
 
+import faulthandler
+import gc
 import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from blocks.errors import BlocksiftError
 from render.cores import usable_cores
@@ -22,6 +24,8 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 16
 ATTEMPTS = 2  # a worker may have been killed for another's use of memory
+CALL_LIMIT_S = 600  # many times what the largest page that is admitted takes
+COLLECT_AFTER_OBJECTS = 100_000  # a page makes many objects and next to no cycles
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -46,6 +50,17 @@ class Workers:
 
     def submit(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
         return self._threads.submit(self._call, function, arguments)
+
+    def submit_page(self, task: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """If the page keeps killing its worker, the task is called with one more argument, the failure to record."""
+
+        def call() -> Any:
+            try:
+                return self._call(task, arguments)
+            except WorkerDied as death:
+                return self._call(task, (*arguments, str(death)))
+
+        return self._threads.submit(call)
 
     def close(self) -> None:
         with self._lock:
@@ -74,23 +89,57 @@ class Workers:
             if self._closed:
                 raise BlocksiftError("the analysis was stopped")
             if threading.get_ident() not in self._processes:
-                self._processes[threading.get_ident()] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "blocksift.pipeline.worker"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(_import_path())},
-                    start_new_session=True,  # Ctrl-C is the parent's to handle
-                )
+                self._processes[threading.get_ident()] = start_child(__name__, ONE_THREAD)
             return self._processes[threading.get_ident()]
 
 
-def _import_path() -> list[str]:
-    """The parent's, less the working directory, which may have changed since it imported us."""
-    home = str(Path(__file__).parents[2])
-    return [*filter(None, map(str, sys.path)), home]
+def start_child(module: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    """Runs one of our modules with pipes to it. It imports from our own path, less the working directory."""
+    path = [*filter(None, map(str, sys.path)), str(Path(__file__).parents[2])]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, **environment, "PYTHONPATH": os.pathsep.join(path)},
+        start_new_session=True,  # Ctrl-C is the parent's to handle
+    )
+
+
+def reply_pipe() -> IO[bytes]:
+    """In a child: the pipe to its parent. What a library prints goes to standard error from now on."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return replies
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:
     """Closing its pipes ends a worker that is still alive."""
     with suppress(OSError):
         process.__exit__(None, None, None)
+
+
+class _WithoutPandas:
+    """For a worker only. Arrow imports pandas wherever it can, which would add half to a worker's start."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+def _serve() -> None:
+    """Calls the functions that arrive on standard input, until that is closed or the parent dies."""
+    replies = reply_pipe()
+    sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            faulthandler.dump_traceback_later(CALL_LIMIT_S, exit=True)
+            pickle.dump(function(*arguments), replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+            faulthandler.cancel_dump_traceback_later()
+    os._exit(0)  # an orderly exit would try to flush a broken pipe, and complain
+
+
+if __name__ == "__main__":
+    _serve()

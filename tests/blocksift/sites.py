@@ -1,5 +1,6 @@
 """A small site of our own, and ways to run the command on it."""
 
+import os
 import random
 import subprocess
 import sys
@@ -51,6 +52,11 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+def dies_unless_told(failure=None):
+    """A task for a worker process, which has to import it."""
+    return failure or os._exit(9)
 
 
 def descendants(pid=None):

@@ -1,1 +1,1 @@
-"""The crawl on a Ray cluster. Only `runtime` imports Ray."""
+"""The executor for a Ray cluster. Only `runtime` imports Ray."""

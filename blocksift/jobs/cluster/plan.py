@@ -3,11 +3,14 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from math import ceil
 
 import msgspec
 import xxhash
+from msgspec import Struct
 
+from blocksift.settings import SelectorUse
 from render.network.pace import host_key
 from render.target import Target
 from store.cluster.shards import Entry
@@ -17,6 +20,37 @@ MAX_RANGE_PAGES = 1000
 RANGES_PER_ACTOR = 4  # so that actors finish at about the same time
 MIN_GROUP_PAGES = 1000  # a group costs a database and five files
 GROUPS = 1024  # aimed at, between the least and the greatest size
+
+
+class Unit(Struct, frozen=True):
+    """A piece of the page pass."""
+
+    folder: str  # of its shards, and of the marks that its attempts leave
+    targets: list[Target]
+
+
+class Group(Struct, frozen=True):
+    """A piece of the site pass."""
+
+    partition: str
+    entries: list[Entry]
+
+
+@dataclass
+class Report:
+    """An actor's reply to a piece of work. It also stands in for the `Progress`, as the driver counts whole pieces."""
+
+    notes: list[str] = field(default_factory=list)
+    selectors: SelectorUse = field(default_factory=SelectorUse)
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+    def begin(self, phase: str, total: int) -> None:
+        pass
+
+    def advance(self) -> None:
+        pass
 
 
 def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
@@ -41,7 +75,7 @@ def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
 
 
 def site_groups(entries: Collection[Entry], settings: object) -> dict[str, list[Entry]]:
-    """Groups by the name of their part, the largest first. The same pages and settings give the same names."""
+    """Groups by the name of their partition, the largest first. The same pages and settings give the same names."""
     sites: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         sites[entry.site or ""].append(entry)

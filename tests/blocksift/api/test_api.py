@@ -3,6 +3,7 @@ import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,7 +24,7 @@ def test_a_url_a_file_and_html_give_the_same_text(extractor, server, tmp_path):
     html = article("ash")
     (tmp_path / "ash.html").write_text(html)
     documents = [extractor.extract(source) for source in (server.page(html), tmp_path / "ash.html")]
-    documents += [extractor.extract(str(tmp_path / "ash.html")), extractor.extract(html=html, url="https://a.test/x")]
+    documents += [extractor.extract(html=html, url="https://a.test/x")]
     assert {document.text for document in documents} == {"\n".join([*paragraphs("ash"), PLEA])}
     assert documents[-1].site == "a.test" and PLEA in documents[-1]._repr_html_()
 
@@ -35,6 +36,52 @@ def test_many_gives_one_result_for_each_input_with_failures_as_values(extractor,
     results = list(extractor.extract_many(iter(inputs)))
     assert sorted(getattr(result, "status", "ok") for result in results) == ["gone", *["invalid_url"] * 4, "ok", "ok"]
     assert "a secret" not in repr(results)
+
+
+def test_a_string_never_opens_a_file_and_a_path_is_never_a_url(extractor, server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ash.html").write_text(article("ash"))
+    names = ["ash.html", "./ash.html", str(tmp_path / "ash.html"), (tmp_path / "ash.html").as_uri(), "-", "."]
+    for name in names:
+        with pytest.raises(blocksift.BlocksiftError):
+            extractor.extract(name)
+    assert [result.status for result in extractor.extract_many(names)] == ["invalid_url"] * len(names)
+    with pytest.raises(blocksift.BlocksiftError, match=r"Path\('ash.html'\)"):
+        extractor.extract("ash.html")
+    for name in (server.page(article("ash")).removeprefix("http://"), "-"):
+        with pytest.raises(blocksift.BlocksiftError, match="cannot read"):
+            extractor.extract(Path(name))
+    assert extractor.extract(Path("ash.html")).title == "On ash"
+
+
+FORKING = """
+import multiprocessing, sys, blocksift
+
+def inherited(url):
+    try:
+        return extractor.extract(url).title
+    except blocksift.BlocksiftError as error:
+        extractor.close()
+        return str(error)
+
+def own(url):
+    return blocksift.extract(url).title
+
+url = sys.argv[1]
+extractor = blocksift.Extractor()
+list(extractor.extract_many([url]))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(inherited, [url]), pool.apply(own, [url]), extractor.extract(url).title, sep="\\n")
+    extractor.close()
+    print("closed")
+"""
+
+
+def test_an_inherited_extractor_raises_and_closing_waits_for_no_forked_process(server, tmp_path):
+    done = run(tmp_path, FORKING, server.page(article("ash")), command=[sys.executable, "-c"])
+    refusal, *rest = done.stdout.splitlines()
+    assert "make an extractor in each process" in refusal
+    assert (done.returncode, rest) == (0, ["On ash", "On ash", "closed"])
 
 
 def test_an_empty_cell_among_a_crawls_sources_is_named(tmp_path):

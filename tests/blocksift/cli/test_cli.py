@@ -11,6 +11,7 @@ from importlib.metadata import version
 import psutil
 import pytest
 
+import blocksift
 from blocksift.cli.commands import cli
 from tests.blocksift.sites import COMMAND, PATIENCE_S, article, paragraphs, run, started, until
 from tests.store.samples import fill, outcome
@@ -33,7 +34,7 @@ def imported(folder, *arguments):
 
 def test_help_and_version_import_nothing_heavy(folder):
     modules, _ = imported(folder, "crawl", "--help")
-    assert "click" in modules and not modules & {"numpy", "duckdb", "playwright", "rich", "msgspec", "asyncio"}
+    assert "click" in modules and not modules & {"numpy", "duckdb", "playwright", "rich", "asyncio"}
     assert run(folder, "--version").stdout == f"blocksift {version('blocksift')}\n"
     assert all("Example" in command.help for command in (cli, *cli.commands.values()))
 
@@ -53,15 +54,20 @@ def test_an_mhtml_file_is_unpacked_under_another_address_too(tmp_path):
     assert paragraphs("ash")[0] in done.stdout
 
 
-def test_a_crawl_names_the_last_runs_choices_that_it_lacks(tmp_path):
-    (tmp_path / "ash.html").write_text(article("ash"))
-    assert "last run" not in run(tmp_path, "crawl", "ash.html", "--keep", "div p", "--drop", "nav").stderr
-    assert "The last run had --keep 'div p'. " in run(tmp_path, "crawl", "--drop", "nav").stderr
+def test_markdown_starts_with_the_title_once(tmp_path):
+    (tmp_path / "ash.html").write_text(article("ash").replace("On ash", "On *ash* 与白蜡树"))
+    for selectors in (["--keep", ".story"], ["--keep", "article"]):
+        printed = run(tmp_path, "extract", "ash.html", *selectors).stdout
+        assert printed.startswith(f"# On \\*ash\\* 与白蜡树\n\n{paragraphs('ash')[0]}")
 
 
-def test_a_crawl_leaves_the_analysis_to_its_workers(tmp_path):
+def test_every_python_option_is_a_flag_of_crawl():
+    assert set(blocksift.Options.__annotations__) <= {parameter.name for parameter in cli.commands["crawl"].params}
+
+
+def test_a_crawl_does_without_pandas(tmp_path):
     (tmp_path / "ash.html").write_text(article("ash"))
-    assert not imported(tmp_path, "crawl", "ash.html")[0] & {"pandas.core", "blocksift.pipeline.page"}
+    assert "pandas.core" not in imported(tmp_path, "crawl", "ash.html")[0]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +76,8 @@ def test_a_crawl_leaves_the_analysis_to_its_workers(tmp_path):
         (["crawl", "--db", "new.duckdb"], 2, "SOURCE"),
         (["crawl", "urls.txt", "--method", "best"], 2, "--method"),
         (["crawl", "urls.txt", "--keep", "p["], 2, "p["),
+        (["crawl", "urls.txt", "--per-host", "0"], 2, "at least 1"),
+        (["crawl", "urls.txt", "--timeout", "nan"], 2, "above 0"),
         (["crawl", "urls.txt", "-H", "no colon"], 2, "Name: value"),
         (["crawl", "urls.txt", "--db", "new.duckdb"], 1, "urls.txt"),
         (["crawl", "--out", "crawl.duckdb/x"], 1, "not a writable folder"),

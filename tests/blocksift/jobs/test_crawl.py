@@ -9,12 +9,11 @@ import threading
 import pyarrow.parquet as pq
 import pytest
 import zstandard
-from tests.store.test_database import held
 
 import blocksift
-from blocksift.pipeline import flow
 from store.database.spool import Spool
 from tests.blocksift.sites import CHOSEN, PLEA, alive, article, descendants, paragraphs, run, started, until
+from tests.store.database.test_connections import held
 from tests.store.samples import ask
 
 CRAWL = ["crawl", "urls.txt", *CHOSEN[2:]]
@@ -182,30 +181,6 @@ def test_a_changed_site_column_regroups_without_a_fetch(site, tmp_path):
         assert "".join(documents.site) == groups
         assert [PLEA not in text for text in documents.text] == cleaned
     assert hits(site) == [1, 1, 1]
-
-
-def test_paged_articles_are_joined_to_a_bound_without_loops_or_loss(new_server, tmp_path, monkeypatch):
-    site = new_server()
-    monkeypatch.setattr(flow, "MAX_PARTS", 3)
-
-    def paged(story, *parts):
-        for number, (name, following) in enumerate(parts, 1):
-            link = f'<div class="pagination"><a rel="next" href="/{story}.html?page={following}">Next page</a></div>'
-            html = article(name, ending="", extra=link if following else "").replace(f"On {name}", f"On {story}")
-            site.route(f"/{story}.html?page={number}", html)
-        return f"{site.origin}/{story}.html?page=1"
-
-    urls = [
-        paged("broken", ("ash", 2)),
-        paged("endless", ("birch", 2), ("cedar", 3), ("elm", 4), ("fir", 5)),
-        paged("repeating", ("hazel", 2), ("hazel", 3), ("hazel", 4)),
-        paged("whole", ("larch", 2), ("maple", None)),
-    ]
-    options = {"keep": ".story p", "drop": f"{CHOSEN[3]}, .pagination", "concurrency": 1}
-    assert list(blocksift.crawl(urls, tmp_path / "db", **options).pages().parts) == [1, 3, 1, 2]
-    joined = [("ash",), ("birch", "cedar", "elm"), ("hazel",), ("larch", "maple")]
-    assert texts(tmp_path / "db") == ["\n".join(bodies(*names)) for names in joined]
-    assert blocksift.extract(urls[3], **options).text == texts(tmp_path / "db")[3]
 
 
 def test_a_sitemap_is_replaced_by_its_pages(site, tmp_path):

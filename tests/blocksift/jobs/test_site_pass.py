@@ -7,9 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from blocks.data import Choices
-from blocksift.jobs.site_pass import settle
-from blocksift.pipeline import stages
-from blocksift.pipeline.page import site_page
+from blocksift.jobs.executor import Run
+from blocksift.jobs.site_pass import update_sites
+from blocksift.pipeline.page import sift, site_page
+from blocksift.pipeline.rows import decide_page
 from blocksift.pipeline.workers import Workers
 from store.data import StoredPage
 from store.database import connections
@@ -52,11 +53,11 @@ def crawl():
             phases = Phases()
             with open_store(db, connections.ignore) as store:
                 for capture in captures:
-                    store.spool.put(workers.submit(stages.to_rows, StoredPage(capture), choices).result()[0])
+                    store.spool.put(workers.submit(decide_page, StoredPage(capture), choices).result()[0].rows)
                 store.take_in()
                 if regroup:
                     store.regroup(regroup)
-                settle(store, workers, choices, workers.submit(stages.basis, choices).result(), phases)
+                update_sites(store, workers, Run(choices, phases))
             return phases
 
         yield run
@@ -73,7 +74,7 @@ def pleading(db):
 
 @pytest.fixture(scope="module")
 def undisturbed(crawl, captures, tmp_path_factory):
-    db = tmp_path_factory.mktemp("settling") / "db"
+    db = tmp_path_factory.mktemp("site_pass") / "db"
     assert crawl(db, captures) == {"Learning": 2, "Cleaning": 3}
     assert pleading(db) == ["fir"]
     return tables(db)
@@ -152,7 +153,7 @@ def test_the_store_teaches_just_what_the_outcome_would(crawl, captures, tmp_path
     crawl(tmp_path / "db", captures[:1], choices)
     with connections.read(tmp_path / "db") as connection:
         stored = [page for _, pages in site_pages(connection, ["a.test"]) for page in pages]
-    assert stored == [site_page(stages.sift(captures[0], choices))]
+    assert stored == [site_page(sift(captures[0], choices))]
     assert {(item.kind, item.linked) for item in stored[0].items} >= {("image", False), ("paragraph", True)}
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
-from blocksift.pipeline.page import analyse, check, decide
+from blocksift.pipeline.page import analyse, decide
+from blocksift.settings import read_options
 
 FIRST = "The gauge at the harbour mouth has been read every hour since spring, and the record shows a clear pattern."
 SECOND = "Taken together, the readings suggest that the old tables run twelve minutes late, so we will print new ones."
@@ -63,11 +64,11 @@ def test_selectors_outrank_the_method_and_the_nearest_one_wins(outcome_of):
 
 def test_a_bad_selector_is_named():
     with pytest.raises(BlocksiftError, match=r"'p\[' is not a CSS selector"):
-        check(Choices(drop=("p[",)))
+        read_options({"drop": "p["})
 
 
 @pytest.mark.parametrize("method", ["model", "density", "visual"])
-def test_a_standing_disclaimer_does_not_win_over_a_short_article(outcome_of, method):
+def test_a_repeated_disclaimer_does_not_win_over_a_short_article(outcome_of, method):
     notice = "".join(f"<p>Notice {number}: {FIRST} {SECOND}</p>" for number in range(8))
     short = "The ferry will not sail today, because of the wind."
     html = FRAME.format(

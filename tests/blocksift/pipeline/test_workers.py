@@ -4,11 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
-from blocksift.pipeline import stages
+from blocksift.pipeline.rows import prepare_worker
 from blocksift.pipeline.workers import WorkerDied, Workers
-from tests.blocksift.sites import alive, descendants, until
+from tests.blocksift.sites import alive, descendants, dies_unless_told, until
 
 
 def test_a_death_costs_only_the_call_that_caused_it():
@@ -17,6 +16,11 @@ def test_a_death_costs_only_the_call_that_caused_it():
         with pytest.raises(WorkerDied, match="status 7"):
             fatal.result()
         assert (before.result(), after.result(), workers.submit(abs, -2).result()) == (1, None, 2)
+
+
+def test_a_page_that_keeps_killing_its_worker_is_handed_its_failure():
+    with closing(Workers(1)) as workers:
+        assert workers.submit_page(dies_unless_told).result() == "the analysis process ended with status 9"
 
 
 def test_closing_ends_a_busy_worker():
@@ -31,6 +35,7 @@ def test_closing_ends_a_busy_worker():
 
 def test_a_warm_worker_has_neither_pandas_nor_duckdb():
     with closing(Workers(1)) as workers:
-        assert workers.submit(stages.warm_up_rows, Choices()).result().analyser
+        workers.submit(prepare_worker).result()
+        assert workers.submit(eval, "len(__import__('pyarrow').array([1], 'int64'))").result() == 1
         modules = workers.submit(eval, "set(__import__('sys').modules)").result()
     assert "pyarrow" in modules and not modules & {"pandas", "duckdb", "playwright"}

@@ -29,7 +29,7 @@ def test_a_selector_matches_its_nodes_and_as_many_others_as_it_says(seed):
     for _ in range(15):
         wanted = chance.sample(holders, chance.choice((1, 1, 3, 12)))
         selector, others = namer.select(wanted)
-        kept = match(snapshot, [selector], [])
+        kept, _ = match(snapshot, [selector], [])
         assert all(kept[holder] for holder in wanted), selector
         assert sum(bool(kept[holder]) for holder in holders) == len(wanted) + others, selector
 

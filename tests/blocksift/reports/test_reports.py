@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 import blocksift
 from blocksift.reports import inspector, subjects
 from blocksift.reports.run import report_html
+from blocksift.settings import read_options
 from render.browser.install import BROWSER_VARIABLE
 from render.sources.targets import url_target
 from store.database import connections, overview
@@ -60,7 +61,10 @@ def written(folder, *arguments, **options):
 
 def stored(db, url, into, **given):
     path = into / "page.html"
-    path.write_text(inspector.inspector_html(subjects.from_store(url, db, given, connections.ignore)), encoding="utf-8")
+    path.write_text(
+        inspector.inspector_html(subjects.from_store(url, db, read_options(given), connections.ignore)),
+        encoding="utf-8",
+    )
     return path
 
 

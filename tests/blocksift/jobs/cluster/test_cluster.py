@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
@@ -17,7 +18,7 @@ import blocksift
 from render.sources.targets import html_target
 from render.target import Target
 from store.schema import EXPORTED
-from tests.blocksift.sites import PLEA, article, run, until
+from tests.blocksift.sites import PLEA, article, paragraphs, run, until
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra blocksift[ray]")
 
@@ -84,6 +85,38 @@ def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_pa
     assert refused.returncode == 1 and "which no cluster job wrote" in refused.stderr
 
 
+def test_choices_stay_parts_are_joined_and_the_users_process_is_left_alone(tmp_path, new_server):
+    site, seen = new_server(), []
+
+    def second(handler):
+        seen.extend(
+            " ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline", "environ"]) if ours(each)
+        )
+        handler.reply(article("elm").replace("On elm", "On oak"))
+
+    def ours(process):
+        return (process.info["environ"] or {}).get("BLOCKSIFT_TEST") == os.environ["BLOCKSIFT_TEST"]
+
+    link = '<div class="pagination"><a href="?page=2">Next page</a></div>'
+    urls = [site.route("/story?page=1", article("oak", extra=link)), site.route("/story?page=2", second)]
+    script = f"""if True:
+        import os, sys, blocksift
+        before = dict(os.environ)
+        blocksift.crawl({urls}, out="spread", ray="local", keep=".story", drop=[".story p:first-child", ".absent"])
+        crawl = blocksift.crawl({site.route("/ash", article("ash"))!r}, out="spread", ray="local")
+        assert os.environ == before and not {{"ray", "unittest.mock"}} & set(sys.modules)
+    """
+    done = run(tmp_path, script, command=[sys.executable, "-c"])
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("matches nothing") == 1 and "--drop .absent matches nothing" in done.stderr
+    crawl = blocksift.Crawl(tmp_path / "spread")
+    assert list(crawl.pages().status) == ["ok", "ok", "joined"]
+    text = "".join(crawl.documents().text)
+    assert [[text.count(line) for line in paragraphs(name)] for name in ("ash", "oak", "elm")] == [[0, 1, 1, 1]] * 3
+    # Of Ray's processes, the dashboard's is the one that asks the clouds' metadata services.
+    assert any("gcs_server" in line for line in seen) and not any("dashboard/dashboard.py" in line for line in seen)
+
+
 def test_an_address_where_no_cluster_listens_is_refused_at_once(tmp_path):
     (tmp_path / "saved.html").write_text(article("saved"))
     with socket.socket() as deaf:
@@ -109,9 +142,9 @@ def s3_dataset(monkeypatch):
 def test_a_page_that_kills_its_worker_is_recorded_and_s3_has_each_page_once(tmp_path, s3_dataset, monkeypatch):
     targets = [html_target(article(name), f"https://example.com/{name}") for name in NAMES]
     targets.insert(1, Target("https://example.com/deadly", open=partial(os._exit, 1)))
-    monkeypatch.setattr("blocksift.jobs.cluster.job.read_sources", lambda *_: targets)
+    monkeypatch.setattr("blocksift.jobs.job.read_sources", lambda *_: targets)
 
-    crawl = blocksift.crawl([], out=s3_dataset, ray="local", drop=FURNITURE)
+    crawl = blocksift.crawl("replaced", out=s3_dataset, ray="local", drop=FURNITURE)
 
     assert crawl.summary.statuses == {"ok": 6, "crashed": 1}
     assert sorted(crawl.documents().url) == sorted(f"https://example.com/{name}" for name in NAMES)

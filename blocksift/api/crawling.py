@@ -1,0 +1,55 @@
+"""Runs a crawl from Python."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Unpack
+
+from blocks.errors import BlocksiftError
+from blocksift.api.crawls import Crawl
+from blocksift.jobs.job import Job, run_crawl
+from blocksift.messages import logger
+from blocksift.options import Options, Source, as_sources
+from blocksift.settings import read_options
+from store.location import Location, locate
+
+
+class _Logged:
+    def note(self, message: str) -> None:
+        logger.warning(message)
+
+    def begin(self, phase: str, total: int) -> None:
+        logger.info("%s: %d", phase, total)
+
+    def advance(self) -> None:
+        """A line for each page would drown the log."""
+
+
+def crawl(
+    sources: Source | Iterable[Source],
+    db: Source = "crawl.duckdb",
+    out: Source | None = None,
+    *,
+    ray: str | None = None,
+    retry_failed: bool = False,
+    refresh: bool = False,
+    defaults: bool = False,
+    replace: bool = False,
+    **options: Unpack[Options],
+) -> Crawl:
+    """Does what `blocksift crawl` does, but writes Parquet only if `out` is given, which `ray` requires."""
+    path = Path(db).expanduser().absolute()
+    folder = None if out is None else _absolute(locate(out))
+    checked = [_checked(source) for source in as_sources(sources)]
+    job = Job(checked, read_options(options), path, folder, ray, retry_failed, refresh, defaults, replace)
+    return Crawl(str(folder) if ray else path, run_crawl(job, _Logged()))
+
+
+def _checked(source: Source) -> Source:
+    if not isinstance(source, str | os.PathLike):
+        raise BlocksiftError(f"{source!r} is neither a URL nor a path; dropna() leaves out a column's empty cells")
+    return source
+
+
+def _absolute(location: Location) -> Location:
+    return location.absolute() if isinstance(location, Path) else location

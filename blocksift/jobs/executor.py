@@ -1,0 +1,65 @@
+"""What the job asks of the place where it runs: this machine (`local`), or a Ray cluster (`cluster`)."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+from blocks.data import Choices
+from blocksift.jobs.frontier import Frontier
+from blocksift.jobs.rendering import RenderThread
+from blocksift.jobs.summary import Progress
+from blocksift.settings import SelectorUse
+from store.data import KnownPage
+from store.location import Location
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the steps of one run share."""
+
+    choices: Choices
+    progress: Progress
+    selectors: SelectorUse = field(default_factory=SelectorUse)
+
+
+class Totals(NamedTuple):
+    pages: Mapping[int, KnownPage]
+    kept_earlier: int
+    documents: int
+    impurities: int
+
+
+class Executor(Protocol):
+    """Keeps a crawl's pages, and runs its passes. The job decides what is done, and in which order."""
+
+    @property
+    def db(self) -> Location:
+        """What queries read."""
+
+    def opened(self) -> AbstractContextManager[None]:
+        """Keeps other runs out, and refuses a destination that is not this crawl's."""
+
+    def stored_choices(self) -> Choices: ...
+
+    def save_choices(self, choices: Choices) -> None: ...
+
+    def known_pages(self) -> Mapping[int, KnownPage]: ...
+
+    def finished_runs(self) -> int: ...
+
+    def forget(self, ids: list[int]) -> None: ...
+
+    def regroup(self, frontier: Frontier) -> None:
+        """Moves the frontier's `regrouped` pages to their new sites."""
+
+    def page_pass(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
+        """Fetches, decides and stores pages until the frontier has no more."""
+
+    def site_pass(self, run: Run) -> None:
+        """Runs `site_pass.update_sites` over all the stored pages."""
+
+    def export(self, run: Run) -> None: ...
+
+    def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals: ...

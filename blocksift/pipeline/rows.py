@@ -1,0 +1,60 @@
+"""What a crawl's worker does with one page: it decides the page, and makes the rows that the store keeps of it."""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import xxhash
+from msgspec import Struct
+
+from blocks.data import Choices, Outcome, Status
+from blocksift import __version__
+from blocksift.pipeline.page import as_part_of, crashed, matched_selectors, sift, warm_up
+from blocksift.pipeline.paging import PartFacts, part_facts
+from store.data import Basis, PageRows, StoredPage, unpack_analysis
+from store.database.rows import page_rows
+
+
+class Decided(Struct, frozen=True):
+    rows: PageRows
+    status: Status
+    grouped_as: str | None
+    matched: frozenset[str] | None  # the selectors that match on the page, or None if it could not be read
+
+
+def decide_page(page: StoredPage, choices: Choices, failure: str | None = None) -> tuple[Decided, PartFacts]:
+    """With a `failure`, the page is recorded as crashed without being looked at."""
+    outcome = crashed(page.capture, failure) if failure else _outcome(page, choices)
+    rows = page_rows(page, outcome, basis(choices))
+    return Decided(rows, outcome.status, page.capture.site, matched_selectors(outcome)), part_facts(outcome)
+
+
+def _outcome(page: StoredPage, choices: Choices) -> Outcome:
+    outcome = sift(page.capture, choices, unpack_analysis(page.analysis) if page.analysis else None, page.removals)
+    return as_part_of(outcome, page.part_of) if page.part_of else outcome
+
+
+def prepare_worker() -> None:
+    """Called in a worker, this loads all that `decide_page` needs, while the browser is still starting."""
+    warm_up()
+    analyser_digest()
+
+
+def basis(choices: Choices) -> Basis:
+    """The impurity mode is no part of it: that reaches a page through its removals."""
+    chosen = [__version__, choices.method, choices.keep, choices.drop]
+    return Basis(analyser_digest(), msgspec.json.encode(chosen).decode())
+
+
+@cache
+def analyser_digest() -> str:
+    """Changes with the model and with the code that makes an analysis."""
+    digest = xxhash.xxh3_64()
+    pending = [files("blocks"), files("scoring"), files("blocksift.pipeline")]
+    while pending:
+        path = pending.pop()
+        if path.is_dir():
+            pending += sorted(path.iterdir(), key=lambda child: child.name)
+        elif path.name.endswith((".py", ".npz")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

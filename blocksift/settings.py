@@ -1,0 +1,80 @@
+"""Checks the options that a user gave, and combines them with the choices that a crawl has stored."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args, get_origin
+
+from msgspec.structs import replace
+
+from blocks.data import Choices
+from blocks.errors import BlocksiftError
+from blocks.selectors import compile_selector
+from blocksift.options import Options, Selectors, declared
+from render.options import RenderOptions
+
+
+@dataclass(frozen=True)
+class Settings:
+    chosen: Mapping[str, Any]  # the fields of `Choices` that were given
+    render: RenderOptions
+
+    def choices(self, stored: Choices | None = None) -> Choices:
+        """What was given, and otherwise what is stored, and otherwise the defaults."""
+        return replace(stored or Choices(), **self.chosen)
+
+
+def read_options(options: Mapping[str, Any]) -> Settings:
+    """An option that is None counts as not given."""
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        raise TypeError(f"unknown option {unknown[0]!r}: the options are {', '.join(Options.__annotations__)}")
+    given = {
+        flag.field or name: _checked(name, kind, options[name])
+        for name, kind, flag in declared(Options)
+        if options.get(name) is not None
+    }
+    chosen = {name: given.pop(name) for name in Choices.__struct_fields__ if name in given}
+    return Settings(chosen, RenderOptions(**given))
+
+
+def _checked(name: str, kind: Any, value: Any) -> Any:
+    if kind == Selectors:
+        value = (value,) if isinstance(value, str) else tuple(value)
+        for selector in value:
+            compile_selector(selector)
+    elif get_origin(kind) is Literal:
+        check_choice(name, value, get_args(kind))
+    elif kind in (bool, bool | None):
+        check_choice(name, value, (True, False))
+    return value
+
+
+def check_choice(name: str, value: object, values: tuple[object, ...]) -> None:
+    if value not in values:
+        raise BlocksiftError(f"{name} must be one of {', '.join(map(repr, values))}, not {value!r}")
+
+
+@dataclass
+class SelectorUse:
+    """Which selectors have matched so far. One that never does is probably mistyped."""
+
+    matched: set[str] = field(default_factory=set)
+    pages_read: bool = False
+
+    def add(self, matched: frozenset[str] | None) -> None:
+        """Notes what matched on a page. None is for a page that could not be read."""
+        if matched is not None:
+            self.matched |= matched
+            self.pages_read = True
+
+    def merge(self, other: "SelectorUse") -> None:
+        self.add(frozenset(other.matched) if other.pages_read else None)
+
+    def clear(self) -> None:
+        self.matched, self.pages_read = set(), False
+
+    def remarks(self, settings: Settings) -> Iterator[str]:
+        for name in ("keep", "drop"):
+            for selector in settings.chosen.get(name, ()):
+                if self.pages_read and selector not in self.matched:
+                    yield f"--{name} {shlex.quote(selector)} matches nothing on the pages that were just read."
