@@ -5,6 +5,16 @@ from collections.abc import Iterator
 import msgspec
 import zstandard
 
+# Attributes that the walk adds to an element.
+ANCHOR = "blocksift-anchor"  # of a heading without an id: the fragment that leads to it
+EMBED = "blocksift-embed"  # "video", "audio", "image" or "embed"; the element also has `src` and `title`
+ICON = "blocksift-icon"  # the label of an icon that says something in its line
+SIGN = "blocksift-sign"  # a tick, a cross, or a label that counts only where nothing else is said
+SPOKEN = "blocksift-spoken"  # the sign is text that the page keeps for screen readers
+SHIFT = "blocksift-shift"  # "sup" or "sub", for text that only its style raises or lowers
+TAB_LABEL = "blocksift-label"  # a tab's label, moved to the head of its panel
+TASK_BOX = "blocksift-task"  # a task's checkbox: "x" or " "
+
 
 class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Computed style, shared by all elements that look the same."""
@@ -23,10 +33,11 @@ class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
     floated: bool = False
     bordered: bool = False
     struck: bool = False
+    folded: bool = False  # not on show, but a reader could open it or scroll it into view
 
 
 class Element(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """An element that shows text or an image.
+    """An element that shows text, an image, an icon or a player.
 
     The box is in CSS pixels from the page's top left corner. A line break, or an inline element of mere words, has an
     empty one at its parent's corner.

@@ -6,29 +6,22 @@ from blocks.text import printable
 from blocks.tree import Tree
 
 _CODE_NAME = re.compile(r"code|highlight|hljs|syntax|cm-content|view-lines", re.I)
-_LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|code-snippet__"
-    r"|(?:hljs|highlight|sourceCode) (?!lang))"
-    r"([\w+#-]+)"
+_SIGNATURE_NAME = re.compile(r"(?:^|[\s_-])(?:sig|signature|memproto|code-header)(?:\s|$)")
+_SOURCE_LINK = re.compile(r"\s*\[(?:source|src|源代码|源码)\]$")
+_MAX_SIGNATURE_CHARACTERS = 3000
+_DECLARED_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|brush:\s*|src-)([\w+#-]+)")
+# These prefixes also begin names such as "highlight-line", and a bare name may be anything: it must be a known one.
+_POSSIBLE_LANGUAGE = re.compile(r"(?:^|\s)(?:highlight-|code-snippet__)?([\w+#-]+)")
+_KNOWN_LANGUAGE = re.compile(
+    r"ada|apache|asm|awk|bash|bat|c|c\+\+|c#|clojure|cmake|console|cpp|csharp|css|cuda|cython|dart|diff|django|docker(file)?"
+    r"|elixir|elm|erlang|fortran|fsharp|go|gradle|graphql|groovy|haskell|hcl|html|http|ini|ipython3?|java|javascript|jinja"
+    r"|js|json|jsx|julia|kotlin|latex|less|lisp|lua|make(file)?|markdown|matlab|md|nginx|nix|objectivec|ocaml|perl|php"
+    r"|powershell|properties|protobuf|py|pycon|python3?|r|rb|rst|ruby|rust|sass|scala|scheme|scss|sh|shell(-session)?"
+    r"|solidity|sql|swift|tex|toml|ts|tsx|typescript|vim|vue|xml|yaml|yml|zig|zsh"
 )
-_NO_LANGUAGE = frozenset(
-    [
-        "default",
-        "none",
-        "plain",
-        "plaintext",
-        "text",
-        "nohighlight",
-        "undefined",
-        "hljs",
-        "highlight",
-        "notranslate",
-        "fix",
-        "outer",
-        "wrap",
-        "line",
-    ]
-)
+_NO_LANGUAGE = re.compile(r"default|none|plain(text)?|te?xt|nohighlight|undefined|null|unknown|auto|container|-.*|\d+")
+_LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "data-code-language", "data-tagsearch-lang")
+_SHIFT_SIGNS = {"sup": "^", "sub": "_"}
 _LANGUAGE_LEVELS = 7
 
 
@@ -46,39 +39,74 @@ def is_code(tree: Tree, index: int) -> bool:
     return tree.style(index).white_space == "preserve" or bool(_CODE_NAME.search(element.attrs.get("class", "")))
 
 
+def is_signature(tree: Tree, index: int) -> bool:
+    """Whether this block is the declaration that heads an entry of an API reference."""
+    element, characters = tree.elements[index], tree.characters[index]
+    if not 0 < characters <= _MAX_SIGNATURE_CHARACTERS:
+        return False
+    if _SIGNATURE_NAME.search(element.attrs.get("class", "")):
+        return element.tag == "dt" or 2 * tree.monospace_characters[index] > characters
+    below = tree.elements[index + 1 : tree.stop[index]] if element.tag == "dt" else ()
+    return any("descname" in other.attrs.get("class", "") for other in below)
+
+
+def signature_text(tree: Tree, index: int) -> str:
+    is_laid_out = any(tree.elements[at].tag == "pre" for at in range(index, tree.stop[index]))
+    code = code_text(tree, index)
+    return _SOURCE_LINK.sub("", code if is_laid_out or "\n " in code else " ".join(code.split()))
+
+
+def _is_line(tree: Tree, index: int) -> bool:
+    """Whether the element ends a line. Boxes that stand side by side, such as a row's cells, share one."""
+    element = tree.elements[index]
+    if tree.inline_styles[element.style] or tree.styles[element.style].display == "table-cell":
+        return False
+    parent = tree.elements[element.parent]
+    is_row = (
+        tree.styles[parent.style].display == "flex" and parent.height < 2 * tree.styles[element.style].font_size + 8
+    )
+    return not (is_row and tree.characters[index] and parent.height <= 1.5 * element.height)
+
+
 def code_text(tree: Tree, index: int) -> str:
     elements = tree.elements
     children = elements[index].children
     # Some editors write one <code> a line, and leave it to a stylesheet to stack them.
     stacked = len(children) > 1 and all(isinstance(child, int) and elements[child].tag == "code" for child in children)
     parts: list[str] = []
-    pending: list[tuple[int | str | None, bool]] = [(index, True)]
+    # Highlighters that make a block of each line often keep the source's line break after it as well.
+    after_line = False
+    pending: list[tuple[int | str | None, bool]] = [(index, True)]  # None is a line's start, or with True its end
     while pending:
-        item, preserved = pending.pop()
+        item, flag = pending.pop()
         at_line_start = not parts or parts[-1].endswith("\n")
         if item is None:
-            if not at_line_start:
-                parts.append("\n")
+            parts += [] if at_line_start else ["\n"]
+            after_line = flag
         elif isinstance(item, str):
-            if preserved:
-                parts.append(item)
-            elif item.strip(" \n") or not at_line_start:
-                parts.append(item.replace("\n", " "))
+            piece = item.removeprefix("\n") if after_line else item
+            if piece and (flag or piece.strip(" \n") or not at_line_start):
+                parts.append(piece if flag else piece.replace("\n", " "))
+            after_line = False
         else:
             element = elements[item]
-            is_line = not tree.inline_styles[element.style] or (stacked and element.parent == index)
-            if element.tag == "br" or (is_line and not element.children and element.height):
+            is_line = item == index or _is_line(tree, item) or (stacked and element.parent == index)
+            if element.tag == "br" or (is_line and not tree.characters[item] and element.height):
                 parts.append("\n" if at_line_start or element.tag == "br" else "\n\n")
+                after_line = element.tag != "br"
                 continue
-            edge = [(None, True)] if is_line else []
+            if element.tag in _SHIFT_SIGNS and not at_line_start:
+                parts.append(_SHIFT_SIGNS[element.tag])
             preserved = tree.styles[element.style].white_space != "collapse"
-            pending += edge + [(child, preserved) for child in reversed(element.children)] + edge
+            inside = [(child, preserved) for child in reversed(element.children)]
+            pending += [(None, bool(tree.characters[item])), *inside, (None, False)] if is_line else inside
     text = printable("".join(parts)).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
     return re.sub(r"\A\s*\n", "", text).rstrip()
 
 
 def code_language(tree: Tree, index: int) -> str | None:
     holders = [child for child in tree.elements[index].children[:3] if isinstance(child, int)][:2]
+    holders = [child for child in holders if tree.elements[child].tag != "span"]
     characters = tree.characters[index]
     for _ in range(_LANGUAGE_LEVELS):
         holders.append(index)
@@ -87,8 +115,10 @@ def code_language(tree: Tree, index: int) -> str | None:
             break
     for holder in holders:
         attrs = tree.elements[holder].attrs
-        declared = attrs.get("data-lang") or attrs.get("data-language") or ""
-        for name in (declared, *_LANGUAGE.findall(attrs.get("class", ""))):
-            if re.fullmatch(r"[\w+#-]+", name) and name.lower() not in _NO_LANGUAGE:
-                return name.lower()
+        names = attrs.get("class", "").lower()
+        declared = [attrs.get(name, "").lower() for name in _LANGUAGE_ATTRIBUTES] + _DECLARED_LANGUAGE.findall(names)
+        possible = [attrs.get("lang", "").lower(), *_POSSIBLE_LANGUAGE.findall(names)]
+        for name in (*declared, *filter(_KNOWN_LANGUAGE.fullmatch, possible)):
+            if re.fullmatch(r"[\w+#-]+", name) and not _NO_LANGUAGE.fullmatch(name):
+                return str(name)
     return None

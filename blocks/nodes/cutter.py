@@ -8,13 +8,33 @@ from msgspec.structs import replace
 
 from blocks import text
 from blocks.measure import Measure
-from blocks.nodes.code import code_language, code_text, is_code
+from blocks.nodes.code import code_language, code_text, is_code, is_signature, signature_text
+from blocks.nodes.flow import is_drop_cap, runs_on
+from blocks.nodes.grids import find_grid
+from blocks.nodes.headings import heading_anchor, leads_to_itself
+from blocks.nodes.icons import TICKS, cell_label, image_label, is_icon_image
 from blocks.nodes.lines import BREAK, plain, set_line
 from blocks.nodes.looks import join_markers, promote_headings
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, Nest, Node, Run
-from blocks.nodes.tables import Cell, lists_properties, table_grid, table_rows
+from blocks.nodes.nests import Nests, is_callout_label
+from blocks.nodes.node import (
+    BOLD,
+    CODE,
+    ITALIC,
+    MATH,
+    NOTE,
+    STRUCK,
+    SUBSCRIPT,
+    SUPERSCRIPT,
+    TASK,
+    Kind,
+    Nest,
+    Node,
+    Run,
+)
+from blocks.nodes.notes import Notes, as_mark, find_notes, is_side_note, is_way_back, with_mark
+from blocks.nodes.tables import Cell, lists_properties, table_grid, table_rows, table_tag
 from blocks.nodes.tex import displayed_formula, has_typesetter, mark_formulas
-from blocks.snapshot import Element
+from blocks.snapshot import EMBED, ICON, SHIFT, SIGN, TAB_LABEL, TASK_BOX, Element
 from blocks.tree import Tree, absolute_link
 
 _TAG_MARKS = {
@@ -27,12 +47,12 @@ _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _CAPTION_TAGS = ("figcaption", "caption")
 _BLANK_LINE = re.compile(r"\n[ \t\xa0\u3000]*\n")
 _FORMULA_NAME = re.compile(r"\b(math|arithmatex)\b")
-_INTEGER = re.compile(r"\d{1,8}", re.ASCII)
 _BOLD_WEIGHT = 600
 _MAX_NESTING = 12
-_DROP_CAP_CHARACTERS = 2
-_ICON_PX = 32
 _MAX_HEADING_LENGTH = 300
+_MAX_LABELLED_CHARACTERS = 300
+
+_Piece = tuple[str, int, str | None]  # text, marks, link
 
 
 class _Context(Struct, frozen=True, gc=False):
@@ -42,94 +62,120 @@ class _Context(Struct, frozen=True, gc=False):
     nesting: tuple[Nest, ...] = ()
     kind: Kind = "paragraph"
     level: int = 0
+    anchor: str | None = None
+
+    @property
+    def in_note(self) -> bool:
+        return bool(self.nesting) and self.nesting[0].tag == "note"
 
 
 def cut_nodes(tree: Tree) -> tuple[list[Node], list[Measure]]:
     """The page's nodes in reading order. Their links stay as written: most nodes are never shown."""
-    cutter = _Cutter(tree)
+    cutter = _Cutter(tree, find_notes(tree))
     if tree.elements:
-        cutter.cut(0)
+        cutter.cut(0, _Context(0))
     nodes, measures = join_markers(cutter.nodes, cutter.measures)
     promote_headings(tree, nodes, measures)
+    if any(style.folded for style in tree.styles):
+        nodes = [
+            replace(node, folded=True) if tree.style(measure.lead).folded else node
+            for node, measure in zip(nodes, measures, strict=True)
+        ]
     return nodes, measures
 
 
 class _Cutter:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, notes: Notes, in_table: bool = False) -> None:
         self.tree = tree
         self.nodes: list[Node] = []
         self.measures: list[Measure] = []
-        self._pieces: list[tuple[str, int, str | None]] = []
+        self._notes, self._nests, self._in_table = notes, Nests(tree), in_table
+        self._pieces: list[_Piece] = []
         self._inked: list[tuple[int, int]] = []  # (characters, element) of each piece that is not blank
         self._after_break = False
+        self._opening: tuple[int, _Piece] | None = None  # an icon that waits for the first words in an element
+        self._mark: str | None = None  # of a note whose first line is still to come
+        self._side_notes: list[int] = []  # met in the current line, and cut after it
         self._looks = [
             BOLD * (style.font_weight >= _BOLD_WEIGHT) + ITALIC * style.italic + STRUCK * style.struck
             for style in tree.styles
         ]
         self._reads_tex = has_typesetter(tree.snapshot)
 
-    def cut(self, root: int) -> None:
-        elements, inline_styles = self.tree.elements, self.tree.inline_styles
-        stack: list[tuple[Iterator[int | str], int, _Context]] = [(iter(elements[root].children), root, _Context(root))]
+    def cut(self, root: int, outer: _Context) -> None:
+        tree, elements = self.tree, self.tree.elements
+        stack: list[tuple[Iterator[int | str], int, _Context, bool]] = [
+            (iter(elements[root].children), root, outer, False)
+        ]
         while stack:
-            children, parent, context = stack[-1]
+            children, parent, context, is_spaced = stack[-1]
             for child in children:
                 if isinstance(child, str):
                     self._add_text(child, parent, context)
                     continue
                 element = elements[child]
-                inline = inline_styles[element.style] or self._is_drop_cap(child, element)
-                if not inline:
+                if self._takes_note_part(child, element, context):
+                    continue
+                inline = tree.inline_styles[element.style] or (not self._inked and is_drop_cap(tree, child, element))
+                is_word = not inline and runs_on(tree, element, context.holder)
+                if is_word:
+                    self._add_piece(" ", 0, child, context)
+                elif not inline:
                     self._end_line(context)
-                if not self._add_whole(child, element, inline, context):
-                    stack.append((iter(element.children), child, self._enter(child, element, inline, context)))
+                if not self._add_whole(child, element, inline or is_word, context):
+                    inner = self._enter(child, element, inline or is_word, context)
+                    stack.append((iter(element.children), child, inner, is_word))
                     break
             else:
                 stack.pop()
                 if context.holder == parent:
                     self._end_line(context)
+                elif is_spaced:
+                    self._add_piece(" ", 0, parent, stack[-1][2])
 
-    def _is_drop_cap(self, index: int, element: Element) -> bool:
-        if not self.tree.styles[element.style].floated or not 0 < self.tree.characters[index] <= _DROP_CAP_CHARACTERS:
-            return False
-        return element.tag not in ("li", "a") and not self._inked
+    def _takes_note_part(self, index: int, element: Element, context: _Context) -> bool:
+        """Deals with a note's mark, its way back or a note in the margin, and says whether this is one."""
+        notes = self._notes
+        if index in notes.references:
+            self._add_piece(notes.references[index], NOTE, index, replace(context, link=None))
+            return True
+        if context.in_note:
+            return is_way_back(self.tree, index, element)
+        if self._inked and not self._in_table and is_side_note(self.tree, index, element):
+            if index not in notes.bodies:
+                last, marks, _ = self._pieces[-1]
+                shown = as_mark(last) if marks & SUPERSCRIPT else None
+                del self._pieces[len(self._pieces) - bool(shown) :]
+                notes.bodies[index] = shown or f"[{len(notes.bodies) + 1}]"
+                self._add_piece(notes.bodies[index], NOTE, element.parent, replace(context, link=None))
+            self._side_notes.append(index)
+            return True
+        return index in notes.labels
 
     def _enter(self, index: int, element: Element, inline: bool, outer: _Context) -> _Context:
-        tag, attrs = element.tag, element.attrs
-        marks = outer.marks | _TAG_MARKS.get(tag, 0)
+        tree, tag, attrs = self.tree, element.tag, element.attrs
+        marks = outer.marks | _TAG_MARKS.get(attrs.get(SHIFT, tag), 0)
         link = attrs.get("href", outer.link) if tag == "a" else outer.link
-        nesting, kind, level = outer.nesting, outer.kind, outer.level
+        if link is not None and (outer.level or tag in _HEADING_LEVELS) and leads_to_itself(tree, link):
+            link = None
         if inline:
-            same = marks == outer.marks and link is outer.link
-            return outer if same else _Context(outer.holder, marks, link, nesting, kind, level)
+            return outer if marks == outer.marks and link is outer.link else replace(outer, marks=marks, link=link)
+        if index in self._notes.bodies and not outer.in_note and not self._in_table:
+            self._mark = self._notes.bodies[index]
+            return _Context(index, nesting=(Nest("note", element.parent, index),))
+        nesting, kind, level, anchor = outer.nesting, outer.kind, outer.level, outer.anchor
         if tag in _HEADING_LEVELS:
-            kind, level = "heading", _HEADING_LEVELS[tag]
+            kind, level, anchor = "heading", _HEADING_LEVELS[tag], heading_anchor(tree, index)
         elif tag in _CAPTION_TAGS or "caption" in attrs.get("class", ""):
-            kind = "caption" if self.tree.characters[index] < _MAX_HEADING_LENGTH or tag in _CAPTION_TAGS else kind
-        elif tag == "li" and len(nesting) < _MAX_NESTING:
-            kind, nesting = "list_item", (*nesting, self._list_item(index, element))
-        elif tag == "blockquote" and len(nesting) < _MAX_NESTING:
-            nesting = (*nesting, Nest("blockquote", index))
-        return _Context(index, marks, link, nesting, kind, level)
-
-    def _list_item(self, index: int, element: Element) -> Nest:
-        owner = self.tree.elements[element.parent]
-        if owner.tag != "ol":
-            return Nest("ul", element.parent, index)
-        step = -1 if "reversed" in owner.attrs else 1
-        if _INTEGER.fullmatch(element.attrs.get("value", "")):
-            return Nest("ol", element.parent, index, int(element.attrs["value"]))
-        for node in reversed(self.nodes):
-            if node.element < element.parent:
-                break
-            for nest in node.nesting:
-                if nest.container == element.parent:
-                    return Nest("ol", element.parent, index, max(nest.number + step, 0))
-        if _INTEGER.fullmatch(owner.attrs.get("start", "")):
-            return Nest("ol", element.parent, index, int(owner.attrs["start"]))
-        return Nest(
-            "ol", element.parent, index, sum(isinstance(item, int) for item in owner.children) if step < 0 else 1
-        )
+            kind = "caption" if tree.characters[index] < _MAX_HEADING_LENGTH or tag in _CAPTION_TAGS else kind
+        elif len(nesting) < _MAX_NESTING and (nest := self._nests.opened_by(index, element, nesting)):
+            nesting = (*nesting, nest)
+            kind = "list_item" if tag in ("li", "dt") else "paragraph" if tag == "dd" else kind
+        elif TAB_LABEL in attrs or (
+            nesting and nesting[-1].tag == "callout" and is_callout_label(tree, index, element)
+        ):
+            marks |= BOLD
+        return _Context(index, marks, link, nesting, kind, level, anchor)
 
     def _add_text(self, piece: str, parent: int, context: _Context) -> None:
         style = self.tree.elements[parent].style
@@ -147,8 +193,10 @@ class _Cutter:
 
     def _add_piece(self, piece: str, marks: int, parent: int, context: _Context) -> None:
         if piece and not piece.isspace():
+            if self._opening and self.tree.holds(self._opening[0], parent):
+                self._pieces += [self._opening[1], (" ", 0, None)]
             self._inked.append((len(piece), parent))
-            self._after_break = False
+            self._after_break, self._opening = False, None
         if self._inked:
             self._pieces.append((piece, marks, context.link))
 
@@ -162,74 +210,118 @@ class _Cutter:
             self._after_break = True
         elif tag == "img":
             self._add_image(index, element, context)
+        elif not element.children:
+            self._add_drawn(index, element, context)
         elif tag == "math":
             tex = text.printable(" ".join(re.sub(r"(?<!\\)%.*", "", str(element.children[0])).split()))
             if inline:
                 self._add_piece(tex, MATH, index, context)
             elif tex:
                 self._add_block("formula", f"$${tex}$$", index, context)
-        elif tag == "table" and (rows := table_rows(tree, index)):
-            self._end_line(context)
-            self._add_table(index, rows, context)
-        elif (not inline or tag == "pre") and tree.monospace_characters[index] > 0.9 * tree.characters[index]:
-            if not is_code(tree, index):
-                return False
-            self._end_line(context)
-            if code := code_text(tree, index):
-                self._add_block("code", code, index, context, language=code_language(tree, index))
+        elif table_tag(element) == "table" and (rows := table_rows(tree, index)):
+            self._add_table(index, rows, not lists_properties(tree, rows), context)
+        elif inline and tag != "pre":
+            return False
+        elif is_signature(tree, index):
+            self._add_block("code", signature_text(tree, index), index, context)
+        elif tree.monospace_characters[index] > 0.9 * tree.characters[index] and is_code(tree, index):
+            self._add_block("code", code_text(tree, index), index, context, code_language(tree, index))
+        elif not self._in_table and (grid := find_grid(tree, index)):
+            self._add_table(index, grid.rows, grid.headed, context)
         else:
             return False
         return True
 
+    def _add_drawn(self, index: int, element: Element, context: _Context) -> None:
+        """A player, a checkbox or an icon."""
+        attrs = element.attrs
+        if EMBED in attrs:
+            self._add_media(index, attrs[EMBED], attrs.get("title", ""), context)
+        elif TASK_BOX in attrs and context.nesting and not self._inked:
+            self._opening = context.nesting[-1].item, (f"[{attrs[TASK_BOX]}]", TASK, None)
+        elif ICON in attrs or (attrs.get(SIGN) in TICKS and (self._in_table or context.kind == "list_item")):
+            self._add_label(text.printable(attrs.get(ICON) or attrs[SIGN]), index, context)
+
+    def _add_label(self, label: str, index: int, context: _Context) -> None:
+        """An icon's label is part of the words beside it, and no line of its own."""
+        tree = self.tree
+        if self._inked:
+            self._pieces.append((f" {label} " if context.link is None else "", 0, None))
+            return
+        while index > 0 and not tree.characters[index]:
+            index = tree.elements[index].parent
+        if tree.characters[index] <= _MAX_LABELLED_CHARACTERS or (
+            context.nesting and context.nesting[-1].tag == "callout"
+        ):
+            self._opening = self._opening if self._opening and self._opening[0] == index else (index, (label, 0, None))
+
     def _add_image(self, index: int, element: Element, context: _Context) -> None:
-        alt = text.printable(" ".join(element.attrs.get("alt", "").split()))
+        alt = element.attrs.get("alt", "")
         if re.search("emoji|smil", element.attrs.get("class", "")):
             if len(alt) <= 8 and not alt.isascii():
-                self._add_piece(alt, context.marks, index, context)
-            return
-        # An image that was not loaded and declares no size is laid out as small as an icon.
-        declared = element.attrs.get("height") or element.attrs.get("width") or ""
-        if self._inked and _INTEGER.fullmatch(declared) and int(declared) <= _ICON_PX:
-            return
-        url = absolute_link(self.tree.snapshot.base, element.attrs["src"])
-        if url is None or (not self._inked and self.nodes and self.nodes[-1].image == url):
+                self._add_piece(text.printable(alt), context.marks, index, context)
+        elif self._inked and is_icon_image(element):
+            if label := image_label(element):
+                self._add_label(label, index, context)
+        else:
+            self._add_media(index, "image", alt, context)
+
+    def _add_media(self, index: int, medium: str, name: str, context: _Context) -> None:
+        url = absolute_link(self.tree.snapshot.base, self.tree.elements[index].attrs.get("src", ""))
+        if url is None or (not self._inked and self.nodes and self.nodes[-1].hash == text.identity(url)):
             return
         self._end_line(context)
-        box = self.tree.box(index)
-        self.nodes.append(
-            Node("image", "", text.identity(url), index, box, (), context.nesting, image=url, alt=alt or None)
-        )
+        name = text.printable(" ".join(name.split()))
+        node = Node("image", "", text.identity(url), index, self.tree.box(index), (), context.nesting)
+        if medium == "image":
+            self.nodes.append(replace(node, image=url, alt=name or None))
+        else:
+            label = f"{medium.capitalize()}: {name}" if name else medium.capitalize()
+            self.nodes.append(replace(node, kind="embed", runs=(Run(label, 0, url),)))
         self.measures.append(Measure(context.holder, index, link_count=context.link is not None))
 
     def _add_block(self, kind: Kind, body: str, index: int, context: _Context, language: str | None = None) -> None:
+        self._end_line(context)
+        if not body:
+            return
         box = self.tree.box(index)
         self.nodes.append(Node(kind, body, text.identity(body), index, box, (), context.nesting, language=language))
         self.measures.append(
             Measure(index, index, text.length(body), text.punctuation(body), pieces=body.count("\n") + 1)
         )
 
-    def _add_table(self, index: int, rows: list[list[int]], context: _Context) -> None:
-        tree, inner = self.tree, _Cutter(self.tree)
-        for child in tree.elements[index].children:
-            if isinstance(child, int) and tree.elements[child].tag == "caption":
-                self._add_nodes(inner, child, "caption", context)
-        images: list[tuple[Node, Measure]] = []
+    def _add_table(self, index: int, rows: list[list[int]], headed: bool, context: _Context) -> None:
+        self._end_line(context)
+        tree, inner = self.tree, _Cutter(self.tree, self._notes, in_table=True)
+        media: list[tuple[Node, Measure]] = []
         parts: list[Measure] = []
 
-        def read(cell: int) -> Cell:
+        def cut_alone(root: int) -> Iterator[tuple[Node, Measure]]:
             inner.nodes, inner.measures = [], []
-            inner.cut(cell)
+            inner.cut(root, _Context(root))
+            return zip([replace(node, nesting=context.nesting) for node in inner.nodes], inner.measures, strict=True)
+
+        def read(cell: int) -> Cell:
+            if not tree.characters[cell] and (label := cell_label(tree, cell)):
+                parts.append(Measure(cell, cell, text.length(label), pieces=1))
+                media.extend(pair for pair in cut_alone(cell) if not is_icon_image(tree.elements[pair[0].element]))
+                return (Run(label),)
             runs: list[Run] = []
-            for node, measure in zip(inner.nodes, inner.measures, strict=True):
-                if node.image:
-                    images.append((replace(node, nesting=context.nesting), measure))
-                else:
+            for node, measure in cut_alone(cell):
+                if node.text:
                     parts.append(measure)
                     runs += [Run("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
+                else:
+                    media.append((node, measure))
             return tuple(runs)
 
+        for child in tree.elements[index].children:
+            if isinstance(child, int) and tree.elements[child].tag == "caption":
+                for node, measure in cut_alone(child):
+                    self.nodes.append(replace(node, kind="caption") if node.runs and node.text else node)
+                    self.measures.append(measure)
         cells = table_grid(tree, rows, read)
-        if lists_properties(tree, rows):
+        if not headed:
             cells = (((),) * len(cells[0]), *cells)
         lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
         body = "\n".join([line.rstrip("\t") for line in lines if line.strip()])
@@ -239,22 +331,22 @@ class _Cutter:
             )
             sums = zip(*((p.length, p.punctuation, p.link_length, p.link_count, p.pieces) for p in parts), strict=True)
             self.measures.append(Measure(index, parts[-1].lead, *map(sum, sums)))
-        self.nodes += [node for node, _ in images]
-        self.measures += [measure for _, measure in images]
-
-    def _add_nodes(self, inner: "_Cutter", root: int, kind: Kind, context: _Context) -> None:
-        inner.nodes, inner.measures = [], []
-        inner.cut(root)
-        self.nodes += [
-            replace(node, kind=kind if node.runs else node.kind, nesting=context.nesting) for node in inner.nodes
-        ]
-        self.measures += inner.measures
+        self.nodes += [node for node, _ in media]
+        self.measures += [measure for _, measure in media]
 
     def _end_line(self, context: _Context) -> None:
         if not self._inked:
             return
-        runs, inked = set_line(self._pieces), self._inked
-        self._pieces, self._inked, self._after_break = [], [], False
+        runs, inked, side_notes = set_line(self._pieces), self._inked, self._side_notes
+        self._pieces, self._inked, self._side_notes, self._after_break = [], [], [], False
+        if self._mark and context.in_note and runs and (runs := with_mark(runs, self._mark)):
+            self._mark = None
+        if runs:
+            self._add_line(runs, inked, context)
+        for index in side_notes:
+            self.cut(index, self._enter(index, self.tree.elements[index], False, context))
+
+    def _add_line(self, runs: tuple[Run, ...], inked: list[tuple[int, int]], context: _Context) -> None:
         if self._reads_tex:
             if len(runs) == 1 and not runs[0].marks & (CODE | MATH) and (tex := displayed_formula(runs[0].text)):
                 self._add_block("formula", f"$${tex}$$", inked[0][1], context)
@@ -265,8 +357,10 @@ class _Cutter:
         kind = "paragraph" if context.kind == "heading" and size > _MAX_HEADING_LENGTH else context.kind
         element = self.tree.common_ancestor(inked[0][1], inked[-1][1])
         box = self.tree.box(context.holder)
-        level = context.level if kind == "heading" else 0
-        self.nodes.append(Node(kind, body, text.identity(body), element, box, runs, context.nesting, level))
+        level, anchor = (context.level, context.anchor) if kind == "heading" else (0, None)
+        self.nodes.append(
+            Node(kind, body, text.identity(body), element, box, runs, context.nesting, level, anchor=anchor)
+        )
         links = [run for run in runs if run.link is not None]
         link_length = sum([text.length(run.text) for run in links]) if links else 0
         link_count = len({run.link for run in links}) if links else 0

@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
-from blocks.nodes.node import MATH, Run
+from blocks.nodes.node import MATH, NOTE, SHIFTED, SUPERSCRIPT, Run
 from blocks.text import CJK
 
 BREAK = "\r"  # a forced line break; "\n" is a mere line break in the source
-_SEAM = "\0"  # stands between pieces while their white space is settled together
+_SEAM = "\0"  # stands between pieces while their white space is collapsed together
 
 _BLANK = " \n\r\t\xa0\u3000\u2002\u2003\u2028\u2029"
 _EDGE = _BLANK + _SEAM
 _GAP = re.compile(f"[{_BLANK}](?:{_SEAM}*[{_BLANK}])+|[{_BLANK[1:].replace(chr(0x3000), '')}]")
 _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60“”‘’…—]")
 _IDEOGRAPHIC = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
+_LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_ORDINAL = re.compile("st|nd|rd|th|er|re|e|ème|º|ª", re.I)
+_ONE_TERM = re.compile(r"[-+−]?\w+")
+_MAX_SHIFTED_CHARACTERS = 24
 
 
-def _settle(gap: re.Match[str]) -> str:
+def _collapse(gap: re.Match[str]) -> str:
     blank, text = gap[0], gap.string
     seams = _SEAM * blank.count(_SEAM)
     if BREAK in blank:
@@ -33,15 +38,15 @@ def set_line(pieces: Sequence[tuple[str, int, str | None]]) -> tuple[Run, ...]:
     """Turns (text, marks, link) pieces into runs, joining neighbours that look the same."""
     if len(pieces) == 1:
         text, marks, link = pieces[0]
-        text = _GAP.sub(_settle, text.strip(_BLANK))
+        text = _GAP.sub(_collapse, text.strip(_BLANK))
         return (Run(text, marks, link),) if text else ()
     joined = _SEAM.join([piece[0] for piece in pieces])
     trimmed = joined.lstrip(_EDGE)
     skipped = joined.count(_SEAM, 0, len(joined) - len(trimmed))
-    texts = _GAP.sub(_settle, trimmed.rstrip(_EDGE)).split(_SEAM)
+    texts = _GAP.sub(_collapse, trimmed.rstrip(_EDGE)).split(_SEAM)
     groups: list[tuple[list[str], int, str | None]] = []
     for text, (_, marks, link) in zip(texts, pieces[skipped:], strict=False):
-        if groups and groups[-1][1] == marks and groups[-1][2] == link and not marks & MATH:
+        if groups and groups[-1][1] == marks and groups[-1][2] == link and not marks & (MATH | NOTE):
             groups[-1][0].append(text)
         elif text:
             groups.append(([text], marks, link))
@@ -49,5 +54,35 @@ def set_line(pieces: Sequence[tuple[str, int, str | None]]) -> tuple[Run, ...]:
 
 
 def plain(runs: Sequence[Run]) -> str:
-    """The runs as plain text, with formulas between dollar signs."""
-    return "".join([f"${run.text}$" if run.marks & MATH else run.text for run in runs])
+    """The runs as plain text, with formulas between dollar signs, and raised or lowered text set apart."""
+    if not any(run.marks & (SHIFTED | MATH) for run in runs):
+        return "".join([run.text for run in runs])
+    parts = [
+        (shift, "".join([f"${run.text}$" if run.marks & MATH else run.text for run in group]))
+        for shift, group in groupby(runs, lambda run: run.marks & SHIFTED)
+    ]
+    if len(parts) == 1:
+        return parts[0][1]
+    texts = ["", *(text for _, text in parts), ""]
+    return "".join(
+        [
+            _shifted(text, shift, texts[place][-1:], texts[place + 2][:1]) if shift else text
+            for place, (shift, text) in enumerate(parts)
+        ]
+    )
+
+
+def _shifted(text: str, shift: int, before: str, after: str) -> str:
+    """Spells 2^31, x^{n+1}, H₂O and x_i. What cannot be misread, such as "1st", "[2]" or "®", stays as it is."""
+    core = text.strip()
+    is_bracketed = core[:1] in "[(（【" and core[-1:] in "])）】"
+    if is_bracketed or not any(map(str.isalnum, core)) or (before.isdigit() and _ORDINAL.fullmatch(core)):
+        return text
+    start, _, end = text.partition(core)
+    if len(core) > _MAX_SHIFTED_CHARACTERS:  # small print
+        return f"{start or ' ' * bool(before.strip())}{core}{end or ' ' * after.isalnum()}"
+    if not shift & SUPERSCRIPT and core.isascii() and core.isdigit():
+        return text.translate(_LOWERED_DIGITS)
+    if not _ONE_TERM.fullmatch(core) or (not end and after.isalnum()):
+        core = f"{{{core}}}"
+    return f"{start}{'^' if shift & SUPERSCRIPT else '_'}{core}{end}"

@@ -6,18 +6,23 @@ from msgspec.structs import replace
 
 from blocks import text
 from blocks.measure import Measure
+from blocks.nodes.headings import heading_anchor
 from blocks.nodes.node import BOLD, Node, Run
+from blocks.snapshot import TAB_LABEL
 from blocks.tree import Tree
 
 _PRICE = re.compile(r"[A-Z]{0,3} ?[$€£¥￥₹₩] ?\d[\d.,]*+(?! [a-z])|\d[\d.,]* ?[$€£元円]$")
 _MAX_STYLED_HEADING_LENGTH = 100
 _SENTENCE_END = tuple(".,;。，；、")
 _MARKER = re.compile(r"\[\d{1,3}\]|\d{1,3}[.)、]|[•·▪◦]")
+_METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE", re.I)
+_PATH = re.compile(r"/\S*")
+_MAX_MARKER_CHARACTERS = 7
 _SAME_LINE_PX = 12
 
 
 def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node], list[Measure]]:
-    """Joins a footnote's number or a bullet, set in a box of its own, to the text on its right."""
+    """Joins a number, a bullet or an HTTP method, set in a box of its own, to the text or the path on its right."""
     joined: list[Node] = []
     joined_measures: list[Measure] = []
     for node, measure in zip(nodes, measures, strict=True):
@@ -25,6 +30,11 @@ def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node]
             marker, added = joined.pop(), joined_measures.pop().length + 1
             body = f"{marker.text} {node.text}"
             node = replace(node, text=body, hash=text.identity(body), runs=(*marker.runs, Run(" "), *node.runs))
+            if _METHOD.fullmatch(marker.text):
+                node, measure = (
+                    replace(node, kind="code", runs=(), level=0),
+                    replace(measure, link_length=0, link_count=0),
+                )
             measure = replace(measure, length=measure.length + added)
         joined.append(node)
         joined_measures.append(measure)
@@ -32,7 +42,9 @@ def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node]
 
 
 def _marks(marker: Node, node: Node) -> bool:
-    if not (marker.runs and node.runs and _MARKER.fullmatch(marker.text)):
+    if len(marker.text) > _MAX_MARKER_CHARACTERS or not (marker.runs and node.runs and node.text):
+        return False
+    if not (_MARKER.fullmatch(marker.text) or (_METHOD.fullmatch(marker.text) and _PATH.fullmatch(node.text))):
         return False
     return node.box[0] > marker.box[0] and abs(node.box[1] - marker.box[1]) <= _SAME_LINE_PX
 
@@ -46,6 +58,7 @@ def promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) -> 
             or measure.length > _MAX_STYLED_HEADING_LENGTH
             or measure.link_length
             or node.nesting
+            or TAB_LABEL in tree.elements[measure.holder].attrs
         ):
             continue
         scale = tree.style(measure.lead).font_size / body_size
@@ -57,4 +70,5 @@ def promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) -> 
         if not stands_out or labels_a_value or _PRICE.match(node.text):
             continue
         if "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
-            nodes[index] = replace(node, kind="heading", level=2 if scale >= 1.4 else 3 if scale >= 1.15 else 4)
+            level = 2 if scale >= 1.4 else 3 if scale >= 1.15 else 4
+            nodes[index] = replace(node, kind="heading", level=level, anchor=heading_anchor(tree, measure.holder))

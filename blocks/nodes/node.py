@@ -8,6 +8,9 @@ Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table",
 
 # Bits of `Run.marks`.
 BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
+NOTE = 128  # a footnote's mark, such as "[1]": where the note is referred to, and as the note's own first run
+TASK = 256  # a task's checkbox, "[x]" or "[ ]"
+SHIFTED = SUPERSCRIPT | SUBSCRIPT
 
 LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
 

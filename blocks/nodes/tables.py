@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 
+from blocks.nodes.icons import cell_label
 from blocks.nodes.node import Run
+from blocks.snapshot import Element
 from blocks.tree import Tree
 
 Cell = tuple[Run, ...]
+NO_CELL = -1  # stands in a row for a cell that shows nothing
 
 _PAGE_PARTS = frozenset(("table", "h1", "h2", "form", "iframe", "nav", "article", "blockquote", "hr"))
+_ROLE_TAGS = {
+    **dict.fromkeys(("table", "grid", "treegrid"), "table"),
+    **dict.fromkeys(("cell", "gridcell"), "td"),
+    **dict.fromkeys(("columnheader", "rowheader"), "th"),
+    "row": "tr",
+}
 _MAX_CELL_CHARACTERS = 300
 _MAX_HEADED_CELL_CHARACTERS = 2000
 _MAX_CELL_BLOCKS = 3
@@ -15,6 +24,11 @@ _MAX_SPAN = 100
 # A long text that spans cells is a note across the table, and not a value of each cell.
 _MAX_REPEATED_CHARACTERS = 80
 _MAX_GRID_GROWTH = 20
+
+
+def table_tag(element: Element) -> str:
+    """The element's tag, or that of the part of a table which its ARIA role names."""
+    return _ROLE_TAGS.get(element.attrs["role"], element.tag) if "role" in element.attrs else element.tag
 
 
 def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
@@ -27,7 +41,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
     blocks = longest = in_cells = 0
     for below in range(index + 1, tree.stop[index]):
         element = elements[below]
-        tag = element.tag
+        tag = table_tag(element)
         if tag in _PAGE_PARTS or (tag == "pre" and not headed):
             return None
         if tag == "tr":
@@ -42,7 +56,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
         elif not tree.inline_styles[element.style] and tree.characters[below]:
             blocks += 1
             crowded = crowded or blocks > _MAX_CELL_BLOCKS * (3 if headed else 1)
-    filled = [sum(tree.characters[cell] > 0 for cell in row) for row in rows]
+    filled = [sum(bool(tree.characters[cell] or cell_label(tree, cell)) for cell in row) for row in rows]
     if crowded or in_cells != tree.characters[index] or sum(count > 0 for count in filled) < 2:
         return None
     if headed:
@@ -52,7 +66,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
 
 def lists_properties(tree: Tree, rows: list[list[int]]) -> bool:
     """Whether each row is a name and its value, so that the first row heads no columns."""
-    return all([tree.elements[cell].tag for cell in row] == ["th", "td"] for row in rows)
+    return all([table_tag(tree.elements[cell]) for cell in row] == ["th", "td"] for row in rows)
 
 
 def _span(value: str | None, limit: int) -> int:
@@ -69,9 +83,10 @@ def table_grid(tree: Tree, rows: list[list[int]], read: Callable[[int], Cell]) -
         for index in row:
             while left in grid[top]:
                 left += 1
-            attrs, cell = tree.elements[index].attrs, read(index)
-            down = _span(attrs.get("rowspan"), len(rows) - top)
-            across = 1 if attrs.get("colspan") == "0" else _span(attrs.get("colspan"), _MAX_SPAN)
+            attrs, cell = ({}, ()) if index == NO_CELL else (tree.elements[index].attrs, read(index))
+            down = _span(attrs.get("rowspan") or attrs.get("aria-rowspan"), len(rows) - top)
+            columns = attrs.get("colspan") or attrs.get("aria-colspan")
+            across = 1 if columns == "0" else _span(columns, _MAX_SPAN)
             if 1 < down * across <= room:
                 room -= down * across
                 copy = cell if tree.characters[index] <= _MAX_REPEATED_CHARACTERS else ()

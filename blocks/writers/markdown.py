@@ -1,11 +1,14 @@
-"""Writes nodes as CommonMark, with GitHub's tables and TeX between dollar signs."""
+"""Writes nodes as CommonMark, with GitHub's tables, task lists and footnotes, and TeX between dollar signs."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
+from msgspec.structs import replace
+
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, Nest, Node, Run
+from blocks.writers.footnotes import note_name, pair_notes
 
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
 _LINE_START = re.compile(
@@ -14,6 +17,8 @@ _LINE_START = re.compile(
 _IN_DESTINATION = re.compile(r"[\s<>()\\|`$\"]")
 _EMPHASES = ((STRUCK, "~~", "del"), (BOLD, "**", "strong"), (ITALIC, "*", "em"))
 _EMPHASIS = STRUCK | BOLD | ITALIC
+_QUOTES = ("blockquote", "callout")
+_NOTE_INDENT = " " * 4
 
 
 def escape(text: str) -> str:
@@ -57,11 +62,16 @@ def _emphasise(text: str, marks: int, before: str, after: str) -> str:
     return escape(text[:start]) + core + escape(text[stop:])
 
 
+def _look(marks: int, mask: int) -> int:
+    """Code and formulas take no emphasis."""
+    return marks & (MATH | CODE | SHIFTED) if marks & (MATH | CODE) else marks & mask
+
+
 def _styled(runs: Sequence[Run], mask: int) -> str:
     """Runs that share a link."""
     looks = [
         (marks, (" " if marks & MATH else "").join([run.text for run in group]))
-        for marks, group in groupby(runs, lambda run: run.marks & (MATH | CODE) or run.marks & mask)
+        for marks, group in groupby(runs, lambda run: _look(run.marks, mask))
     ]
     parts = [""]
     for index, (marks, text) in enumerate(looks):
@@ -73,15 +83,22 @@ def _styled(runs: Sequence[Run], mask: int) -> str:
             part = (
                 f"{' ' * text[0].isspace()}{fence}{pad}{core}{pad}{fence}{' ' * text[-1].isspace()}" if core else text
             )
-        elif marks & (SUPERSCRIPT | SUBSCRIPT):
-            tag = "sup" if marks & SUPERSCRIPT else "sub"
-            part = f"<{tag}>{escape(text)}</{tag}>"
-        elif marks & _EMPHASIS:
+        elif marks & NOTE:
+            part = "".join([f"[^{note_name(mark)}]" for mark in re.findall(r"\[.*?\]", text)])
+        elif marks & TASK:
+            part = text
+        elif marks & _EMPHASIS and not marks & SHIFTED:
             # What follows may shed its own punctuation or emphasis, so anything but a space counts as a letter.
             following = looks[index + 1] if index + 1 < len(looks) else (0, " ")
             part = _emphasise(text, marks, parts[-1][-1:], "a" if following[0] else following[1][0])
         else:
             part = escape(text)
+        if marks & SHIFTED:
+            tag = "sup" if marks & SUPERSCRIPT else "sub"
+            part = f"<{tag}>{part}</{tag}>"
+        # After a bracket these would make a link or a definition of it.
+        if index and looks[index - 1][0] & NOTE and part.startswith(("(", ":")):
+            part = f"\\{part}"
         parts.append(part)
     return "".join(parts)
 
@@ -129,7 +146,11 @@ def _body(node: Node, caption: str | None) -> str:
 
 
 def _marker(nest: Nest) -> str:
-    return "> " if nest.tag == "blockquote" else "- " if nest.tag == "ul" else f"{nest.number}. "
+    return "> " if nest.tag in _QUOTES else f"{nest.number}. " if nest.tag == "ol" else "- "
+
+
+def _indent(nest: Nest) -> str:
+    return "> " if nest.tag in _QUOTES else _NOTE_INDENT if nest.tag == "note" else " " * len(_marker(nest))
 
 
 def shared_levels(first: Sequence[Nest], second: Sequence[Nest]) -> int:
@@ -143,13 +164,17 @@ def to_markdown(nodes: Iterable[Node], captions: Mapping[str, str]) -> str:
     """`captions` holds, by image URL, the captions that are not among the nodes."""
     lines: list[str] = []
     previous: Node | None = None
-    for node in nodes:
-        body, nesting = _body(node, captions.get(node.image or "")), node.nesting
+    for node in pair_notes(nodes):
+        nesting = node.nesting
         shared = shared_levels(previous.nesting, nesting) if previous else 0
-        indents = ["> " if nest.tag == "blockquote" else " " * len(_marker(nest)) for nest in nesting]
+        indents, markers = [_indent(nest) for nest in nesting], [_marker(nest) for nest in nesting]
+        if nesting and not shared and nesting[0].tag == "note":
+            markers[0] = f"[^{note_name(node.runs[0].text)}]: "
+            node = replace(node, runs=node.runs[2:])
+        body = _body(node, captions.get(node.image or ""))
         if previous and not _is_tight(previous, nesting, shared):
             lines.append("".join(indents[:shared]).rstrip())
-        opening = "".join(indents[:shared] + [_marker(nest) for nest in nesting[shared:]])
+        opening = "".join(indents[:shared] + markers[shared:])
         lines.append(opening + (body.replace("\n", "\n" + "".join(indents)) if nesting else body))
         previous = node
     return "\n".join(lines)
@@ -157,7 +182,7 @@ def to_markdown(nodes: Iterable[Node], captions: Mapping[str, str]) -> str:
 
 def _is_tight(previous: Node, nesting: Sequence[Nest], shared: int) -> bool:
     """Whether the node opens a list item that can follow the previous line without a blank one."""
-    if previous.kind != "list_item" or shared == len(nesting) or nesting[shared].tag == "blockquote":
+    if previous.kind != "list_item" or shared == len(nesting) or nesting[shared].tag not in ("ul", "ol"):
         return False
     if shared < len(previous.nesting):
         return previous.nesting[shared].container == nesting[shared].container

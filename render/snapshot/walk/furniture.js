@@ -1,8 +1,7 @@
 // What is on show but is no part of the text: controls, ruby readings, gutters, anchor signs.
 
 const SKIPPED = new Set(
-  ("head script style template link meta title svg canvas video audio object embed map source track input select " +
-    "textarea datalist option progress meter rt rp rtc noframes noembed colgroup").split(" "),
+  "head script style template link meta title canvas map source track select textarea datalist option progress meter rt rp rtc noframes noembed colgroup".split(" "),
 );
 const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
 const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
@@ -31,4 +30,15 @@ function isFurniture(element, tag, attrs, css, inCode) {
     return /^\s*1\s*2[\d\s]*$/.test(element.textContent);
   }
   return false;
+}
+
+// The fragment that leads to a heading that has no id: its permalink's, or that of an empty anchor in or before it.
+function anchorOf(heading) {
+  const named = heading.querySelector("[id], a[name]") ?? heading.previousElementSibling;
+  if (named && (heading.contains(named) ? named.localName === "a" || !named.textContent || named.textContent === heading.textContent : named.matches("a, span") && !named.firstChild)) {
+    const name = named.getAttribute("id") ?? named.getAttribute("name");
+    if (name && !heading.querySelector('a[href^="#"]')) return name;
+  }
+  const links = [...heading.querySelectorAll('a[href^="#"]')];
+  return links.find((link) => ANCHOR_SIGN.test(link.textContent) || link.textContent.trim() === heading.textContent.trim())?.getAttribute("href").slice(1);
 }

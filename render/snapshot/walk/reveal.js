@@ -1,19 +1,24 @@
-// Shows what a reader would get to see: collapsed panels, and a body that waits for a script. All of it is undone.
+// Shows what a reader would get to see: closed panels, and a body that waits for a script. All of it is undone.
 
-const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body)|tabs?[-_]+panel|faq|answer|toggle|spoiler|expand|disclosure/i;
 const NOT_CONTENT = "nav, body > header, footer, dialog, [role=navigation], [role=banner], [role=menu], [role=dialog]";
 const PHRASES = "p, span, a, b, i, em, strong, small, font, li, td";
 const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
 const SENTENCE_END = /[^.\s][.!?。！？]\s*$/;
 const STAND_IN = /javascript|browser|loading|please wait|cookie|©|copyright|rights reserved|加载|浏览器|版权/i;
 const XHTML = "http://www.w3.org/1999/xhtml";
-const MAX_TABS = 20;
 const LITTLE_PROSE = 250;
 const PARAGRAPH_CHARACTERS = 80;
 const BODY_PARAGRAPHS = 4;
+const OPEN_DISPLAYS = { span: "inline", li: "list-item", tr: "table-row", tbody: "table-row-group", table: "table" };
+// What JSON, markup, scripts and encoded bytes are full of, and prose is not.
+const DATA_SIGNS = /["'\]}]\s*:\s*["'[{\d]|[{}]|<\/?\w+|\\["nu/]|%[\dA-F]{2}|&\w+[=;]|[\w+/=]{40}/g;
+const CHARACTERS_PER_DATA_SIGN = 100;
 
 const undo = [];
 const revealed = new Set();
+const folded = new Set();  // those of the revealed elements that a reader does not see on arrival
+const openedDetails = new Set();
+const laidOut = new Set();
 
 function override(element, name, value) {
   const old = element.getAttribute(name);
@@ -36,9 +41,9 @@ function force(element, declarations) {
 function reveal(element) {
   if (revealed.has(element) || element.namespaceURI !== XHTML) return;
   revealed.add(element);
-  const css = element.ownerDocument.defaultView.getComputedStyle(element);
+  const css = styleOf(element);
   const shown = { transition: "none", animation: "none", visibility: "visible", opacity: "1", "content-visibility": "visible" };
-  if (css.display === "none") shown.display = "block";
+  if (css.display === "none") shown.display = OPEN_DISPLAYS[element.localName] ?? "block";
   if (css.overflowY !== "visible") Object.assign(shown, { height: "auto", "max-height": "none", overflow: "visible" });
   force(element, shown);
 }
@@ -49,6 +54,7 @@ function openDetails(root) {
     // Details that share a name close each other.
     if (details.hasAttribute("name")) override(details, "name", null);
     override(details, "open", "");
+    openedDetails.add(details);
   }
 }
 
@@ -60,49 +66,23 @@ function proseLength(element) {
   return length;
 }
 
-const isParagraph = (text) => text.length > PARAGRAPH_CHARACTERS / (/[\u3040-\u9fff]/.test(text) ? 3 : 1);
+// Whether the element keeps data for the page's scripts. Code that is marked as such is meant for readers.
+function holdsData(element) {
+  const signs = (text) => text.match(DATA_SIGNS)?.length ?? 0;
+  const text = element.textContent;
+  let count = element.matches("pre, code") ? 0 : signs(text);
+  if (count) for (const part of element.querySelectorAll(":is(pre, code, script, style, noscript, math, [class*=code], [class*=math i]):not(pre *, code *)")) count -= signs(part.textContent);
+  return count > 2 && count * CHARACTERS_PER_DATA_SIGN > proseLength(element);
+}
+
+const isParagraph = (text) => text.length > PARAGRAPH_CHARACTERS / (cjk.test(text) ? 3 : 1);
 const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
-const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
 
 function noteProse(seen, text) {
   const length = text.trim().length;
   seen.prose += length;
   if (isParagraph(text)) seen.paragraphs += length;
   seen.sentence ||= SENTENCE_END.test(text) && !STAND_IN.test(text);
-}
-
-function firstSiblings(element) {
-  const siblings = [];
-  for (let at = element.parentNode.firstElementChild; at && siblings.length < MAX_TABS; at = at.nextElementSibling) siblings.push(at);
-  return siblings;
-}
-
-// A panel has a control in sight that opens it. A name alone would let any hidden text in.
-function isPanel(element, controlled) {
-  const inSight = (control) => Boolean(control) && control.checkVisibility() && control.textContent.trim() !== "";
-  const before = element.previousElementSibling;
-  const named = PANEL.test(nameOf(element));
-  const opens =
-    element.matches("[role=tabpanel], [hidden=until-found]") ||
-    inSight(controlled().get(element.getAttribute("id"))) ||
-    (inSight(before) && (before.matches("[aria-expanded=false]") || before.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]"))) ||
-    (inSight(before) && (named || PANEL.test(nameOf(before))) && before.textContent.length < 400) ||
-    (named && firstSiblings(element).some((twin) => twin.classList[0] && twin.classList[0] === element.classList[0] && inSight(twin)));
-  if (!opens || element.closest(NOT_CONTENT) || OVERLAY.test(nameOf(element))) return false;
-  if (element.matches("[role=tooltip], [role=listbox], form")) return false;
-  return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2;
-}
-
-function controlsById() {
-  const controls = new Map();
-  const selector = "[aria-controls], [data-toggle], [data-bs-toggle], [role=tab]";
-  for (const control of document.querySelectorAll(selector)) {
-    for (const name of ["aria-controls", "data-target", "data-bs-target", "href"]) {
-      const id = control.getAttribute(name);
-      if (id) controls.set(id.replace(/^#/, ""), control);
-    }
-  }
-  return controls;
 }
 
 // The page shows next to no prose while one hidden element holds a lot: its script never ran.
@@ -113,7 +93,7 @@ function unrevealedBody(hidden, seen) {
     if (element.matches("html, body")) return element;
     if (element.textContent.length <= most || element.matches(PHRASES) || element.matches(NOT_CONTENT) || OVERLAY.test(nameOf(element))) continue;
     const length = proseLength(element);
-    if (length > most) [best, most] = [element, length];
+    if (length > most && !holdsData(element)) [best, most] = [element, length];
   }
   if (!best) return null;
   const paragraphs = best.querySelectorAll("p, br").length;
@@ -132,7 +112,7 @@ function unscriptedBody(hidden, seen) {
   // React streams the parts of a page into hidden elements, which its script then moves into place.
   const streamed = hidden.filter((element) => element.matches('[hidden][id^="S:"]'));
   if (streamed.length) return streamed;
-  const candidates = hidden.filter((element) => isParagraph(element.textContent) && !element.closest(NOT_CONTENT) && !OVERLAY.test(nameOf(element)));
+  const candidates = hidden.filter((element) => isParagraph(element.textContent) && !element.closest(NOT_CONTENT) && !OVERLAY.test(nameOf(element)) && !holdsData(element));
   for (const siblings of Map.groupBy(candidates, (element) => element.parentNode).values()) {
     const paragraphs = siblings.flatMap((element) => (element.localName === "p" ? [element] : [...element.querySelectorAll("p")]));
     if (paragraphs.length < BODY_PARAGRAPHS || siblings.some((element) => element.querySelector("input[type=checkbox]"))) continue;
@@ -144,12 +124,18 @@ function unscriptedBody(hidden, seen) {
 
 // Returns whether the page changed, and so must be walked again.
 function revealHidden(hidden, seen) {
-  let controls;
-  const controlled = () => (controls ??= controlsById());
-  const wanted = hidden.filter((element) => isPanel(element, controlled));
   const body = unrevealedBody(hidden, seen);
-  wanted.push(...(body ? [body] : unscriptedBody(hidden, seen)));
-  const before = revealed.size;
-  for (const element of [...wanted, ...seen.lazy]) reveal(element);
-  return revealed.size > before;
+  const entering = hidden.filter((element) => element.matches(ENTRANCE) && styleOf(element).visibility === "hidden" && mayHaveScripts() && !element.closest(NOT_CONTENT));
+  const wanted = [...closedPanels(hidden), ...entering, ...(body ? [body] : unscriptedBody(hidden, seen))];
+  const before = revealed.size + laidOut.size;
+  for (const element of wanted) {
+    reveal(element);
+    if (!element.matches("html, body")) folded.add(element);
+  }
+  // The browser puts off laying these out until they come near the window.
+  for (const element of seen.lazy) {
+    if (element.namespaceURI === XHTML) force(element, { "content-visibility": "visible" });
+    laidOut.add(element);
+  }
+  return revealed.size + laidOut.size > before;
 }

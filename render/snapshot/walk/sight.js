@@ -1,121 +1,140 @@
-// Whether a reader can see an element or its text.
+// Whether an element's paint lets a reader see it: opacity, masks, filters, and the colour and size of its text.
 
-const TRANSPARENT = "rgba(0, 0, 0, 0)";
 const MIN_OPACITY = 0.05;
-const MIN_FONT_PX = 3;
-const MIN_CONTRAST = 12;
-const FAR_PX = 2000;
-// A taller clipping box is a "read more" fold or a carousel: readers get at what it cuts off.
-const PEEPHOLE_PX = 60;
-const FILTERED_OUT = /opacity\(0(\.0[0-4]\d*)?\)/;
-const FLATTENED = /^matrix\((0, 0,|[^,]+, [^,]+, 0, 0,)/;
-const EMPTY_CLIP_PATH = /^(inset\((50|[5-9]\d|100)%|circle\(0|polygon\((0(px|%) 0(px|%),? ?)+\))/;
+const MAX_TINY_FONT_PX = 3;
+const MAX_BLUR_PX = 3;
+const MAX_SEARCHED = 300;
+const PICTURES = "img, picture, video, canvas, svg, iframe, object, [data-bg], [data-background], [data-bg-image], [data-background-image], [data-src]";
+// The marks that animation libraries put on what they will show.
+const ENTRANCE = "[data-aos], [data-w-id], [data-sal], [data-animate], [data-animation], [data-scroll], [data-framer-appear-id], .wow, .elementor-invisible";
+const ENTRANCE_NAME = /fade|reveal|animat|appear|scroll|in-?view|slide-?(in|up)/i;
 
-// Content that fades in as the reader scrolls to it is transparent only for now.
-function awaitsFadeIn(element, css) {
-  if (css.position === "absolute" || css.position === "fixed" || css.display === "inline") return false;
-  return (
-    css.transform !== "none" ||
-    css.animationName !== "none" ||
-    (/opacity|all/.test(css.transitionProperty) && parseFloat(css.transitionDuration) > 0) ||
-    element.matches("[data-aos], [data-w-id], [data-sal], [data-animate]")
-  );
+const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
+const styleOf = (element, part) => element.ownerDocument.defaultView.getComputedStyle(element, part);
+const isOutOfFlow = (position) => position === "absolute" || position === "fixed";
+const isTransformed = (css) => (css.transform !== "none" && css.transform !== "matrix(1, 0, 0, 1, 0, 0)") || css.translate !== "none" || css.scale !== "none";
+
+// A saved page may have lost its scripts. A page that runs, and has none, will never change.
+const mayHaveScripts = () => scriptsAreOff() || document.querySelector("script:not([type*=json])") !== null;
+
+let showingSelectors;
+function hasShowingRule(element) {
+  const collect = (holder) => {
+    try {
+      return [...holder.cssRules].flatMap((rule) => {
+        if (!rule.selectorText) return rule.cssRules || rule.styleSheet ? collect(rule.styleSheet ?? rule) : [];
+        return (rule.style.opacity > MIN_OPACITY || rule.style.animationName) && !rule.selectorText.includes(":hover") ? [rule.selectorText] : [];
+      });
+    } catch {
+      return [];  // a sheet from another origin cannot be read
+    }
+  };
+  showingSelectors ??= new Set([...document.styleSheets].flatMap(collect).join().match(/(?<=\.)[\w-]+/g));
+  return [...element.classList].some((name) => showingSelectors.has(name));
 }
 
-function isOffScreen(css, position, box, viewWidth) {
-  const before = (box.width > 0 && box.x + box.width <= 0) || (box.height > 0 && box.y + box.height <= 0);
-  if (position === "fixed" && (before || box.x >= viewWidth)) return true;
-  if (!before && box.x < viewWidth + FAR_PX && box.y < 4 * FAR_PX) return false;
-  // The far columns of a wide table are out there too, so the element must have been moved on purpose.
-  const shift = (value) => Math.abs(parseFloat(value) || 0);
-  if (before) {
-    const pulled = parseFloat(css.marginLeft) < -100 || parseFloat(css.marginTop) < -100;
-    return pulled || css.transform !== "none" || (position !== "static" && shift(css.left) + shift(css.top) > 0);
+// Content that fades in as the reader scrolls is transparent only for now. Something must be there to show it, though.
+function awaitsFadeIn(element, css) {
+  if (isOutOfFlow(css.position) || css.display === "inline") return false;
+  if (element.getAnimations().some(({ effect }) => effect.getKeyframes().some((frame) => frame.opacity > MIN_OPACITY))) return true;
+  const byStylesheet = !element.style?.opacity, displaced = isTransformed(css);
+  const eases = /opacity|all/.test(css.transitionProperty) && parseFloat(css.transitionDuration) > 0;
+  if (byStylesheet && displaced && eases) return true;
+  if (!mayHaveScripts()) return false;
+  if (displaced || element.matches(ENTRANCE)) return true;
+  return ENTRANCE_NAME.test(nameOf(element)) || (byStylesheet && eases && (hasShowingRule(element) || element.matches(".opacity-0")));
+}
+
+// Whether a clip-path leaves no area of the box.
+function clipsAll(path, box) {
+  const [, shape, values] = /^(\w+)\((.*)\)/.exec(path) ?? [];
+  if (!shape || values.includes("(")) return false;
+  const pixels = (value, side) => (value.endsWith("%") ? (parseFloat(value) * side) / 100 : parseFloat(value));
+  const sizes = values.split(/ ?\b(?:round|at) /)[0].split(" ");
+  if (shape === "circle" || shape === "ellipse") return sizes.some((radius) => pixels(radius, box.width) <= 1);
+  if (shape === "inset") {
+    const [top, right = top, bottom = top, left = right] = sizes;
+    const shuts = (start, end, side) => pixels(start, side) + pixels(end, side) >= Math.max(side - 1, 1) || (start.endsWith("%") && end.endsWith("%") && pixels(start, 1) + pixels(end, 1) >= 1);
+    return shuts(top, bottom, box.height) || shuts(left, right, box.width);
   }
-  return position !== "static" && box.x >= viewWidth + FAR_PX && shift(css.left) >= FAR_PX;
+  if (shape === "path") return !/[1-9]/.test(values);
+  if (shape !== "polygon") return false;
+  const points = values.split(", ").map((point) => point.split(" ")).filter((point) => point.length === 2);
+  return [box.width || 100, box.height || 100].some((side, axis) => {
+    const places = points.map((point) => pixels(point[axis], side));
+    return Math.max(...places) - Math.min(...places) <= 1;
+  });
 }
 
 function isClippedAway(css, position, box) {
-  if (position === "absolute" || position === "fixed") {
+  if (isOutOfFlow(position)) {
     const edges = css.clip.match(/-?[\d.]+/g);
-    if (edges && edges.length === 4 && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1)) return true;
+    if (edges?.length === 4 && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1)) return true;
   }
-  if (box.width === 0 && box.height === 0 && css.transform !== "none") return true;
-  return (box.width === 0 || box.height === 0) && FLATTENED.test(css.transform);
+  const path = css.clipPath;
+  return path !== "none" && clipsAll(path, box);
 }
 
-function isMaskedOut({ clipPath, filter }) {
-  return (clipPath !== "none" && EMPTY_CLIP_PATH.test(clipPath)) || (filter !== "none" && FILTERED_OUT.test(filter));
+const blursAway = (filter) => parseFloat(/blur\(([\d.]+)/.exec(filter)?.[1]) > MAX_BLUR_PX;
+
+// Rare ways to paint nothing. The walk asks only about elements that hold a sentence's worth of text.
+function isEffaced(state) {
+  const { css, outer, element } = state;
+  const mask = css.maskImage;
+  if (mask !== "none" && !mask.includes("url(") && colorsIn(mask).every((color) => color[3] < MIN_OPACITY)) return true;
+  const blending = css.mixBlendMode;
+  if (blending === "normal" || state.isSolid) return false;
+  const blended = paintedOver(parseColor(css.color), outer.paper, { globalCompositeOperation: blending });
+  return !differs(blended, outer.paper) && !hasBackdrop(element, blended);
 }
 
-// The box outside which this element shows nothing, if it is too small to be anything but a way of hiding.
-function peephole(css, box) {
-  if (box.height >= PEEPHOLE_PX && box.width > 1) return null;
-  const hides = (overflow) => overflow === "hidden" || overflow === "clip";
-  const shut = box.height <= 1 || box.width <= 1;
-  return hides(css.overflowY) || (shut && css.overflowY !== "visible") ? box : null;
-}
-
-function isOutside(box, hole) {
-  return hole.width <= 1 || hole.height <= 1 || box.y >= hole.y + hole.height || box.y + box.height < hole.y;
-}
-
-const channels = new Map();
-function parseColor(color) {
-  let parsed = channels.get(color);
-  if (!parsed) {
-    const numbers = (color.match(/[\d.]+/g) || []).map(Number);
-    parsed = { rgb: color.startsWith("rgb") ? numbers.slice(0, 3) : null, alpha: numbers[3] ?? 1 };
-    channels.set(color, parsed);
-  }
-  return parsed;
-}
-
-function blendsIn(color, background) {
-  if (color === background) return true;
-  const [ink, paper] = [parseColor(color), parseColor(background)];
-  if (ink.alpha < MIN_OPACITY) return true;
-  if (!ink.rgb || !paper.rgb || paper.alpha < 1) return false;
-  return ink.rgb.every((value, channel) => Math.abs(value - paper.rgb[channel]) < MIN_CONTRAST);
-}
+// Whether a background image could set off this ink. A picture's colours are unknown, so it is given the benefit.
+const setsOff = (image, ink) => image !== "none" && (image.includes("url(") || colorsIn(image).some((color) => differs(over(color, ink), ink)));
 
 // Text in its background's colour is still legible on a picture, a gradient or a layer that lies between the two.
-function hasBackdrop(element, view) {
+function hasBackdrop(element, ink) {
   const own = element.getBoundingClientRect();
-  const covers = (other) => {
+  const meets = (box) => box.left < own.right && box.right > own.left && box.top < own.bottom && box.bottom > own.top;
+  const paints = (css) => setsOff(css.backgroundImage, ink) || differs(over(parseColor(css.backgroundColor), ink), ink);
+  const hasLayer = (at) => ["::before", "::after"].some((part) => {
+    const css = styleOf(at, part);
+    return css.content !== "none" && (css.position === "absolute" || parseFloat(css.height) >= own.height) && (paints(css) || parseFloat(css.borderTopWidth) + parseFloat(css.borderBottomWidth) > MAX_TINY_FONT_PX);
+  });
+  let searched = 0, lifted = false;
+  const liesBehind = (other, near) => {
+    if (++searched > MAX_SEARCHED || (SKIPPED.has(other.localName) && !other.matches(PICTURES))) return false;
     const box = other.getBoundingClientRect();
-    return box.left <= own.left && box.right > own.left && box.top <= own.top && box.bottom > own.top;
+    // A picture that was not loaded takes up less room than it will, and the text is then placed beside it.
+    if (other.matches(PICTURES) && (meets(box) || (near && other.localName === "img" && !other.naturalWidth))) return true;
+    if (meets(box) && (paints(styleOf(other)) || hasLayer(other))) return true;
+    return (meets(box) || near || !box.height) && firstChildren(other, MAX_SEARCHED).some((child) => liesBehind(child, near));
   };
-  for (let at = element, from = null, level = 0; at; from = at, at = at.parentElement, level++) {
-    const css = view.getComputedStyle(at);
-    if (css.backgroundImage !== "none" || css.textShadow !== "none") return true;
-    if (css.backgroundColor !== TRANSPARENT) return false;
-    if (css.position === "absolute" || css.position === "fixed") return true;
-    if (level > 8) continue;
-    if (["::before", "::after"].some((part) => view.getComputedStyle(at, part).position === "absolute")) return true;
-    if (from && [from.previousElementSibling, from.nextElementSibling, at.firstElementChild]
-      .some((other) => other && other !== from && view.getComputedStyle(other).position === "absolute" && covers(other))) return true;
+  for (let at = element, from = null, near = false; at; from = at, at = at.parentElement ?? at.getRootNode().host) {
+    const css = styleOf(at);
+    if (setsOff(css.backgroundImage, ink) || hasLayer(at) || (from && at.matches(PICTURES))) return true;
+    const siblings = new Set([from?.previousElementSibling, from?.nextElementSibling, ...firstChildren(at, MAX_SEARCHED / 10)]);
+    const isFrame = near && at.textContent.length < 2 * element.textContent.length + MAX_SEARCHED;
+    if ([...siblings].some((other) => other && other !== from && liesBehind(other, isFrame))) return true;
+    if (isOpaque(parseColor(css.backgroundColor)) && (!lifted || meets(at.getBoundingClientRect()))) return lifted && paints(css);
+    if (isOutOfFlow(css.position)) near = lifted = true;
   }
-  return false;
+  // A search that was cut short proves nothing.
+  return searched > MAX_SEARCHED && lifted;
 }
 
-function isIllegible(element, css, look, view) {
-  if (look.fontSize < MIN_FONT_PX) return true;
-  if (parseFloat(css.textIndent) <= -500) return true;
-  if (!blendsIn(look.color, look.background)) return false;
-  if (parseColor(look.color).alpha >= MIN_OPACITY) return !hasBackdrop(element, view);
-  for (let at = element; at; at = at.parentElement) {
-    if (view.getComputedStyle(at).backgroundClip.includes("text")) return false;
+// Whether the font or the colour of an element's own text hides it. `length` is that text's.
+function isIllegible(state, length) {
+  const { element, css, look, paper } = state;
+  if (look.fontSize <= MAX_TINY_FONT_PX) return true;
+  if (length >= SENTENCE_CHARACTERS && !state.inCode && (parseFloat(css.letterSpacing) < -0.3 * look.fontSize || css.webkitTextSecurity !== "none")) return true;
+  const color = parseColor(look.color);
+  const ink = over(state.filter ? paintedOver(color, paper, { filter: state.filter }) : color, paper, state.opacity);
+  if (differs(ink, paper)) return false;
+  const outlines = colorsIn(`${css.textShadow} ${parseFloat(css.webkitTextStrokeWidth) ? css.webkitTextStrokeColor : ""}`);
+  if (outlines.some((outline) => differs(over(outline, paper, state.opacity), paper))) return false;
+  if (color[3] * state.opacity >= MIN_OPACITY) return !hasBackdrop(element, ink);
+  for (let at = state; at.css; at = at.outer) {
+    if (at.css.backgroundClip.includes("text")) return !setsOff(at.css.backgroundImage, at.outer.paper) && !differs(at.paper, at.outer.paper);
   }
-  return css.textShadow === "none" && !parseFloat(css.webkitTextStrokeWidth);
-}
-
-// What shows behind a page that paints no background of its own: it is dark under a dark colour scheme.
-function canvasColor() {
-  const root = document.documentElement;
-  if (root.namespaceURI !== XHTML) return "rgb(255, 255, 255)";
-  force(root, { "outline-color": "Canvas", transition: "none" });
-  const color = getComputedStyle(root).outlineColor;
-  undo.pop()();
-  return color;
+  return true;
 }

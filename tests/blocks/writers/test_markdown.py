@@ -52,14 +52,16 @@ SCRAPS = [
     *["<b>", "</p>", "<script>", "<!--", "&amp;", "&#35;", "[a](b)", "![a](b)", "<http://a.test>", "<1@a.test>"],
     *[" ", " ", " ", BREAK],
 ]
-MARKS = [0, 0, 0, BOLD, ITALIC, BOLD | ITALIC, CODE, STRUCK, STRUCK | BOLD, SUPERSCRIPT]
+MARKS = [0, 0, 0, BOLD, ITALIC, BOLD | ITALIC, CODE, STRUCK, STRUCK | BOLD, SUPERSCRIPT, SUPERSCRIPT | CODE]
 pieces = st.tuples(
     st.lists(st.sampled_from(SCRAPS), min_size=1, max_size=4).map("".join),
     st.sampled_from(MARKS),
     st.sampled_from([None, None, None, "https://a.test/x (1)|y"]),
 )
 lines = st.lists(pieces, min_size=1, max_size=5).map(set_line).filter(bool)
-nests = st.builds(Nest, st.sampled_from(["ul", "ol", "blockquote"]), st.integers(1, 2), st.integers(1, 2), st.just(1))
+nests = st.builds(
+    Nest, st.sampled_from(["ul", "ol", "dl", "blockquote", "callout"]), st.integers(1, 2), st.integers(1, 2), st.just(1)
+)
 
 
 @st.composite
@@ -70,18 +72,19 @@ def nodes(draw):
         cells = ((runs, draw(lines)), ((), draw(lines)))
         text = " ".join(plain(cell) for row in cells for cell in row)
         return Node(kind, text, 0, 0, (0, 0, 0, 0), nesting=nesting, cells=cells)
-    return Node(kind, plain(runs), 0, 0, (0, 0, 0, 0), runs, nesting, level=2)
+    return Node(kind, "".join(run.text for run in runs), 0, 0, (0, 0, 0, 0), runs, nesting, level=2)
 
 
 def parse(html):
-    spaced = re.sub(r"<(?:br|/?(?:p|li|td|th|h2|pre|ul|ol|blockquote))\b", r" \g<0>", html)
+    spaced = re.sub(r"<(?:br|/?(?:p|li|td|th|h2|pre|ul|ol|dt|dd|blockquote))\b", r" \g<0>", html)
     return lxml.html.fragment_fromstring(spaced, create_parent="div")
 
 
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(st.lists(nodes(), min_size=1, max_size=3))
 def test_markdown_and_html_hold_the_words_of_the_text(page):
-    words = " ".join(node.text for node in page).split()
+    lines = [line for node in page for line in ([cell for row in node.cells for cell in row] or [node.runs])]
+    words = " ".join("".join(run.text for run in line) for line in lines).split()
     for html in (PARSER.render(to_markdown(page, {})), to_html(page, {})):
         parsed = parse(html)
         assert parsed.text_content().split() == words

@@ -1,0 +1,27 @@
+"""Tells the boxes that read as part of a line, although their display is not inline."""
+
+from blocks.snapshot import Element
+from blocks.tree import Tree
+
+_PHRASES = frozenset(("a", "span", "b", "strong", "i", "em", "code", "kbd", "time", "small", "sup", "sub", "abbr"))
+_LINES = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "p", "dt", "summary"))
+_DROP_CAP_CHARACTERS = 2
+_ONE_LINE_EM = 2.5
+
+
+def is_drop_cap(tree: Tree, index: int, element: Element) -> bool:
+    is_short = 0 < tree.characters[index] <= _DROP_CAP_CHARACTERS
+    return tree.styles[element.style].floated and is_short and element.tag not in ("li", "a")
+
+
+def runs_on(tree: Tree, element: Element, holder: int) -> bool:
+    """Whether this is a word in a flex row that is one line, or in a small inline box within a sentence."""
+    parent, line = tree.elements[element.parent], tree.elements[holder]
+    display = tree.styles[parent.style].display
+    if display == "flex":
+        is_word = element.tag in _PHRASES and parent.height < 2 * element.height and element.width < parent.width
+    elif display.startswith("inline-") or (element.parent != holder and display == "block"):
+        is_word = parent.height <= _ONE_LINE_EM * tree.styles[line.style].font_size
+    else:
+        return False
+    return is_word and (line.tag in _LINES or any(isinstance(child, str) and child.strip() for child in line.children))

@@ -1,0 +1,158 @@
+"""Finds the tables that are only boxes in rows and columns.
+
+Cards and menus line up as well. So the cells must be short and simple, and the columns must mean something: a header
+row names them, or one holds numbers and another does not, or the first of two names what the second gives.
+"""
+
+import re
+from itertools import groupby, pairwise
+
+from msgspec import Struct
+
+from blocks.nodes.icons import cell_label
+from blocks.nodes.tables import NO_CELL
+from blocks.tree import Tree
+
+_NO_GRID = frozenset(("dl", "nav", "table", "tbody", "thead", "tr", "html", "body"))
+_NO_CELL_PARTS = frozenset(("h1", "h2", "h3", "ul", "ol", "table", "pre", "form", "button", "iframe"))
+_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,  ]*\S{0,6}")
+_MIN_ROWS = 3
+_MAX_CELL_CHARACTERS = 300
+_MAX_CELL_BLOCKS = 2
+_MAX_CELL_ELEMENTS = 20
+_MAX_PICTURE_PX = 40
+_ALIGNED_PX = 3
+_BOLD_WEIGHT = 600
+
+
+class Grid(Struct, frozen=True):
+    rows: list[list[int]]
+    headed: bool
+
+
+def find_grid(tree: Tree, index: int) -> Grid | None:
+    element = tree.elements[index]
+    if len(element.children) < 2 or element.tag in _NO_GRID or not (boxes := _boxes(tree, index)):
+        return None
+    is_flat = len(boxes) > 1 and _is_beside(tree, boxes[0], boxes[1])
+    rows = _flat_rows(tree, boxes) if is_flat else _stacked_rows(tree, boxes)
+    if len(rows) < _MIN_ROWS or not (aligned := _aligned(tree, rows)):
+        return None
+    if not all(_is_cell(tree, cell) for row in rows for cell in row):
+        return None
+    if _has_header(tree, rows):
+        return Grid(aligned, headed=True)
+    linked = sum(tree.characters[at] for at in range(index, tree.stop[index]) if tree.elements[at].tag == "a")
+    if element.tag in ("ul", "ol") or 3 * linked > tree.characters[index] or NO_CELL in aligned[0]:
+        return None
+    columns = [[cell for cell in column if cell != NO_CELL] for column in zip(*aligned, strict=True)]
+    if len(columns) == 2:
+        return Grid(aligned, headed=False) if _names_values(tree, aligned) else None
+    numeric = [all(_NUMBER.fullmatch(tree.snapshot.text(cell)) for cell in column[1:]) for column in columns]
+    if not any(numeric[1:]) or all(numeric):
+        return None
+    named = (
+        not _NUMBER.fullmatch(tree.snapshot.text(cells[0])) for cells, is_ in zip(columns, numeric, strict=True) if is_
+    )
+    return Grid(aligned, headed=all(named))
+
+
+def _boxes(tree: Tree, index: int) -> list[int]:
+    """The element's children, if they all have boxes of their own."""
+    boxes = []
+    for child in tree.elements[index].children:
+        if isinstance(child, str):
+            if child.strip():
+                return []
+        elif tree.style(child).display == "contents":
+            boxes += [inner for inner in tree.elements[child].children if isinstance(inner, int)]
+        elif tree.elements[child].width:
+            boxes.append(child)
+        elif tree.characters[child]:
+            return []
+    return boxes
+
+
+def _is_beside(tree: Tree, first: int, second: int) -> bool:
+    left, right = tree.elements[first], tree.elements[second]
+    overlaps = right.y < left.y + left.height and left.y < right.y + right.height
+    return overlaps and (right.x >= left.x + left.width - _ALIGNED_PX or left.x >= right.x + right.width - _ALIGNED_PX)
+
+
+def _flat_rows(tree: Tree, boxes: list[int]) -> list[list[int]]:
+    rows = [[boxes[0]]]
+    for before, box in pairwise(boxes):
+        if _is_beside(tree, before, box):
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    return rows
+
+
+def _stacked_rows(tree: Tree, boxes: list[int], in_group: bool = False) -> list[list[int]]:
+    """Each box is a row, or a group of rows such as a table's body."""
+    rows: list[list[int]] = []
+    for box in boxes:
+        cells = _boxes(tree, box)
+        while len(cells) == 1:
+            cells = _boxes(tree, cells[0])
+        if cells and all(_is_beside(tree, *pair) for pair in pairwise(cells)):
+            rows.append(cells)
+        elif cells and not in_group and (group := _stacked_rows(tree, cells, in_group=True)):
+            rows += group
+        else:
+            return []
+    return rows
+
+
+def _aligned(tree: Tree, rows: list[list[int]]) -> list[list[int]] | None:
+    """The rows with each cell in its column, or None if some cell is in none."""
+    columns = [tree.elements[cell].x for cell in max(rows, key=len)]
+    if len(columns) < 2 or 4 * sum(map(len, rows)) < 3 * len(rows) * len(columns):
+        return None
+    aligned = []
+    for row in rows:
+        cells = {tree.elements[cell].x + off: cell for cell in row for off in range(-_ALIGNED_PX, _ALIGNED_PX + 1)}
+        aligned.append([cells.get(x, NO_CELL) for x in columns])
+        if [cell for cell in aligned[-1] if cell != NO_CELL] != row:
+            return None
+    return aligned
+
+
+def _is_cell(tree: Tree, index: int) -> bool:
+    if tree.characters[index] > _MAX_CELL_CHARACTERS or tree.stop[index] - index > _MAX_CELL_ELEMENTS:
+        return False
+    blocks = 0
+    for element in tree.elements[index : tree.stop[index]]:
+        if element.tag in _NO_CELL_PARTS or (element.tag == "img" and element.height > _MAX_PICTURE_PX):
+            return False
+        has_text = any(isinstance(child, str) and child.strip() for child in element.children)
+        blocks += has_text and not tree.inline_styles[element.style]
+    return blocks <= _MAX_CELL_BLOCKS and bool(tree.characters[index] or cell_label(tree, index))
+
+
+def _look(tree: Tree, cell: int) -> tuple[bool, str, str, float]:
+    """That of the first text in a cell."""
+    holders = range(cell, tree.stop[cell])
+    first = (at for at in holders if any(isinstance(c, str) and c.strip() for c in tree.elements[at].children))
+    style = tree.style(next(first, cell))
+    return style.font_weight >= _BOLD_WEIGHT, style.background, style.color, style.font_size
+
+
+def _has_header(tree: Tree, rows: list[list[int]]) -> bool:
+    """Whether the first row is all words in one look, which the last column has nowhere else."""
+    if not all(tree.characters[cell] for cell in rows[0]):
+        return False
+    looks = [look for look, _ in groupby(_look(tree, cell) for cell in rows[0])]
+    return len(looks) == 1 and all(_look(tree, row[-1]) != looks[0] for row in rows[1:])
+
+
+def _names_values(tree: Tree, rows: list[list[int]]) -> bool:
+    if any(NO_CELL in row or not any(map(str.isalpha, tree.snapshot.text(row[0]))) for row in rows):
+        return False
+    if any(tree.characters[name] > _MAX_CELL_CHARACTERS // 5 for name, _ in rows):
+        return False
+    return all(
+        _look(tree, name) != _look(tree, value) or tree.snapshot.text(name).endswith((":", "："))
+        for name, value in rows
+    )

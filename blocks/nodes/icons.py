@@ -1,0 +1,40 @@
+"""What an icon says: by its label, by its shape if that is a tick or a cross, or by an image's alternative text."""
+
+import re
+
+from blocks.snapshot import ICON, SIGN, SPOKEN, Element
+from blocks.text import printable
+from blocks.tree import Tree
+
+TICKS = ("✓", "✗")
+
+_ICON_PX = 32
+_MAX_LABEL_CHARACTERS = 24
+_NO_LABEL = re.compile(r"\.(png|gif|svg|jpe?g|webp)$|^(icon|image|img|picture|bullet|spacer|图片|图标)?$|_", re.I)
+
+
+def is_icon_image(element: Element) -> bool:
+    """By the size that it declares: an image that was not loaded and declares none is laid out as small as an icon."""
+    declared = (element.attrs.get("height") or element.attrs.get("width") or "").removesuffix("px")
+    return declared.isascii() and declared.isdigit() and len(declared) < 4 and int(declared) <= _ICON_PX
+
+
+def image_label(element: Element) -> str:
+    """The alternative text of a small image, if it can stand for it in a line."""
+    label = printable(" ".join((element.attrs.get("alt") or element.attrs.get("title", "")).split()))
+    return "" if len(label) > _MAX_LABEL_CHARACTERS or _NO_LABEL.search(label) else label
+
+
+def cell_label(tree: Tree, index: int) -> str:
+    """What the icons say in a cell that has no text."""
+    inside = tree.elements[index + 1 : tree.stop[index]]
+    spoken = [element.attrs[SIGN] for element in inside if SPOKEN in element.attrs]
+    is_alone = sum(element.tag == "img" for element in inside) == 1
+    labels = spoken or [_label(element, is_alone) for element in inside]
+    return printable(" ".join(" ".join(labels).split()))
+
+
+def _label(element: Element, is_alone: bool) -> str:
+    if element.tag == "img":
+        return image_label(element) if is_icon_image(element) or (is_alone and element.height <= _ICON_PX) else ""
+    return element.attrs.get(ICON) or element.attrs.get(SIGN, "")

@@ -1,0 +1,83 @@
+"""The list, definition list, quotation or callout that a block opens."""
+
+import re
+
+from blocks.nodes.node import Nest
+from blocks.snapshot import Element
+from blocks.tree import Tree
+
+_INTEGER = re.compile(r"\d{1,8}", re.ASCII)
+_CALLOUT_NAME = re.compile(r"(?:^|[\s_-])(?:admonition(?:block)?|callout|markdown-alert|custom-block|notecard)(?:\s|$)")
+_NOTICE_NAME = re.compile(
+    r"(?:^|[\s_-])(?:alert|aside|note|notice|tips?|hint|warning|caution|important|danger)(?:box|block)?(?:\s|$)", re.I
+)
+_LABEL_NAME = re.compile("title|heading|header|label", re.I)
+_BOXES = frozenset(("div", "aside", "p", "section", "details", "blockquote"))
+_MAX_CALLOUT_CHARACTERS = 4000
+_MAX_LABEL_CHARACTERS = 80
+_MAX_TERM_CHARACTERS = 300
+
+
+class Nests:
+    """Is asked about a page's blocks in reading order, since an item's number and a definition's term depend on it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._numbers: dict[int, int] = {}  # of the latest item of each ordered list
+        self._terms: dict[int, Nest] = {}  # the latest term of each definition list
+
+    def opened_by(self, index: int, element: Element, outer: tuple[Nest, ...]) -> Nest | None:
+        tag = element.tag
+        if tag == "li":
+            return self._list_item(index, element)
+        if tag in ("dt", "dd"):
+            return self._definition(index, element)
+        if element.attrs and tag in _BOXES and self._is_callout(index, element):
+            return None if any(nest.tag == "callout" for nest in outer) else Nest("callout", index)
+        return Nest("blockquote", index) if tag == "blockquote" else None
+
+    def _list_item(self, index: int, element: Element) -> Nest:
+        owner = self._tree.elements[element.parent]
+        if owner.tag != "ol":
+            return Nest("ul", element.parent, index)
+        step = -1 if "reversed" in owner.attrs else 1
+        if _INTEGER.fullmatch(element.attrs.get("value", "")):
+            number = int(element.attrs["value"])
+        elif element.parent in self._numbers:
+            number = max(self._numbers[element.parent] + step, 0)
+        elif _INTEGER.fullmatch(owner.attrs.get("start", "")):
+            number = int(owner.attrs["start"])
+        else:
+            number = sum(isinstance(item, int) for item in owner.children) if step < 0 else 1
+        self._numbers[element.parent] = number
+        return Nest("ol", element.parent, index, number)
+
+    def _definition(self, index: int, element: Element) -> Nest | None:
+        """A term with its definitions is one item. Without a term in words, the list only lays the page out."""
+        tree, owner = self._tree, element.parent
+        if tree.elements[owner].tag != "dl" and owner > 0:
+            owner = tree.elements[owner].parent
+        if element.tag == "dt":
+            self._terms.pop(owner, None)
+            is_defined = tree.stop[index] < tree.stop[owner] and tree.elements[owner].tag == "dl"
+            has_heading = any(other.tag in ("h1", "h2", "h3") for other in tree.elements[index : tree.stop[index]])
+            if is_defined and not has_heading and 0 < tree.characters[index] <= _MAX_TERM_CHARACTERS:
+                self._terms[owner] = Nest("dl", owner, index)
+        return self._terms.get(owner)
+
+    def _is_callout(self, index: int, element: Element) -> bool:
+        tree, names = self._tree, element.attrs.get("class", "")
+        if not 0 < tree.characters[index] <= _MAX_CALLOUT_CHARACTERS or element.parent < 0:
+            return False
+        if not _CALLOUT_NAME.search(names):
+            style = tree.styles[element.style]
+            is_set_off = style.bordered or style.background != tree.style(element.parent).background
+            if not (is_set_off and (_NOTICE_NAME.search(names) or element.attrs.get("role") == "note")):
+                return False
+        return not any(other.tag in ("h1", "h2", "nav", "form") for other in tree.elements[index : tree.stop[index]])
+
+
+def is_callout_label(tree: Tree, index: int, element: Element) -> bool:
+    """Whether a block inside a callout is its title."""
+    is_named = element.tag == "summary" or _LABEL_NAME.search(element.attrs.get("class", "")) is not None
+    return is_named and tree.characters[index] <= _MAX_LABEL_CHARACTERS

@@ -1,0 +1,121 @@
+"""Finds footnotes and margin notes, and the marks that refer to them."""
+
+import re
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from blocks.nodes.node import NOTE, Run
+from blocks.snapshot import SHIFT, Element
+from blocks.text import printable
+from blocks.tree import Tree
+
+_MARK = re.compile(r"[\[(（【]?\s*((?:note |nb |注 ?|註 ?)?\d{1,3}|[a-z]|[ivx]{2,5}|[*†‡§]{1,3})\s*[\])）】]?", re.I)
+_NOTE_NAME = re.compile(r"foot-?note|noteref|fnref|\bfn\b", re.I)
+_SIDE_NOTE_NAME = re.compile(r"(?:^|\s)(?:side|margin)[-_]?note(?:\s|$)", re.I)
+_WAY_BACK_NAME = re.compile(r"back-?(?:link|ref)|reversefootnote|footnote-(?:back|return)", re.I)
+_WAY_BACK = re.compile(r"[↩↑^⤴⏎][\ufe0e\ufe0f\s\d]*")
+_NO_NOTES = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "figure", "body", "html"))
+_MAX_MARK_CHARACTERS = 10
+_MAX_NOTE_CHARACTERS = 4000
+_MIN_UNNAMED_NOTE_CHARACTERS = 20
+
+
+class Notes(Struct, frozen=True):
+    """Elements by their part in a page's footnotes, each with its mark, such as "[1]"."""
+
+    references: dict[int, str] = {}
+    bodies: dict[int, str] = {}
+    labels: set[int] = set()  # terms that only repeat the mark of the note after them
+
+
+def find_notes(tree: Tree) -> Notes:
+    """A footnote is what a raised or bracketed mark links to further down the page."""
+    notes, elements = Notes(), tree.elements
+    links = [
+        index
+        for index, element in enumerate(elements)
+        if element.tag == "a"
+        and 0 < tree.characters[index] <= _MAX_MARK_CHARACTERS
+        and "#" in element.attrs.get("href", "")
+    ]
+    targets: dict[str | None, int] = {}
+    for index in links:
+        shown = printable(tree.snapshot.text(index))
+        if not (mark := _MARK.fullmatch(shown)) or not (shown[0] in "[【" or _is_set_as_mark(tree, index)):
+            continue
+        targets = targets or {e.attrs.get("id") or e.attrs.get("name"): at for at, e in enumerate(elements)}
+        target = targets.get(unquote(elements[index].attrs["href"].partition("#")[2]), 0)
+        body = _body_at(tree, target) if target > index else None
+        if body is not None and not tree.holds(body, index):
+            notes.references[index] = notes.bodies.setdefault(body, f"[{mark[1]}]")
+            if body > target:
+                notes.labels.add(target)
+    return notes
+
+
+def _is_set_as_mark(tree: Tree, index: int) -> bool:
+    link = tree.elements[index]
+    near = [tree.elements[link.parent], *tree.elements[index : tree.stop[index]]]
+    names = f"{link.attrs.get('class')} {link.attrs.get('role')} {link.attrs.get('rel')}"
+    return any("sup" in (element.tag, element.attrs.get(SHIFT)) for element in near) or bool(_NOTE_NAME.search(names))
+
+
+def _body_at(tree: Tree, index: int) -> int | None:
+    """The block that the target of a mark is, or opens."""
+    elements = tree.elements
+    while index > 0 and tree.inline_styles[elements[index].style]:
+        siblings = elements[elements[index].parent].children
+        if next(child for child in siblings if isinstance(child, int) or child.strip(" \n[")) != index:
+            return None
+        index = elements[index].parent
+    if elements[index].tag == "dt" and tree.stop[index] < len(elements) and elements[tree.stop[index]].tag == "dd":
+        index = tree.stop[index]
+    if not 0 < tree.characters[index] <= _MAX_NOTE_CHARACTERS:
+        return None
+    return None if any(element.tag in _NO_NOTES for element in elements[index : tree.stop[index]]) else index
+
+
+def is_side_note(tree: Tree, index: int, element: Element) -> bool:
+    """Whether an element that is met in the middle of a line is a note in the margin."""
+    if _SIDE_NOTE_NAME.search(element.attrs.get("class", "")):
+        return tree.characters[index] > _MAX_MARK_CHARACTERS // 2
+    style = tree.styles[element.style]
+    if element.tag not in ("span", "small") or not (style.floated or style.position == "absolute"):
+        return False
+    parent = tree.elements[element.parent]
+    is_in_sentence = parent.tag == "p" and isinstance(last := parent.children[-1], str) and bool(last.strip())
+    has_image = any(other.tag == "img" for other in tree.elements[index : tree.stop[index]])
+    is_smaller = style.font_size < tree.styles[parent.style].font_size
+    return is_in_sentence and is_smaller and not has_image and tree.characters[index] >= _MIN_UNNAMED_NOTE_CHARACTERS
+
+
+def as_mark(text: str) -> str | None:
+    match = _MARK.fullmatch(text.strip())
+    return f"[{match[1]}]" if match else None
+
+
+def is_way_back(tree: Tree, index: int, element: Element) -> bool:
+    """Whether an element of a note only leads back to its mark."""
+    if tree.characters[index] > 4 * _MAX_MARK_CHARACTERS:
+        return False
+    if _WAY_BACK_NAME.search(f"{element.attrs.get('class')} {element.attrs.get('role')}"):
+        return True
+    return element.tag == "a" and _WAY_BACK.fullmatch(tree.snapshot.text(index)) is not None
+
+
+def with_mark(runs: tuple[Run, ...], mark: str) -> tuple[Run, ...]:
+    """A note's first line with the mark in place of the page's own label. Empty if that label was all of it."""
+    name = re.escape(mark[1:-1])
+    line = "".join([run.text for run in runs])
+    is_apart = runs[0].text.strip() == mark[1:-1]
+    label = re.match(
+        rf"(?:[\[(（【]\s*(?:{name})?\s*[\])）】]|{name}(?:[.):](?!\S)|、{'|' * is_apart})|\^|[.:](?= ))[.:：]?\s*",
+        line,
+    )
+    skipped, rest = label.end() if label else 0, []
+    for run in runs:
+        if skipped < len(run.text):
+            rest.append(Run(run.text[skipped:], run.marks, run.link))
+        skipped = max(skipped - len(run.text), 0)
+    return (Run(mark, NOTE), Run(" "), *rest) if rest else ()

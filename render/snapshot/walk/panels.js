@@ -1,0 +1,185 @@
+// Finds the closed panels and tabs that a reader could open. Each needs a control in sight: a name alone would let any
+// hidden text in.
+
+const CONTROL = `button, summary, label[for], input[type=button], [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick],
+  [data-toggle], [data-bs-toggle], a[href^="#"], a[href^="javascript:" i], a[class]:not([href])`;
+const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
+const PANEL_HEAD = /question|title|head|trigger|toggle|label|summary|btn|button/i;
+const TAB_STRIP = /tab(?!le)|nav|switch/i;
+const MORE_WORDS = /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
+const MORE_NAME = /more|expand|unfold|toggle|next|prev|arrow|dots|pagina/i;
+const MAX_TABS = 20;
+const MAX_SWITCHES = 200;
+const MAX_LABEL = 80;
+const MAX_PANEL_HEAD = 400;
+const NEAR_LEVELS = 3;
+
+// The label of each tab's panel. The walk takes the label out of its strip and puts it before the panel.
+const tabLabels = new Map();
+const movedLabels = new Set();
+
+const labelText = (element) => (element.innerText ?? "").replace(/\s+/g, " ").trim();
+
+function isInSight(element) {
+  if (!element?.checkVisibility({ visibilityProperty: true })) return false;
+  const box = element.getBoundingClientRect(), css = styleOf(element);
+  return isSubstantial(box) && box.right + scrollX > 0 && box.bottom + scrollY > 0 && css.opacity >= MIN_OPACITY && !isClippedAway(css, css.position, box);
+}
+
+function isControl(element) {
+  if (element.matches("a") && ANCHOR_SIGN.test(element.textContent) && element.textContent.trim()) return false;
+  return (element.matches(CONTROL) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) && isInSight(element);
+}
+
+const holdsControl = (element) => isControl(element) || [element.firstElementChild, ...element.querySelectorAll(CONTROL)].slice(0, MAX_TABS).some((inner) => inner && isControl(inner));
+
+function saysMore(element) {
+  const words = `${element.textContent.trim()} ${element.getAttribute("aria-label") ?? ""}`;
+  return words.length <= MAX_LABEL && MORE_WORDS.test(words);
+}
+
+// Whether a "read more" or a carousel's arrow stands in or beside a box that cuts off its content.
+function hasOpener(clip) {
+  const opens = (element) => {
+    if (!element || element.textContent.trim().length > MAX_PANEL_HEAD) return false;
+    return [element, ...element.querySelectorAll("*")].slice(0, MAX_TABS).some((inner) => {
+      const isNamed = MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) || /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
+      if (saysMore(inner)) return !inner.closest("a[href]") || inner.closest(CONTROL) ? isInSight(inner) : false;
+      return (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) && isControl(inner) && !COPY.test(inner.textContent.trim());
+    });
+  };
+  const head = clip.firstElementChild;
+  if (clip.matches(CONTROL) || opens(head) || opens(clip.lastElementChild) || (head && PANEL.test(nameOf(clip)) && holdsControl(head))) return true;
+  for (let at = clip, level = 0; at && level < NEAR_LEVELS; at = at.parentElement, level++) {
+    const [before, after] = [at.previousElementSibling, at.nextElementSibling];
+    if ([before, after, after?.nextElementSibling].some(opens)) return true;
+    if (at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD) break;
+  }
+  return false;
+}
+
+function controlsById() {
+  const controls = new Map();
+  for (const control of document.querySelectorAll('[aria-controls], [data-toggle], [data-bs-toggle], [role=tab], [class*=tab] a[href^="#"]')) {
+    for (const name of ["aria-controls", "data-target", "data-bs-target", "href"]) {
+      const id = control.getAttribute(name)?.replace(/^#/, "");
+      if (id) controls.set(id, [...(controls.get(id) ?? []), control]);
+    }
+  }
+  return controls;
+}
+
+// The panel with those of its siblings that are built like it.
+function twinsOf(panel) {
+  const kind = (element) => `${element.localName} ${element.getAttribute("role") ?? element.classList[0]}`;
+  return firstChildren(panel.parentNode, 3 * MAX_TABS).filter((sibling) => kind(sibling) === kind(panel));
+}
+
+// The tabs in the nearest strip beside these panels.
+function tabsOf(panels) {
+  const tabsIn = (element) => {
+    if (element.textContent.trim().length > MAX_TABS * MAX_LABEL || panels.includes(element)) return [];
+    const declared = element.matches("[role=tab]") ? element.parentNode.querySelectorAll(":scope > [role=tab]") : element.querySelectorAll("[role=tab]");
+    if (declared.length) return [...declared].filter(isInSight);
+    let strip = element, named = TAB_STRIP.test(nameOf(strip));
+    while (strip.childElementCount === 1) named = TAB_STRIP.test(nameOf((strip = strip.firstElementChild))) || named;
+    const tabs = firstChildren(strip, MAX_TABS).filter((tab) => labelText(tab).length <= MAX_LABEL && isInSight(tab));
+    return tabs.length > 1 && (named || tabs.every(holdsControl)) ? tabs : [];
+  };
+  for (let first = panels[0], last = panels.at(-1), level = 0; first && level < NEAR_LEVELS; first = last = first.parentElement, level++) {
+    const before = first.previousElementSibling;
+    for (const near of [before, before?.previousElementSibling, last.nextElementSibling]) {
+      const tabs = near ? tabsIn(near) : [];
+      if (tabs.length) return tabs;
+    }
+  }
+  return [];
+}
+
+function labelPanel(panel, tab) {
+  if (!tab || tab.nextElementSibling === panel || tab.contains(panel) || movedLabels.has(tab) || tabLabels.has(panel)) return;
+  const text = labelText(tab);
+  if (!text || text.length > MAX_LABEL) return;
+  tabLabels.set(panel, { text, tab });
+  movedLabels.add(tab);
+}
+
+function followsItsHead(panel) {
+  let head = panel.previousElementSibling;
+  if (head?.matches("br, input")) head = head.previousElementSibling;
+  if (!isInSight(head) || !head.textContent.trim()) return false;
+  const expander = head.matches("[aria-expanded=false]") ? head : head.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]");
+  if (isInSight(expander)) return true;
+  const name = nameOf(head);
+  if (head.textContent.trim().length > MAX_PANEL_HEAD) return false;
+  if (!PANEL.test(`${name} ${nameOf(panel)}`) && !panel.matches("[hidden=until-found], [role=tabpanel]")) return false;
+  // A script can make a control of anything. Then only its name, or a heading's tag, says that it is one.
+  return holdsControl(head) || (PANEL.test(name) && PANEL_HEAD.test(name)) || (mayHaveScripts() && (PANEL.test(name) || PANEL_HEAD.test(name) || head.matches("h2, h3, h4, h5, h6, dt")));
+}
+
+// The rest of a text, with "read more" after it.
+function precedesItsControl(panel) {
+  const next = panel.nextElementSibling ?? (panel.nextSibling?.data.trim() ? null : panel.parentElement?.nextElementSibling);
+  return Boolean(next) && /more|rest|full|extra/i.test(nameOf(panel)) && saysMore(next) && holdsControl(next);
+}
+
+function mayBePanel(element) {
+  if (element.namespaceURI !== XHTML || element.closest(NOT_CONTENT) || element.matches("[role=tooltip], [role=listbox], form") || OVERLAY.test(nameOf(element))) return false;
+  return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2 && !holdsData(element);
+}
+
+function opensAsTab(panel) {
+  const isDeclared = panel.matches("[role=tabpanel]");
+  if (!isDeclared && !PANEL.test(nameOf(panel))) return false;
+  const twins = twinsOf(panel);
+  return (isDeclared || twins.some(isInSight)) && tabsOf(twins).length > 0;
+}
+
+function labelTabs(opened, controlsOf) {
+  for (const panel of opened) {
+    if (tabLabels.has(panel) || followsItsHead(panel)) continue;
+    const twins = twinsOf(panel), tabs = twins.length > 1 ? tabsOf(twins) : [];
+    twins.forEach((twin, place) => {
+      if (!opened.includes(twin) && !isInSight(twin)) return;
+      const declared = tabs.find((tab) => controlsOf(twin).some((control) => tab.contains(control)));
+      labelPanel(twin, declared ?? (tabs.length === twins.length ? tabs[place] : null));
+    });
+  }
+}
+
+// Tabs and accordions without a script: a label checks a radio button or a checkbox, and the stylesheet does the rest.
+// Each is checked in turn, which fires no event, to see what it shows.
+function switchedPanels(hidden) {
+  const panels = [];
+  const inputs = [...document.querySelectorAll("input[type=radio][id], input[type=checkbox][id]")].filter((input) => !input.checked && !input.closest(NOT_CONTENT));
+  const isOpen = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
+  for (const input of inputs.slice(0, MAX_SWITCHES)) {
+    const scope = input.parentElement;
+    const closed = hidden.filter((element) => scope.contains(element) && !panels.includes(element)).slice(0, 2 * MAX_TABS).filter(mayBePanel);
+    const label = closed.length ? [...input.labels].find(isInSight) : null;
+    if (!label) continue;
+    const chosen = input.type === "radio" ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find((other) => other.name === input.name) : null;
+    for (const element of closed) force(element, { transition: "none" });
+    const twins = closed.flatMap(twinsOf).filter(isOpen);
+    input.checked = true;
+    const shown = closed.filter((element) => isOpen(element) && !twins.includes(element)), replaced = twins.find((twin) => !isOpen(twin));
+    input.checked = false;
+    if (chosen) chosen.checked = true;
+    panels.push(...shown);
+    if (input.type === "radio" && shown.length) {
+      labelPanel(shown[0], label);
+      if (replaced && chosen) labelPanel(replaced, [...chosen.labels].find(isInSight));
+    }
+  }
+  return panels;
+}
+
+function closedPanels(hidden) {
+  let controls;
+  const controlsOf = (panel) => (panel.hasAttribute("id") && (controls ??= controlsById()).get(panel.getAttribute("id"))) || [];
+  const switched = switchedPanels(hidden);
+  const hasControl = (panel) => controlsOf(panel).some(isInSight) || followsItsHead(panel) || precedesItsControl(panel) || opensAsTab(panel);
+  const opened = hidden.filter((element) => !switched.includes(element) && hasControl(element) && mayBePanel(element));
+  labelTabs(opened, controlsOf);
+  return [...switched, ...opened];
+}
