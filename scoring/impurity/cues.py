@@ -72,13 +72,14 @@ PUBLISHER = _any_of(
     r"\bjoin (?:\w+ ){0,2}[\d,.]+k?\+? (?:\w+ )?(?:readers|subscribers)\b|\b(?:got|have) a (?:news )?(?:tip|story)\?",
     r"\b(?:our|my) (?:patreon|podcast|youtube|sponsors?|journalism)\b|\breader-(?:supported|funded)\b|^\W*copyright\b",
     r"^\W*(?:subscribe|donate)(?: now| today| here)?\W*$|\b(?:subscribe|donate) (?:now|today)\b",
-    r"\b(?:support|e-?mail|write to|contact|tweet|tip) (?:us|me|the (?:editors?|author|newsroom))\b|\btell a friend\b",
+    r"\b(?:support|tweet|tip) (?:us|me)\b|\btell a friend\b",
+    r"\b(?:e-?mail|write to|contact) (?:us|me|the (?:editors?|author|newsroom))(?: at| on| via|\W*$|:)",
     r"\b(?:subscribe|sign up|get|support|forward)\b.{0,30}\b(?:newsletter|journalism)\b",
     r"\b(?:subscribe|sign up|get|support)\b.{0,30}\b(?:our|my) (?:\w+ )?(?:weekly|blog|magazine|channel|emails?)\b",
     r"\b(?:follow|find|like)\b.{0,30}\bon (?:twitter|x|facebook|instagram|mastodon|linkedin|youtube|bluesky|wechat)\b",
     r"\b(?:liked?|enjoy(?:ed)?) what you(?:.ve)? (?:just )?read\b|\bconsider (?:subscribing|donating|supporting)\b",
     r"\bmakes? no (?:representations?|warrant)|\bour readers\b.{0,40}\b(?:support|donat)",
-    r"\b(?:we|authors?|publishers?) (?:cannot|do(?:es)? not) (?:guarantee|warrant)\b",
+    r"\b(?:we|authors?|publishers?) (?:cannot|do(?:es)? not) (?:guarantee|warrant)\b|\bwarranty of any kind\b",
     r"\bscan\b.{0,24}\bcode to (?:follow|subscribe|donate)\b|\bthis (?:\w+ )is (?:sponsored|brought to you) by\b",
 )
 # The publication, its audience or its channels.
@@ -89,6 +90,10 @@ MENTION = _any_of(
 )
 # Somewhere to go or write to: the publisher's, or as well that of the project which a post describes.
 ADDRESS = _any_of(r"\w@\w+\.\w|https?://|[a-z\d]\.(?:com|org|cn)\b")
+# What a plea counts or dates.
+EDITION = _any_of(
+    r"\d\s*[期篇字]|[阅閱][读讀]|[浏瀏][览覽]|\b(?:issue|edition|episode|words|views|published|posted)\b",
+)
 # The publisher speaks. An article's own sentences do that too.
 VOICE = _any_of(
     r"(?<!自)我(?![国國省市军軍校院])|本(?:文|公司)|作者|免[费費]|[报報]名|[领領]取",
@@ -111,7 +116,8 @@ CAUTION = _any_of(
 )
 # An instruction, a requirement or a property of the thing described.
 DETAIL = _any_of(
-    r"需要|要求|适用|適用|支持|默认|默認|参数|參數|返回|版本|[权權]限|保修|[质質]保|含有|[储儲贮]存|保存|服用|建[议議]|[来來]源|[价價]格",
+    r"需要|要求|适用|適用|支持|默认|默認|参数|參數|返回|版本|[权權]限|保修|[质質]保|含有|[储儲贮]存|保存|服用|建[议議]|[来來]源|[价價]格|出版社",
+    r"\(\d{4}\)|\b(?:isbn|et al)\b",
     r"\d\s*(?:[%％元秒天]|分[钟鐘]|小[时時]|[个個]月)|[$€£¥]\s?\d",
     r"\b(?:need|needs|requires?|required|should|only|applies|available|supported|defaults?|returns?|raises?|throws?)\b",
     r"\b(?:version|parameters?|warranty|contains?|include[sd]?|limit(?:s|ed)?|recommend\w*|sources?|data|figures|prices?|serves|doctor)\b",

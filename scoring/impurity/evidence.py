@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from blocks.look import parse_look
 from scoring.impurity.contrast import Contrast
 from scoring.impurity.neighbours import spread
-from scoring.impurity.outline import LISTED, Outline, Shape
+from scoring.impurity.outline import FACTUAL, LISTED, Outline, Shape
 from scoring.impurity.sheet import INTRODUCTIONS, WORDLESS, Found, Repeat, Sheet, runs
-from scoring.impurity.wording import Wording, is_about
+from scoring.impurity.wording import is_about
 
 MAX_RULED_LINES = 3  # more than this behind a rule are a section
 ORNAMENT_PAGES = 4  # an image on this many pages illustrates none of them
@@ -33,8 +33,13 @@ def find_evidence(page: Outline, repeats: dict[int, Repeat]) -> Found:
 
 
 def _pleas(sheet: Sheet) -> Iterator[int]:
-    for index in sheet.repeats:
-        if sheet.is_worded(index, Wording.PUBLISHER) and not (sheet.is_numbered(index) or sheet.is_step(index)):
+    for index, repeat in sheet.repeats.items():
+        if not sheet.is_plea(index) or sheet.is_numbered(index) or sheet.is_step(index):
+            continue
+        heads_bibliography = (
+            repeat.opens_list and index + 1 not in sheet.repeats and sheet.has_trait(index + 1, FACTUAL)
+        )
+        if not heads_bibliography:
             yield index
 
 

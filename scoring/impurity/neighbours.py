@@ -84,7 +84,7 @@ def _fits_block(sheet: Sheet, index: int) -> bool:
     if repeat.wording == Wording.VITAL or sheet.is_protected(index):
         return False
     if repeat.wording >= Wording.MENTION:
-        return True
+        return not repeat.templated or listed
     if repeat.templated:
         return False
     if listed:
@@ -182,8 +182,8 @@ def _add_introductions(sheet: Sheet, found: Found) -> None:
 def _add_references(sheet: Sheet, found: Found) -> None:
     """The repeated references that only removed lines cite, or that are uncited pleas, each with its number."""
     for index, citers in (sheet.page.citers or {}).items():
-        least = Wording.VITAL if citers else Wording.PUBLISHER
-        if sheet.is_worded(index, least) and all(citer in found for citer in citers):
+        orphaned = all(citer in found for citer in citers) if citers else sheet.is_plea(index)
+        if orphaned and index in sheet.repeats:
             found[index] = "neighbours" if citers else "wording"
             if sheet.has_shape(index - 1, Shape.NUMBER):
                 found[index - 1] = "enclosed"

@@ -38,7 +38,6 @@ class Repeat(Struct, frozen=True, gc=False):
 def describe(item: Item, pages: int, last_turn: int, templated: bool = False) -> Repeat:
     body = "" if item.kind == "image" else item.text
     wording = read_wording(item)
-    templated = templated and wording != Wording.PUBLISHER
     return Repeat(body, pages, last_turn, wording, speaks_for_publisher(body), templated, opens_reading_list(body))
 
 
@@ -88,6 +87,10 @@ class Sheet:
 
     def is_worded(self, index: int, least: Wording) -> bool:
         return index in self.repeats and self.repeats[index].wording >= least
+
+    def is_plea(self, index: int) -> bool:
+        """Whether it is plainly a plea or a notice, with no fact in it that differs between pages."""
+        return self.is_worded(index, Wording.PUBLISHER) and not self.repeats[index].templated
 
     def recurs(self, index: int) -> bool:
         """Whether the page has it more than once, as it has an ornament between its sections."""

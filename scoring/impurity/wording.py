@@ -8,7 +8,7 @@ from blocks.lessons import Item
 from scoring.impurity import cues
 
 MAX_LABEL_LENGTH = 40
-MAX_ASIDE_LENGTH = 60  # of what may differ between two editions of a plea, outside its pleading sentences
+MAX_ASIDE_LENGTH = 80  # of a sentence beside a plea, such as "That was issue 12"
 MAX_FACT_SHARE = 0.4  # of a line with a plea in it
 MIN_TITLE_TERMS = 2
 MIN_TITLE_SHARE = 0.6
@@ -82,10 +82,17 @@ def are_editions(one: Item, other: Item) -> bool:
     if not read_wording(one) == read_wording(other) == Wording.PUBLISHER:
         return False
     ours, theirs = _sentences(one.text.lower()), _sentences(other.text.lower())
-    differing = [sentence for sentence in ours if sentence not in theirs]
-    if any(map(_gives_figure, differing)):
-        return False
-    return sum(text.length(each) for each in differing if not _is_plea(each)) <= MAX_ASIDE_LENGTH
+    return all(_may_vary(sentence) for sentence in ours if sentence not in theirs)
+
+
+def _may_vary(sentence: str) -> bool:
+    """Whether a sentence of a plea may differ between pages, as an issue's number may and a death toll may not."""
+    if _is_appeal(sentence) or "©" in sentence:
+        return True
+    if cues.NOTICE.search(sentence):
+        return _has_voice(sentence) or not _NUMBER.search(sentence)
+    about_publication = cues.MENTION.search(sentence) or cues.EDITION.search(sentence)
+    return bool(about_publication) and text.length(sentence) <= MAX_ASIDE_LENGTH
 
 
 def opens_reading_list(body: str) -> bool:

@@ -39,6 +39,11 @@ FACTS = [
     lambda n: f"开往{NAMES_ZH[n % 6]}的渡船每天清晨从北码头出发，风雨无阻。",
     lambda n: f"The fund closed at {1 + n % 4}.23 on the day, and past performance is a poor guide.",
     lambda n: f"本基金今日净值为{1 + n % 4}.23元，以上数字仅供参考。",
+    lambda n: f"By Tuesday evening {3 + n % 4} people had been rescued. Follow us for updates.",
+    lambda n: f"今日最高气温{13 + n % 4}度，北风{2 + n % 2}级。欢迎关注本公众号。",
+    lambda n: f"The minister said that the state will accept no liability for the {3 + n % 4} houses lost.",
+    lambda n: f"法院认定，该公司对{3 + n % 4}名工人的损失不承担赔偿责任。",
+    lambda n: "Contact us within 30 days for a full refund.",
     lambda n: "This action cannot be undone.",
     lambda n: "此操作无法撤销，请先做好备份。",
     lambda n: "Keep out of the reach of children.",
@@ -143,6 +148,11 @@ def test_a_look_counts_only_where_the_body_lacks_it():
     ruled = site(5, lambda n: [Styled(line, rules=place) for place, line in enumerate([*prose(n), SIGN_OFF])])
     captioned = site(5, lambda n: [*prose(n), f"!https://img.example/{n}.png", SIGN_OFF])
     assert all_removed(small) == all_removed(ruled) == all_removed(captioned) == [[]] * 5
+
+
+@pytest.mark.parametrize(("heading", "book"), [("#Recommended reading", "{} (2001)"), ("#延伸阅读", "{}，河边出版社")])
+def test_a_bibliography_stays_under_the_heading_of_a_reading_list(heading, book):
+    assert all_removed(site(5, lambda n: [*prose(n), heading, book.format(words(n, 4))])) == [[]] * 5
 
 
 def test_a_box_in_the_publishers_voice_goes():
