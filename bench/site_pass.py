@@ -4,7 +4,7 @@
     python bench/site_pass.py --pages 1000 2000 --impurity literal
 
 The pages are made up: 50 nodes each, half of them Chinese, with a header, a dated footer that changes with time,
-a reading list, standing headings and some copies. Each size is learned in a fresh process.
+a reading list, recurring headings and some copies. Each size is learned in a fresh process.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Tells a copy of an earlier page from another page that only shares the site's standing text with it."""
+"""Tells a copy of an earlier page from another page that only shares the site's boilerplate with it."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ MIN_SHARE = 0.5  # of the shorter page's own text
 MIN_SHARE_BY_TITLE = 0.7  # more, since some sites give all their pages one title
 MAX_ORIGINAL_KEYS = 50_000  # copies move no counter, so what they add to the tables needs a bound
 MAX_KEPT_TITLES = 8
-MAX_TITLES = 3  # one body under more titles than this is a standing text, not a repost
+MAX_TITLES = 3  # one body under more titles than this is boilerplate, not a repost
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _WORD = re.compile(f"[{text.CJK}]|[^\\W{text.CJK}]+")
@@ -24,7 +24,7 @@ _HOME = re.compile(r"[^/]*//[^/]*/?")
 
 
 class Original(Struct, gc=False):
-    """A distinct page, which stands for its copies too."""
+    """A distinct page, which also represents its copies."""
 
     turn: int
     keys: set[int]  # that have been counted for it

@@ -49,7 +49,7 @@ def site_pages(connection: Connection, sites: list[str]) -> Iterator[tuple[str, 
 
 
 def save_lessons(connection: Connection, lessons: Mapping[str, Lesson]) -> None:
-    """Replaces what these sites had taught, and unsettles the pages whose removals differ from before."""
+    """Replaces what these sites had taught, and marks as outdated the pages whose removals have changed."""
     removals = [
         (page_id(url), pack_removals(nodes)) for each in lessons.values() for url, nodes in each.removals.items()
     ]

@@ -135,7 +135,7 @@ def test_a_footer_on_half_the_pages_that_changes_with_time():
     assert all_removed(pages) == [[line.lstrip("!") for line in footer] for footer in footers]
 
 
-def test_a_header_goes_but_not_the_standing_heading_or_the_cover_beside_it():
+def test_a_header_goes_but_not_the_usual_heading_or_the_cover_beside_it():
     pages = site(4, lambda n: [f"!https://img.example/cover{n}.png", "点击上方蓝字关注我们", "#今日速览", *chinese(n)])
     assert all_removed(pages) == [["点击上方蓝字关注我们"]] * 4
 

@@ -42,18 +42,18 @@ def test_small_sites_share_a_group_and_a_large_one_has_its_own(tmp_path, monkeyp
         assert lessons.pending_groups(connection) == [["a", "b"], ["c"], ["d", "e"]]
 
 
-def test_a_lesson_unsettles_only_the_pages_whose_removals_changed(tmp_path):
+def test_a_lesson_outdates_only_the_pages_whose_removals_changed(tmp_path):
     db = fill(tmp_path / "db", outcome("u:1", "One", "Follow us"), outcome("u:2", "Two"), outcome("u:3", "x", site="b"))
     with open_store(db, connections.ignore) as store:
         with store.write() as connection:
             lesson = Lesson([FOOTER], [NodeHash(7, 1, 3)], {"u:1": {2: FOOTER.hash}})
             lessons.save_lessons(connection, {"a.test": lesson})
-        [page] = store.unsettled(BASIS)
+        [page] = store.outdated(BASIS)
         assert (page.capture, page.removals) == (outcome("u:1").capture, {2: FOOTER.hash})
         assert page.analysis and not page.changed
-        rescored = list(store.unsettled(Basis(BASIS.analyser, "others")))
+        rescored = list(store.outdated(Basis(BASIS.analyser, "others")))
         assert [(bool(page.analysis), page.changed) for page in rescored] == [(True, True)] * 3
-        stale = list(store.unsettled(Basis("newer", BASIS.choices)))
+        stale = list(store.outdated(Basis("newer", BASIS.choices)))
         assert [(page.analysis, page.removals) for page in stale] == [(None, {})] * 3
     assert ask(db, "FROM pending_sites") == [("b",)]
     assert ask(db, "FROM node_hashes") == [("a.test", 7, 1, 3)]
