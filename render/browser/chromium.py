@@ -28,7 +28,7 @@ CLOSE_TIMEOUT_S = 3
 WATCH_EVERY_S = 0.5
 MAX_RENDERER_BYTES = 3 << 30
 # All traffic with tabs goes through this command, although it is marked deprecated. Playwright gives a supported
-# session only for a page that it manages itself, which costs far more (see bench/sessions.py).
+# session only for a page that it manages itself, and that takes more processor time (bench/sessions.py).
 RELAY_COMMAND = "Target.sendMessageToTarget"
 
 
@@ -36,6 +36,7 @@ class Chromium:
     """Made by `launch`. Once `lost`, it fails every command at once."""
 
     _playwright: Playwright
+    _browser: Browser
     _channel: CDPSession
 
     def __init__(self, draws: bool) -> None:
@@ -79,9 +80,9 @@ class Chromium:
         folder = tempfile.mkdtemp(prefix="blocksift-")
         self._clean_up_later(folder)
         self._playwright = await async_playwright().start()
-        browser = await _launch(self._playwright.chromium, executable, ours, folder, warn)
-        browser.on("disconnected", lambda _: self.lose())
-        self._channel = await browser.new_browser_cdp_session()
+        self._browser = await _launch(self._playwright.chromium, executable, ours, folder, warn)
+        self._browser.on("disconnected", lambda _: self.lose())
+        self._channel = await self._browser.new_browser_cdp_session()
         self._channel.on("Target.receivedMessageFromTarget", _with_signature(self._receive))
         self._channel.on("Target.detachedFromTarget", self._detached)
         version, info = await asyncio.gather(self.send("Browser.getVersion"), self.send("SystemInfo.getProcessInfo"))
