@@ -56,8 +56,8 @@ def read_author(declared: Declared, nodes: list[Node], byline: list[Line], site_
     """The names, joined by semicolons. The site's own name or a login name counts only where no person is named."""
     fallback = None
     for written in _candidates(declared, nodes, byline):
-        parts = (part for text in written for part in ([text] if text == site_name else _AND.split(_bare(text))))
-        names = [*dict.fromkeys(filter(_is_name, parts))][:_MAX_AUTHORS]
+        pieces = (name for text in written for name in ([text] if text == site_name else _AND.split(_bare(text))))
+        names = [*dict.fromkeys(filter(_is_name, pieces))][:_MAX_AUTHORS]
         people = "; ".join(name for name in names if key(name) != key(site_name or ""))
         if people and not _LOGIN_NAME.fullmatch(people):
             # A forum's members have nothing but login names, and the next one named is someone else.
@@ -73,7 +73,7 @@ def _candidates(declared: Declared, nodes: list[Node], byline: list[Line]) -> It
     for place, line in enumerate(byline):
         yield _marked_names(declared, line)
         if label := _LABEL_IN_LINE.search(line.text):
-            # A label may stand in a box of its own.
+            # The label may be a node of its own, before the name.
             rest = line.text[label.end() :] or "".join(following.text for following in byline[place + 1 : place + 2])
             names = _shown_names(rest)
             # A sentence may begin with "By" too.
@@ -86,7 +86,7 @@ def _candidates(declared: Declared, nodes: list[Node], byline: list[Line]) -> It
             yield _shown_names(line.text)
     if "Written by" in declared.meta("twitter:label1"):
         yield declared.meta("twitter:data1")
-    # A credit far from the headline is the page's own if it has no rival, as a teaser's would.
+    # A credit far from the headline counts only if it is the only one. Several would belong to teasers.
     short = (node for node in nodes if len(node.text) <= _MAX_CREDIT_CHARACTERS and _OPENING_CREDIT.match(node.text))
     credits = {tuple(_shown_names(node.text)) for node in short if line_of(declared.snapshot, node)}
     if len(credits) == 1:
@@ -126,5 +126,5 @@ def _bare(text: str) -> str:
 
 
 def _is_name(name: str) -> bool:
-    parts = _BETWEEN_NAMES.split(name)
-    return not _NO_NAME.search(name) and all(len(p) <= _MAX_NAME and len(p.split()) <= _MAX_NAME_WORDS for p in parts)
+    pieces = _BETWEEN_NAMES.split(name)
+    return not _NO_NAME.search(name) and all(len(p) <= _MAX_NAME and len(p.split()) <= _MAX_NAME_WORDS for p in pieces)

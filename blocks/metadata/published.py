@@ -76,7 +76,7 @@ def _predates(original: _Shown, published: str, shown: list[_Shown]) -> bool:
 
 
 def _only(dates: list[_Shown]) -> str | None:
-    """A date far from the headline is the page's own only if it has no rival, as a teaser's would."""
+    """A date far from the headline counts only if it is the only one. Several would belong to teasers."""
     return dates[0].iso if len({date.iso[:10] for date in dates}) == 1 else None
 
 
@@ -103,7 +103,7 @@ def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -
         for before, node in pairwise(nodes):
             is_dated = len(node.text) <= _MAX_LINE_CHARACTERS and _HAS_YEAR.search(node.text)
             if is_dated and (line := line_of(declared.snapshot, node)):
-                # A label may stand in a box of its own.
+                # The label may be a node of its own, before the date.
                 is_label = len(before.text) <= _LABEL_CHARACTERS and not _HAS_YEAR.search(before.text)
                 yield line._replace(text=f"{before.text} {line.text}") if is_label else line
 
@@ -134,6 +134,6 @@ def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -
 
 
 def _is_sentence(text: str) -> bool:
-    """A date in a sentence is that of something the page tells of."""
+    """A date inside a sentence belongs to an event that the page describes, not to the page."""
     small_words = sum(map(str.islower, text.split()))
     return text.endswith(("。", "！", "？")) or small_words > (2 if text.endswith(".") else _MAX_SMALL_WORDS)

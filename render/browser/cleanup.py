@@ -1,4 +1,4 @@
-"""A process that outlives ours by a moment, however ours ends, to remove a browser and its temporary folders.
+"""A separate process that removes a browser and its temporary folders, even if ours is killed.
 
 It runs as a bare script in a session of its own, and reads one JSON value a line: a process group or a folder.
 It starts to remove them at the end of its input, which even `kill -9` brings about, or at a `null`: a child that the
@@ -27,7 +27,7 @@ def profile_in(command_line: str) -> list[str]:
 
 
 def unreported(folder: int | str) -> list[int | str]:
-    """The group and profile of a browser that was still starting when we ended. Only Linux lists processes so."""
+    """The group and profile of a browser that was still starting when we ended. Works only on Linux."""
     found: list[int | str] = []
     for file in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):

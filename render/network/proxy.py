@@ -165,9 +165,6 @@ class Proxy:
             sending.cancel()
 
 
-Guard = Proxy
-
-
 async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:
     _, method_count = await reader.readexactly(2)
     await reader.readexactly(method_count)

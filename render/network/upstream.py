@@ -4,11 +4,13 @@ import asyncio
 import re
 from base64 import b64encode
 from contextlib import suppress
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import unquote
 
+from ada_url import URL
 from python_socks import ProxyError
 from python_socks.async_.asyncio import Proxy
 
+from blocks import urls
 from render.target import PageError
 
 _SEND_BYTES = 64 * 1024
@@ -45,10 +47,10 @@ class Connection:
 class _HttpProxyConnection(Connection):
     """Tunnels TLS, but sends plain requests with absolute URLs: most HTTP proxies refuse a tunnel to port 80."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, proxy: SplitResult, to: str) -> None:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, proxy: URL, to: str) -> None:
         super().__init__(reader, writer)
         self._authority = to.encode()
-        login = f"{unquote(proxy.username or '')}:{unquote(proxy.password or '')}".encode()
+        login = f"{unquote(proxy.username)}:{unquote(proxy.password)}".encode()
         self._credentials = b"Proxy-Authorization: Basic %s\r\n" % b64encode(login) if proxy.username else b""
         self._ready = asyncio.Event()
         self._refusal: str | None = None
@@ -101,12 +103,11 @@ async def direct(address: str, port: int) -> Connection:
 
 
 async def through(proxy_url: str, host: str, port: int) -> Connection:
-    proxy = urlsplit(proxy_url)
     try:
-        if proxy.scheme == "http":
-            reader, writer = await asyncio.open_connection(proxy.hostname, proxy.port)
+        if (proxy := urls.parse(proxy_url)) and proxy.protocol == "http:":
+            reader, writer = await asyncio.open_connection(*urls.endpoint(proxy_url))
             return _HttpProxyConnection(reader, writer, proxy, f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
-        socks = Proxy.from_url(proxy._replace(scheme="socks5").geturl(), rdns=True)
+        socks = Proxy.from_url(f"socks5:{proxy_url.partition(':')[2]}", rdns=True)
         return Connection(*await asyncio.open_connection(sock=await socks.connect(host, port)))
     except ProxyError as error:
         raise PageError("network_error", f"the proxy refused: {error}") from error

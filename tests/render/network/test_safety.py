@@ -6,6 +6,7 @@ from base64 import b64encode
 import pytest
 
 from blocks.errors import BlocksiftError
+from blocks.snapshot import unpack
 from render.network.address import Permit
 from render.network.proxy import Proxy
 from render.options import RenderOptions
@@ -117,3 +118,12 @@ def test_a_socks_proxy_is_used(capture, renderers, server, text_of):
     assert text_of(capture(server.page("<p>Text"), **options)) == "Text"
     assert capture(server.origin.replace("127.0.0.1", UNLISTED), **options).status == "network_error"
     assert [host for host, _ in socks.failures] == [UNLISTED]
+
+
+def test_secret_parameters_are_sent_and_not_kept(capture, new_server, text_of):
+    site, query = new_server(), "?id=1&access_token=Hush1Hush&signature=Hush2Hush"
+    end = site.page(f"<a href='/next{query}'>Next</a><pre>GET /me?access_token=EXAMPLE1</pre>")
+    item = capture(site.page("", status=302, headers={"Location": end + query}) + query)
+    assert "GET /me?access_token=EXAMPLE1" in text_of(item)
+    assert len(site.hits(end + query)) == 1
+    assert "Hush" not in repr((item.url, item.final_url, unpack(item.snapshots[0])))
