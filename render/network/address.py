@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from blocks import urls
-from blocks.urls import origin
-
-__all__ = ["origin"]
 
 Address = IPv4Address | IPv6Address
 
