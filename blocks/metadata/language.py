@@ -2,8 +2,7 @@
 
 import re
 from functools import cache
-
-from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+from typing import Any
 
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
@@ -69,8 +68,11 @@ def _identify(text: str, stated: str | None) -> str | None:
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def _identifier() -> Any:
     """Without its three-letter codes: they are mostly regional varieties, which it confuses with the main language."""
+    # Imported here because it brings numpy, which a process that only reads URLs does not need.
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages([code for code in identifier.labels if len(code) == 2])
     return identifier
