@@ -1,4 +1,4 @@
-"""Notices when one of our packages, whose names are common ones, has given way to another's."""
+"""Notices when another project or a user's file shadows one of our packages, whose names are common ones."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,7 +7,7 @@ LANDMARKS = {"blocks": "segment.py", "render": "target.py", "scoring": "decision
 
 
 def find_clash() -> str | None:
-    """A message that names the intruder, if there is one."""
+    """A message that names what shadows a package, if anything does."""
     home = Path(__file__).resolve().parent.parent
     for name, landmark in LANDMARKS.items():
         spec = find_spec(name)

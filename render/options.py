@@ -1,4 +1,4 @@
-"""The user's say in how pages are fetched. Importable without Playwright."""
+"""The options for fetching and rendering pages. Importable without Playwright."""
 
 import math
 import os

@@ -43,7 +43,7 @@ def cli() -> None:
 @click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
 @flags.choosing
 @click.option("--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs.")
-@click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that failed or were read in part.")
+@click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that failed or may lack text.")
 @click.option("--refresh", is_flag=True, help="Fetch again all the listed pages.")
 @flags.pacing
 @flags.rendering

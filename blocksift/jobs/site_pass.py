@@ -17,7 +17,7 @@ from blocksift.pipeline.rows import Decided, basis, decide_page
 from blocksift.pipeline.workers import Workers
 from scoring.impurity.learning import learn
 from store.database.lessons import pending_groups, save_lessons, site_pages
-from store.database.paged import paged_sites, save_holders
+from store.database.paged import paged_sites, save_holders, with_unheld_content
 from store.database.writer import Store
 
 QUEUED_PER_WORKER = 4
@@ -37,11 +37,17 @@ def _mark_joined_parts(store: Store) -> bool:
 
     Returns whether any mark changed.
     """
-    changes: dict[str, str | None] = {}
+    marks: dict[str, str | None] = {}
+    holders: dict[str, str] = {}
     with store.read() as connection:
         for pages in paged_sites(connection):
-            holders = find_holders({page.url: page.part_urls for page in pages})
-            changes |= {page.url: holders.get(page.url) for page in pages if holders.get(page.url) != page.part_of}
+            marks |= {page.url: page.part_of for page in pages}
+            holders |= find_holders({page.url: page.part_urls for page in pages})
+        if holders:
+            # A part may have changed since the article was read, as the last page of a thread does.
+            for url in with_unheld_content(connection, holders, marks.keys() - holders.keys()):
+                del holders[url]
+    changes = {url: holders.get(url) for url, mark in marks.items() if holders.get(url) != mark}
     if changes:
         with store.write() as connection:
             save_holders(connection, changes)

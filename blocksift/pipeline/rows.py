@@ -41,7 +41,7 @@ def prepare_worker() -> None:
 
 
 def basis(choices: Choices) -> Basis:
-    """The impurity mode is no part of it: that reaches a page through its removals."""
+    """What a page's rows depend on. The impurity mode is left out, as it reaches a page through its removals."""
     chosen = [__version__, choices.method, choices.keep, choices.drop]
     return Basis(analyser_digest(), msgspec.json.encode(chosen).decode())
 

@@ -57,11 +57,11 @@ class Namer:
         return lineage
 
     def _widest(self, holder: int, wanted: Counter[int]) -> int:
-        """The highest element around the holder that brings nothing unwanted."""
+        """The outermost ancestor of the holder that contains no unwanted node."""
         return min((at for at in self._lineage(holder) if wanted[at] == self._nodes_below[at]), default=holder)
 
     def _selector(self, index: int) -> str:
-        """Goes up until a step matches one element in the whole page."""
+        """Adds ancestors to the selector until one of them is unique in the page."""
         steps = []
         while index not in self._selectors:
             names, parent = self._names(index), self._elements[index].parent

@@ -1,6 +1,6 @@
 """The store's side of finding the listed parts of a paged article that another page's document holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -21,6 +21,12 @@ def paged_sites(connection: Connection) -> Iterator[list[PagedPage]]:
     connection.execute(statement("paged_sites"))
     for _, pages in groupby(map(PagedPage._make, stream(connection)), attrgetter("site")):
         yield list(pages)
+
+
+def with_unheld_content(connection: Connection, urls: Iterable[str], holders: Iterable[str]) -> set[str]:
+    """Those of the pages that have content which none of the holders has."""
+    ids = {"ids": list(map(page_id, urls)), "holders": list(map(page_id, holders))}
+    return {url for (url,) in connection.execute(statement("unheld_content"), ids).fetchall()}
 
 
 def save_holders(connection: Connection, holders: Mapping[str, str | None]) -> None:

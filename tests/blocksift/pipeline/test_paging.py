@@ -100,7 +100,8 @@ def test_a_failed_part_and_the_bound_are_reported_and_a_retry_mends_the_first(pa
 def test_listing_every_part_gives_one_document_in_any_order(paged, tmp_path, runs):
     urls = paged("story", ("The river", "ash"), ("The river (2)", "birch"), ("The river (3)", "cedar"))
     for listed in runs:
-        crawl = blocksift.crawl([urls[at] for at in listed], tmp_path / "db", impurity="literal", **OPTIONS)
+        sources = [urls[at] for at in listed]
+        crawl = blocksift.crawl(sources, tmp_path / "db", tmp_path / "dataset", impurity="literal", **OPTIONS)
     assert documents(crawl) == {urls[0]: text("ash", "birch", "cedar")}
     assert list(crawl.pages().status) == ["ok", "joined", "joined"]
     assert set(crawl.pages().error[1:]) == {f"a part of {urls[0]}"}
@@ -113,6 +114,14 @@ def test_a_part_gets_its_document_back_when_the_first_no_longer_leads_to_it(page
     paged("story", ("The river", "ash"))
     crawl = blocksift.crawl(urls[0], tmp_path / "db", refresh=True)
     assert documents(crawl) == {urls[0]: text("ash"), urls[1]: text("birch")}
+
+
+def test_a_part_that_has_changed_since_the_article_was_read_keeps_its_document(paged, tmp_path):
+    urls = paged("story", ("The river", "ash"), ("The river", "birch"))
+    blocksift.crawl(urls[0], tmp_path / "db", **OPTIONS)
+    paged("story", ("The river", "ash"), ("The river", "cedar"))
+    crawl = blocksift.crawl(urls[1], tmp_path / "db")
+    assert documents(crawl) == {urls[0]: text("ash", "birch"), urls[1]: text("cedar")}
 
 
 def test_extract_joins_the_parts_but_for_those_that_are_listed_too(paged):

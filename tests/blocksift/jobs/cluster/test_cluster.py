@@ -82,7 +82,7 @@ def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_pa
     assert [len(site.hits("/oak")) for site in sites] == asked
 
     refused = run(tmp_path, *crawl, "--ray", "local", "--out", "dataset")
-    assert refused.returncode == 1 and "which no cluster job wrote" in refused.stderr
+    assert refused.returncode == 1 and "not by a crawl on Ray" in refused.stderr
 
 
 def test_choices_stay_parts_are_joined_and_the_users_process_is_left_alone(tmp_path, new_server):
