@@ -9,7 +9,7 @@ import msgspec
 
 from blocks.hosts.spellings import SPELLINGS
 from blocks.hosts.wechat_tokens import without_wechat_tokens
-from blocks.snapshot import Element
+from blocks.snapshot import EMBED, Element
 
 # These say who is asking, not what is asked for. They are removed, so a page keeps its URL when one is renewed.
 _CREDENTIALS = (
@@ -77,9 +77,10 @@ def scrub_snapshot(source: str) -> str:
     snapshot["meta"] = [(name, _scrub_link(text, "image" in name)) for name, text in snapshot.get("meta", ())]
     for element in snapshot["elements"]:
         attrs = element[_ATTRS]
+        is_image = element[0] == "img" or attrs.get(EMBED) == "image"
         for name, value in attrs.items():
             if name not in _PROSE_ATTRIBUTES:
-                attrs[name] = _scrub_link(value, is_image=(element[0], name) == ("img", "src"))
+                attrs[name] = _scrub_link(value, is_image and name == "src")
     source = msgspec.json.encode(snapshot).decode()
     for secret in own_secrets:
         source = source.replace(f"={secret}", f"={_STAND_IN}")
