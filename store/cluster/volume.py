@@ -11,8 +11,7 @@ from uuid import uuid4
 from pyarrow.fs import FileSelector, FileType
 from pyarrow.parquet import ParquetFile
 
-from store.location import WORK as WORK
-from store.location import Location, file_system
+from store.location import WORK, Location, file_system
 
 OBJECT_STORES = ("s3", "gcs", "abfs")  # they have no folders, and show a file only once it is closed
 

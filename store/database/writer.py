@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from blocks.data import Capture, Choices, Status
+from blocks.data import Capture, Choices
 from blocks.errors import BlocksiftError
 from store.data import Basis, KnownPage, StoredPage, unpack_removals
 from store.database import connections
@@ -79,13 +79,6 @@ class Store:
                 for file in batch:
                     file.unlink()
 
-    def standing(self) -> tuple[dict[int, tuple[Status, str | None, str | None]], int]:
-        """Each stored page's status, grouping and round by its id, and the number of runs that have finished."""
-        with self.read() as connection:
-            connection.execute("SELECT page_id, status, grouped_as, round FROM pages JOIN ledger USING (page_id)")
-            pages = {row[0]: row[1:] for row in connection.fetchall()}
-            return pages, connection.execute("SELECT count(*) FROM runs").fetchall()[0][0]
-
     def known_pages(self) -> dict[int, KnownPage]:
         """Every stored page, by its id."""
         with self.read() as connection:
@@ -141,12 +134,6 @@ class Store:
             connection.execute(
                 "INSERT INTO pending_sites SELECT site FROM pages WHERE site <> '' EXCEPT FROM pending_sites"
             )
-
-    def last_choices(self) -> str | None:
-        """Those of the latest run that finished, as JSON."""
-        with self.read() as connection:
-            choices: str | None = connection.execute("SELECT arg_max(choices, finished_at) FROM runs").fetchall()[0][0]
-        return choices
 
     def record_run(self, started_at: datetime, fetched: int, choices: str, version: str) -> None:
         with self.write() as connection:

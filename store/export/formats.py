@@ -30,15 +30,6 @@ JSON_LINES = "FORMAT json, FILE_EXTENSION jsonl"
 ROW_GROUP_ROWS = dict.fromkeys(EXPORTED, 122_880) | {"documents": 2048}
 
 
-def check_destination(out: Path, form: Format = "parquet") -> None:
-    """Raises now what `export` would raise at the end of a long crawl."""
-    with explained(f"write to {out}"):
-        check_replaceable(out, FOLDERS[form])
-        nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
-        if not nearest.is_dir():
-            raise BlocksiftError(f"cannot write to {out}: {nearest} is not a writable folder")
-
-
 @contextmanager
 def reserve(db: Path, out: Path, replace: bool = False, notify: Notify = ignore) -> Iterator[None]:
     """Keeps `out` for a crawl into `db`, which need not exist yet. Raises now what its export would raise."""

@@ -1,6 +1,8 @@
 """Decided pages made without a browser or a model."""
 
+import tarfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 from blocks.data import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
 from blocks.nodes.node import Node
@@ -45,6 +47,13 @@ def fill(path, *outcomes):
             store.spool.put(rows_of(decided))
         store.take_in()
     return path
+
+
+def unpack_schema_1(folder):
+    """The files that `older/test_schema_1.py` describes."""
+    with tarfile.open(Path(__file__).with_name("older") / "schema-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
 
 
 def contents(folder):

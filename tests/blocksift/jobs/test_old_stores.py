@@ -7,7 +7,8 @@ import pytest
 
 import blocksift
 from store.schema import SCHEMA_VERSION
-from tests.blocksift.sites import CHOSEN, PLEA, article, paragraphs
+from tests.blocksift.sites import CHOSEN, PLEA, article, paragraphs, run
+from tests.store.samples import ask, unpack_schema_1
 
 
 @pytest.mark.parametrize("version", range(1, SCHEMA_VERSION))
@@ -22,3 +23,20 @@ def test_an_old_store_is_read_rescored_and_added_to(version, tmp_path):
         tmp_path / "cedar.html", db, method="density", impurity="off", keep=CHOSEN[1], drop=CHOSEN[3]
     )
     assert set(crawl.documents().text) == {"\n".join([*paragraphs(name), PLEA]) for name in ("ash", "birch", "cedar")}
+
+
+@pytest.mark.parametrize(
+    ("flags", "names"),
+    [(["--out", "dataset"], "ash birch cedar elm"), (["--out", "cluster", "--ray", "local"], "ash birch cedar")],
+    ids=["database", "cluster"],
+)
+def test_a_crawl_goes_on_from_schema_1_with_its_choices_its_spool_and_its_dataset(flags, names, tmp_path):
+    if "--ray" in flags:
+        pytest.importorskip("ray")
+    folder = unpack_schema_1(tmp_path)
+    (folder / "cedar.html").write_text(article("cedar", extra='<p class="private">Call me at home.</p>'))
+    done = run(folder, "crawl", "cedar.html", *flags)
+    assert done.returncode == 0, done.stderr
+    texts = ask(folder / flags[1], "SELECT text FROM documents ORDER BY title")
+    assert texts == [("\n".join([*paragraphs(name), PLEA]),) for name in names.split()]
+    assert ask(folder / flags[1], "SELECT count(*) FROM nodes WHERE folded IS NULL") == [(0,)]

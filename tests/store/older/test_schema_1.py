@@ -6,8 +6,6 @@ A further crawl was interrupted with elm in the spool.
 
 import os
 import shutil
-import tarfile
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -24,7 +22,7 @@ from store.database.intake import insert_pages
 from store.database.writer import open_store
 from store.export.formats import export, reserve
 from store.location import Remote
-from tests.store.samples import LATER, ask, contents, fill, outcome, rows_of
+from tests.store.samples import LATER, ask, contents, fill, outcome, rows_of, unpack_schema_1
 
 CHOSEN = Choices("density", "literal", (".story",), ("nav, footer, h1", ".private"))
 ASH, BIRCH, ELM = (f"https://trees.test/{name}" for name in ("ash", "birch", "elm"))
@@ -34,9 +32,7 @@ COLUMNS += " ORDER BY table_name, column_index"
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("schema-1.tar.xz")) as archive:
-        archive.extractall(tmp_path / "old", filter="data")
-    return tmp_path / "old"
+    return unpack_schema_1(tmp_path / "old")
 
 
 @pytest.fixture
