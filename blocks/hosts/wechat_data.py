@@ -38,7 +38,7 @@ POST_RULE: PageRule = {
         "time": _assigned("ct", "create_time"),
         "kind": _assigned("item_show_type"),
         # An article keeps a copy of its markup under the same name, which would only swell the snapshot.
-        "text": rf"\bcontent_noencode:(?!\s*(?:\w+\(\s*)?.(?:\\x3c|<)(?!a\b)\w){_VALUE}",
+        "text": rf"\bcontent_noencode:(?!\s*(?:\w+\(\s*)?.(?:\\x3c|<)(?!a\b|span\b|wx)\w){_VALUE}",
         "pictures": r"\bwindow\.picture_page_info_list\s*=\s*(\[[\s\S]*?\])\s*(?:\.slice|;)",
         "for_sale": _flag("isPaySubscribe", "is_pay_subscribe"),
         "bought": _flag("isPaid", "is_paid"),

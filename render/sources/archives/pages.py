@@ -43,7 +43,7 @@ def archive_targets(paths: Iterable[Path], notify: Callable[[str], None]) -> lis
     left_out = {public_url(record.url) for record in others if record.succeeded and record.media_type in HTML_TYPES}
     if count := len(left_out - by_url.keys()):
         notify(f"archived frames and data requests are not pages, and get no row: {count:,} of type HTML")
-    # An archive of pages alone, such as Common Crawl's, has nothing to offer to the pages of another.
+    # A file that holds only pages has nothing to offer to the pages of another.
     shared = tuple({record.file: None for record in others if record.succeeded or record.location})
     return [*(_target(url, group, shared) for url, group in by_url.items()), *unread]
 

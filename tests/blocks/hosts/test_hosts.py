@@ -171,7 +171,7 @@ def short_post(text, title=""):
 
 
 def test_a_text_posts_markup_is_not_its_text(read):
-    text = '涨潮<a class="x" href="/s?mid=1">第一行\n\n<span>第二行</span></a>完<br/>'
+    text = '<span>涨潮</span><a class="x" href="/s?mid=1">第一行\n\n<span>第二行</span></a>完<br/>'
     text += "List<int> &amp; <wx-topic>#海</wx-topic>"
     nodes = body_nodes(read(*short_post(text)))
     assert [node.text for node in nodes] == ["涨潮第一行", "第二行完", "List<int> & #海"]
