@@ -11,7 +11,6 @@ from pathlib import Path
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocks.urls import origin
-from blocksift.jobs.cluster.executor import RayExecutor
 from blocksift.jobs.executor import Executor, Run, Totals
 from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, may_mend
 from blocksift.jobs.local import LocalExecutor
@@ -67,6 +66,8 @@ def _executor(job: Job, progress: Progress) -> Executor:
     if job.ray:
         if job.out is None:
             raise BlocksiftError("a crawl on Ray keeps no database: name its dataset with `out`")
+        from blocksift.jobs.cluster.executor import RayExecutor  # with Arrow's file systems, which are slow to import
+
         return RayExecutor(job.ray, job.out, replace=job.replace, resuming=not job.sources)
     if isinstance(job.out, Remote):
         raise BlocksiftError(f"only a crawl on Ray can write to {job.out}: add --ray local, or name a folder")

@@ -10,7 +10,7 @@ from blocksift.jobs.cluster.plan import fetch_units, site_groups
 from render.network.pace import host_key
 from render.sources.targets import url_target
 from render.target import Target
-from store.cluster.shards import SHARDS, Entry, Finished, read_rows, standing, withdraw, write_shard
+from store.cluster.shards import SHARDS, Entry, Finished, best_entries, read_rows, withdraw, write_shard
 from store.cluster.volume import Volume
 from store.data import PageRows
 
@@ -45,7 +45,7 @@ def test_a_page_in_several_shards_counts_once_and_a_failure_replaces_no_document
     write_shard(volume, SHARDS, [page(1, 2, b"old"), page(2, 2, b"good"), page(3, 0, b"feed"), page(4, 2, b"only")])
     write_shard(volume, SHARDS, [page(1, 2, b"new"), page(2, 0, b"failed")])
     withdraw(volume, [3])
-    found = sorted((rows.page_id, rows.batches["pages"]) for rows in read_rows(volume, standing(volume).values()))
+    found = sorted((rows.page_id, rows.batches["pages"]) for rows in read_rows(volume, best_entries(volume).values()))
     assert found == [(1, b"new"), (2, b"good"), (4, b"only")]
 
 
