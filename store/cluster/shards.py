@@ -93,9 +93,6 @@ def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
     return best
 
 
-standing = best_entries
-
-
 def last_written(volume: Volume) -> Entry | None:
     entries = (entry for entry in _entries(volume, SHARDS, _index) if entry.shard)
     return max(entries, key=attrgetter("written_ns"), default=None)

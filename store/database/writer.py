@@ -122,8 +122,6 @@ class Store:
             connection.execute(query, _parameters(basis))
             yield from map(stored_page, stream(connection, FETCH_PAGES))
 
-    count_unsettled, unsettled = count_outdated, outdated
-
     def adopt_learner(self, learner: str) -> None:
         """Marks every site as pending if the last site pass was another release's, or in another mode."""
         with self.read() as connection:
