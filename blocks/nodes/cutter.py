@@ -13,7 +13,7 @@ from blocks.nodes.flow import is_drop_cap, runs_on
 from blocks.nodes.grids import find_grid
 from blocks.nodes.headings import heading_anchor, leads_to_itself
 from blocks.nodes.icons import TICKS, cell_label, image_label, is_icon_image
-from blocks.nodes.lines import BREAK, plain, set_line
+from blocks.nodes.lines import BREAK, GAP, plain, set_line
 from blocks.nodes.looks import join_markers, promote_headings
 from blocks.nodes.nests import Nests, is_callout_label
 from blocks.nodes.node import (
@@ -119,7 +119,7 @@ class _Cutter:
                 inline = tree.inline_styles[element.style] or (not self._inked and is_drop_cap(tree, child, element))
                 is_word = not inline and runs_on(tree, element, context.holder)
                 if is_word:
-                    self._add_piece(" ", 0, child, context)
+                    self._add_piece(GAP, 0, child, context)
                 elif not inline:
                     self._end_line(context)
                 if not self._add_whole(child, element, inline or is_word, context):
@@ -131,7 +131,7 @@ class _Cutter:
                 if context.holder == parent:
                     self._end_line(context)
                 elif is_spaced:
-                    self._add_piece(" ", 0, parent, stack[-1][2])
+                    self._add_piece(GAP, 0, parent, stack[-1][2])
 
     def _takes_note_part(self, index: int, element: Element, context: _Context) -> bool:
         """Deals with a note's mark, its way back or a note in the margin, and says whether this is one."""
@@ -246,7 +246,7 @@ class _Cutter:
         """An icon's label is part of the words beside it, and no line of its own."""
         tree = self.tree
         if self._inked:
-            self._pieces.append((f" {label} " if context.link is None else "", 0, None))
+            self._pieces.append((f"{GAP}{label}{GAP}" if context.link is None else "", 0, None))
             return
         while index > 0 and not tree.characters[index]:
             index = tree.elements[index].parent

@@ -35,6 +35,11 @@ function overflowOf(state) {
   return state.overflow;
 }
 
+function isInRowOfTwins({ element, box }) {
+  const isTwin = (other) => other && other.localName === element.localName && other.classList[0] === element.classList[0] && Math.abs(other.offsetWidth - box.width) < SLIVER_PX;
+  return element.parentNode.childElementCount > 2 && (isTwin(element.previousElementSibling) || isTwin(element.nextElementSibling));
+}
+
 // What becomes of a box that `clip`, one of its ancestors, cuts off along an axis.
 function placeBeyond(clip, state, box, down) {
   const { box: hole, element } = clip;
@@ -56,7 +61,8 @@ function placeBeyond(clip, state, box, down) {
   for (let at = state; at.css && at !== clip.outer.outer; at = at.outer) {
     const name = at.attrs.class ?? "";
     if (CAROUSEL_COPY.test(name)) return UNSEEN;
-    slides ||= at !== state && CAROUSEL.test(name) && (at.element.childElementCount > 1 || at.element.firstElementChild?.childElementCount > 1);
+    const isNamed = at !== state && CAROUSEL.test(name) && (at.element.childElementCount > 1 || at.element.firstElementChild?.childElementCount > 1);
+    slides ||= isNamed || (!down && at.order > clip.order && isInRowOfTwins(at));
   }
   return (slides && mayHaveScripts()) || (clip.hasOpener ??= hasOpener(element)) ? FOLDED : UNSEEN;
 }

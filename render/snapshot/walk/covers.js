@@ -1,6 +1,7 @@
 // Finds text that an opaque box is painted over. Boxes are compared first, and style is read only for those that overlap.
 
 const MAX_COVER_CHECKS = 2000;
+const PLACEHOLDER_NAME = /lazy|load|skeleton|placeholder|reveal/i;  // of a cover that a script will take away
 const STATIC_BACKGROUND = -0.6, STATIC_TEXT = -0.3;  // as z-indices: both lie above -1 and below 0
 
 // An image's format is the only sign of whether it can be seen through.
@@ -41,6 +42,9 @@ function isCovering(cover, text) {
   const isAtomic = above.some(({ look, outer }) => look.display.startsWith("inline") || /flex|grid/.test(outer.look.display));
   const coverLevel = levelOf(above, isAtomic ? STATIC_TEXT : STATIC_BACKGROUND);
   if (coverLevel < level || (coverLevel === level && own.order < (other ?? text).order)) return false;
+  // A highlight lies under its own words, which are part of the text.
+  if (!other && own.length) return false;
+  if (PLACEHOLDER_NAME.test(cover.attrs.class) && mayHaveScripts()) return false;
   // Slides and cards lie on their like until a script turns or arranges them.
   if (other && own.attrs.class && own.element.classList[0] === other.element.classList[0]) return false;
   // A reader scrolls out from under a fixed bar, and closes a menu or a dialog.

@@ -61,7 +61,8 @@ function drawnWords(content) {
   const unescape = (_, code, character) => (code ? String.fromCodePoint(parseInt(code, 16)) : character);
   const words = shown.map((string) => string.slice(1, -1).replace(/\\(?:([\da-f]{1,6}) ?|(.))/gi, unescape)).join("").replace(PRIVATE_USE, "");
   const speaks = /[\p{L}\p{N}][^]*[\p{L}\p{N}:：.]|[\p{Sc}%✓✔✗✘✕✅❌]/u.test(words) || cjk.test(words);
-  return speaks && words.length <= MAX_DRAWN ? words : "";
+  // One letter over and over is a row of stars in an icon font.
+  return speaks && !/^(\p{L})\1+$/u.test(words) && words.length <= MAX_DRAWN ? words : "";
 }
 
 // The styles of an element's ::before and ::after that draw words or an opaque layer. Reading them is slow, and elements

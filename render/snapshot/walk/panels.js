@@ -84,9 +84,12 @@ function tabsOf(panels) {
     let strip = element, named = TAB_STRIP.test(nameOf(strip));
     while (strip.childElementCount === 1) named = TAB_STRIP.test(nameOf((strip = strip.firstElementChild))) || named;
     const tabs = firstChildren(strip, MAX_TABS).filter((tab) => labelText(tab).length <= MAX_LABEL && isInSight(tab));
-    return tabs.length > 1 && (named || tabs.every(holdsControl)) ? tabs : [];
+    if (tabs.length > 1 && (named || tabs.every(holdsControl))) return tabs;
+    const controls = [...element.querySelectorAll(`${CONTROL}, [class*=tab i] > *, [class*=nav i] li`)].slice(0, 3 * MAX_TABS).filter((control) => labelText(control) && isInSight(control));
+    const innermost = controls.filter((control) => !controls.some((other) => other !== control && control.contains(other)));
+    return innermost.length > 1 ? innermost : [];
   };
-  for (let first = panels[0], last = panels.at(-1), level = 0; first && level < NEAR_LEVELS; first = last = first.parentElement, level++) {
+  for (let first = panels[0], last = panels.at(-1), level = 0; first && level <= NEAR_LEVELS; first = last = first.parentElement, level++) {
     const before = first.previousElementSibling;
     for (const near of [before, before?.previousElementSibling, last.nextElementSibling]) {
       const tabs = near ? tabsIn(near) : [];
@@ -124,7 +127,7 @@ function precedesItsControl(panel) {
 }
 
 function mayBePanel(element) {
-  if (element.namespaceURI !== XHTML || element.closest(NOT_CONTENT) || element.matches("[role=tooltip], [role=listbox], form") || OVERLAY.test(nameOf(element))) return false;
+  if (element.namespaceURI !== XHTML || element.closest(NOT_CONTENT) || element.matches("a, [role=tooltip], [role=listbox], form") || OVERLAY.test(nameOf(element))) return false;
   return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2 && !holdsData(element);
 }
 

@@ -5,6 +5,7 @@ const MAX_TINY_FONT_PX = 3;
 const MAX_BLUR_PX = 3;
 const MAX_SEARCHED = 300;
 const PICTURES = "img, picture, video, canvas, svg, iframe, object, [data-bg], [data-background], [data-bg-image], [data-background-image], [data-src]";
+const BACKDROP_NAME = /background|backdrop|bg|image|video|overlay|parallax/i;
 // The marks that animation libraries put on what they will show.
 const ENTRANCE = "[data-aos], [data-w-id], [data-sal], [data-animate], [data-animation], [data-scroll], [data-framer-appear-id], .wow, .elementor-invisible";
 const ENTRANCE_NAME = /fade|reveal|animat|appear|scroll|in-?view|slide-?(in|up)/i;
@@ -107,6 +108,8 @@ function hasBackdrop(element, ink) {
     // A picture that was not loaded takes up less room than it will, and the text is then placed beside it.
     if (other.matches(PICTURES) && (meets(box) || (near && other.localName === "img" && !other.naturalWidth))) return true;
     if (meets(box) && (paints(styleOf(other)) || hasLayer(other))) return true;
+    // A script may give such a layer its picture.
+    if (meets(box) && BACKDROP_NAME.test(nameOf(other)) && styleOf(other).position === "absolute" && mayHaveScripts()) return true;
     return (meets(box) || near || !box.height) && firstChildren(other, MAX_SEARCHED).some((child) => liesBehind(child, near));
   };
   for (let at = element, from = null, near = false; at; from = at, at = at.parentElement ?? at.getRootNode().host) {

@@ -117,7 +117,7 @@ function walkPage(obscured) {
     const { element, tag, css, look, outer } = state;
     const inline = isInline(look.display), inFlow = !isOutOfFlow(look.position);
     if (!inline && (!inFlow || look.position === "relative" || outer.look.display === "grid") && paintsOpaquely(css) && readPaint(state, TRANSPARENT)) {
-      look.visibility = css.visibility;
+      [look.visibility, state.attrs] = [css.visibility, { class: element.getAttribute("class") }];
       measure(state);
       noteCover(state);
     }
@@ -137,10 +137,10 @@ function walkPage(obscured) {
     for (const [side, part] of Object.entries(drawn ?? {})) {
       if (!part) continue;
       const { css, words } = part, isAfter = side === "after";
-      if (part.isLayer && state.look.position !== "static" && css.opacity === "1" && css.transform === "none") {
+      if (part.isLayer && state.look.display !== "inline" && state.look.position !== "static" && css.opacity === "1" && css.transform === "none") {
         const box = { x: state.box.x + parseFloat(css.left), y: state.box.y + parseFloat(css.top), width: parseFloat(css.width), height: parseFloat(css.height) };
         const place = isAfter ? Infinity : state.order + 0.5;
-        noteCover({ ...state, css, outer: state, attrs: {}, look: { ...state.look, position: "absolute" }, bounds: intersect(box, state.bounds), order: place, lastOrder: 0 });
+        noteCover({ ...state, css, outer: state, attrs: {}, look: { ...state.look, position: "absolute" }, bounds: intersect(box, state.bounds), order: place, lastOrder: 0, length: 0 });
       }
       // Over a block of code such a word names its language.
       if (!words || children.some((child) => child.localName === "pre")) continue;
@@ -181,7 +181,7 @@ function walkPage(obscured) {
     if (mere) state.box = cornerOf(outer.box);
     else if (display !== "contents" && tag !== "script") measure(state);
     if (display !== "contents" && tag !== "script" && !state.isFold && isClippedAway(css, position, state.box)) {
-      return isLeaf && state.isProse ? addMark(tag, nth, outer, readSpokenLabel(element)) : hide(element);
+      return isLeaf && state.isProse ? addMark(tag, nth, outer, readSpokenLabel(element)) : NOTHING;
     }
     if (display !== "inline" && tag !== "html" && tag !== "body" && !isWhole) {
       const skipping = css.contentVisibility;
