@@ -1,11 +1,13 @@
 """The title without the site's name, and the node that shows it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from blocks.hosts.sites import declared_url, site_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.nodes.node import Node
+from blocks.snapshot import Snapshot
 from blocks.text import CJK, length
 
 _SEPARATOR = re.compile(
@@ -13,9 +15,12 @@ _SEPARATOR = re.compile(
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_HOME = re.compile(r"(?:(?:https?:)?//[^/?]+)?/?(?:index\.\w+)?")
+_HOME = re.compile(r"(?:(?:https?:)?//[^/?]+|\.\.(?:/\.\.)*)?/?(?:index\.\w+)?")
 _SITE_TYPE = re.compile("^WebSite$")
 _NEWS_TYPE = re.compile("NewsArticle$")
+_LANDMARKS = ("main", "article", "nav", "aside", "header")
+_LANDMARK_ROLES = {"main": "main", "navigation": "nav", "complementary": "aside", "banner": "header"}
+_MENU_NAME = re.compile(r"(?:^|\s)(?:menu-bar|sidebar|navbar|breadcrumbs?)(?:\s|$)")
 _MAX_TITLE = 300
 _BANNER_NODES, _TOP_NODES = 12, 30
 _MAX_NAME_LENGTH = 40
@@ -48,6 +53,12 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
     titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title))]
     site_name = site.display_name(written)
     node = _shown_title(declared, nodes, titles, site)
+    # A menu or a banner often spells the window's title, while the content has a heading of its own.
+    own = [index for index in _headings(nodes, site) if _is_in_content(snapshot, nodes[index])]
+    if own and (node is None or not _is_in_content(snapshot, nodes[node])):
+        is_routed = "?id=" in (nodes[own[0]].anchor or "")  # such a site keeps one window title for all its pages
+        if is_routed or (node is not None and len(own) == 1 and _is_in_frame(snapshot, nodes[node])):
+            node = own[0]
     if node is not None:
         shown = tidy(nodes[node].text)
     else:
@@ -61,6 +72,28 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
     if node is None:
         node = next(iter(_headings(nodes, site)), None)
     return Title(shown or _without_sections(titles or written), node, site_name)
+
+
+def _landmarks(snapshot: Snapshot, node: Node) -> Iterator[str]:
+    """The landmarks around a node, from the nearest, and "menu" for whatever is named as a menu or a side bar."""
+    index = node.element
+    while index >= 0:
+        element = snapshot.elements[index]
+        if (tag := _LANDMARK_ROLES.get(element.attrs.get("role", ""), element.tag)) in _LANDMARKS:
+            yield tag
+        elif _MENU_NAME.search(element.attrs.get("class", "")):
+            yield "menu"
+        index = element.parent
+
+
+def _is_in_content(snapshot: Snapshot, node: Node) -> bool:
+    return next((tag for tag in _landmarks(snapshot, node) if tag != "header"), None) in ("main", "article")
+
+
+def _is_in_frame(snapshot: Snapshot, node: Node) -> bool:
+    return next(_landmarks(snapshot, node), None) in ("nav", "aside", "menu") or (
+        node.level != 1 and "header" in _landmarks(snapshot, node)
+    )
 
 
 def _is_part(shown: str, headline: str) -> bool:
@@ -152,6 +185,9 @@ def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site:
                 # A site puts its own name last, so a part that starts the title needs less to be believed.
                 share = (stop - start) / len(title) + (_OPENING_BONUS if place == 0 else 0)
                 shares[part] = max(shares.get(part, 0), share)
+        # Some generators write "Project: Page".
+        after_colon = title.partition(": ")[2]
+        shares.setdefault(key(after_colon), len(after_colon) / len(title))
     for part in ("", site.suffix):
         shares.pop(part, None)
     longest = 2 * max(map(len, titles), default=0)

@@ -23,11 +23,16 @@ _NO_LANGUAGE = re.compile(r"default|none|plain(text)?|te?xt|nohighlight|undefine
 _LANGUAGE_ATTRIBUTES = ("data-lang", "data-language", "data-code-language", "data-tagsearch-lang")
 _SHIFT_SIGNS = {"sup": "^", "sub": "_"}
 _LANGUAGE_LEVELS = 7
+_MONOSPACE_SHARE = 0.9
 
 
 def is_code(tree: Tree, index: int) -> bool:
-    """Whether this element, a block set wholly in a monospaced font, is one piece of code."""
+    """Whether this block is one piece of code."""
     element = tree.elements[index]
+    if tree.monospace_characters[index] <= _MONOSPACE_SHARE * tree.characters[index]:
+        # The font may be a web font whose name says nothing.
+        inside = tree.elements[index : min(index + 3, tree.stop[index])] if element.tag == "pre" else ()
+        return any(_CODE_NAME.search(f"{other.tag} {other.attrs.get('class')}") for other in inside)
     if element.tag in ("pre", "code", "xmp"):
         return True
     if tree.has_monospaced_prose:

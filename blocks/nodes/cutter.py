@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.code import code_language, code_text, is_code, is_signature, signature_text
-from blocks.nodes.flow import is_drop_cap, runs_on
+from blocks.nodes.flow import is_drop_cap, is_lone_heading, runs_on
 from blocks.nodes.grids import find_grid
 from blocks.nodes.headings import heading_anchor, leads_to_itself
-from blocks.nodes.icons import TICKS, cell_label, image_label, is_icon_image
+from blocks.nodes.icons import TICKS, emoji_of, image_label, is_icon_image
 from blocks.nodes.lines import BREAK, GAP, plain, set_line
 from blocks.nodes.looks import join_markers, promote_headings
+from blocks.nodes.media import media_node
 from blocks.nodes.nests import Nests, is_callout_label
 from blocks.nodes.node import (
     BOLD,
@@ -32,10 +33,10 @@ from blocks.nodes.node import (
     Run,
 )
 from blocks.nodes.notes import Notes, as_mark, find_notes, is_side_note, is_way_back, with_mark
-from blocks.nodes.tables import Cell, lists_properties, table_grid, table_rows, table_tag
+from blocks.nodes.tables import has_header_row, table_nodes, table_rows, table_tag
 from blocks.nodes.tex import displayed_formula, has_typesetter, mark_formulas
 from blocks.snapshot import EMBED, ICON, SHIFT, SIGN, TAB_LABEL, TASK_BOX, Element
-from blocks.tree import Tree, absolute_link
+from blocks.tree import Tree
 
 _TAG_MARKS = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
@@ -116,7 +117,9 @@ class _Cutter:
                 element = elements[child]
                 if self._takes_note_part(child, element, context):
                     continue
-                inline = tree.inline_styles[element.style] or (not self._inked and is_drop_cap(tree, child, element))
+                inline = tree.inline_styles[element.style]
+                if not self._inked:
+                    inline = not is_lone_heading(tree, element) if inline else is_drop_cap(tree, child, element)
                 is_word = not inline and runs_on(tree, element, context.holder)
                 if is_word:
                     self._add_piece(GAP, 0, child, context)
@@ -219,12 +222,12 @@ class _Cutter:
             elif tex:
                 self._add_block("formula", f"$${tex}$$", index, context)
         elif table_tag(element) == "table" and (rows := table_rows(tree, index)):
-            self._add_table(index, rows, not lists_properties(tree, rows), context)
+            self._add_table(index, rows, has_header_row(tree, rows), context)
         elif inline and tag != "pre":
             return False
         elif is_signature(tree, index):
             self._add_block("code", signature_text(tree, index), index, context)
-        elif tree.monospace_characters[index] > 0.9 * tree.characters[index] and is_code(tree, index):
+        elif is_code(tree, index):
             self._add_block("code", code_text(tree, index), index, context, code_language(tree, index))
         elif not self._in_table and (grid := find_grid(tree, index)):
             self._add_table(index, grid.rows, grid.headed, context)
@@ -236,7 +239,7 @@ class _Cutter:
         """A player, a checkbox or an icon."""
         attrs = element.attrs
         if EMBED in attrs:
-            self._add_media(index, attrs[EMBED], attrs.get("title", ""), context)
+            self._add_media(index, context)
         elif TASK_BOX in attrs and context.nesting and not self._inked:
             self._opening = context.nesting[-1].item, (f"[{attrs[TASK_BOX]}]", TASK, None)
         elif ICON in attrs or (attrs.get(SIGN) in TICKS and (self._in_table or context.kind == "list_item")):
@@ -256,83 +259,41 @@ class _Cutter:
             self._opening = self._opening if self._opening and self._opening[0] == index else (index, (label, 0, None))
 
     def _add_image(self, index: int, element: Element, context: _Context) -> None:
-        alt = element.attrs.get("alt", "")
-        if re.search("emoji|smil", element.attrs.get("class", "")):
-            if len(alt) <= 8 and not alt.isascii():
-                self._add_piece(text.printable(alt), context.marks, index, context)
-        elif self._inked and is_icon_image(element):
-            if label := image_label(element):
-                self._add_label(label, index, context)
-        else:
-            self._add_media(index, "image", alt, context)
+        if (emoji := emoji_of(element)) is not None:
+            self._add_piece(emoji, context.marks, index, context)
+        elif not (self._inked and is_icon_image(element)):
+            self._add_media(index, context)
+        elif label := image_label(element):
+            self._add_label(label, index, context)
 
-    def _add_media(self, index: int, medium: str, name: str, context: _Context) -> None:
-        url = absolute_link(self.tree.snapshot.base, self.tree.elements[index].attrs.get("src", ""))
-        if url is None or (not self._inked and self.nodes and self.nodes[-1].hash == text.identity(url)):
-            return
-        self._end_line(context)
-        name = text.printable(" ".join(name.split()))
-        node = Node("image", "", text.identity(url), index, self.tree.box(index), (), context.nesting)
-        if medium == "image":
-            self.nodes.append(replace(node, image=url, alt=name or None))
-        else:
-            label = f"{medium.capitalize()}: {name}" if name else medium.capitalize()
-            self.nodes.append(replace(node, kind="embed", runs=(Run(label, 0, url),)))
-        self.measures.append(Measure(context.holder, index, link_count=context.link is not None))
+    def _add_media(self, index: int, context: _Context) -> None:
+        node = media_node(self.tree, index, context.nesting)
+        if node and (self._inked or not self.nodes or self.nodes[-1].hash != node.hash):
+            self._end_line(context)
+            self._add(node, Measure(context.holder, index, link_count=context.link is not None))
+
+    def _add(self, node: Node, measure: Measure) -> None:
+        self.nodes.append(node)
+        self.measures.append(measure)
 
     def _add_block(self, kind: Kind, body: str, index: int, context: _Context, language: str | None = None) -> None:
         self._end_line(context)
-        if not body:
-            return
-        box = self.tree.box(index)
-        self.nodes.append(Node(kind, body, text.identity(body), index, box, (), context.nesting, language=language))
-        self.measures.append(
-            Measure(index, index, text.length(body), text.punctuation(body), pieces=body.count("\n") + 1)
-        )
+        if body:
+            node = Node(kind, body, text.identity(body), index, self.tree.box(index), (), context.nesting)
+            measure = Measure(index, index, text.length(body), text.punctuation(body), pieces=body.count("\n") + 1)
+            self._add(replace(node, language=language), measure)
 
     def _add_table(self, index: int, rows: list[list[int]], headed: bool, context: _Context) -> None:
         self._end_line(context)
-        tree, inner = self.tree, _Cutter(self.tree, self._notes, in_table=True)
-        media: list[tuple[Node, Measure]] = []
-        parts: list[Measure] = []
+        inner = _Cutter(self.tree, self._notes, in_table=True)
 
-        def cut_alone(root: int) -> Iterator[tuple[Node, Measure]]:
+        def cut_alone(root: int) -> list[tuple[Node, Measure]]:
             inner.nodes, inner.measures = [], []
             inner.cut(root, _Context(root))
-            return zip([replace(node, nesting=context.nesting) for node in inner.nodes], inner.measures, strict=True)
+            return list(zip(inner.nodes, inner.measures, strict=True))
 
-        def read(cell: int) -> Cell:
-            if not tree.characters[cell] and (label := cell_label(tree, cell)):
-                parts.append(Measure(cell, cell, text.length(label), pieces=1))
-                media.extend(pair for pair in cut_alone(cell) if not is_icon_image(tree.elements[pair[0].element]))
-                return (Run(label),)
-            runs: list[Run] = []
-            for node, measure in cut_alone(cell):
-                if node.text:
-                    parts.append(measure)
-                    runs += [Run("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
-                else:
-                    media.append((node, measure))
-            return tuple(runs)
-
-        for child in tree.elements[index].children:
-            if isinstance(child, int) and tree.elements[child].tag == "caption":
-                for node, measure in cut_alone(child):
-                    self.nodes.append(replace(node, kind="caption") if node.runs and node.text else node)
-                    self.measures.append(measure)
-        cells = table_grid(tree, rows, read)
-        if not headed:
-            cells = (((),) * len(cells[0]), *cells)
-        lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
-        body = "\n".join([line.rstrip("\t") for line in lines if line.strip()])
-        if body:
-            self.nodes.append(
-                Node("table", body, text.identity(body), index, tree.box(index), (), context.nesting, cells=cells)
-            )
-            sums = zip(*((p.length, p.punctuation, p.link_length, p.link_count, p.pieces) for p in parts), strict=True)
-            self.measures.append(Measure(index, parts[-1].lead, *map(sum, sums)))
-        self.nodes += [node for node, _ in media]
-        self.measures += [measure for _, measure in media]
+        for node, measure in table_nodes(self.tree, index, rows, headed, cut_alone):
+            self._add(replace(node, nesting=context.nesting), measure)
 
     def _end_line(self, context: _Context) -> None:
         if not self._inked:
@@ -367,8 +328,3 @@ class _Cutter:
         self.measures.append(
             Measure(context.holder, max(inked)[1], size, text.punctuation(body), link_length, link_count, len(inked))
         )
-
-
-def _as_run(block: Node) -> Run:
-    """A formula or a piece of code, for a table's cell."""
-    return Run(block.text[2:-2], MATH) if block.kind == "formula" else Run(block.text, CODE)

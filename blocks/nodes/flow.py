@@ -1,10 +1,11 @@
-"""Tells the boxes that read as part of a line, although their display is not inline."""
+"""Tells where a line reads otherwise than the display of its boxes says."""
 
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
 _PHRASES = frozenset(("a", "span", "b", "strong", "i", "em", "code", "kbd", "time", "small", "sup", "sub", "abbr"))
-_LINES = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "p", "dt", "summary"))
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_LINES = _HEADINGS | {"p", "dt", "summary"}
 _DROP_CAP_CHARACTERS = 2
 _ONE_LINE_EM = 2.5
 
@@ -12,6 +13,15 @@ _ONE_LINE_EM = 2.5
 def is_drop_cap(tree: Tree, index: int, element: Element) -> bool:
     is_short = 0 < tree.characters[index] <= _DROP_CAP_CHARACTERS
     return tree.styles[element.style].floated and is_short and element.tag not in ("li", "a")
+
+
+def is_lone_heading(tree: Tree, element: Element) -> bool:
+    """Whether this is a heading that is inline only to have a badge or a button beside it."""
+    return element.tag in _HEADINGS and not _has_own_text(tree.elements[element.parent])
+
+
+def _has_own_text(element: Element) -> bool:
+    return any(isinstance(child, str) and child.strip() for child in element.children)
 
 
 def runs_on(tree: Tree, element: Element, holder: int) -> bool:
@@ -24,4 +34,4 @@ def runs_on(tree: Tree, element: Element, holder: int) -> bool:
         is_word = parent.height <= _ONE_LINE_EM * tree.styles[line.style].font_size
     else:
         return False
-    return is_word and (line.tag in _LINES or any(isinstance(child, str) and child.strip() for child in line.children))
+    return is_word and element.tag not in _HEADINGS and (line.tag in _LINES or _has_own_text(line))

@@ -4,25 +4,22 @@ Cards and menus line up as well. So the cells must be short and simple, and the 
 row names them, or one holds numbers and another does not, or the first of two names what the second gives.
 """
 
-import re
 from itertools import groupby, pairwise
 
 from msgspec import Struct
 
 from blocks.nodes.icons import cell_label
-from blocks.nodes.tables import NO_CELL
+from blocks.nodes.tables import NO_CELL, cell_look, is_number
 from blocks.tree import Tree
 
 _NO_GRID = frozenset(("dl", "nav", "table", "tbody", "thead", "tr", "html", "body"))
 _NO_CELL_PARTS = frozenset(("h1", "h2", "h3", "ul", "ol", "table", "pre", "form", "button", "iframe"))
-_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,  ]*\S{0,6}")
 _MIN_ROWS = 3
 _MAX_CELL_CHARACTERS = 300
 _MAX_CELL_BLOCKS = 2
 _MAX_CELL_ELEMENTS = 20
 _MAX_PICTURE_PX = 40
 _ALIGNED_PX = 3
-_BOLD_WEIGHT = 600
 
 
 class Grid(Struct, frozen=True):
@@ -48,13 +45,10 @@ def find_grid(tree: Tree, index: int) -> Grid | None:
     columns = [[cell for cell in column if cell != NO_CELL] for column in zip(*aligned, strict=True)]
     if len(columns) == 2:
         return Grid(aligned, headed=False) if _names_values(tree, aligned) else None
-    numeric = [all(_NUMBER.fullmatch(tree.snapshot.text(cell)) for cell in column[1:]) for column in columns]
-    if not any(numeric[1:]) or all(numeric):
+    numeric = [column for column in columns if all(is_number(tree, cell) for cell in column[1:])]
+    if len(numeric) == len(columns) or not any(column is not columns[0] for column in numeric):
         return None
-    named = (
-        not _NUMBER.fullmatch(tree.snapshot.text(cells[0])) for cells, is_ in zip(columns, numeric, strict=True) if is_
-    )
-    return Grid(aligned, headed=all(named))
+    return Grid(aligned, headed=not any(is_number(tree, column[0]) for column in numeric))
 
 
 def _boxes(tree: Tree, index: int) -> list[int]:
@@ -79,6 +73,10 @@ def _is_beside(tree: Tree, first: int, second: int) -> bool:
     return overlaps and (right.x >= left.x + left.width - _ALIGNED_PX or left.x >= right.x + right.width - _ALIGNED_PX)
 
 
+def _is_row(tree: Tree, boxes: list[int]) -> bool:
+    return all(_is_beside(tree, *pair) for pair in pairwise(boxes))
+
+
 def _flat_rows(tree: Tree, boxes: list[int]) -> list[list[int]]:
     rows = [[boxes[0]]]
     for before, box in pairwise(boxes):
@@ -96,8 +94,10 @@ def _stacked_rows(tree: Tree, boxes: list[int], in_group: bool = False) -> list[
         cells = _boxes(tree, box)
         while len(cells) == 1:
             cells = _boxes(tree, cells[0])
-        if cells and all(_is_beside(tree, *pair) for pair in pairwise(cells)):
-            rows.append(cells)
+        if cells and _is_row(tree, cells):
+            # The values may share a box of their own beside the row's name.
+            values = _boxes(tree, cells[1]) if len(cells) == 2 else []
+            rows.append([cells[0], *values] if len(values) > 2 and _is_row(tree, values) else cells)
         elif cells and not in_group and (group := _stacked_rows(tree, cells, in_group=True)):
             rows += group
         else:
@@ -131,20 +131,12 @@ def _is_cell(tree: Tree, index: int) -> bool:
     return blocks <= _MAX_CELL_BLOCKS and bool(tree.characters[index] or cell_label(tree, index))
 
 
-def _look(tree: Tree, cell: int) -> tuple[bool, str, str, float]:
-    """That of the first text in a cell."""
-    holders = range(cell, tree.stop[cell])
-    first = (at for at in holders if any(isinstance(c, str) and c.strip() for c in tree.elements[at].children))
-    style = tree.style(next(first, cell))
-    return style.font_weight >= _BOLD_WEIGHT, style.background, style.color, style.font_size
-
-
 def _has_header(tree: Tree, rows: list[list[int]]) -> bool:
     """Whether the first row is all words in one look, which the last column has nowhere else."""
     if not all(tree.characters[cell] for cell in rows[0]):
         return False
-    looks = [look for look, _ in groupby(_look(tree, cell) for cell in rows[0])]
-    return len(looks) == 1 and all(_look(tree, row[-1]) != looks[0] for row in rows[1:])
+    looks = [look for look, _ in groupby(cell_look(tree, cell) for cell in rows[0])]
+    return len(looks) == 1 and all(cell_look(tree, row[-1]) != looks[0] for row in rows[1:])
 
 
 def _names_values(tree: Tree, rows: list[list[int]]) -> bool:
@@ -153,6 +145,6 @@ def _names_values(tree: Tree, rows: list[list[int]]) -> bool:
     if any(tree.characters[name] > _MAX_CELL_CHARACTERS // 5 for name, _ in rows):
         return False
     return all(
-        _look(tree, name) != _look(tree, value) or tree.snapshot.text(name).endswith((":", "："))
+        cell_look(tree, name) != cell_look(tree, value) or tree.snapshot.text(name).endswith((":", "："))
         for name, value in rows
     )

@@ -1,6 +1,7 @@
 """What an icon says: by its label, by its shape if that is a tick or a cross, or by an image's alternative text."""
 
 import re
+import unicodedata
 
 from blocks.snapshot import ICON, SIGN, SPOKEN, Element
 from blocks.text import printable
@@ -10,7 +11,18 @@ TICKS = ("✓", "✗")
 
 _ICON_PX = 32
 _MAX_LABEL_CHARACTERS = 24
+_MAX_EMOJI_CHARACTERS = 8
+_SMILEY = re.compile("emoji|smil")
 _NO_LABEL = re.compile(r"\.(png|gif|svg|jpe?g|webp)$|^(icon|image|img|picture|bullet|spacer|图片|图标)?$|_", re.I)
+
+
+def emoji_of(element: Element) -> str | None:
+    """The emoji that an image stands for: empty for a smiley that names none, and None for any other image."""
+    alt = printable(element.attrs.get("alt", "").strip())
+    is_short = len(alt) <= _MAX_EMOJI_CHARACTERS and not alt.isascii()
+    if _SMILEY.search(element.attrs.get("class", "")):
+        return alt if is_short else ""
+    return alt if is_short and unicodedata.category(alt[0]) == "So" and not any(map(str.isalnum, alt)) else None
 
 
 def is_icon_image(element: Element) -> bool:
@@ -36,5 +48,9 @@ def cell_label(tree: Tree, index: int) -> str:
 
 def _label(element: Element, is_alone: bool) -> str:
     if element.tag == "img":
-        return image_label(element) if is_icon_image(element) or (is_alone and element.height <= _ICON_PX) else ""
+        return (
+            emoji_of(element) or image_label(element)
+            if is_icon_image(element) or (is_alone and element.height <= _ICON_PX)
+            else ""
+        )
     return element.attrs.get(ICON) or element.attrs.get(SIGN, "")

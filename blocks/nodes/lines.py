@@ -18,6 +18,7 @@ _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60“”‘’…—]")
 _IDEOGRAPHIC = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile("st|nd|rd|th|er|re|e|ème|º|ª", re.I)
+_TITLE_ENDING = re.compile("mes?|lles?|gr")  # as in the French "Mme"
 _ONE_TERM = re.compile(r"[-+−]?\w+")
 _MAX_SHIFTED_CHARACTERS = 24
 
@@ -79,7 +80,8 @@ def _shifted(text: str, shift: int, before: str, after: str) -> str:
     """Spells 2^31, x^{n+1}, H₂O and x_i. What cannot be misread, such as "1st", "[2]" or "®", stays as it is."""
     core = text.strip()
     is_bracketed = core[:1] in "[(（【" and core[-1:] in "])）】"
-    if is_bracketed or not any(map(str.isalnum, core)) or (before.isdigit() and _ORDINAL.fullmatch(core)):
+    is_ending = _ORDINAL.fullmatch(core) if before.isdigit() else before == "M" and _TITLE_ENDING.fullmatch(core)
+    if is_bracketed or (is_ending and shift & SUPERSCRIPT) or not any(map(str.isalnum, core)):
         return text
     start, _, end = text.partition(core)
     if len(core) > _MAX_SHIFTED_CHARACTERS:  # small print

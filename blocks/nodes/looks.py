@@ -69,6 +69,12 @@ def promote_headings(tree: Tree, nodes: list[Node], measures: list[Measure]) -> 
         stands_out = scale >= 1.3 or (bold and (scale >= 1.1 or (scale >= 1 and leads)))
         if not stands_out or labels_a_value or _PRICE.match(node.text):
             continue
-        if "\n" not in node.text and not node.text.endswith(_SENTENCE_END):
+        is_one_of_many = index > 0 and measures[index - 1].lead == measure.lead  # paragraphs of a text in large type
+        if (
+            not is_one_of_many
+            and any(map(str.isalnum, node.text))
+            and "\n" not in node.text
+            and not node.text.endswith(_SENTENCE_END)
+        ):
             level = 2 if scale >= 1.4 else 3 if scale >= 1.15 else 4
             nodes[index] = replace(node, kind="heading", level=level, anchor=heading_anchor(tree, measure.holder))

@@ -13,6 +13,7 @@ _NOTICE_NAME = re.compile(
 )
 _LABEL_NAME = re.compile("title|heading|header|label", re.I)
 _BOXES = frozenset(("div", "aside", "p", "section", "details", "blockquote"))
+_SECTION_PARTS = frozenset(("h1", "h2", "h3", "h4", "hr"))
 _MAX_CALLOUT_CHARACTERS = 4000
 _MAX_LABEL_CHARACTERS = 80
 _MAX_TERM_CHARACTERS = 300
@@ -29,12 +30,19 @@ class Nests:
     def opened_by(self, index: int, element: Element, outer: tuple[Nest, ...]) -> Nest | None:
         tag = element.tag
         if tag == "li":
-            return self._list_item(index, element)
+            return None if self._only_wraps(index, element) else self._list_item(index, element)
         if tag in ("dt", "dd"):
             return self._definition(index, element)
         if element.attrs and tag in _BOXES and self._is_callout(index, element):
             return None if any(nest.tag == "callout" for nest in outer) else Nest("callout", index)
         return Nest("blockquote", index) if tag == "blockquote" else None
+
+    def _only_wraps(self, index: int, element: Element) -> bool:
+        """Whether this is the one item of a list that holds a section of the page."""
+        tree, owner = self._tree, element.parent
+        if tree.elements[owner].tag != "ul" or tree.characters[index] != tree.characters[owner]:
+            return False
+        return any(other.tag in _SECTION_PARTS for other in tree.elements[index : tree.stop[index]])
 
     def _list_item(self, index: int, element: Element) -> Nest:
         owner = self._tree.elements[element.parent]

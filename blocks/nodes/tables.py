@@ -1,9 +1,15 @@
-"""Tells data tables from layout tables, and puts a data table's cells on their logical grid."""
+"""Tells data tables from layout tables, and makes a node of a data table's cells on their logical grid."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 
-from blocks.nodes.icons import cell_label
-from blocks.nodes.node import Run
+from msgspec.structs import replace
+
+from blocks import text
+from blocks.measure import Measure
+from blocks.nodes.icons import cell_label, is_icon_image
+from blocks.nodes.lines import plain
+from blocks.nodes.node import CODE, MATH, Node, Run
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
@@ -17,6 +23,8 @@ _ROLE_TAGS = {
     **dict.fromkeys(("columnheader", "rowheader"), "th"),
     "row": "tr",
 }
+_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,  ]*\S{0,6}")
+_BOLD_WEIGHT = 600
 _MAX_CELL_CHARACTERS = 300
 _MAX_HEADED_CELL_CHARACTERS = 2000
 _MAX_CELL_BLOCKS = 3
@@ -53,7 +61,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
             in_cells += tree.characters[below]
         elif tag == "caption":
             in_cells += tree.characters[below]
-        elif not tree.inline_styles[element.style] and tree.characters[below]:
+        elif rows and not tree.inline_styles[element.style] and tree.characters[below]:
             blocks += 1
             crowded = crowded or blocks > _MAX_CELL_BLOCKS * (3 if headed else 1)
     filled = [sum(bool(tree.characters[cell] or cell_label(tree, cell)) for cell in row) for row in rows]
@@ -64,9 +72,31 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
     return rows if longest <= _MAX_CELL_CHARACTERS and 2 * sum(count > 1 for count in filled) > len(rows) else None
 
 
-def lists_properties(tree: Tree, rows: list[list[int]]) -> bool:
-    """Whether each row is a name and its value, so that the first row heads no columns."""
-    return all([table_tag(tree.elements[cell]) for cell in row] == ["th", "td"] for row in rows)
+def cell_look(tree: Tree, cell: int) -> tuple[bool, str, str, float]:
+    """That of the first text in a cell."""
+    holders = range(cell, tree.stop[cell])
+    first = (at for at in holders if any(isinstance(c, str) and c.strip() for c in tree.elements[at].children))
+    style = tree.style(next(first, cell))
+    return style.font_weight >= _BOLD_WEIGHT, style.background, style.color, style.font_size
+
+
+def is_number(tree: Tree, cell: int) -> bool:
+    return _NUMBER.fullmatch(tree.snapshot.text(cell)) is not None
+
+
+def has_header_row(tree: Tree, rows: list[list[int]]) -> bool:
+    """Whether the first row names the columns: by its tags, by its look, or by words above numbers."""
+    first, second = [row for row in rows if row][:2]
+    tags = [table_tag(tree.elements[cell]) for cell in first]
+    if "th" in tags:
+        return not all([table_tag(tree.elements[cell]) for cell in row] == ["th", "td"] for row in rows)
+    if tree.elements[tree.elements[tree.elements[first[0]].parent].parent].tag == "thead":
+        return True
+    pairs = [(above, below) for above, below in zip(first, second, strict=False) if tree.characters[above]]
+    is_set_off = all(cell_look(tree, above) != cell_look(tree, below) for above, below in pairs)
+    is_striped = len(rows) > 2 and bool(rows[2]) and cell_look(tree, first[-1]) == cell_look(tree, rows[2][-1])
+    names_numbers = any(is_number(tree, below) and not is_number(tree, above) for above, below in pairs)
+    return (is_set_off and not is_striped) or names_numbers
 
 
 def _span(value: str | None, limit: int) -> int:
@@ -74,7 +104,7 @@ def _span(value: str | None, limit: int) -> int:
     return min(int(digits) or limit, limit) if digits.isascii() and digits.isdigit() else 1
 
 
-def table_grid(tree: Tree, rows: list[list[int]], read: Callable[[int], Cell]) -> tuple[tuple[Cell, ...], ...]:
+def _grid(tree: Tree, rows: list[list[int]], read: Callable[[int], Cell]) -> tuple[tuple[Cell, ...], ...]:
     """Expands spans. Only the first row is padded to the grid's width, so ragged rows cost no more than their cells."""
     grid: list[dict[int, Cell]] = [{} for _ in rows]
     room = _MAX_GRID_GROWTH * sum(map(len, rows)) + 1000
@@ -103,3 +133,44 @@ def table_grid(tree: Tree, rows: list[list[int]], read: Callable[[int], Cell]) -
         tuple([row.get(column, ()) for column in range(width if pad or not top else min(max(row) + 1, width))])
         for top, row in enumerate(grid)
     )
+
+
+def table_nodes(
+    tree: Tree, index: int, rows: list[list[int]], headed: bool, cut: Callable[[int], list[tuple[Node, Measure]]]
+) -> Iterator[tuple[Node, Measure]]:
+    """The caption, the table, and then the images and players in its cells. `cut` gives the nodes of one element."""
+    media: list[tuple[Node, Measure]] = []
+    measures: list[Measure] = []
+
+    def read(cell: int) -> Cell:
+        if not tree.characters[cell] and (label := cell_label(tree, cell)):
+            measures.append(Measure(cell, cell, text.length(label), pieces=1))
+            media.extend(pair for pair in cut(cell) if not is_icon_image(tree.elements[pair[0].element]))
+            return (Run(label),)
+        runs: list[Run] = []
+        for node, measure in cut(cell):
+            if node.text:
+                measures.append(measure)
+                runs += [Run("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
+            else:
+                media.append((node, measure))
+        return tuple(runs)
+
+    for child in tree.elements[index].children:
+        if isinstance(child, int) and tree.elements[child].tag == "caption":
+            for node, measure in cut(child):
+                yield replace(node, kind="caption") if node.runs and node.text else node, measure
+    cells = _grid(tree, rows, read)
+    if not headed:
+        cells = (((),) * len(cells[0]), *cells)
+    lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
+    if body := "\n".join([line.rstrip("\t") for line in lines if line.strip()]):
+        sums = zip(*((m.length, m.punctuation, m.link_length, m.link_count, m.pieces) for m in measures), strict=True)
+        node = Node("table", body, text.identity(body), index, tree.box(index), cells=cells)
+        yield node, Measure(index, measures[-1].lead, *map(sum, sums))
+    yield from media
+
+
+def _as_run(block: Node) -> Run:
+    """A formula or a piece of code, for a table's cell."""
+    return Run(block.text[2:-2], MATH) if block.kind == "formula" else Run(block.text, CODE)

@@ -44,11 +44,7 @@ function isInRowOfTwins({ element, box }) {
 function placeBeyond(clip, state, box, down) {
   const { box: hole, element } = clip;
   const isPage = hole.height >= innerHeight / 2 && down;
-  if (hole.width < MIN_SCROLLER_PX || hole.height < MIN_SCROLLER_PX) {
-    clip.isShut = true;
-    return UNSEEN;
-  }
-  if (clip.place === UNSEEN) return UNSEEN;
+  if (hole.width < MIN_SCROLLER_PX || hole.height < MIN_SCROLLER_PX || clip.place === UNSEEN) return UNSEEN;
   if (/auto|scroll/.test(clip.overflow[+down])) {
     const start = down ? hole.y - element.scrollTop : hole.x - element.scrollLeft;
     const reachable = (down ? bottom(box) : right(box)) > start || clip.css.direction === "rtl" || clip.css.flexDirection.endsWith("reverse");

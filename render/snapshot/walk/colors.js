@@ -2,7 +2,7 @@
 
 const TRANSPARENT = "rgba(0, 0, 0, 0)";
 // Text is illegible if it differs from its background by less than this in every channel, out of 255.
-const MIN_CONTRAST = 22;
+const MIN_CONTRAST = 18;
 const OPAQUE = 0.92;
 const COLOR_FUNCTION = /\b(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]*\)/g;
 

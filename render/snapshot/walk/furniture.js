@@ -1,11 +1,12 @@
-// What is on show but is no part of the text: controls, ruby readings, gutters, anchor signs.
+// What is on show but is no part of the text: controls, ruby readings, gutters, anchor signs, a code block's language.
 
 const SKIPPED = new Set(
   "head script style template link meta title canvas map source track select textarea datalist option progress meter rt rp rtc noframes noembed colgroup".split(" "),
 );
 const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
 const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
-const ANCHOR_SIGN = /^[\s\u200b]*(#|¶|§|🔗|⚓|\uf0c1|)[\s\u200b\ufe0e\ufe0f]*$/u;
+const ANCHOR_SIGN = /^[\s\u200b]*(#|¶|§|◆|🔗|⚓|\uf0c1|)[\s\u200b\ufe0e\ufe0f]*$/u;
+const LANGUAGE_LABEL = /(^|[\s_-])lang(uage)?([_-]label)?$/;
 const BRACKETED = /^\s*\[[^\d\]]{1,30}\]\s*$/;
 const HEADING = /^h[1-6]$/;
 
@@ -18,6 +19,7 @@ function isHeadingControl(element) {
 function isFurniture(element, tag, attrs, css, inCode) {
   if (tag === "a" && attrs.href?.includes("#") && ANCHOR_SIGN.test(element.textContent)) return !element.querySelector("img");
   const name = attrs.class;
+  if (name && LANGUAGE_LABEL.test(name) && element.nextElementSibling?.localName === "pre" && isOutOfFlow(css.position)) return true;
   if (tag === "span" && name && !inCode && isHeadingControl(element)) return true;
   if (tag === "button" || attrs.role === "button" || (name && /copy|clipboard/i.test(name))) {
     if ((inCode && tag === "button") || COPY.test(element.textContent.trim())) return true;

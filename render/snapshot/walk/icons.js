@@ -31,7 +31,6 @@ function readCheckbox(input) {
 
 // The attribute that says what an icon means, or null. `ligature` is the text that its font turns into a picture.
 function readIcon(element, tag, ligature = "") {
-  if (tag === "input") return readCheckbox(element);
   if (tag !== "svg" && !ligature && !element.hasAttributes()) return null;
   const declared = element.getAttribute("aria-label") ?? element.getAttribute("title");
   const label = (declared ?? (tag === "svg" ? element.querySelector(":scope > title")?.textContent : null))?.trim();

@@ -100,7 +100,7 @@ function walkPage(obscured) {
     if (tag === "html" || tag === "body") state.bounds = state.frame.page;
     else if (look.display !== "inline" || look.position !== "static" || !state.line.isSeen || Math.abs(parseFloat(css.marginLeft)) > PUSH_PX) {
       const clip = locate(state);
-      if (clip?.isShut) hide(clip.element);
+      if (clip && state.place === UNSEEN) hide(clip.element);
       if (state.place === FOLDED) look.folded = true;
     }
     if (look.position !== "static" && css.zIndex < 0) state.isSunk = true;
@@ -110,6 +110,12 @@ function walkPage(obscured) {
 
   function noteCover(state) {
     if (state.place === SHOWN && !state.look.folded && state.opacity >= OPAQUE && state.look.visibility === "visible") covers.push(state);
+  }
+
+  // A field that cannot be edited is text to copy, such as a command or an address.
+  function visitInput(input, nth, outer) {
+    const isText = input.readOnly && /^(text|url)$/.test(input.type) && input.value.trim() && isInSight(input);
+    return isText ? addMark("code", nth, outer, {}, [` ${input.value.slice(0, MAX_LINK)} `]) : addMark("input", nth, outer, readCheckbox(input));
   }
 
   // An element with no children shows at most an icon, words that a stylesheet draws, or a patch of colour.
@@ -124,11 +130,11 @@ function walkPage(obscured) {
     if (state.isProse && !state.inCode && inFlow && look.visibility === "visible") {
       const icon = readIcon(element, tag);
       if (icon && css.visibility === "visible") return addMark(tag, nth, outer, icon);
-      const drawn = !icon && element.hasAttributes() && tag !== "svg" && tag !== "input" && readPseudoElements({ ...state, attrs: readAttributes(element, state.frame) }, plainNames);
+      const drawn = !icon && element.hasAttributes() && tag !== "svg" && readPseudoElements({ ...state, attrs: readAttributes(element, state.frame) }, plainNames);
       const words = drawn ? `${drawn.before?.words ?? ""}${drawn.after?.words ?? ""}` : "";
       if (words && css.opacity >= MIN_OPACITY && !GUTTER.test(nameOf(element))) return addMark(tag, nth, outer, {}, [` ${words} `]);
     }
-    return inline || !inFlow || tag === "svg" || tag === "input" || css.float !== "none" ? NOTHING : BREAK;
+    return inline || !inFlow || tag === "svg" || css.float !== "none" ? NOTHING : BREAK;
   }
 
   // Puts the words of ::before and ::after among the children, and notes a layer that they paint over the element.
@@ -154,7 +160,7 @@ function walkPage(obscured) {
   // Appends the element if it shows anything, and says what it amounts to.
   function visit(element, tag, nth, outer) {
     if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff()) || movedLabels.has(element)) return NOTHING;
-    if (tag === "input") return outer.isProse ? addMark(tag, nth, outer, readIcon(element, tag)) : NOTHING;
+    if (tag === "input") return outer.isProse ? visitInput(element, nth, outer) : NOTHING;
     const formula = readFormula(element, tag, element.getAttribute("class"));
     if (!formula && (tag === "script" || (tag === "svg" && !outer.isProse))) return NOTHING;
     const css = (outer.innerFrame ?? outer.frame).view.getComputedStyle(element);
@@ -279,7 +285,7 @@ function walkPage(obscured) {
     line.holdsText = true;
     if ((line.mayHideLines ??= mayHideLines(line)) && !(state.inCode && line.length)) {
       const { place, clip } = placeOfLine(state, text, line);
-      if (clip?.isShut) hide(clip.element);
+      if (clip && place === UNSEEN) hide(clip.element);
       if (place === UNSEEN) return false;
       if (place === FOLDED && !state.length) elements[state.index][2] = styleId(Object.assign(state.look, { folded: true }));
     }

@@ -127,6 +127,7 @@ FOLDS = {
     "the rest of a text": f'{PROSE}<div class=more-text hidden>{P}</div><a href="#">Show more</a>',
     "a carousel with arrows": within("overflow:hidden;display:flex", SLIDES) + '<button aria-label="Next">›</button>',
     "a carousel that turns itself": SCRIPT + within("overflow:hidden", f'<div class=swiper-wrapper style="display:flex">{SLIDES}</div>'),
+    "a row of cards": SCRIPT + within("overflow:hidden", within("display:flex", within("flex:0 0 100%", PROSE) * 2 + within("flex:0 0 100%"))),
     "a scroller": within("height:50px;overflow:auto", PROSE + PROSE + P),
     "a scroller across": within("overflow:auto;display:flex", within("flex:0 0 300%", PROSE) + styled("flex:0 0 100%")),
     "a fade-in by class": f"{SCRIPT}<style>.x{{opacity:0;transition:opacity 1s}} .x.on{{opacity:1}}</style><p class=x>{TEXT}</p>",
@@ -198,6 +199,10 @@ def test_text_that_only_looks_hidden_is_kept(marked, name):
 )
 def test_hidden_data_is_not_the_body_of_an_empty_page(capture_html, text_of, data):
     assert text_of(capture_html(f"<h2>Picked for you</h2><div hidden>{data * 50}</div>")) == "Picked for you"
+
+
+def test_an_article_that_is_cut_off_until_a_script_runs_is_read_from_a_saved_page(capture_html, text_of):
+    assert "MARKED" in text_of(capture_html(within("height:50px;overflow:hidden", PROSE * 15 + P)))
 
 
 def test_a_page_that_locks_its_scrolling_is_read_to_its_end(capture_html, text_of):
