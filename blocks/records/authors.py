@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from blocks.nodes.node import BOLD, Node, Run
@@ -12,6 +13,7 @@ from blocks.records.regions import Regions
 
 _MAX_NAME_CHARACTERS = 40
 _MAX_NAME_WORDS = 6
+_MAX_CREDIT_CHARACTERS = 12
 _NODES_SEARCHED = 16
 _BEFORE_NAME = re.compile(
     r"(?:^|\s)(?:(?:posted|written|submitted|comment|reply|answer(?:ed)?|asked|started)\s)?"
@@ -19,6 +21,7 @@ _BEFORE_NAME = re.compile(
     r"|(?:author|name|autor|作者|楼主|网友|昵称|发帖人|投稿者|名前)\s?[:：]\s*",
     re.IGNORECASE,
 )
+_ENDS_WITH_CREDIT = re.compile(f"(?:{_BEFORE_NAME.pattern})$", re.IGNORECASE)
 _AFTER_NAME = re.compile(
     r"(?:(?:^|\s)(?:says?|said|wrote|writes|commented|replied|sagt|schrieb|schreibt|dit|a écrit|dice|dijo"
     r"|disse|ha detto|zegt|пишет|говорит)|\s?(?:说道?|說道?|写道|より|发表于|發表於|评论于|回复于))"
@@ -31,13 +34,14 @@ _NO_NAME = re.compile(
     r"[\W\d]*$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$|\w[\w ]+[:：]\s?\S"
     r"|\w O(?:ff|n)line$|(?:(?:reply|quote|report|share) ?){2,}$"
     r"|(?:reply|quote|report|share|permalink|link|edit|edited|posted|published|answered|asked|says|on|at|in|to|date"
-    r"|top|like|follow|offline|online|member|guest post|erstellt|antworten"
+    r"|comments?|top|like|follow|offline|online|member|guest post|erstellt|antworten"
     r"|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri"
     r"|satur|sun)day|回复|回覆|引用|举报|楼主|沙发|板凳|地板|只看该作者|发表于|发布于)\W*$",
     re.IGNORECASE,
 )
 _PROFILE = re.compile(
-    r"(?:^|[/=?])(?:users?|member(?:s|list)?|profile?s?|people|authors?|u|space)(?:[/.?;=&]|id|name|[-_](?:uid|view|\d))|[?&-]u(?:id)?[=-]|/[@~][^/]+/?$",
+    r"(?:^|[/=?])(?:users?|member(?:s|list)?|profile?s?|people|authors?|u|space)(?:[/.?;=&]|id|name|[-_](?:uid|view|\d))"
+    r"|[?&-]u(?:id)?[=-]|/[@~][^/]+/?$",
     re.IGNORECASE,
 )
 _MARKED = 2.0
@@ -106,34 +110,41 @@ def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
     order = 0
     for index in lines:
         node, holder = regions.nodes[index], regions.measures[index].holder
-        runs = _without(_runs_of(node), stamp.start, stamp.stop) if stamp and stamp.node == index else _runs_of(node)
-        if draft.excerpt and stamp and stamp.node == index:
-            runs = [run for run in runs if not any(run.text.strip(" \n–—-") in said.text for said in draft.excerpt)]
-        depth = None
-        for text, run, worded in _pieces(runs):
-            if index in draft.body and not draft.excerpt and len(node.text) > len(text) + 12:
+        in_body = not draft.excerpt and index in draft.body[:1] + draft.body[-1:]
+        for text, run, worded in _pieces(_header_runs(node, index, draft)):
+            if in_body and len(node.text) > len(text) + _MAX_CREDIT_CHARACTERS:
                 continue
-            text = _without_number(regions, index, text)
+            name = _without_number(regions, index, text)
             profile = run.link is not None and (run.link in pictured or is_profile(run.link))
             marked = worded or profile or _is_credited(regions, index)
-            score = (
-                _MARKED * marked + 0.5 * (run.link is not None and "#" not in run.link) + 0.5 * bool(run.marks & BOLD)
-            )
-            score += (
-                0.8 / (1 + order)
-                - 0.4 * max(len(text.split()) - 2, 0)
-                - 1.0 * (index in draft.body and not draft.excerpt)
-            )
+            score = _MARKED * marked + _looks_like_a_name(name, run) + 0.8 / (1 + order) - in_body
             if stamp:
                 score += 0.6 / (1 + abs(index - stamp.node)) - 1.5 * _credits_an_edit(regions, index, stamp.node)
-            score -= (
-                1.5 * (len(text) <= 2 and text.isascii() and text.isupper())
-                + 1.5 * (len(text) == 1)
-                + 1.0 * text.startswith("@")
+            yield _Name(
+                index, name, (len(regions.route(draft.root, holder)), regions.tag(holder), run.marks), score, marked
             )
-            depth = len(regions.route(draft.root, holder)) if depth is None else depth
-            yield _Name(index, text, (depth, regions.tag(holder), run.marks), score, marked)
             order += 1
+
+
+def _header_runs(node: Node, index: int, draft: Draft) -> list[Run]:
+    """The node's runs, less the post's date and its own words."""
+    if draft.stamp is None or draft.stamp.node != index:
+        return _runs_of(node)
+    spans = [(draft.stamp.start, draft.stamp.stop)]
+    if said := "".join(run.text for run in draft.excerpt):
+        start = max(node.text.find(said), 0)
+        spans.append((start, start + len(said)))
+    runs = _runs_of(node)
+    for start, stop in sorted(spans, reverse=True):
+        runs = _without(runs, start, stop)
+    return runs
+
+
+def _looks_like_a_name(text: str, run: Run) -> float:
+    """A name is often a link or bold. It has few words, and is neither the initials on an avatar nor a mention."""
+    initials = len(text) == 1 or (len(text) == 2 and text.isascii() and text.isupper())
+    emphasis = (run.link is not None and "#" not in run.link) + bool(run.marks & BOLD)
+    return 0.5 * emphasis - 0.4 * max(len(text.split()) - 2, 0) - 2 * initials - text.startswith("@")
 
 
 def _without_number(regions: Regions, index: int, name: str) -> str:
@@ -187,15 +198,19 @@ def _without(line: Sequence[Run], start: int, stop: int) -> list[Run]:
 def _pieces(runs: Sequence[Run]) -> Iterator[tuple[str, Run, bool]]:
     """The parts of a line that may be names, each with its run and whether a word such as "by" or "says" marks it."""
     for at, run in enumerate(runs):
-        if len(run.text) > 3 * _MAX_NAME_CHARACTERS:
-            continue
-        led = at > 0 and any(
-            found.end() == len(runs[at - 1].text)
-            for found in _BEFORE_NAME.finditer(runs[at - 1].text[-24:].rjust(len(runs[at - 1].text)))
-        )
-        followed = at + 1 < len(runs) and bool(_AFTER_NAME.match(runs[at + 1].text))
-        for piece in _SEPARATOR.split(run.text):
-            before, after = _BEFORE_NAME.match(piece), _AFTER_NAME.search(piece)
-            text = _EDGE.sub("", piece[before.end() if before else 0 : after.start() if after else len(piece)])
-            if len(text) <= _MAX_NAME_CHARACTERS and text.count(" ") < _MAX_NAME_WORDS and not _NO_NAME.match(text):
-                yield text, run, bool(before or after or led or followed)
+        if len(run.text) <= 3 * _MAX_NAME_CHARACTERS and (names := _names_in(run.text)):
+            led = at > 0 and _ENDS_WITH_CREDIT.search(runs[at - 1].text[-_MAX_NAME_CHARACTERS:])
+            followed = at + 1 < len(runs) and _AFTER_NAME.match(runs[at + 1].text)
+            for name, worded in names:
+                yield name, run, bool(worded or led or followed)
+
+
+@lru_cache(maxsize=1024)  # the same ranks and buttons come in post after post
+def _names_in(text: str) -> tuple[tuple[str, bool], ...]:
+    names = []
+    for piece in _SEPARATOR.split(text):
+        before, after = _BEFORE_NAME.match(piece), _AFTER_NAME.search(piece)
+        name = _EDGE.sub("", piece[before.end() if before else 0 : after.start() if after else len(piece)])
+        if len(name) <= _MAX_NAME_CHARACTERS and name.count(" ") < _MAX_NAME_WORDS and not _NO_NAME.match(name):
+            names.append((name, bool(before or after)))
+    return tuple(names)

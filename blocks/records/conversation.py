@@ -9,11 +9,14 @@ from blocks.records.authors import find_authors
 from blocks.records.data import Field, PostNodes
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
+from blocks.records.signs import kept_share
 from blocks.records.stamps import Stamp, order_of_dates, read_stamp
 
 _INDENT_PX = 8
 _MIN_OPENING_LENGTH = 20
 _MIN_ARTICLE_LENGTH = 200
+_MIN_UNDATED_LENGTH = 80
+_NEARLY_ALL = 0.75
 _HEADER_NODES = 14
 _ARTICLE = re.compile(r'"@type"\s*:\s*\[?"(?:\w*Article|BlogPosting)"')
 _SENTENCE = re.compile(r"[.,?!](?:\s|$)|[。，？！]")
@@ -29,35 +32,20 @@ def arrange(
 ) -> tuple[list[PostNodes], bool]:
     """The posts in reading order, and whether they are a thread."""
     drafts = sorted((draft for run in runs for draft in run), key=lambda draft: draft.body[0])
-    chosen = [score > 0.5 for score in scores.nodes["model"]]
     article = any(_ARTICLE.search(source) for source in regions.tree.snapshot.json_ld)
     if drafts and not forum and _is_article(regions, drafts, scores, article):
         del drafts[0]
-    first = drafts[0].start if drafts else len(chosen)
+    first = drafts[0].start if drafts else len(regions.nodes)
     title = next((index for index in range(first) if scores.roles[index] == "title"), -1)
-    before = [index for index in range(title + 1, first) if chosen[index]]
-    above = sum(regions.measures[index].length for index in before)
-    lengths = [(regions.measures[node].length, chosen[node]) for draft in drafts for node in draft.body]
-    kept = sum(length for length, is_kept in lengths if is_kept)
-    thread = forum or (
-        not article
-        and above < _MIN_ARTICLE_LENGTH
-        and 2 * kept > sum(length for length, _ in lengths)
-        and kept > 2 * above
-    )
-    opening = _opening(regions, first, title, before, stamps) if thread else None
-    parents = _parents(regions, drafts, runs)
-    if (
-        thread
-        and not opening
-        and parents.count(None) == 1
-        and regions.paths[drafts[0].root] not in {regions.paths[d.root] for d in drafts[1:]}
-    ):
-        # An opening post is often wider than the rest, which does not make them nested replies.
-        parents = [parent or None for parent in parents]
-    if opening:
+    before = [index for index in range(title + 1, first) if scores.nodes["model"][index] > 0.5]
+    thread = forum or (not article and _are_the_body(regions, drafts, before, scores))
+    parents = _parents(regions, drafts, one_run=len(runs) == 1)
+    if opening := _opening(regions, first, title, before, stamps) if thread else None:
         drafts.insert(0, opening)
         parents = [None, *(None if parent is None else parent + 1 for parent in parents)]
+    elif thread and parents.count(None) == 1 and _first_stands_apart(regions, drafts):
+        # An opening post is often wider than the rest, which does not make them nested replies.
+        parents = [parent or None for parent in parents]
     for draft in drafts:
         loose = (stamps[node] for node in draft.nodes if node in stamps and node not in draft.body)
         draft.stamp = draft.stamp or next((stamp for stamp in loose if stamp.written), None)
@@ -80,90 +68,101 @@ def arrange(
     return posts, thread
 
 
+def _first_stands_apart(regions: Regions, drafts: Sequence[Draft]) -> bool:
+    return len(drafts) > 1 and all(regions.paths[drafts[0].root] != regions.paths[draft.root] for draft in drafts[1:])
+
+
 def _is_article(regions: Regions, drafts: Sequence[Draft], scores: Scores, declared: bool) -> bool:
     """Whether the first draft is the article, which some themes build just like the comments on it."""
-    first, others = drafts[0], drafts[1:]
-    if not others or any(regions.paths[first.root] == regions.paths[draft.root] for draft in others):
+    if not _first_stands_apart(regions, drafts) or kept_share(regions, drafts[:1], scores) <= 0.5:
         return False
-    kept = [scores.nodes["model"][max(d.body, key=lambda node: regions.measures[node].length)] > 0.5 for d in drafts]
-    return kept[0] and (declared or 2 * sum(kept[1:]) < len(others))
+    return declared or kept_share(regions, drafts[1:], scores) < 0.5
+
+
+def _are_the_body(regions: Regions, drafts: Sequence[Draft], before: Sequence[int], scores: Scores) -> bool:
+    """Whether the model kept the posts, and no article among the nodes before them."""
+    above = sum(regions.measures[index].length for index in before)
+    said = sum(regions.measures[node].length for draft in drafts for node in draft.body)
+    return above < min(_MIN_ARTICLE_LENGTH, said / 2) and kept_share(regions, drafts, scores) > 0.5
 
 
 def _opening(regions: Regions, first: int, title: int, kept: list[int], stamps: Mapping[int, Stamp]) -> Draft | None:
     """An opening post that is built unlike the replies: the kept text between the headline and the first of them."""
-    measures, tree = regions.measures, regions.tree
-    said = [
-        n
-        for n in kept
-        if (n not in stamps or stamps[n].in_prose or measures[n].punctuation > 3) and regions.nodes[n].kind != "heading"
-    ]
-    main = max(said, key=lambda node: measures[node].length - measures[node].link_length, default=None)
-    if main is None or measures[main].length - measures[main].link_length < _MIN_OPENING_LENGTH:
+    container, body = _opening_body(regions, range(title + 1, first), kept, stamps)
+    if not body:
         return None
-    # The smallest element with nearly all of those words.
-    prose = {
-        n: (measures[n].length - measures[n].link_length) * (1 if _SENTENCE.search(regions.nodes[n].text) else 0.2)
-        for n in said
-    }
-    container, total, held = measures[main].holder, sum(prose.values()), 0.0
-    while container > 0:
-        held = sum(prose[n] for n in said if regions.start[container] <= n < regions.stop[container])
-        parent = regions.parents[container]
-        is_line = regions.tag(container) in ("p", "pre", "li", "ul", "ol")
-        if (held >= 0.75 * total and not is_line) or regions.stop[parent] > first:
-            break
-        container = parent
-    inside = range(max(regions.start[container], title + 1), min(regions.stop[container], first))
-    if not inside or held < 0.75 * total:
-        inside = range(said[0], said[-1] + 1)
-    words = [node for node in said if node in inside]
-    body = [node for node in inside if words[0] <= node <= words[-1] or (node in kept and node not in stamps)]
     start = max(body[0] - _HEADER_NODES, title - _HEADER_NODES // 2, 0)
     stop = min(body[-1] + 1 + _HEADER_NODES, first)
-    near = [stamps[node] for node in range(start, stop) if node in stamps and node not in body and stamps[node].written]
+    near = [
+        stamps[node]
+        for node in range(start, stop)
+        if node in stamps and not body[0] <= node <= body[-1] and stamps[node].written
+    ]
     stamp = min(near, key=lambda s: body[0] - s.node if s.node < body[0] else s.node - body[-1] + 1, default=None)
     if start <= title < min(body[0], stamp.node if stamp else stop):
         start = title + 1
-    root = tree.common_ancestor(regions.nodes[start].element, regions.nodes[stop - 1].element)
+    root = regions.tree.common_ancestor(regions.nodes[start].element, regions.nodes[stop - 1].element)
     draft = Draft(start, stop, root, stamp, body, container)
     find_authors(regions, [draft])
-    if not draft.body or not (stamp or (draft.author_marked and total > 4 * _MIN_OPENING_LENGTH)):
+    size = sum(regions.measures[node].length for node in draft.body)
+    if not draft.body or not (stamp or (draft.author_marked and size > _MIN_UNDATED_LENGTH)):
         return None
     fields = [*draft.body, *(field.node for field in (stamp, draft.author) if field)]
     draft.start, draft.stop = min(fields), max(fields) + 1
     return draft
 
 
-def _parents(regions: Regions, drafts: Sequence[Draft], runs: list[list[Draft]]) -> list[int | None]:
+def _opening_body(regions: Regions, span: range, kept: list[int], stamps: Mapping[int, Stamp]) -> tuple[int, list[int]]:
+    """The smallest element within the span that has nearly all of the kept sentences, and its nodes."""
+    nodes, measures = regions.nodes, regions.measures
+    words = {
+        node: measures[node].length - measures[node].link_length
+        for node in kept
+        if nodes[node].kind != "heading"
+        and (node not in stamps or stamps[node].in_prose or measures[node].punctuation > 3)
+    }
+    if max(words.values(), default=0) < _MIN_OPENING_LENGTH:
+        return 0, []
+    weights = {node: count * (1 if _SENTENCE.search(nodes[node].text) else 0.2) for node, count in words.items()}
+    container, enough = measures[max(words, key=words.__getitem__)].holder, _NEARLY_ALL * sum(weights.values())
+    while True:
+        inside = range(max(regions.start[container], span.start), min(regions.stop[container], span.stop))
+        holds = sum([weights.get(node, 0) for node in inside]) >= enough
+        if container <= 0 or regions.stop[regions.parents[container]] > span.stop:
+            break
+        if holds and regions.tag(container) not in ("p", "pre", "li", "ul", "ol"):
+            break
+        container = regions.parents[container]
+    inside = inside if holds else range(min(words), max(words) + 1)
+    said = [node for node in words if node in inside]
+    others = set(kept).difference(stamps)
+    return container, [node for node in inside if said[0] <= node <= said[-1] or node in others]
+
+
+def _parents(regions: Regions, drafts: Sequence[Draft], one_run: bool) -> list[int | None]:
     """For each post, the nearest before it that holds it in the tree, or that it is indented from."""
-    elements = regions.tree.elements
+    elements, holds = regions.tree.elements, regions.tree.holds
     roots = [draft.root for draft in drafts]
     lefts = [elements[root].x for root in roots]
-    if len(set(lefts)) == 1 and len(runs) == 1:
+    if len(set(lefts)) == 1 and one_run:
         lefts = [
             min(elements[d.container].x, regions.nodes[d.author.node if d.author else d.start].box[0]) for d in drafts
         ]
     # A post's replies are often beside it, in an element that wraps both.
     scopes = [regions.parents[root] for root in roots]
     siblings = {scope for scope, following in pairwise(scopes) if scope == following}
+
+    def answers(index: int, above: int) -> bool:
+        root, scope = roots[index], scopes[above]
+        if (root != roots[above] and holds(roots[above], root)) or lefts[index] >= lefts[above] + _INDENT_PX:
+            return True
+        wraps_the_thread = above == 0 and holds(scope, roots[-1])
+        return scope not in siblings and scope != scopes[index] and holds(scope, root) and not wraps_the_thread
+
     parents: list[int | None] = []
     open_posts: list[int] = []
-    for index, root in enumerate(roots):
-        while open_posts:
-            above = open_posts[-1]
-            inside = root != roots[above] and regions.tree.holds(roots[above], root)
-            beside = (
-                scopes[above] not in siblings
-                and scopes[above] != scopes[index]
-                and regions.tree.holds(scopes[above], root)
-            )
-            if (
-                inside
-                or lefts[index] >= lefts[above] + _INDENT_PX
-                or (beside and above > 0)
-                or (beside and not regions.tree.holds(scopes[above], roots[-1]))
-            ):
-                break
+    for index in range(len(drafts)):
+        while open_posts and not answers(index, open_posts[-1]):
             open_posts.pop()
         parents.append(open_posts[-1] if open_posts else None)
         open_posts.append(index)

@@ -1,55 +1,83 @@
 """Chooses the records that are a listing's items, and reads the title, link, text and image of each."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
-
-from msgspec.structs import replace
 
 from blocks.data import Scores
 from blocks.layout import Layout
-from blocks.nodes.node import BOLD, Run
-from blocks.records.data import Field, ItemNodes, Record
-from blocks.records.regions import Regions
+from blocks.records.cards import LINE_TITLE_LENGTH, MAX_ITEM_NODES, link_of, read_item, read_run
+from blocks.records.data import ItemNodes, Record
 from blocks.records.rows import row_items
 from blocks.records.runs import runs_of
-from blocks.records.stamps import locate_date
 from blocks.text import length
-from blocks.tree import absolute_link
 
 _MIN_ITEMS = 3
 _MOST = 0.6
-_NEARLY_ALL = 0.8
-_MAX_TITLE_LENGTH = 300
-_LINE_TITLE_LENGTH = 20
-_MAX_BUTTON_LENGTH = 40
 _MAX_TEASER_LENGTH = 500
-_MAX_ITEM_NODES = 60
-_LINK_REACH = 6
+_PARAGRAPH_LENGTH = 300
+_MAX_PARAGRAPHS = 2
 _FRAME_ROLES = ("footer", "dialog", "advert")
 
 
 def find_items(layout: Layout, scores: Scores) -> list[ItemNodes]:
-    """The items of a listing or collection. Another type of page has items only if they are nearly all its body."""
+    """The items of a listing or collection. A page that was typed as neither has items if they are most of its body."""
     listing = scores.page_type in ("listing", "collection")
     kept = [m.length * (score > 0.5) for m, score in zip(layout.measures, scores.nodes["model"], strict=True)]
-    runs, tables = (
-        runs_of(layout.records),
-        [index for index, size in enumerate(kept) if size and layout.nodes[index].cells],
-    )
+    runs = runs_of(layout.records)
+    tables = [index for index, size in enumerate(kept) if size and layout.nodes[index].cells]
     if not listing:
         runs = _short_records(runs, kept)
         covered = {node for run in runs for node in range(run[0].start, run[-1].stop)}.union(tables)
-        if sum([kept[node] for node in covered]) <= _NEARLY_ALL * sum(kept):
+        if scores.page_type == "documentation" or not _is_the_body(covered, kept):
             return []
-    found = _without_sections(layout, [items for run in runs if (items := _read_run(layout.regions, run))])
+    found = _without_sections(layout, [items for run in runs if (items := read_run(layout.regions, run))])
     found += row_items(layout.regions, tables)
     chosen = [items for items in found if 2 * sum(any(kept[i.start : i.stop]) for i in items) >= len(items)]
     if listing:
         chosen += _like_the_chosen(layout, found, chosen, scores)
-    items = _in_order(chosen)
-    linked = {node for item in items if item.url for node in range(item.start, item.stop)}
-    return items if listing or sum([kept[node] for node in linked]) > _NEARLY_ALL * sum(kept) else []
+    if not chosen:
+        return []
+    items = _in_order([*chosen, list(_featured(layout, chosen, kept))])
+    if listing:
+        return items
+    teasers = {node for item in items if _is_teaser(layout, item) for node in range(item.start, item.stop)}
+    return items if _is_the_body(teasers, kept) else []
+
+
+def _is_teaser(layout: Layout, item: ItemNodes) -> bool:
+    """Whether it leads to another page of the site, which a linked section or a cited source does not."""
+    page = layout.tree.snapshot.url.partition("#")[0]
+    if not item.url or item.url.partition("#")[0] == page or any(layout.nodes[n].kind == "code" for n in item.body):
+        return False
+    return item.url.split("/")[2:3] == page.split("/")[2:3]
+
+
+def _is_the_body(nodes: set[int], kept: Sequence[int]) -> bool:
+    """Whether the nodes have over half of the kept text, and the rest is no more than an introduction."""
+    paragraphs = sum(size > _PARAGRAPH_LENGTH and index not in nodes for index, size in enumerate(kept))
+    return 2 * sum([kept[node] for node in nodes]) > sum(kept) and paragraphs <= _MAX_PARAGRAPHS
+
+
+def _featured(layout: Layout, runs: list[list[ItemNodes]], kept: Sequence[int]) -> Iterator[ItemNodes]:
+    """Items that are in no run, such as a lead story: the region around each other kept headline that is a link."""
+    regions = layout.regions
+    listed = {node for run in runs for item in run for node in range(item.start, item.stop)}
+    headlines = [
+        index
+        for index, (node, measure) in enumerate(zip(layout.nodes, layout.measures, strict=True))
+        if kept[index] and node.kind == "heading" and measure.link_length >= LINE_TITLE_LENGTH and index not in listed
+    ]
+    taken = listed.union(headlines)
+    before = [0, *accumulate(index in taken for index in range(len(kept)))]
+    for headline in headlines:
+        span, element = range(headline, headline + 1), layout.nodes[headline].element
+        while element > 0:
+            start, stop = regions.start[element], regions.stop[element]
+            if before[stop] - before[start] > 1 or stop - start > MAX_ITEM_NODES // 5:
+                break
+            span, element = range(start, stop), regions.parents[element]
+        if link_of(regions, headline) and (item := read_item(regions, span)):
+            yield item
 
 
 def _short_records(runs: list[list[Record]], kept: Sequence[int]) -> list[list[Record]]:
@@ -74,7 +102,8 @@ def _like_the_chosen(
     def size(items: list[ItemNodes]) -> int:
         return sum(length(item.title.value) + sum(layout.measures[n].length for n in item.body) for item in items)
 
-    others = [items for items in found if not any(items is run for run in chosen)]
+    taken = set(map(id, chosen))
+    others = [items for items in found if id(items) not in taken]
     cards = [items for items in others if 2 * sum(bool(item.body or item.image) for item in items) > len(items)]
     framed = [sum(scores.roles[n] in _FRAME_ROLES for i in items for n in range(i.start, i.stop)) for items in cards]
     cards = [items for items, count in zip(cards, framed, strict=True) if count < len(items)]
@@ -107,100 +136,9 @@ def _without_sections(layout: Layout, runs: list[list[ItemNodes]]) -> list[list[
         if 2 * len(cards) <= len(run):
             continue
         kept.append(cards)
-        titled = sum(length(item.title.value) for item in cards) >= _LINE_TITLE_LENGTH * len(cards)
+        titled = sum(length(item.title.value) for item in cards) >= LINE_TITLE_LENGTH * len(cards)
         entries = {i.url or i.image for i in cards if titled or i.body or i.image is not None} - {None}
         if len(entries) > max(1, len(cards) / 2):
             for item in cards:
                 listed[item.start : item.stop] = [m.length + 1 for m in layout.measures[item.start : item.stop]]
     return kept
-
-
-def _read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
-    """The run's records as items, if most have a title of their own and something that goes with it."""
-    run = [record for record in run if record.stop - record.start <= _MAX_ITEM_NODES]
-    nodes = regions.nodes
-    counts = Counter(text for r in run for text in {node.image or node.text for node in nodes[r.start : r.stop]})
-    same = {text for text, count in counts.items() if count > max(1, _NEARLY_ALL * len(run) - 1e-9)}
-    items = [item for record in run if (item := _read_item(regions, record, same))]
-    if len({item.url for item in items}) == 1:  # a link that all have, such as "Reply", is no item's own
-        items = [replace(item, url=None) for item in items]
-    if len(items) < 2 or len(items) < _MOST * len(run):
-        return []
-    entries = sum(bool(item.url or item.image or (item.body and _stands_out(regions, item))) for item in items)
-    return items if entries >= _MOST * len(items) else []
-
-
-def _stands_out(regions: Regions, item: ItemNodes) -> bool:
-    return regions.font(item.title.node) != regions.font(item.body[0])
-
-
-def _read_item(regions: Regions, record: Record, same: set[str]) -> ItemNodes | None:
-    """`same` holds the texts and images that nearly every record of the run has."""
-    nodes, span = regions.nodes, range(record.start, record.stop)
-    images = [index for index in span if nodes[index].image]
-    links = {index: _link(regions, index) for index in span}
-    votes = Counter(link for link in links.values() if link)
-    lines = [index for index in span if nodes[index].runs and nodes[index].text not in same]
-    title = max(lines, key=lambda index: _prominence(regions, index, links[index], votes), default=None)
-    pictures = [index for index in images if nodes[index].image not in same] or images
-    image = max(pictures, key=lambda index: nodes[index].box[2] * nodes[index].box[3], default=None)
-    if title is not None and regions.measures[title].length <= _MAX_TITLE_LENGTH:
-        name = _title_words(regions, title)
-    elif image is not None and nodes[image].alt and links[image]:
-        title, name = image, nodes[image].alt or ""
-    else:
-        return None
-    link = links[title] or (links[image] if image is not None else None) or next(iter(votes), None)
-    furniture = [index for index in span if nodes[index].text in same and _is_button(regions, index)]
-    body = [i for i in span if nodes[i].text and i not in furniture and (i != title or name != nodes[i].text)]
-    body = [index for index in body if index == title or nodes[index].text != name]
-    url = absolute_link(regions.tree.snapshot.base, link) if link else None
-    return ItemNodes(record.start, record.stop, Field(title, name), url, body, image, furniture)
-
-
-def _is_button(regions: Regions, index: int) -> bool:
-    """A price or a size is a field even where all the items happen to agree in it."""
-    return regions.measures[index].length <= _MAX_BUTTON_LENGTH and not any(map(str.isdigit, regions.nodes[index].text))
-
-
-def _link(regions: Regions, index: int) -> str | None:
-    """Where most of the node leads, unless that is nowhere."""
-    node = regions.nodes[index]
-    link = None
-    if node.image:
-        element = node.element
-        for _ in range(_LINK_REACH):
-            element = max(regions.parents[element], 0)
-            link = link or (regions.tag(element) == "a" and regions.tree.elements[element].attrs.get("href")) or None
-    elif regions.measures[index].link_length:
-        link = max(node.runs, key=lambda run: len(run.text) * (run.link is not None), default=Run("")).link
-    return link if link and link != "#" and not link.startswith("javascript:") else None
-
-
-def _prominence(regions: Regions, index: int, link: str | None, votes: Counter[str]) -> float:
-    """How much a line looks like a title: a heading, large or bold, linked as the picture is, and made of words."""
-    node, measure = regions.nodes[index], regions.measures[index]
-    style = regions.tree.style(measure.lead)
-    letters = sum(map(str.isalpha, node.text[:_MAX_BUTTON_LENGTH]))
-    digits = sum(map(str.isdigit, node.text[:_MAX_BUTTON_LENGTH]))
-    score = min(style.font_size, 24) / 6 + min(measure.length, 40) / 20 + 0.7 * bool(node.runs[0].marks & BOLD)
-    score += 2 * (regions.tag(measure.holder) in ("h1", "h2", "h3", "h4", "h5", "h6", "dt")) + (node.kind == "heading")
-    if link:
-        score += 2.5 * min(measure.link_length / min(measure.length, 15), 1) + 0.7 * (votes[link] > 1)
-        score -= 1.5 * (measure.link_count > 2)
-    if not link or measure.link_length < _LINE_TITLE_LENGTH:
-        score -= 4 * (letters <= digits) + 3 * bool(digits and measure.length < 30 and locate_date(node.text))
-    return score - 1.5 * (measure.length > 130) - 5 * (measure.length > _MAX_TITLE_LENGTH) - index * 1e-3
-
-
-def _title_words(regions: Regions, index: int) -> str:
-    """The title in a line that may also have a date or a summary: its longest link, or its first line."""
-    node = regions.nodes[index]
-    by_link: dict[str, str] = {}
-    for run in node.runs:
-        if run.link is not None:
-            by_link[run.link] = by_link.get(run.link, "") + run.text
-    words = max(by_link.values(), key=len, default="").strip()
-    if len(words) < len(node.text) / 4 and node.kind == "heading":
-        words = ""
-    return (words or node.text).partition("\n")[0].strip()

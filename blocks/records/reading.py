@@ -10,10 +10,11 @@ from blocks.records.conversation import arrange
 from blocks.records.data import PostNodes, Record, Records
 from blocks.records.drafts import Draft
 from blocks.records.items import find_items
-from blocks.records.posts import find_posts, follows_comments_heading
+from blocks.records.posts import find_posts
 from blocks.records.regions import Regions
 from blocks.records.rows import row_posts
 from blocks.records.runs import Span, number_records, runs_of
+from blocks.records.signs import follows_comments_heading
 from blocks.records.stamps import find_stamps
 
 _MAX_COLUMNS = 5

@@ -1,5 +1,6 @@
 """Records that are the rows of a data table, which is a single node."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from blocks.nodes.lines import plain
@@ -23,19 +24,29 @@ def row_items(regions: Regions, nodes: Iterable[int]) -> list[list[ItemNodes]]:
     """For each table among the nodes in which most rows link to a page, those rows."""
     runs = []
     for index in nodes:
-        rows, items = regions.nodes[index].cells, []
-        for row in rows:
-            links = [run for cell in row for run in cell if run.link is not None and run.text.strip()]
-            if title := max(links, key=lambda run: len(run.text) * any(map(str.isalpha, run.text)), default=None):
-                rest = (
-                    " ".join(plain([run for run in cell if run is not title]).split()) for cell in dict.fromkeys(row)
+        rows = regions.nodes[index].cells
+        links = [max((run for cell in row for run in cell), key=_title_length, default=Run("")) for row in rows]
+        labels = Counter(link.text for link in links)
+        items = []
+        for row, link in zip(rows, links, strict=True):
+            if _title_length(link):
+                # A label that many rows have, such as "Download", is no title.
+                shared = 2 * labels[link.text] > len(rows)
+                cells = [
+                    " ".join(plain([run for run in cell if run is not link]).split()) for cell in dict.fromkeys(row)
+                ]
+                title = cells.pop(cells.index(max(cells, key=len))) if shared else " ".join(link.text.split())
+                url = absolute_link(regions.tree.snapshot.base, link.link or "")
+                items.append(
+                    ItemNodes(index, index + 1, Field(index, title), url, [], cells="\t".join(filter(None, cells)))
                 )
-                url = absolute_link(regions.tree.snapshot.base, title.link or "")
-                field = Field(index, " ".join(title.text.split()))
-                items.append(ItemNodes(index, index + 1, field, url, [], cells="\t".join(filter(None, rest))))
         if len({item.url for item in items}) >= max(_MIN_ROWS, _MOST * len(rows)):
             runs.append(items)
     return runs
+
+
+def _title_length(run: Run) -> int:
+    return len(run.text) if run.link is not None and any(map(str.isalpha, run.text)) else 0
 
 
 def row_posts(regions: Regions, index: int, month_first: bool) -> list[PostNodes]:

@@ -9,8 +9,9 @@ from blocks.metadata.dates import MONTHS, declared_date, find_dates
 from blocks.records.regions import Regions
 
 _MAX_LINE_LENGTH = 160
+_MAX_LINKED_LENGTH = 60
 _TAIL_CHARACTERS = 48
-_LABEL_CHARACTERS = 24
+_LABEL_CHARACTERS = 40
 _MAX_DATE_ELEMENTS = 30
 _YESTERDAY = "yesterday|today|just now|gestern|heute|hier|aujourd'hui|ayer|hoy|ontem|hoje|ieri|oggi|вчера|сегодня"
 _HINT = re.compile(
@@ -29,6 +30,12 @@ _RELATIVE = re.compile(
     rf"|\b(?:{_YESTERDAY})(?=,?(?: \w{{1,3}})? \d\d?[:h]\d\d)|^(?:yesterday|today|just now)$",
     re.IGNORECASE,
 )
+_RELATIVE_WORDS = frozenset(
+    re.findall(r"\w+", f"ago vor il hace há назад temu fa geleden sedan siden önce {_YESTERDAY}")
+)
+_RELATIVE_SIGN = re.compile("[前天刚]")
+_MAX_AGE_CHARACTERS = 4  # as in "11mo"
+_WORDS = re.compile(r"[^\W\d_]+")
 _WORD = r"[^\W\d_]{3,12}"
 _DAY_AND_MONTH = re.compile(
     rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
@@ -38,14 +45,18 @@ _CLOCK = re.compile(
     r"(上午|下午)?\s?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
-# What stands before a date that is not the time of writing.
-_OTHER_DATE = re.compile(
-    r"(?:join|regist|since|seit|depuis|inscri|iscritt|ingreso|edit|modifi|updated|bearbeitet|geändert|last\b|active"
-    r"|регистрац|注册|註冊|加入|最后|最後|编辑|編輯)[^\d»|·•]*$",
-    re.IGNORECASE,
+# The labels of dates that are not the time of writing. A rank such as "Registered User" or "Editor" is not one.
+_OTHER_LABEL = (
+    r"joined|join date|registered|registriert|registrad[oa]|since|seit|depuis|inscri\w+|iscritto|ingreso|edited"
+    r"|modified|updated|bearbeitet|geändert|last (?:reply|post|seen|visit|login|activ\w+|edit)"
+    r"|регистрация|(?:注册|註冊|加入)(?:时间|時間|日期|于)?"
+    r"|最[后後]\w{0,4}|(?:编辑|編輯)于?"
 )
-# Short for a month in some language, but without a year more likely to be a word.
-_COMMON_WORDS = frozenset(("ago", "des", "gen", "mag", "mart", "out", "set"))
+_OTHER_DATE = re.compile(
+    rf"(?:{_OTHER_LABEL})(?: by \S+)?(?:\W{{1,3}}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$", re.IGNORECASE
+)
+# Some abbreviations of months are more likely to be ordinary words where no year goes with them.
+_MONTHS_WITHOUT_YEAR = MONTHS.keys() - {"ago", "des", "gen", "mag", "mart", "out", "set"}
 _SENTENCE_END = tuple("。！？!?")
 _DAY_FIRST = re.compile(r"(?<![\d/-])(?:1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}")
 _MONTH_FIRST = re.compile(r"(?<![\d/-])\d\d?[/-](?:1[3-9]|[23]\d)[/-]\d{4}")
@@ -68,6 +79,8 @@ def find_stamps(regions: Regions) -> dict[int, Stamp]:
     for index, (node, measure) in enumerate(zip(nodes, regions.measures, strict=True)):
         text = node.text
         in_prose = measure.length > _MAX_LINE_LENGTH
+        if measure.link_length > _MAX_LINKED_LENGTH and measure.link_count == 1:
+            continue  # a title
         if not text or node.kind == "code" or (in_prose and measure.pieces < 3 and "\n" not in text):
             continue
         span = _at_an_end(text) if in_prose else locate_date(text)
@@ -75,8 +88,8 @@ def find_stamps(regions: Regions) -> dict[int, Stamp]:
             span = 0, len(text)
         if span:
             label = text[max(span[0] - _LABEL_CHARACTERS, 0) : span[0]]
-            if not label and index and len(above := nodes[index - 1].text) < _LABEL_CHARACTERS:
-                label = above if above.endswith((":", "：")) or not nodes[index - 1].linked else ""
+            if not label and index and len(nodes[index - 1].text) < _LABEL_CHARACTERS and not nodes[index - 1].linked:
+                label = nodes[index - 1].text
             stamps[index] = Stamp(index, *span, in_prose, not _OTHER_DATE.search(label))
     return stamps
 
@@ -102,15 +115,21 @@ def locate_date(text: str) -> tuple[int, int] | None:
 
 
 def _dates(text: str) -> Iterator[tuple[int, int]]:
+    """The costlier patterns run only on a text that has one of their words."""
     for found in find_dates(text):
         yield found.start, found.stop
-    for pattern in (_WITHOUT_YEAR, _RELATIVE):
-        if match := pattern.search(text):
-            yield match.span()
-    for match in _DAY_AND_MONTH.finditer(text):
-        word = (match[2] or match[3]).lower()
-        if word in MONTHS and word not in _COMMON_WORDS:
-            yield match.start(), max(match.end(1), match.end(4))
+    if match := _WITHOUT_YEAR.search(text):
+        yield match.span()
+    words = set(_WORDS.findall(text.lower()))
+    may_be_relative = (
+        len(text) <= _MAX_AGE_CHARACTERS or _RELATIVE_SIGN.search(text) or not _RELATIVE_WORDS.isdisjoint(words)
+    )
+    if may_be_relative and (match := _RELATIVE.search(text)):
+        yield match.span()
+    if not _MONTHS_WITHOUT_YEAR.isdisjoint(words):
+        for match in _DAY_AND_MONTH.finditer(text):
+            if (match[2] or match[3]).lower() in _MONTHS_WITHOUT_YEAR:
+                yield match.start(), max(match.end(1), match.end(4))
 
 
 def order_of_dates(texts: Sequence[str], month_first: bool) -> bool:

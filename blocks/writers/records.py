@@ -12,6 +12,7 @@ from blocks.writers.markdown import to_markdown
 
 # Lists are told apart by element index, and no element has this one.
 _ITEM_LIST = -1
+_MAX_DATE_AND_LABELS = 60  # characters
 _AROUND_TITLE = " \n-–—:：|·"
 
 
@@ -89,7 +90,13 @@ class RecordWriter:
         runs = [Run(post.author, BOLD), Run(rest)] if post.author else [Run(post.date or "* * *", BOLD)]
         self._inserted.setdefault(found.start, []).append(_line(self._nodes[found.start], runs))
         self._inserted.setdefault(found.body[0], []).extend(body)
-        self._replaced.update(found.body, (field.node for field in (found.author, found.date) if field))
+        self._replaced.update(found.body)
+        # A header that has much besides the name and the date, such as a subject, stays.
+        shown = len(post.author or "") + _MAX_DATE_AND_LABELS
+        header = [
+            field.node for field in (found.author, found.date) if field and len(self._nodes[field.node].text) <= shown
+        ]
+        self._replaced.update(header)
         self._hide(found.furniture)
 
     def _add_item(self, found: ItemNodes) -> None:
@@ -97,31 +104,34 @@ class RecordWriter:
         if found.cells is not None:
             self.items.append(Item(title.value, found.url, found.cells, None))
             return
-        lines = {index: self._beside_title(index, title) for index in self._allowed(found.body)}
+        lines = {index: nodes[index] for index in self._allowed(found.body)}
         image = found.image if found.image is not None and self._allowed([found.image]) else None
-        text = "\n".join([line.text for line in lines.values() if line.text])
-        self.items.append(Item(title.value, found.url, text, None if image is None else nodes[image].image))
+        texts = (
+            _without(node.text, title.value) if index == title.node else node.text for index, node in lines.items()
+        )
+        url = None if image is None else nodes[image].image
+        self.items.append(Item(title.value, found.url, "\n".join(filter(None, texts)), url))
+        if (
+            found.stop - found.start == 1
+            and nodes[found.start].kind == "list_item"
+            and self._verdicts[found.start].kept
+        ):
+            return  # it is an entry of a list already
         # Whatever else was kept in the record, such as a second picture, stays in its entry.
         self._hide(found.furniture)
         for index in range(found.start, found.stop):
             left = self._verdicts[index].kept and index not in self._replaced and nodes[index].text != title.value
-            if index not in lines and (index == image or (left and index != title.node)):
+            if index == image or (left and index != title.node):
                 lines[index] = nodes[index]
-        nesting = (Nest("ul", _ITEM_LIST, len(self.items)),)
-        entry = [_line(nodes[title.node], [Run(title.value, 0 if found.url else BOLD, found.url)])]
-        entry += [
-            self._resolve(index, line) for index, line in sorted(lines.items()) if line.text or not nodes[index].text
-        ]
-        self._inserted[found.start] = list(_as_entry(entry, nesting))
+        entry = [self._resolve(index, lines[index]) for index in sorted(lines, key=lambda n: (n != title.node, n))]
+        if title.node not in lines or not nodes[title.node].text:
+            entry.insert(0, _line(nodes[title.node], [Run(title.value, 0 if found.url else BOLD, found.url)]))
+        self._inserted[found.start] = list(_as_entry(entry, (Nest("ul", _ITEM_LIST, len(self.items)),)))
         self._replaced.update(range(found.start, found.stop))
 
-    def _beside_title(self, index: int, title: Field) -> Node:
-        """The node, less the title if that is part of it."""
-        node = self._nodes[index]
-        if index != title.node:
-            return node
-        parts = (part.strip(_AROUND_TITLE) for part in node.text.split(title.value, 1))
-        return _line(node, [Run(" ".join(filter(None, parts)))])
+
+def _without(line: str, title: str) -> str:
+    return " ".join(filter(None, (part.strip(_AROUND_TITLE) for part in line.split(title, 1))))
 
 
 def _line(place: Node, runs: Sequence[Run]) -> Node:

@@ -2,6 +2,7 @@
 
 import base64
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -35,6 +36,15 @@ class NodeView(Struct, frozen=True, array_like=True):
     seen_on: int | None  # the pages that have it, if it is an impurity
 
 
+class RecordView(Struct, frozen=True):
+    start: int
+    stop: int
+    box: tuple[int, int, int, int]
+    run_length: int
+    kind: str  # "post", "item" or "record"
+    fields: list[tuple[str, str]]
+
+
 class Remedy(Struct, frozen=True):
     flag: str  # quoted for a shell
     others: int  # further nodes that its selector matches
@@ -59,6 +69,7 @@ def inspector_html(subject: Subject) -> str:
         "width": min(max(analysis.size[0], VIEWPORT[0]), MAX_WIDTH_PX),
         "height": max(analysis.size[1], 1),
         "blocks": [msgspec.structs.asdict(block) for block in analysis.blocks],
+        "records": list(_record_views(analysis)),
         "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
         "methods": {method: _method_view(subject, method) for method in METHODS},
         "remedies": {span: remedy for part in parts for span, remedy in _remedies(subject, *part)},
@@ -74,6 +85,20 @@ def inspector_html(subject: Subject) -> str:
         picture=subject.picture and base64.b64encode(subject.picture).decode(),
         data=msgspec.to_builtins(data),
     )
+
+
+def _record_views(analysis: Analysis) -> Iterator[RecordView]:
+    found = analysis.records
+    sizes = Counter(record.run for record in found.records)
+    kinds: dict[tuple[int, int], tuple[str, list[tuple[str, str]]]] = {}
+    for item in found.items:
+        kinds[item.start, item.stop] = "item", [("Title", item.title.value)]
+    for post in found.posts:
+        fields = ("Author", post.author), ("Date", post.date)
+        kinds[post.start, post.stop] = "post", [(name, field.value) for name, field in fields if field]
+    for record in found.records:
+        kind, values = kinds.get((record.start, record.stop), ("record", []))
+        yield RecordView(record.start, record.stop, record.box, sizes[record.run], kind, values)
 
 
 def _method_view(subject: Subject, method: Method) -> MethodView:

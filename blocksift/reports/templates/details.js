@@ -60,6 +60,15 @@ function differing(spot, data, pin) {
   return [make("h3", "", "Nodes that differ"), ...buttons, rest ? make("p", "faint", `And ${rest} more.`) : ""];
 }
 
+// The post or item that holds the spot's first node, or else its innermost record.
+function recordFacts(spot, data) {
+  const holding = data.records.filter(({ start, stop }) => start <= spot.start && spot.start < stop);
+  const record = holding.findLast(({ kind }) => kind !== "record") ?? holding.at(-1);
+  if (!record) return [];
+  const name = `Record ${data.records.indexOf(record)}${{ post: ", a post", item: ", an item" }[record.kind] ?? ""}`;
+  return [make("h3", "", name), facts([["Its run", counted(record.run_length, "record")], ...record.fields])];
+}
+
 function describe(spot, data, view, pin) {
   const { block } = spot;
   const byMethod = Object.entries(data.methods).map(([name, other]) => {
@@ -76,6 +85,7 @@ function describe(spot, data, view, pin) {
     ...differing(spot, data, pin),
     make("h3", "", spot.parent ? `Node ${spot.start}, ${data.nodes[spot.start][0].replace("_", " ")}` : "Verdict"),
     facts([["Role", spot.role], ...byMethod]),
+    ...recordFacts(spot, data),
     make("h3", "", `Block ${spot.blockId}, ${counted(block.stop - block.start, "node")}`),
     facts([
       ["Text density", decimal(block.text_density)],

@@ -57,6 +57,12 @@ function outline(spot) {
   return button;
 }
 
+function outlineRecord({ kind, box }) {
+  const element = make("div", kind);
+  place(element, box);
+  return element;
+}
+
 function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
   element.dir = "auto";
@@ -138,6 +144,11 @@ $("#outlines").onkeydown = (event) => {
 document.addEventListener("keydown", (event) => event.key === "Escape" && pin(null));
 $("#methods").onchange = chooseMethod;
 $("#everything").onchange = ({ target }) => $("#text").classList.toggle("everything", target.checked);
+
+fillWith($("#records"), data.records.map(outlineRecord));
+$(".key.record").hidden = !data.records.length;
+$(".key.record span").textContent = counted(data.records.length, "record");
+$("#outlined").onchange = ({ target }) => ($("#records").hidden = !target.checked);
 
 // The drawing lies under the screenshot, and shows where a very long page outruns that.
 function chooseBackdrop() {

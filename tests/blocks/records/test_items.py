@@ -72,6 +72,18 @@ def test_a_card_with_a_list_of_tags_is_one_item(document_of):
     assert [item.title for item in items] == GOODS
 
 
+def test_a_lead_story_is_an_item_though_it_is_in_no_run(document_of):
+    lead = f'<header><h2><a href="/sale">The winter sale begins on Monday</a></h2><p>{ABOUT.format("All")}</header>'
+    items = document_of(lead + GRID.format(each(CARD)), title="Chandlery").items
+    assert [item.title for item in items] == ["The winter sale begins on Monday", *GOODS]
+
+
+def test_a_link_that_every_row_has_is_no_title(document_of):
+    rows = each('<tr><td>{name}<td><a href="/{n}.pdf">Download</a>')
+    items = document_of(f"<table><tr><th>Leaflet<th>File{rows}</table>", title="Leaflets").items
+    assert [(item.title, item.url) for item in items] == [(name, f"{SITE}/{n}.pdf") for n, name in enumerate(GOODS)]
+
+
 def test_dropped_text_does_not_come_back_in_items(document_of):
     document = document_of(GRID.format(each(CARD)), title="Chandlery", drop=("main p", "img", "a[href='/p/0']"))
     assert [(item.title, item.text, item.image) for item in document.items] == [(n, "£12.00", None) for n in GOODS[1:]]

@@ -150,6 +150,11 @@ def test_posts_that_say_the_same_are_all_kept(document_of):
     assert [post.text for post in document_of(thread("panels", posts)).posts] == [TEXTS[0], *["Same here."] * 4]
 
 
+@pytest.mark.parametrize("rank", ["Editor", "Active Member", "Registered User"])
+def test_a_rank_above_the_date_is_not_its_label(document_of, rank):
+    assert fields(document_of(thread("flat").replace("</h4>", f"</h4><div>{rank}</div>"))) == EXPECTED
+
+
 def test_a_signature_is_no_part_of_a_post(document_of):
     sign = '<div style="border-top: 1px solid; font-size: 12px">Sailing the {} since the flood, and still afloat.</div>'
     posts = [(name, day, f"<p>{text}</p>{sign.format(name)}") for name, day, text in POSTS]

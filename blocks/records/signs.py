@@ -1,0 +1,157 @@
+"""The signs by which a run of drafts is judged to be posts, and not teasers, release notes or a sidebar."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from math import sqrt
+
+from blocks.data import Scores
+from blocks.nodes.node import Node
+from blocks.records.authors import is_profile
+from blocks.records.drafts import Draft
+from blocks.records.regions import Regions
+from blocks.records.stamps import Stamp
+
+_SAMPLE = 15
+_MOST = 0.6
+_HEADING_REACH = 25
+_MAX_HEADING_CHARACTERS = 120
+_MAX_LABEL_CHARACTERS = 24
+_TITLE_LENGTH = 18
+_SENTENCE_LENGTH = 25
+_UNKEPT_WORTH = 0.3
+_COMMENTS = (
+    r"comments?|responses?|repl(?:y|ies)|answers?|thoughts? on|reviews?|discussion|kommentare?|antworten|commentaires?"
+    r"|réponses?|comentarios?|comentários?|respuestas?|comment[io]|reacties?|komentarz[ey]?|комментари\w+|ответ\w*"
+)
+_COMMENTS_HEADING = re.compile(
+    rf"^\W*(?:\w+\s){{0,2}}?\W?(?:{_COMMENTS})\b(?:\W*\d*\W*$|\s?(?:to|on|for|zu|sur|en|so far|[“\"«„(])|\W+\d)"
+    r"|^.{0,12}(?:评论|評論|留言|回复|回覆|回应|迴響|跟帖|回答|评价|コメント|댓글).{0,20}$|[》”」].{0,6}(?:评论|想法|回复)",
+    re.IGNORECASE,
+)
+_REPLY = re.compile(
+    r"\b(?:reply|quote|antworten|zitieren|répondre|citer|responder|rispondi|beantwoorden|odpowiedz|ответить)"
+    r"|回[复覆應]|引用|返信|답글",
+    re.IGNORECASE,
+)
+
+
+def follows_comments_heading(regions: Regions, node: int) -> bool:
+    return any(heads_comments(regions, index) for index in range(max(node - _HEADING_REACH, 0), node))
+
+
+def heads_comments(regions: Regions, index: int) -> bool:
+    node = regions.nodes[index]
+    short = 2 <= len(node.text) <= (_MAX_HEADING_CHARACTERS if node.kind == "heading" else _MAX_LABEL_CHARACTERS)
+    if not short or (regions.measures[index].link_length and node.kind != "heading") or node.kind == "list_item":
+        return False
+    return bool(_COMMENTS_HEADING.search(node.text))
+
+
+def are_teasers(regions: Regions, drafts: Sequence[Draft]) -> bool:
+    """Whether most records lead to another page by a title of their own, or have no words but a link's."""
+    if all(any(_REPLY.match(node.text) for node in regions.nodes[d.start : d.stop]) for d in drafts[:_SAMPLE]):
+        return False
+    titles: set[str] = set()
+    wordless = 0
+    for draft in drafts:
+        dated = draft.stamp.node if draft.stamp else None
+        for index in draft.nodes:
+            measure = regions.measures[index]
+            if index != dated and measure.length - measure.link_length > 2 * _TITLE_LENGTH:
+                break
+            if index != dated and measure.link_length >= _TITLE_LENGTH and _is_title(regions.nodes[index]):
+                titles.add(regions.nodes[index].text)
+                break
+        unlinked = sum([m.length - m.link_length for m in regions.measures[draft.start : draft.stop]])
+        wordless += unlinked <= (draft.stamp.stop - draft.stamp.start + 1 if draft.stamp else 0)
+    # Each post of a thread may show the thread's title, the replies with "Re:" before it.
+    distinct = {title[-_TITLE_LENGTH:] for title in titles}
+    return len(distinct) > _MOST * len(drafts) or wordless > _MOST * len(drafts)
+
+
+def _is_title(node: Node) -> bool:
+    """Whether the line is a link to another page, and not a name, an address or a link to a post."""
+    links = {run.link for run in node.runs if run.link is not None}
+    if len(links) != 1 or not node.linked or "://" in node.text:
+        return False
+    link = links.pop()
+    return "#" not in link and not is_profile(link) and (node.text.count(" ") > 1 or not node.text.isascii())
+
+
+def are_posts(
+    regions: Regions, drafts: Sequence[Draft], stamps: Mapping[int, Stamp], scores: Scores, forum: bool
+) -> bool:
+    """Posts have authors, and signs of a conversation. Release notes, events and quotations have not both."""
+    if _most(drafts, lambda draft: regions.tag(draft.root) == "blockquote"):
+        return False
+    if _most(drafts, lambda draft: all(regions.nodes[node].kind in ("heading", "image") for node in draft.body)):
+        return False
+    dated, kept = drafts[0].stamp is not None, kept_share(regions, drafts, scores) > 0.5
+    if not _most(drafts, lambda draft: draft.author):
+        return forum and dated and kept and len(drafts) > 1
+    marked = _most(drafts, lambda draft: draft.author_marked)
+    replies = _most(drafts, lambda draft: _has_reply_button(regions, draft))
+    if forum:
+        return (marked or replies or kept) if dated else kept and (marked or replies or len(drafts) > 2)
+    lists_dates = _most(drafts, lambda draft: sum(node in stamps for node in draft.body) > 2)
+    return not lists_dates and _are_comments(regions, drafts, scores, kept=kept, marked=marked, replies=replies)
+
+
+def _are_comments(
+    regions: Regions, drafts: Sequence[Draft], scores: Scores, *, kept: bool, marked: bool, replies: bool
+) -> bool:
+    """On a page that is not known to be a forum, more signs are needed, such as a heading or a reply button."""
+    # The first draft may be the article or an opening post, with the heading after it.
+    first, second = drafts[0], drafts[min(1, len(drafts) - 1)]
+    chosen = [index for index, score in enumerate(scores.nodes["model"]) if score > 0.5]
+    if not kept and chosen and chosen[len(chosen) // 8] > second.start:
+        return False  # comments come after the article has begun
+    between = range(first.body[-1] + 1, second.start)
+    headed = follows_comments_heading(regions, first.start) or any(heads_comments(regions, n) for n in between)
+    dated, timed = first.stamp is not None, _most(drafts, lambda draft: _is_timed(regions, draft))
+    said = [regions.measures[node] for draft in drafts for node in draft.body]
+    if not replies and not any(measure.length - measure.link_length > _SENTENCE_LENGTH for measure in said):
+        return headed and dated and not kept and (marked or len(drafts) > 1)
+    if not dated:
+        return headed + replies + marked >= 2 and not _most(drafts, lambda draft: regions.nodes[draft.body[0]].linked)
+    if headed or replies:
+        return len(drafts) > 1 or replies or timed or marked
+    # With no wording to go by, posts are the bulk of the page's body, or come after it.
+    outside = sum(regions.measures[n].length for n in chosen if not first.start <= n < drafts[-1].stop)
+    placed = outside < sum(measure.length for measure in said) if kept else not chosen or chosen[-1] < first.start
+    return placed and marked + timed + (len(drafts) > 2) >= 2 and scores.page_type in ("article", "product")
+
+
+def _most(drafts: Sequence[Draft], test: Callable[[Draft], object]) -> bool:
+    sample = drafts[:_SAMPLE]
+    return 2 * sum(bool(test(draft)) for draft in sample) > len(sample)
+
+
+def _has_reply_button(regions: Regions, draft: Draft) -> bool:
+    lines = (regions.nodes[node].text for node in draft.nodes if not draft.body[0] <= node <= draft.body[-1])
+    return any(len(line) < _MAX_HEADING_CHARACTERS and _REPLY.search(line) for line in lines)
+
+
+def _is_timed(regions: Regions, draft: Draft) -> bool:
+    """Whether the stamp has a time of day or is marked up as a time, which the date of an author's joining is not."""
+    if draft.stamp is None:
+        return False
+    shown = regions.nodes[draft.stamp.node].text[draft.stamp.start : draft.stamp.stop]
+    return ":" in shown or regions.tag(regions.measures[draft.stamp.node].lead) == "time"
+
+
+def kept_share(regions: Regions, drafts: Sequence[Draft], scores: Scores) -> float:
+    """How much of the bodies the model chose as the page's content."""
+    chosen = scores.nodes["model"]
+    lengths = [(regions.measures[node].length, chosen[node] > 0.5) for draft in drafts for node in draft.body]
+    return sum(length for length, kept in lengths if kept) / max(sum(length for length, _ in lengths), 1)
+
+
+def worth(regions: Regions, drafts: Sequence[Draft], scores: Scores, forum: bool) -> float:
+    """Grows with the number of posts, and more slowly with their length. A forum's posts should be kept content."""
+    total = sum(
+        sqrt(sum([regions.measures[n].length - regions.measures[n].link_length for n in draft.body]))
+        * (2 + draft.author_marked + (draft.author is not None) + _is_timed(regions, draft))
+        for draft in drafts
+    )
+    return total * (_UNKEPT_WORTH + kept_share(regions, drafts, scores) if forum else 1)
