@@ -12,6 +12,9 @@ from blocks.records.stamps import Stamp
 
 _NUMBER = re.compile(r"[\d.,]+[kKmM万]?")
 _LABEL = re.compile(r"[^\n:：]{2,24}[:：]")
+_SENTENCE_END = tuple(".?!。？！")
+_MAX_VALUE_WORDS = 5
+_REPEATED_WEIGHT = 0.3
 _MAX_FURNITURE_LENGTH = 120
 _MAX_BUTTON_LENGTH = 24
 _MAX_STAMP_REST = 60
@@ -58,9 +61,7 @@ def _repeated(regions: Regions, drafts: Sequence[Draft], routes: _Routes) -> set
         for index in draft.nodes:
             node, measure = regions.nodes[index], regions.measures[index]
             if measure.length <= _MAX_FURNITURE_LENGTH:
-                label = _LABEL.match(node.text)
-                text = node.image or _NUMBER.sub("0", label[0] if label else node.text)
-                key = len(routes[index]), regions.tag(measure.holder), text
+                key = len(routes[index]), regions.tag(measure.holder), node.image or _wording(node.text)
                 places.setdefault(key, []).append(index)
                 seen.add(key)
         records.update(seen)
@@ -68,11 +69,25 @@ def _repeated(regions: Regions, drafts: Sequence[Draft], routes: _Routes) -> set
     return {index for key, count in records.items() if count >= least for index in places[key]}
 
 
+def _wording(text: str) -> str:
+    """A counter without its number, or a label without its value. A sentence must be the same to the letter."""
+    if text.endswith(_SENTENCE_END) and len(text) > _MAX_BUTTON_LENGTH:
+        return text
+    label = _LABEL.match(text)
+    value = text[label.end() :] if label else text
+    if value.partition("\n")[0].count(" ") > _MAX_VALUE_WORDS:
+        return text
+    return _NUMBER.sub("0", label[0] if label else text)
+
+
 def _weight(regions: Regions, index: int, stamps: Mapping[int, Stamp], repeated: bool) -> float:
     """How much a node counts towards being the body."""
     node, measure = regions.nodes[index], regions.measures[index]
     stamp = stamps.get(index)
-    if repeated or (stamp and not stamp.written and not stamp.in_prose) or not any(map(str.isalpha, node.text)):
+    if repeated:  # a paragraph may still be the body, since posts do sometimes say the same
+        is_paragraph = regions.tag(measure.holder) == "p" and not measure.link_length and stamp is None
+        return _REPEATED_WEIGHT * measure.length * is_paragraph
+    if (stamp and not stamp.written and not stamp.in_prose) or not any(map(str.isalpha, node.text)):
         return 0
     weight = measure.length - (1 - _LINK_WEIGHT) * measure.link_length
     return (
@@ -90,6 +105,8 @@ def _take_excerpts(regions: Regions, drafts: Sequence[Draft], weights: dict[int,
         sum(regions.measures[n].length - regions.measures[n].link_length for n in draft.nodes if weights[n])
         for draft in drafts
     ]
+    if 2 * len(set(excerpts)) <= len(drafts):  # the same words in each, such as "Posted by"
+        return False
     if 2 * sum(a > b for a, b in zip(inside, outside, strict=True)) <= len(drafts):
         return False
     for draft, excerpt in zip(drafts, excerpts, strict=True):

@@ -33,10 +33,19 @@ def read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
     items = [item for record in run if (item := read_item(regions, range(record.start, record.stop), same, labels))]
     if len({item.url for item in items}) == 1:  # a link that all have, such as "Reply", is no item's own
         items = [replace(item, url=None) for item in items]
+    if 2 * sum(is_section(regions, item) for item in items) >= len(items):
+        return []
     if len(items) < 2 or len(items) < _MOST * len(run):
         return []
     entries = sum(bool(item.url or item.image or (item.body and _stands_out(regions, item))) for item in items)
     return items if entries >= _MOST * len(items) else []
+
+
+def is_section(regions: Regions, item: ItemNodes) -> bool:
+    """Whether it is part of the page's own text, as in an API reference: it has code, or links to itself."""
+    page, _, fragment = (item.url or "").partition("#")
+    anchored = bool(fragment) and fragment[0] not in "/!" and page == regions.tree.snapshot.url.partition("#")[0]
+    return anchored or any(regions.nodes[node].kind == "code" for node in item.body)
 
 
 def _stands_out(regions: Regions, item: ItemNodes) -> bool:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from blocks.data import Scores
 from blocks.layout import Layout
-from blocks.records.cards import LINE_TITLE_LENGTH, MAX_ITEM_NODES, link_of, read_item, read_run
+from blocks.records.cards import LINE_TITLE_LENGTH, MAX_ITEM_NODES, is_section, link_of, read_item, read_run
 from blocks.records.data import ItemNodes, Record
 from blocks.records.rows import row_items
 from blocks.records.runs import runs_of
@@ -28,7 +28,7 @@ def find_items(layout: Layout, scores: Scores) -> list[ItemNodes]:
     if not listing:
         runs = _short_records(runs, kept)
         covered = {node for run in runs for node in range(run[0].start, run[-1].stop)}.union(tables)
-        if scores.page_type == "documentation" or not _is_the_body(covered, kept):
+        if not _is_the_body(covered, kept):
             return []
     found = _without_sections(layout, [items for run in runs if (items := read_run(layout.regions, run))])
     found += row_items(layout.regions, tables)
@@ -40,16 +40,10 @@ def find_items(layout: Layout, scores: Scores) -> list[ItemNodes]:
     items = _in_order([*chosen, list(_featured(layout, chosen, kept))])
     if listing:
         return items
-    teasers = {node for item in items if _is_teaser(layout, item) for node in range(item.start, item.stop)}
-    return items if _is_the_body(teasers, kept) else []
-
-
-def _is_teaser(layout: Layout, item: ItemNodes) -> bool:
-    """Whether it leads to another page of the site, which a linked section or a cited source does not."""
-    page = layout.tree.snapshot.url.partition("#")[0]
-    if not item.url or item.url.partition("#")[0] == page or any(layout.nodes[n].kind == "code" for n in item.body):
-        return False
-    return item.url.split("/")[2:3] == page.split("/")[2:3]
+    site = layout.tree.snapshot.url.split("/")[2:3]
+    # A list of links to other sites is more likely an article's sources.
+    own = (item for item in items if item.url and item.url.split("/")[2:3] == site)
+    return items if _is_the_body({node for item in own for node in range(item.start, item.stop)}, kept) else []
 
 
 def _is_the_body(nodes: set[int], kept: Sequence[int]) -> bool:
@@ -76,7 +70,7 @@ def _featured(layout: Layout, runs: list[list[ItemNodes]], kept: Sequence[int]) 
             if before[stop] - before[start] > 1 or stop - start > MAX_ITEM_NODES // 5:
                 break
             span, element = range(start, stop), regions.parents[element]
-        if link_of(regions, headline) and (item := read_item(regions, span)):
+        if link_of(regions, headline) and (item := read_item(regions, span)) and not is_section(regions, item):
             yield item
 
 

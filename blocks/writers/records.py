@@ -112,9 +112,8 @@ class RecordWriter:
         url = None if image is None else nodes[image].image
         self.items.append(Item(title.value, found.url, "\n".join(filter(None, texts)), url))
         if (
-            found.stop - found.start == 1
-            and nodes[found.start].kind == "list_item"
-            and self._verdicts[found.start].kept
+            all(nodes[n].kind == "list_item" and self._verdicts[n].kept for n in range(found.start, found.stop))
+            and not found.furniture
         ):
             return  # it is an entry of a list already
         # Whatever else was kept in the record, such as a second picture, stays in its entry.

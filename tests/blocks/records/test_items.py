@@ -95,6 +95,13 @@ def test_an_article_with_related_links_has_no_items(document_of):
     assert document_of(f"<article>{prose}</article><aside>{GRID.format(each(CARD))}</aside>").items == []
 
 
+def test_the_entries_of_an_api_reference_are_no_items(document_of):
+    entry = '<section><h3 id="f{n}"><a href="#f{n}">{name}</a></h3><p>{about}</p><pre>order({n})</pre></section>'
+    document = document_of(each(entry), title="Functions")
+    assert document.items == []
+    assert "\n### " in document.markdown
+
+
 def runs_in(capture):
     layout = lay_out(unpack(capture.snapshots[0]))
     return [[layout.nodes[record.start].text for record in run] for run in runs_of(layout.records)]

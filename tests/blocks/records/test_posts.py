@@ -155,6 +155,20 @@ def test_a_rank_above_the_date_is_not_its_label(document_of, rank):
     assert fields(document_of(thread("flat").replace("</h4>", f"</h4><div>{rank}</div>"))) == EXPECTED
 
 
+@pytest.mark.parametrize("build", ["panels", "flat", "signed below"])
+@pytest.mark.parametrize("text", ["Mine is {} years old, and has never leaked.", "Score: {} out of 10 from me"])
+def test_posts_that_differ_only_in_a_number_are_not_furniture(document_of, build, text):
+    posts = [(name, day, text.format(day)) for name, day, _ in POSTS]
+    document = document_of(f"<article>{ARTICLE}</article><h2>Comments</h2><div>{thread(build, posts)}</div>")
+    assert [(post.author, post.text) for post in document.posts] == [(name, text) for name, _, text in posts]
+
+
+def test_paragraphs_are_the_body_even_if_every_post_says_the_same(document_of):
+    posts = [(name, day, "Many happy returns") for name, day, _ in POSTS]
+    document = document_of(f"<article>{ARTICLE}</article><h2>Comments</h2>{thread('signed below', posts)}")
+    assert document.comments == ["Many happy returns"] * 5
+
+
 def test_a_signature_is_no_part_of_a_post(document_of):
     sign = '<div style="border-top: 1px solid; font-size: 12px">Sailing the {} since the flood, and still afloat.</div>'
     posts = [(name, day, f"<p>{text}</p>{sign.format(name)}") for name, day, text in POSTS]

@@ -1,0 +1,92 @@
+"""Prints how well posts are found, how many articles get posts, and what finding records costs.
+
+    python bench/records.py
+
+Each page is judged by a model that never saw its site, so this trains the folds first, as bench/accuracy.py does.
+With --shipped it takes a few minutes, and uses the shipped model, which may have seen the sites.
+"""
+
+import argparse
+import gzip
+import json
+import runpy
+import sys
+import time
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from held_out import SHARED, default_outcomes
+from timing.after_snapshot import cpu_seconds
+
+from blocks.data import Outcome
+from blocks.layout import lay_out
+from blocks.records.reading import read_records
+from blocks.records.regions import Regions
+from blocks.records.runs import find_records
+from blocksift.pipeline.page import read_parts
+from blocksift.train import CACHE, read_examples, read_sets
+from scoring.model.stages import shipped_model
+from scoring.training.validate import FOLDS, cross_validate
+
+THREADS = "threads"
+ARTICLES = ("fundus", "docs")
+FIGURES = ("posts", "authors", "dates")
+
+
+def notify(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_scores(shared: Path, outcomes: Mapping[str, Outcome]) -> None:
+    """The rules were written on the sites whose name has an even checksum. The others are held out."""
+    score_posts = runpy.run_path(str(shared / "tools" / "score.py"))["score_posts"]
+    lines = gzip.decompress((shared / "corpus" / f"{THREADS}.jsonl.gz").read_bytes()).splitlines()
+    labels = [json.loads(line) for line in lines]
+    found = {url: {"posts": msgspec.to_builtins(o.document.posts)} for url, o in outcomes.items() if o.document}
+    print(f"| `{THREADS}` | Pages | Sites |", " | ".join(f"`{name}`" for name in FIGURES), "|\n" + "|---" * 6 + "|")
+    for name, parities in (("Held-out sites", {1}), ("Development sites", {0}), ("All", {0, 1})):
+        part = [label for label in labels if zlib.crc32(label["site"].encode()) % 2 in parities]
+        figures = score_posts(part, found)
+        cells = [name, len(part), len({label["site"] for label in part}), *(f"{figures[f]:.3f}" for f in FIGURES)]
+        print("|", " | ".join(map(str, cells)), "|")
+
+
+def added_share(outcomes: Mapping[str, Outcome]) -> float:
+    """The CPU time of finding records, posts and items, over that of everything else after the snapshot."""
+    spent_s, captures = 0.0, []
+    for outcome in outcomes.values():
+        if (analysis := outcome.analysis) and len(analysis.parts) == 1:
+            captures.append(outcome.capture)
+            hosted, _ = next(read_parts(outcome.capture, analysis))
+            layout = lay_out(hosted.snapshot)
+            started_s = time.process_time()
+            find_records(Regions(layout.tree, layout.nodes, layout.measures))
+            read_records(layout, analysis.metadata, analysis.scores)
+            spent_s += time.process_time() - started_s
+    return spent_s / (cpu_seconds(captures) - spent_s)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--shared", type=Path, default=SHARED, help="holds corpus/ and tools/")
+    parser.add_argument("--shipped", action="store_true", help="use the shipped model, and train none")
+    arguments = parser.parse_args()
+    names = (THREADS, *ARTICLES)
+    sets = read_sets(arguments.shared / "corpus", CACHE, notify, names if arguments.shipped else ())
+    if arguments.shipped:
+        models = [shipped_model()] * FOLDS
+    else:
+        models, _ = cross_validate(list(read_examples(sets)), True, notify)
+    outcomes = {labelled.name: default_outcomes(labelled, models) for labelled in sets if labelled.name in names}
+    print_scores(arguments.shared, outcomes[THREADS])
+    print("\n| Set | Pages | With posts | CPU time added |\n" + "|---" * 4 + "|")
+    for name in names:
+        count = sum(bool(o.document and o.document.posts) for o in outcomes[name].values())
+        pages = len(outcomes[name])
+        print(f"| `{name}` | {pages} | {count} ({count / pages:.1%}) | {added_share(outcomes[name]):.0%} |")
+
+
+if __name__ == "__main__":
+    main()
