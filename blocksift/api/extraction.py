@@ -24,7 +24,6 @@ from render.sources.feeds import expand, source_target
 from render.sources.saved import is_named_as_page
 from render.sources.targets import html_target, read_sources
 from render.target import Target
-from render.visit.open_page import capture_page_async
 
 if TYPE_CHECKING:
     from blocksift.api.documents import DocumentMaker, Extracted
@@ -74,6 +73,8 @@ class AsyncExtractor:
         """
         if page is None:
             return await self.extract_target(replace(_one_target(url, html), site=site))
+        from render.visit.open_page import capture_page_async  # imports Playwright's second API
+
         check_page_alone(url, html)
         return await self.extract_capture(await capture_page_async(page), site)
 

@@ -13,7 +13,6 @@ from blocksift.api.extraction import INHERITED, AsyncExtractor, check_page_alone
 from blocksift.api.failure import PageFailure
 from blocksift.loop import LoopThread
 from blocksift.options import Options, Source
-from render.visit.open_page import capture_page
 
 Results = AsyncGenerator[Document | PageFailure, None]
 
@@ -43,6 +42,8 @@ class Extractor:
         """
         if page is None:
             return self._started().run(self._extractor.extract(url, html=html, site=site))
+        from render.visit.open_page import capture_page  # imports Playwright's second API
+
         check_page_alone(url, html)
         if inspect.iscoroutinefunction(page.title):
             raise TypeError("that page is from Playwright's async API: await blocksift.extract_async(page=page)")

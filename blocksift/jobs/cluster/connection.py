@@ -4,7 +4,6 @@ Ray takes its settings from the environment and installs its own signal handlers
 changes to Ray itself. In a child process, none of that touches the user's program.
 """
 
-import os
 import pickle
 import sys
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,6 @@ from blocksift.pipeline.workers import start_child
 
 NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, on every system
-LOG_LEVEL = "RAY_BACKEND_LOG_LEVEL"  # at the default level, each pool of Ray Data's is reported as an error
 SHUTDOWN_TIMEOUT_S = 120
 
 
@@ -47,9 +45,8 @@ class _Child:
 
     def __init__(self, address: str) -> None:
         self._address = address
-        environment = NO_STATISTICS | {LOG_LEVEL: os.environ.get(LOG_LEVEL, "fatal")}
         private = LOOPBACK_ONLY if address == "local" else {}
-        self._process = start_child("blocksift.jobs.cluster.driver", environment | private)
+        self._process = start_child("blocksift.jobs.cluster.driver", NO_STATISTICS | private)
 
     def connect(self) -> None:
         list(self._call("connect", self._address))

@@ -1,6 +1,7 @@
 """The child process that holds the connection to Ray. It calls the functions of `runtime` that its parent names."""
 
 import logging
+import os
 import pickle
 import signal
 import sys
@@ -19,6 +20,7 @@ Request = tuple[str, tuple[Any, ...]]
 
 def _serve() -> None:
     replies = reply_pipe()
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or each pool of Ray Data's is reported as an error
     logging.getLogger("ray.data").handlers = [logging.NullHandler()]
     signal.signal(signal.SIGINT, signal.default_int_handler)
     requests: SimpleQueue[Request | None] = SimpleQueue()
