@@ -17,6 +17,14 @@ from tests.store.samples import ask
 
 DOCS = Path(__file__).parents[2] / "docs"
 IMAGE = '<img src="/{}.png" alt="A tree" width="600" height="400">'
+COMMENT = "<li><b>Reader {0}</b> says:<div>{0} May 2024</div><p>We have {0} of them, and all are doing well.</p>"
+COMMENTED = article("oak", extra="<h2>Comments</h2><ol>" + "".join(map(COMMENT.format, (2, 3, 4))) + "</ol>")
+CARD = '<div><h2><a href="/{0}">Young {0} in a pot</a></h2><p>A {0} of three years, ready to be planted out.</p></div>'
+LISTING = (
+    '<script type="application/ld+json">{"@type": "Offer", "price": 9}</script><h1>Trees</h1>'
+    + "".join(map(CARD.format, ("ash", "birch", "cedar", "elm")))
+    + "<footer>Copyright 2024</footer>"
+)
 
 
 def examples(page, language):
@@ -32,9 +40,9 @@ def urls(server):
 
 
 @pytest.fixture(scope="module")
-def crawled(urls, tmp_path_factory):
+def crawled(urls, server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("docs")
-    blocksift.crawl(urls, folder / "crawl.duckdb", folder / "dataset")
+    blocksift.crawl([*urls, server.page(COMMENTED), server.page(LISTING)], folder / "crawl.duckdb", folder / "dataset")
     return folder
 
 
