@@ -29,6 +29,7 @@ class RenderOptions:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     storage_state: str | os.PathLike[str] | None = None  # a file that Playwright saved
     screenshots: bool = False  # load images and fonts and draw every page, as `Renderer.screenshot` always does
+    shared: bool = False  # the pages are different people's, and none may meet a trace of another
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout_s < math.inf:

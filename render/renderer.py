@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Self
 from weakref import WeakSet
@@ -47,8 +48,11 @@ class Renderer:
         self._streams.add(stream)
         return stream
 
-    async def capture(self, target: Target) -> Capture:
-        return await self._capture(target, Batch())
+    async def capture(self, target: Target, timeout_s: float | None = None) -> Capture:
+        """`timeout_s` replaces the option's limit for this page."""
+        options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
+        capture, _ = await Attempts(options, self._pool, self._network, Batch(), pictured=False).run(target)
+        return capture
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""

@@ -33,7 +33,7 @@ class DocumentMaker:
         return await asyncio.to_thread(lambda: self._finish(sift(capture, self._choices)))
 
     async def in_worker(self, workers: Workers, capture: Capture) -> Extracted:
-        outcome = await asyncio.wrap_future(workers.submit_page(sift_or_record, capture, self._choices))
+        outcome = await workers.run_page(sift_or_record, capture, self._choices)
         return await asyncio.to_thread(self._finish, outcome)
 
     def _finish(self, outcome: Outcome) -> Extracted:

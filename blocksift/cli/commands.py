@@ -117,7 +117,8 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     if url and "://" in source:
         raise click.UsageError("--url names the address of a saved page: give a FILE, or leave it out")
     _settings(options)
-    from blocksift.cli.extracting import extract_page, formatted
+    from blocksift.api.formats import formatted
+    from blocksift.cli.extracting import extract_page
 
     text = formatted(extract_page(source, url, site, db, options), form)
     sys.stdout.write(text.rstrip("\n") + "\n")

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable, Container, Sequence
 from contextlib import aclosing
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,6 +20,10 @@ Process = Callable[[Capture], Awaitable[tuple[Result, PartFacts]]]
 
 MAX_PARTS = 20
 MAX_WAITING = 48  # captures between the browser and the consumer: what a kill can lose, and what memory must hold
+
+
+class Capturer(Protocol):
+    async def capture(self, target: Target) -> Capture: ...
 
 
 async def results(
@@ -73,7 +77,7 @@ async def results(
 
 
 async def page_result(
-    renderer: Renderer, capture: Capture, process: Process[Result], *, live: bool, stop_at: Container[str] = ()
+    renderer: Capturer, capture: Capture, process: Process[Result], *, live: bool, stop_at: Container[str] = ()
 ) -> Result:
     """One page's path after the browser: it is processed, and again with its further parts if it has any.
 
@@ -92,7 +96,7 @@ async def page_result(
 
 
 async def _with_further_parts(
-    renderer: Renderer, capture: Capture, first: PartFacts, process: Process[Result], stop_at: Container[str]
+    renderer: Capturer, capture: Capture, first: PartFacts, process: Process[Result], stop_at: Container[str]
 ) -> Capture:
     """Follows next-page links for as long as they lead to new parts of the same article."""
     visited, bodies = {page_key(capture.url), page_key(capture.final_url or capture.url)}, {first.body_hash}

@@ -4,6 +4,7 @@ The pools of the standard library run the caller's script again in each process,
 pending call when one process dies. Here a worker ends with its pipe, and its death costs one call.
 """
 
+import asyncio
 import faulthandler
 import gc
 import os
@@ -14,6 +15,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -25,12 +27,19 @@ Result = TypeVar("Result")
 MAX_WORKERS = 16
 ATTEMPTS = 2  # a worker may have been killed for another's use of memory
 CALL_LIMIT_S = 600  # many times what the largest page that is admitted takes
+ABANDON_AFTER_S = 1  # letting a cancelled call run this long is cheaper than starting another worker
 COLLECT_AFTER_OBJECTS = 100_000  # a page makes many objects and next to no cycles
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class WorkerDied(BlocksiftError):
     """A call ended its worker each time that it was tried."""
+
+
+@dataclass(slots=True)
+class _Call:
+    process: subprocess.Popen[bytes] | None = None  # while it runs
+    abandoned: bool = False
 
 
 def default_size() -> int:
@@ -49,18 +58,20 @@ class Workers:
         self._closed = False
 
     def submit(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
-        return self._threads.submit(self._call, function, arguments)
+        return self._threads.submit(self._call, function, arguments, _Call())
 
     def submit_page(self, task: Callable[..., Result], *arguments: object) -> Future[Result]:
         """If the page keeps killing its worker, the task is called with one more argument, the failure to record."""
+        return self._threads.submit(self._call_for_page, task, arguments, _Call())
 
-        def call() -> Any:
-            try:
-                return self._call(task, arguments)
-            except WorkerDied as death:
-                return self._call(task, (*arguments, str(death)))
-
-        return self._threads.submit(call)
+    async def run_page(self, task: Callable[..., Result], *arguments: object) -> Result:
+        """As `submit_page`. If it is cancelled, a worker that stays busy with it is killed, to make room for others."""
+        call, loop = _Call(), asyncio.get_running_loop()
+        try:
+            return await loop.run_in_executor(self._threads, self._call_for_page, task, arguments, call)
+        except asyncio.CancelledError:
+            loop.call_later(ABANDON_AFTER_S, self._abandon, call)
+            raise
 
     def close(self) -> None:
         with self._lock:
@@ -71,15 +82,29 @@ class Workers:
         while self._processes:
             _reap(self._processes.popitem()[1])
 
-    def _call(self, function: Callable[..., Result], arguments: tuple[object, ...]) -> Any:
+    def _abandon(self, call: _Call) -> None:
+        call.abandoned = True
+        if process := call.process:
+            process.kill()
+
+    def _call_for_page(self, task: Callable[..., Result], arguments: tuple[object, ...], call: _Call) -> Any:
+        try:
+            return self._call(task, arguments, call)
+        except WorkerDied as death:
+            return self._call(task, (*arguments, str(death)), call)
+
+    def _call(self, function: Callable[..., Result], arguments: tuple[object, ...], call: _Call) -> Any:
         request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         for _ in range(ATTEMPTS):
-            process = self._process()
+            if call.abandoned:
+                raise BlocksiftError("the analysis was stopped")
+            process = call.process = self._process()
             assert process.stdin and process.stdout
             with suppress(EOFError, OSError, pickle.UnpicklingError):
                 process.stdin.write(request)
                 process.stdin.flush()
-                return pickle.load(process.stdout)
+                result, call.process = pickle.load(process.stdout), None
+                return result
             with self._lock:
                 _reap(self._processes.pop(threading.get_ident()))
         raise WorkerDied(f"the analysis process ended with status {process.returncode}")

@@ -46,6 +46,8 @@ class Pool:
             if browser.lost.done() or self._visits[browser] >= VISITS_PER_BROWSER:
                 launch = None
                 self._retire(browser)
+        elif launch and launch.done() and self._has_launched:
+            launch = None  # a replacement that could not be started is tried again for the next page
         if launch is None:
             launch = self._browsers[draws] = asyncio.create_task(self._launch(draws))
         return launch

@@ -10,6 +10,7 @@ from render.browser.cdp import CommandError, Message, Session
 from render.browser.chromium import Chromium
 from render.browser.file_server import FileServer
 from render.browser.switches import skips_frames
+from render.browser.traces import WATCHED, Traces
 from render.network.identity import Login, user_agent
 from render.network.proxy import Proxy
 from render.snapshot.scripts import VIEWPORT, WORLD, reader_script, source
@@ -32,6 +33,7 @@ class Kind:
     draws: bool
     private: bool = False  # what lingers of a public page must never meet a private page's permit
     login_site: str | None = None  # the one site whose login the tab holds, and whose pages alone it shows
+    shared: bool = False  # its next page may be another person's
 
 
 class Tab:
@@ -53,6 +55,7 @@ class Tab:
         self.committed, self.parsed, self.loaded = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._skips_frames = skips_frames(kind.draws, isolated=bool(login))
         self._login = login.of(kind.login_site)
+        self._traces = Traces()
         self._context: str | None = None
         self._failure: asyncio.Future[PageError] | None = None
         self._chores: set[asyncio.Task[None]] = set()
@@ -117,11 +120,12 @@ class Tab:
     async def intercept(self, patterns: list[Message]) -> None:
         """Requests that match are paused and handed to `on_request`."""
         if patterns != self.patterns:
-            await self.session.send("Fetch.enable", patterns=patterns)
+            await self.session.send("Fetch.enable", patterns=patterns + WATCHED if self.kind.shared else patterns)
             self.patterns = patterns
 
     async def navigate(self, url: str) -> str | None:
         """Returns the network error, if there is one."""
+        self._traces.note_url(url)
         self.parsed.clear()
         self.loaded.clear()
         # As a typed address it would get a new process, which costs as much as the rest of the page.
@@ -170,6 +174,8 @@ class Tab:
                 return False
         elif not self.kind.live:
             return True
+        if self.kind.shared and not await self._leave_anonymous_page():
+            return False
         origins, self.origins = self.origins, set()
         await asyncio.gather(
             self.session.send("Network.clearBrowserCookies"),
@@ -177,6 +183,22 @@ class Tab:
         )
         await self.set_cookies(self._login.cookie_parameters())
         return True
+
+    async def _leave_anonymous_page(self) -> bool:
+        """Ends the page and forgets its address. False if the tab may hold more of its visitor than can be cleared."""
+        if self._traces.personal or not self.kind.live:
+            return False
+        self.committed.clear()
+        await self.navigate("about:blank")
+        await self.committed.wait()
+        cookies, _ = await asyncio.gather(self.cookies(), self.session.send("Page.resetNavigationHistory"))
+        return not (cookies or self._traces.personal)
+
+    async def _on_shared_request(self, paused: Message, is_repeat: bool) -> None:
+        on_request = self.on_request
+        if is_repeat:
+            await self.session.send("Network.clearBrowserCache")
+        await on_request(paused)
 
     async def close(self) -> None:
         self.proxy.close()
@@ -189,6 +211,8 @@ class Tab:
 
     def _on_event(self, method: str, params: Message) -> None:
         match method:
+            case "Fetch.requestPaused" if self.kind.shared and self.kind.live:
+                self._start_chore(self._on_shared_request(params, self._traces.note_request(params, self.frame_id)))
             case "Fetch.requestPaused":
                 self._start_chore(self.on_request(params))
             case "Page.frameNavigated" if params["frame"]["id"] == self.frame_id:

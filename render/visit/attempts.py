@@ -111,7 +111,9 @@ class Attempts:
 
     def _kind(self, live: bool, private: bool = False, login_site: str | None = None) -> Kind:
         scripts = live if self._options.scripts is None else self._options.scripts
-        return Kind(live, scripts, self._pictured or self._options.screenshots, private, login_site)
+        return Kind(
+            live, scripts, self._pictured or self._options.screenshots, private, login_site, self._options.shared
+        )
 
     async def _visit(self, target: Target) -> None:
         if target.invalid:

@@ -83,7 +83,7 @@ def explained(action: str) -> Iterator[None]:
 
 
 @contextmanager
-def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
+def read(path: Location, notify: Notify = ignore, *, wait: bool = True) -> Iterator[Connection]:
     """A read-only connection to a store, or to a dataset's folder under the same table and view names.
 
     One that an older release wrote shows today's columns too.
@@ -96,7 +96,7 @@ def read(path: Location, notify: Notify = ignore) -> Iterator[Connection]:
         elif path.is_dir():
             _view_dataset(connection, path)
         else:
-            _attach(connection, path, "READ_ONLY", notify)
+            _attach(connection, path, "READ_ONLY", notify, wait=wait)
             if not migration.is_current(connection, _check_version(_version(connection), path)):
                 migration.view_missing(connection)
                 connection.execute(statement("views"))
