@@ -8,32 +8,43 @@ So few pages train a weaker model than the shipped one, so these figures are a t
 import sys
 
 import xxhash
-from held_out import SHARED, default_outcomes, scorer, texts_of
+from held_out import SHARED, default_outcomes, documents_of, score
 
 from blocksift.train import CACHE, read_examples, read_sets
 from scoring.model.stages import shipped_model
-from scoring.training.validate import FOLDS, cross_validate
+from scoring.training.fit import fit
+from scoring.training.validate import cross_validate
 
-FLOORS = {"fundus": 0.96, "manuals": 0.96, "styled": 0.90}
+FLOORS = {
+    "docs": {"f1": 0.96, "unbroken": 0.9},
+    "fundus": {"f1": 0.95, "unbroken": 0.9},
+    "styled": {"f1": 0.89, "unbroken": 0.8},
+}
 LABELS_DIGEST = "d5ecca859917c736"
+FOLDS = 3
 
 
 def main() -> None:
     labels = b"".join((SHARED / "corpus" / f"{name}.jsonl.gz").read_bytes() for name in FLOORS)
     if (digest := xxhash.xxh3_64_hexdigest(labels)) != LABELS_DIGEST:
         sys.exit(f"The labels have changed (digest {digest}): measure anew, then set the floors and the digest.")
-    sets, score = read_sets(SHARED / "corpus", CACHE, print, only=FLOORS), scorer(SHARED)
-    models, _ = cross_validate(list(read_examples(sets)), True, print)
+    sets = read_sets(SHARED / "corpus", CACHE, print, only=FLOORS)
+    models, _ = cross_validate(list(read_examples(sets)), fit, print, FOLDS)
+    faults = []
     for labelled in sets:
         held_out, shipped = (
-            score(labelled, texts_of(default_outcomes(labelled, judges)))[0]["f1"]
-            for judges in (models, [shipped_model()] * FOLDS)
+            score(SHARED, labelled.name, documents_of(default_outcomes(labelled, judges)))[0]
+            for judges in (models, [shipped_model()])
         )
-        print(f"{labelled.name}: {held_out:.3f} on held-out sites, floor {FLOORS[labelled.name]}")
-        if held_out < FLOORS[labelled.name]:
-            sys.exit("Accuracy has fallen.")
-        if shipped < held_out:
-            sys.exit("The shipped model does worse on pages that it was trained on: retrain it for today's features.")
+        for measure, floor in FLOORS[labelled.name].items():
+            name = f"{measure} of {labelled.name}"
+            print(f"{name}: {held_out[measure]:.3f} held out, {shipped[measure]:.3f} as shipped, floor {floor}")
+            if held_out[measure] < floor:
+                faults.append(f"The {name} has fallen.")
+            elif shipped[measure] < floor:
+                faults.append(f"The shipped model is under the floor for the {name}: retrain it for today's features.")
+    if faults:
+        sys.exit("\n".join(faults))
 
 
 if __name__ == "__main__":

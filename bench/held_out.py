@@ -1,27 +1,31 @@
 """Documents made by the product's own stages, each with a model that never saw the page's site."""
 
+import gzip
+import json
 import runpy
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from blocks.data import Choices, Outcome
+from blocks.snapshot import pack, unpack
 from blocksift.pipeline.page import analyse, decide, site_page
 from blocksift.train import LabelledSet
 from scoring.impurity.learning import learn
 from scoring.model.stages import Model
 from scoring.training.examples import fold_of
-from scoring.training.validate import FOLDS
+from scoring.training.variants import stripped
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def default_outcomes(labelled: LabelledSet, models: list[Model]) -> dict[str, Outcome]:
-    """With default settings, so each site's impurities are learned and removed."""
+    """With default settings, so each site's impurities are learned and removed. There is a model for each fold."""
     choices = Choices()
-    model_of = {label.url: models[fold_of(label.site, FOLDS)] for label in labelled.labels}
+    model_of = {label.url: models[fold_of(label.site, len(models))] for label in labelled.labels}
     outcomes, sites = {}, defaultdict(list)
     for url, model in model_of.items():
         capture = labelled.captures[url]
@@ -35,17 +39,31 @@ def default_outcomes(labelled: LabelledSet, models: list[Model]) -> dict[str, Ou
     return outcomes
 
 
-def texts_of(outcomes: Mapping[str, Outcome]) -> dict[str, str]:
-    return {url: outcome.document.text for url, outcome in outcomes.items() if outcome.document}
+def without_names(labelled: LabelledSet) -> LabelledSet:
+    """The same pages with hashed class names, no ids, and a `div` for each landmark."""
+
+    def strip(packed: bytes) -> bytes:
+        return pack(msgspec.json.encode(stripped(unpack(packed))).decode())
+
+    captures = {
+        url: msgspec.structs.replace(capture, snapshots=tuple(map(strip, capture.snapshots)))
+        for url, capture in labelled.captures.items()
+    }
+    return replace(labelled, captures=captures)
 
 
-def scorer(shared: Path) -> Callable[[LabelledSet, Mapping[str, str]], tuple[dict, dict[str, float]]]:
-    """The corpus's own scorer: it gives the set's figures, and each page's F1."""
-    score_text = runpy.run_path(str(shared / "tools" / "score.py"))["score_text"]
+def documents_of(outcomes: Mapping[str, Outcome]) -> dict[str, dict]:
+    return {
+        url: {"text": document.text, "confidence": document.confidence, "page_type": document.page_type}
+        for url, outcome in outcomes.items()
+        if (document := outcome.document)
+    }
 
-    def score(labelled: LabelledSet, texts: Mapping[str, str]) -> tuple[dict, dict[str, float]]:
-        found = {url: {"text": text} for url, text in texts.items()}
-        figures, pages = score_text(msgspec.to_builtins(labelled.labels), found)
-        return figures, {url: value for value, url in pages}
 
-    return score
+def score(shared: Path, name: str, documents: Mapping[str, dict]) -> tuple[dict, dict[str, float]]:
+    """By the corpus's own scorer: the set's figures, and each page's score."""
+    tools = runpy.run_path(str(shared / "tools" / "score.py"))
+    lines = gzip.decompress((shared / "corpus" / f"{name}.jsonl.gz").read_bytes()).splitlines()
+    labels = [json.loads(line) for line in lines]
+    figures, pages = tools["score_text" if "text" in labels[0] else "score_snippets"](labels, documents)
+    return figures, {url: value for value, url in pages}

@@ -3,10 +3,13 @@
 import gzip
 import json
 import logging
+import re
 from importlib.metadata import version
 from pathlib import Path
 
 import trafilatura
+from chromerag import ChromeRAG
+from markdown_it import MarkdownIt
 from readability import Document
 from readability.readability import Unparseable
 from resiliparse.extract.html2text import extract_plain_text
@@ -14,7 +17,8 @@ from resiliparse.extract.html2text import extract_plain_text
 from render.sources.targets import read_sources
 
 CACHE = Path(".cache/peers")
-PEERS = ("trafilatura", "readability-lxml", "resiliparse")
+PEERS = ("trafilatura", "readability-lxml", "resiliparse", "chromerag")
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
 def _readability(html: str) -> str:
@@ -24,13 +28,20 @@ def _readability(html: str) -> str:
         return ""
 
 
-def _extract(html: str) -> dict[str, str]:
+def _chromerag(html: str, url: str) -> str:
+    """It writes Markdown under front matter; the addresses of its links must not count against it."""
+    markdown = _FRONT_MATTER.sub("", ChromeRAG().extract(html, url).markdown)
+    return extract_plain_text(MarkdownIt().enable("table").render(markdown), alt_texts=False, list_bullets=False)
+
+
+def _extract(html: str, url: str) -> dict[str, str]:
     found = trafilatura.bare_extraction(html, include_comments=True)
     return {
         "trafilatura": trafilatura.extract(html, include_comments=False) or "",
         "trafilatura with comments": f"{found.text or ''}\n{found.comments or ''}" if found else "",
         "readability-lxml": _readability(html),
         "resiliparse": extract_plain_text(html, main_content=True, alt_texts=False),
+        "chromerag": _chromerag(html, url),
     }
 
 
@@ -40,7 +51,7 @@ def peer_texts(archive: Path) -> dict[str, dict[str, str]]:
     if not kept.exists():
         logging.disable()
         pages = ((target.url, target.open().page.body) for target in read_sources([archive], print) if target.open)
-        texts = {url: _extract(body.decode(errors="replace")) for url, body in pages}
+        texts = {url: _extract(body.decode(errors="replace"), url) for url, body in pages}
         CACHE.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(gzip.compress(json.dumps(texts).encode()))
     return json.loads(gzip.decompress(kept.read_bytes()))

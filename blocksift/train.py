@@ -1,46 +1,37 @@
 """Trains the model from a folder of archives and labels: `python -m blocksift.train FOLDER`."""
 
 import gzip
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import click
 import msgspec
 import xxhash
 
-from blocks.data import Capture, PageType
+import scoring
+from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import read_host, site_of
-from blocks.layout import lay_out
-from blocks.metadata import read_metadata
 from blocks.snapshot import unpack
 from blocksift.loop import LoopThread
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.snapshot.scripts import reader_script
 from render.sources.targets import read_sources
-from scoring.methods import describe
-from scoring.model.stages import MODEL_FILE
-from scoring.training.examples import Example, make_example
+from scoring.model.stages import MODEL_FILE, Model
+from scoring.training.examples import Example
 from scoring.training.fit import fit
+from scoring.training.pages import Label, make_examples
 from scoring.training.validate import FOLDS, calibrated, cross_validate
 
 CACHE = Path(".cache/captures")
 _TIMEOUT_S = 120  # a busy machine must not change what is learned
 
 Notify = Callable[[str], None]
-
-
-class Label(msgspec.Struct, frozen=True):
-    """One line of `NAME.jsonl.gz`, for a page in `NAME.warc.gz`."""
-
-    url: str
-    text: str | None = None  # the main content; a set without it is not trained on
-    site: str = ""
-    type: PageType = "article"
-    n: int = 4  # F1 counts runs of this many tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +42,7 @@ class LabelledSet:
 
 
 def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] = ()) -> list[LabelledSet]:
+    """Every set that has reference texts, or else the sets named in `only`."""
     sets = []
     for path in sorted(folder.glob("*.jsonl.gz")):
         name = path.name.removesuffix(".jsonl.gz")
@@ -61,7 +53,7 @@ def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] =
         labels = [
             msgspec.structs.replace(label, site=label.site or site_of(label.url))
             for label in labels
-            if label.text is not None
+            if label.text is not None or name in only
         ]
         if labels and (name in only or not only):
             sets.append(LabelledSet(name, labels, _captures(folder / f"{name}.warc.gz", cache, notify)))
@@ -75,34 +67,47 @@ def _captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
     if not archive.is_file():
         raise BlocksiftError(f"{archive} is missing: each label file needs its archive")
     digest = xxhash.xxh3_64(archive.read_bytes() + reader_script().encode()).hexdigest()
-    kept = cache / f"{archive.name}-{digest}.msgpack"
-    if not kept.exists():
+
+    async def capture_all() -> list[Capture]:
+        async with Renderer(RenderOptions(timeout_s=_TIMEOUT_S), notify) as renderer:
+            return [capture async for capture in renderer.captures(read_sources([archive], notify))]
+
+    def render() -> bytes:
         notify(f"rendering {archive.name}")
-
-        async def render() -> list[Capture]:
-            async with Renderer(RenderOptions(timeout_s=_TIMEOUT_S), notify) as renderer:
-                return [capture async for capture in renderer.captures(read_sources([archive], notify))]
-
-        cache.mkdir(parents=True, exist_ok=True)
-        part = kept.with_suffix(".part")
         with closing(LoopThread()) as loop:
-            part.write_bytes(msgspec.msgpack.encode(loop.submit(render()).result()))
-        part.replace(kept)
-    return {capture.url: capture for capture in msgspec.msgpack.decode(kept.read_bytes(), type=list[Capture])}
+            return msgspec.msgpack.encode(loop.submit(capture_all()).result())
+
+    packed = _kept(cache / f"{archive.name}-{digest}.msgpack", render)
+    return {capture.url: capture for capture in msgspec.msgpack.decode(packed, type=list[Capture])}
 
 
 def read_examples(sets: list[LabelledSet]) -> Iterator[Example]:
     for labelled in sets:
-        for label in labelled.labels:
-            capture = labelled.captures.get(label.url)
-            if capture is None or not capture.snapshots:
-                continue
-            layout = lay_out(read_host(unpack(capture.snapshots[0])).snapshot)
-            if layout.nodes:
-                features = describe(layout, read_metadata(layout.tree.snapshot, layout.nodes))
-                yield make_example(
-                    labelled.name, label.site, features, layout.nodes, label.text or "", label.n, label.type
-                )
+        captures = ((label, labelled.captures.get(label.url)) for label in labelled.labels if label.text is not None)
+        pages = ((label, read_host(unpack(c.snapshots[0])).snapshot) for label, c in captures if c and c.snapshots)
+        yield from make_examples(labelled.name, pages)
+
+
+def cached_fit(cache: Path, blind_to: Collection[str], examples: list[Example]) -> Model:
+    """A fold's model is kept until its examples or the code that fits it change, so the benchmarks can share it."""
+    digest = xxhash.xxh3_64(repr(blind_to).encode())
+    for package in ("features", "model", "training"):
+        for path in sorted((Path(scoring.__file__).parent / package).glob("*.py")):
+            digest.update(path.read_bytes())
+    for example in examples:
+        digest.update(f"{example.source} {example.site} {example.page_type} {example.reachable_f1}".encode())
+        for values in (example.labels, example.features.table.values, example.features.typical.tokens):
+            digest.update(values.tobytes())
+    return Model.from_bytes(_kept(cache / f"fold-{digest.hexdigest()}.npz", lambda: fit(examples, blind_to).to_bytes()))
+
+
+def _kept(path: Path, make: Callable[[], bytes]) -> bytes:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        part = path.with_suffix(f".{os.getpid()}.part")
+        part.write_bytes(make())
+        part.replace(path)
+    return path.read_bytes()
 
 
 @click.command(epilog="Example: python -m blocksift.train corpus/")
@@ -117,14 +122,14 @@ def main(folder: Path, out: Path | None, cache: Path) -> None:
 
     try:
         examples = list(read_examples(read_sets(folder, cache, notify)))
-        _, trials = cross_validate(examples, True, notify)
+        _, trials = cross_validate(examples, partial(cached_fit, cache, ()), notify)
     except BlocksiftError as error:
         raise click.ClickException(str(error)) from None
-    notify(f"fitting to all {len(examples):,} pages")
+    notify(f"fitting to all {len(trials):,} pages")
     out = out or Path(str(MODEL_FILE))
     out.write_bytes(calibrated(fit(examples), trials).to_bytes())
     for name in dict.fromkeys(example.source for example in examples):
-        scores = [trial.f1 for trial, example in zip(trials, examples, strict=True) if example.source == name]
+        scores = [trial.f1 for trial in trials if trial.source == name]
         click.echo(f"{name}\t{sum(scores) / len(scores):.4f}")
     notify(f"mean F1 by {FOLDS}-fold cross-validation over sites; the model is in {out}")
 

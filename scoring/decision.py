@@ -22,6 +22,7 @@ def judge_nodes(
     `second_look` holds the scores of nodes that the method chose only once the impurities were out of its way.
     """
     by_method = {True: f"chosen by the {method} method", False: f"passed over by the {method} method"}
+    reasons = analysis.scores.reasons if method == "model" else []
     verdicts = []
     for index, (score, role) in enumerate(zip(analysis.scores.nodes[method], analysis.scores.roles, strict=True)):
         chosen = score > THRESHOLD
@@ -36,7 +37,9 @@ def judge_nodes(
         elif not chosen and index in second_look:
             verdict = Verdict(second_look[index], "content", False, True, "chosen once the impurities were set aside")
         else:
-            reason = _BARRED[role] if role in _BARRED and not score else by_method[chosen]
+            reason = reasons[index] if reasons else by_method[chosen]
+            if role in _BARRED and not score:
+                reason = _BARRED[role]
             verdict = Verdict(score, role, chosen, chosen, reason)
         verdicts.append(verdict)
     return verdicts

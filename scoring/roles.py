@@ -21,9 +21,9 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
 
     index, lengths = np.arange(len(scores)), structure.lengths
     content = scores > 0.5
-    linked = (features["link_density"] > 0.5) | ((lengths == 0) & (features["links"] > 0))
+    linked = (features["links.density"] > 0.5) | ((lengths == 0) & (features["links.count"] > 0))
     short = (lengths > 0) & (lengths < _BYLINE_LENGTH)
-    dated = (features["dated"] > 0) & (lengths < _BYLINE_LENGTH / 2)
+    dated = (features["wording.dated"] > 0) & (lengths < _BYLINE_LENGTH / 2)
     near_title = (features.title >= 0) & (np.abs(index - features.title) <= _BYLINE_REACH)
     after_content = index > (np.flatnonzero(content)[0] if content.any() else -1)
     in_comments = structure.has("comment", under=0.98) & after_content & ~structure.has("<nav>", "related", under=0.1)
@@ -31,7 +31,7 @@ def read_roles(features: Features, scores: Floats) -> list[Role]:
     trimming = structure.has(
         "byline", "signature", "share", "signup", "<form>", "<button>", "<time>", "<footer>", under=0.05
     )
-    said = (lengths > 0) & ~linked & ~dated & (features["level"] == 0) & ~(trimming & short)
+    said = (lengths > 0) & ~linked & ~dated & (features["tags.level"] == 0) & ~(trimming & short)
     comments = in_comments & said & ~has("<form>")
     conditions: list[tuple[Role, Flags]] = [
         ("title", index == features.title),

@@ -1,65 +1,76 @@
-"""From the model's chances to a choice of nodes, and how sure that choice is."""
+"""From the model's chances to a choice of nodes: the body first, and then whatever belongs together."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from blocks.layout import Flags, Floats
-from blocks.nodes.node import Node
+from scoring.features.columns import running
 from scoring.features.page import Features
-from scoring.model.learners import sigmoid
-from scoring.model.stages import PAGE_TYPES
+from scoring.features.page_type import PAGE_TYPES
+from scoring.features.regions import section_stops
+from scoring.model.stages import Judgement
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
-# One half in theory. References that were cut short make the model a little shy, which this offsets.
-_THRESHOLD_SHARE = 0.46
-_MAX_NODES_AN_ITEM = 2
-_IMAGE_CONTEXT_LENGTH = 150
-_MIN_ARTICLE_LENGTH = 200
-_MAX_LATER_ARTICLES = 50
-_ADVERT_LENGTH = 60
-_BYLINE_LENGTH = 120
-_BYLINE_REACH = 5
-_COMMENT_DISCOUNT = 0.7
+# Inside the body a node is kept unless its chance is under this, since a hole is worse than a stray line.
+INTRUDER_CHANCE = 0.2
+# Inside the body, a node with this chance by everything but its class names is kept whatever they are.
+NAMELESS_CHANCE = 0.8
+_JUST_KEPT, _JUST_DROPPED = 0.51, 0.49
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    scores: Floats  # above one half for the chosen nodes
+    chances: Floats  # the model's, shared within each unit
+    threshold: float  # the chance above which a node is content on its own merits
+    body: Flags
+    overruled: dict[str, Flags]  # the nodes that their own chance did not decide, by the reason
+    expected_f1: float
 
 
 def never_content(features: Features) -> Flags:
-    """The headline, which is metadata; dialogs that lie over a page; and articles after the one asked for."""
+    """What `text` leaves out by definition: the headline, which is metadata, and dialogs that lie over the page."""
     barred = features.structure.has("<dialog>", under=0.98)
     if features.title >= 0:
-        barred |= _in_later_articles(features)
         barred[features.title] = True
     return barred
 
 
-def _in_later_articles(features: Features) -> Flags:
-    """Nodes in an article that has a headline like the page's, and follows the article that the page's is in."""
-    structure, title = features.structure, features.title
-    later = np.zeros(len(structure.elements), dtype=np.bool_)
-    articles = structure.marked("<article>")
-    own = np.flatnonzero(articles & structure.above(structure.elements[title]))
-    if not len(own) or structure.unlinked @ structure.within(own[-1]) < _MIN_ARTICLE_LENGTH:
-        return later
-    alike = (features["level"] == 1) | (structure.paths == structure.paths[title])
-    for headline in np.flatnonzero(alike & (structure.elements >= structure.stops[own[-1]]))[:_MAX_LATER_ARTICLES]:
-        holders = np.flatnonzero(articles & structure.above(structure.elements[headline]))
-        if len(holders) and holders[-1] > own[-1]:
-            later |= structure.within(holders[-1])
-    return later
+def select(features: Features, judgement: Judgement) -> Selection:
+    lengths, wholes = features.structure.lengths, features.units.wholes
+    is_article = judgement.page_types[PAGE_TYPES.index("article")] > 0.5
+    elsewhere = (features["order.in_later_article"] > 0) & is_article
+    allowed = ~never_content(features) & ~elsewhere & (lengths > 0) & ~features.units.media
+    # A page that is all navigation and footer is empty.
+    allowed &= (allowed & ~features.structure.has("<nav>", "<footer>")).any()
 
+    def shared(values: Floats) -> Floats:
+        weights = lengths * allowed
+        return np.asarray(
+            (np.bincount(wholes, values * weights) / (np.bincount(wholes, weights) + 1e-9))[wholes] * allowed
+        )
 
-def pool_lists(nodes: list[Node], lengths: Floats, chances: Floats) -> Floats:
-    """Gives all items of a list one chance. A list with many nodes an item only lays out posts or cards."""
-    members: dict[int, list[int]] = {}
-    items: dict[int, set[int]] = {}
-    for index, node in enumerate(nodes):
-        if node.nesting and lengths[index] and (lists := [nest for nest in node.nesting if nest.item]):
-            members.setdefault(lists[0].container, []).append(index)
-            items.setdefault(lists[0].container, set()).add(lists[-1].item)
-    pooled = chances.copy()
-    for container, indices in members.items():
-        if len(indices) <= _MAX_NODES_AN_ITEM * len(items[container]):
-            pooled[indices] = np.average(chances[indices], weights=lengths[indices])
-    return pooled
+    chances = shared(judgement.chances)
+    threshold, expected_f1 = best_threshold(chances, lengths)
+    body = find_body(features, judgement, chances > threshold)
+    # A field that every record of a run has, such as a date or a button, is judged like any other line.
+    by_default = body & ~_is_trimming(features, chances > threshold)
+    thresholds = np.where(by_default, min(threshold, INTRUDER_CHANCE), threshold)
+    scores = np.where(chances > thresholds, 1 - (1 - chances) / (1 - thresholds) / 2, chances / thresholds / 2)
+    overruled = {"in another article, after the page's own": elsewhere}
+
+    def overrule(reason: str, nodes: Flags, keep: bool) -> None:
+        overruled[reason] = nodes = nodes & allowed & ((scores > 0.5) != keep)
+        scores[nodes] = _JUST_KEPT if keep else _JUST_DROPPED
+
+    overrule("in the body, and looks like it", body & (shared(judgement.nameless) > NAMELESS_CHANCE), True)
+    overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
+    leading, bare = _headings(features, scores > 0.5, body)
+    overrule("heads text that is kept", leading, True)
+    overrule("heads nothing that is kept", bare, False)
+    return Selection(scores, chances, threshold, body, overruled, expected_f1)
 
 
 def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
@@ -67,71 +78,43 @@ def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
     order = np.argsort(-chances, kind="stable")
     right = np.cumsum((chances * lengths)[order])
     expected = float((2 * right / np.maximum(np.cumsum(lengths[order]) + right[-1], 1)).max())
-    return max(expected * _THRESHOLD_SHARE, MIN_CHANCE), expected
+    return max(expected / 2, MIN_CHANCE), expected
 
 
-def _around_article(features: Features, chances: Floats, article: float) -> Floats:
-    """Lowers the chances of an article's byline and comments, about which the references disagree."""
-    structure = features.structure
-    lengths = structure.lengths
-    chances = chances * np.where(structure.has("comment", under=0.9), 1 - _COMMENT_DISCOUNT * article**2, 1)
-    if features.title < 0 or article < 0.5:
-        return chances
-    near = (np.abs(np.arange(len(lengths)) - features.title) <= _BYLINE_REACH) & (features["level"] == 0)
-    named = structure.has("byline", under=min(0.5, 2.5 * _BYLINE_LENGTH / max(lengths.sum(), 1)))
-    dated = (features["dated"] > 0) & (features["ending"] == 0) & (lengths < _BYLINE_LENGTH / 2)
-    byline = near & (lengths < _BYLINE_LENGTH) & (named | dated)
-    return np.where(byline & (chances * ~byline > 0.5).any(), 0, chances)
+def find_body(features: Features, judgement: Judgement, sure: Flags) -> Flags:
+    """The body runs from the first to the last node that is content on its own merits."""
+    return np.asarray(np.logical_or.accumulate(sure) & np.logical_or.accumulate(sure[::-1])[::-1])
 
 
-def select(nodes: list[Node], features: Features, chances: Floats, page_types: Floats) -> tuple[Floats, Floats]:
-    """Scores that pass one half for the chosen text nodes, and the signs that confidence is read from."""
-    structure = features.structure
-    lengths, barred = structure.lengths, never_content(features)
-    # Saved pages rarely show their adverts, so the model has seen too few of them.
-    barred |= structure.has("advert", under=0.2) & (structure.unlinked < _ADVERT_LENGTH)
-    if not (lengths * ~barred * ~structure.has("<nav>", "<footer>")).any():
-        barred[:] = True  # the page is all frame
-    chances = _around_article(features, chances, page_types[PAGE_TYPES.index("article")])
-    chances = pool_lists(nodes, lengths, chances * ~barred) * ~barred
-    threshold, expected = best_threshold(chances, lengths)
-    scores = np.interp(chances, [0, threshold, 1], [0, 0.5, 1])
-    kept = lengths * (scores > 0.5)
-    doubt = (chances * (1 - chances)) @ lengths / max(float(chances @ lengths), 1)
-    odds = np.log((expected + 0.01) / (1.01 - expected))
-    return scores, np.array([1, expected, odds, doubt, np.log1p(kept.sum()), kept.sum() / max(lengths.sum(), 1)])
+def _is_trimming(features: Features, sure: Flags) -> Flags:
+    fields = features["repeats.field"].astype(np.intp)
+    sizes = np.bincount(fields)
+    return np.asarray(((sizes > 2) & (2 * np.bincount(fields, sure) < sizes))[fields])
 
 
-def confidence(calibration: Floats, signs: Floats) -> float:
-    """The F1 to expect of the document."""
-    return float(sigmoid(signs @ calibration))
+def _cited(features: Features, kept: Flags) -> Flags:
+    cited = np.zeros_like(kept)
+    for source, note in features.units.citations:
+        cited[note] |= kept[source]
+    return cited
 
 
-def with_images(nodes: list[Node], features: Features, scores: Floats) -> Floats:
-    """An image goes with the text around it. Reference texts say nothing about images, so this is a rule."""
-    structure = features.structure
-    images = np.array([node.kind == "image" for node in nodes])
-    kept = np.flatnonzero((scores > 0.5) & ~images)
-    if not images.any():
-        return scores
-    if not len(kept):
-        return np.where(images, 0, scores)
-    lengths = structure.lengths * [node.kind != "caption" for node in nodes]
-    held, right = structure.below(lengths), structure.below(lengths * (scores > 0.5))
-    telling = (
-        (held >= _IMAGE_CONTEXT_LENGTH)
-        | (right > 0)
-        | (structure.below(np.maximum(lengths - structure.unlinked, 0)) > 0.5 * held + 10)
-    )
-    around = structure.nearest(telling)
-    share = right[around] / np.maximum(held[around], 1)
+def _headings(features: Features, kept: Flags, body: Flags) -> tuple[Flags, Flags]:
+    """The headings and tab labels that lead into kept text, and the headings whose whole section is dropped."""
+    structure, index = features.structure, np.arange(len(kept))
+    levels = features["tags.level"].astype(np.intp)
+    headings, texts = levels > 0, structure.lengths > 0
+    holders = structure.ancestors[1]
+    stops = section_stops(levels, structure.firsts[holders] + structure.counts[holders].astype(np.intp))
+    after = np.minimum.accumulate(np.where(texts & ~headings, index, len(index))[::-1])[::-1]
+    following = np.append(after[1:], len(index))  # the next line that is no heading
+    leads = np.append(kept, False)[following]
+    leading = leads & ((headings & body & (following < stops)) | structure.has("blocksift-label"))
 
-    # Beyond the kept text, an image must follow the headline or share the text's own container.
-    index = np.arange(len(nodes))
-    container = int(np.flatnonzero(right >= right[0] - 1e-6)[-1])
-    if held[container] <= structure.lengths[kept].max():
-        container = int(structure.parents[container])
-    first = features.title if 0 <= features.title < kept[0] else kept[0]
-    placed = ((index > first) & (index < kept[-1])) | structure.within(container)
-    framing = structure.has("share", "advert", "signature", "<nav>", "<button>", "<dialog>", under=0.1)
-    return np.where(images, share * placed * ~framing, scores)
+    kept_before, texts_before = running(kept & ~headings), running(texts)
+    bare = headings & (kept_before[stops] == kept_before[index + 1]) & (texts_before[stops] > texts_before[index + 1])
+    bare |= headings & (kept_before[index] == kept_before[-1])
+    bare &= kept & ~leads & (kept_before[-1] > 0)
+    # Where most headings of one kind stand alone, as the titles of cards do, they are the content.
+    alone, alike = np.bincount(structure.paths, bare), np.bincount(structure.paths, headings & kept)
+    return leading, bare & ~((alone > 2) & (2 * alone > alike))[structure.paths]

@@ -1,21 +1,60 @@
-"""Named columns of numbers, with a value for each node or one for the whole page."""
+"""Named columns of numbers. A name is `family.feature`, and the family says what kind of evidence it is."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.layout import Floats
-from scoring.model.learners import MISSING
+from blocks.layout import Flags, Floats
 
+Matrix = NDArray[np.float32]
 Columns = dict[str, Floats | NDArray[np.generic] | float]
-LAYOUT = "layout_"  # the prefix of every feature that needs a rendered page
+
+MISSING = -1e9  # stands for a feature that a row lacks; it is below every threshold
+
+# Each family that can be the reason for a verdict, in the words of that reason.
+EVIDENCE = {
+    "text": "its length and punctuation",
+    "links": "its share of links",
+    "wording": "its wording",
+    "topic": "how it relates to the page's subject",
+    "order": "its place in the reading order",
+    "container": "the text around it",
+    "repeats": "the parts of the page that are built like it",
+    "tags": "its tags",
+    "names": "its class names",
+    "block": "the size and place of its block",
+    "position": "its position on the page",
+    "font": "its font",
+    "box": "its background, borders and spacing",
+}
+# Two more families are never a reason: `page` is the same for every row, and `score` repeats an earlier stage.
+LAYOUT = ("block", "position", "font", "box")  # the families that need a rendered page
 
 
-def stack(columns: Columns, rows: int) -> NDArray[np.float32]:
-    values = np.empty((len(columns), rows), dtype=np.float32)
-    for row, column in zip(values, columns.values(), strict=True):
-        row[:] = column
-    values[np.isnan(values)] = MISSING
-    return values.T
+@dataclass(frozen=True, slots=True)
+class Table:
+    names: tuple[str, ...]
+    values: Matrix  # row x name
+
+    @classmethod
+    def of(cls, columns: Columns, rows: int) -> "Table":
+        values = np.empty((len(columns), rows), dtype=np.float32)
+        for row, column in zip(values, columns.values(), strict=True):
+            row[:] = column
+        values[np.isnan(values)] = MISSING
+        return cls(tuple(columns), values.T)
+
+    def __getitem__(self, name: str) -> Matrix:
+        return self.values[:, self.names.index(name)]
+
+    def beside(self, columns: Columns) -> "Table":
+        added = Table.of(columns, len(self.values))
+        return Table(self.names + added.names, np.hstack([self.values, added.values]))
+
+
+def family_of(name: str) -> str:
+    return name.partition(".")[0]
 
 
 def shifted(values: Floats, by: int) -> Floats:
@@ -28,8 +67,14 @@ def shifted(values: Floats, by: int) -> Floats:
     return result
 
 
+def running(values: Floats | Flags) -> Floats:
+    """The sum of the rows before each row, and last the sum of all."""
+    sums = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.cumsum(values, axis=0, out=sums[1:])
+    return sums
+
+
 def window(values: Floats, before: int, after: int) -> Floats:
     """The sum over nodes from `before` places earlier to `after` places later."""
-    running = np.concatenate([[0], np.cumsum(values)])
-    index = np.arange(len(values))
-    return np.asarray(running.take(index + after + 1, mode="clip") - running.take(index - before, mode="clip"))
+    sums, index = running(values), np.arange(len(values))
+    return np.asarray(sums.take(index + after + 1, mode="clip") - sums.take(index - before, mode="clip"))

@@ -40,17 +40,23 @@ _TAG_GROUPS = (
     "nav", "header", "footer", "aside", "article", "main", "form", "li", "td", "blockquote", "figure",
     "button label", "a", "dialog", "noscript", "details", "dl", "time address cite small", "iframe",
 )  # fmt: skip
-_ATTRIBUTES = ("aria-hidden", "blocksift-revealed")
+_ATTRIBUTES = ("aria-hidden", "blocksift-revealed", "blocksift-label")
 
 HINTS = (*_NAME_PATTERNS, *(f"<{group.split()[0]}>" for group in _TAG_GROUPS), *_ATTRIBUTES)
+HINT_COLUMNS = tuple(f"names.{hint}" if hint in _NAME_PATTERNS else f"tags.{hint}" for hint in HINTS)
 _NAMES = [re.compile(pattern) for pattern in _NAME_PATTERNS.values()]
 _TAG_BITS = {tag: 1 << (len(_NAMES) + bit) for bit, group in enumerate(_TAG_GROUPS) for tag in group.split()}
-_ARIA_HIDDEN, _REVEALED = (1 << HINTS.index(name) for name in _ATTRIBUTES)
-_DIALOG = 1 << HINTS.index("<dialog>")
+_ARIA_HIDDEN, _REVEALED, _LABEL = (1 << HINTS.index(name) for name in _ATTRIBUTES)
+_ROLE_TAGS = {
+    "navigation": "nav", "banner": "header", "contentinfo": "footer", "complementary": "aside", "main": "main",
+    "article": "article", "button": "button", "dialog": "dialog", "alertdialog": "dialog",
+}  # fmt: skip
 _NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid", "data-component")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A post's own categories and a utility class's variants say nothing about the element.
 _NOISE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with)-\S+|\S*[:\[]\S*|text-\S+|(?:justify-|align-)\S+)")
+# Letters between digits are part of a hash, as in `b842d9ad67f9`, and no word.
+_HASH = re.compile(r"(?<![A-Za-z\d])[A-Za-z]*+\d++[A-Za-z][A-Za-z\d]*+")
 _MAX_WORDS = 24
 
 
@@ -61,9 +67,8 @@ def _read_word(word: str) -> tuple[int, int]:
 
 @lru_cache(maxsize=1 << 14)
 def _read_names(tag: str, names: str) -> tuple[int, tuple[int, ...]]:
-    words = dict.fromkeys(
-        word.lower() for word in _WORD.findall(f"{tag if '-' in tag else ''} {_NOISE.sub('', names)}")
-    )
+    spelt = _HASH.sub("", f"{tag if '-' in tag else ''} {_NOISE.sub('', names)}")
+    words = dict.fromkeys(word.lower() for word in _WORD.findall(spelt))
     bits, tokens = _TAG_BITS.get(tag, 0), []
     for word in list(words)[:_MAX_WORDS]:
         word_bits, token = _read_word(word)
@@ -78,8 +83,13 @@ def read_hints(element: Element) -> tuple[int, tuple[int, ...]]:
     if not attrs or element.tag in ("html", "body"):
         return _TAG_BITS.get(element.tag, 0), ()
     bits, tokens = _read_names(element.tag, " ".join([attrs[name] for name in _NAMING_ATTRIBUTES if name in attrs]))
-    if attrs.get("role") in ("dialog", "alertdialog") or attrs.get("aria-modal") == "true":
-        bits |= _DIALOG
-    return bits | _ARIA_HIDDEN * (attrs.get("aria-hidden") == "true") | _REVEALED * (
-        "blocksift-revealed" in attrs
-    ), tokens
+    role = "dialog" if attrs.get("aria-modal") == "true" else attrs.get("role")
+    if role in _ROLE_TAGS:
+        bits |= _TAG_BITS[_ROLE_TAGS[role]]
+    if attrs.get("aria-hidden") == "true":
+        bits |= _ARIA_HIDDEN
+    if "blocksift-revealed" in attrs:
+        bits |= _REVEALED
+    if "blocksift-label" in attrs:
+        bits |= _LABEL
+    return bits, tokens

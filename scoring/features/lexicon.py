@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blocks.layout import Floats
+from scoring.features.columns import Columns, shifted, window
+from scoring.features.page import Features
 from scoring.features.structure import Bags
+
+KINDS_OF_PAGE = 3  # a word or a name has a value on any page, one in a forum, and one on a listing or in a shop
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +35,43 @@ def pool(values: Floats, bags: Bags) -> tuple[Floats, Floats, Floats]:
         for row, combine in zip(pooled, (np.add, np.minimum, np.maximum), strict=True):
             row[filled] = combine.reduceat(values, starts)
     return pooled[0], pooled[1], pooled[2]
+
+
+def word_columns(features: Features, words: Floats) -> Columns:
+    """`words` has the lexicon's values for each token of the page's texts."""
+    totals, least, most = pool(words, features.words)
+    means = totals / np.sqrt(features.words.sizes + 1)[:, None]
+    mean, index = means[:, 0], np.arange(len(means))
+    heading = (index - features["order.from_heading"]).astype(np.intp)
+    later_heading = (features["tags.level"] > 0) & (index > features.title)
+    return {
+        **{f"wording.mean{kind}": column for kind, column in enumerate(means.T)},
+        **{f"wording.heading{kind}": column for kind, column in enumerate(means[heading].T)},
+        **{f"wording.up{level}": column for level, column in enumerate(features.structure.means(mean)[:3])},
+        "wording.least": least[:, 0],
+        "wording.most": most[:, 0],
+        "wording.-1": shifted(mean, -1),
+        "wording.+1": shifted(mean, 1),
+        "wording.behind": window(mean, 6, -1),
+        "wording.ahead": window(mean, -1, 6),
+        "wording.worst_heading_so_far": np.minimum.accumulate(mean * later_heading),
+    }
+
+
+def name_columns(features: Features, names: Floats) -> Columns:
+    """`names` has the lexicon's values for each token of the page's class names."""
+    structure = features.structure
+    totals, least, most = pool(names, structure.names)
+    named, owner = totals[:, 0], structure.elements
+    # The names on a wrapper of the whole page say nothing about one part of it.
+    local, nearby = (structure.shares[:, None] < share for share in (0.9, 0.4))
+    lows = np.hstack([least[:, :1] * local, totals[:, :1] * local, totals * nearby])
+    highs = np.hstack([most[:, :1] * local, totals * nearby])
+    inherited = structure.inherit(np.hstack([lows, -highs]), np.minimum)[owner]
+    return {
+        **{f"names.inherited{number}": column for number, column in enumerate(inherited.T)},
+        "names.own": named[owner] + named[structure.parents[owner]],
+        "names.up0": named[structure.ancestors[0]],
+        "names.up1": named[structure.ancestors[1]],
+        "names.known": np.count_nonzero(names[:, 0]) / len(named),
+    }

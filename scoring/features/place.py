@@ -1,19 +1,20 @@
-"""Features of where a node stands: in the reading order, in the tree, in its block and on the rendered page."""
+"""Features of where a node stands: in the reading order, in the tree, among its likes and in its block."""
 
 import numpy as np
 
 from blocks.layout import IMAGES, LENGTH, LINK_COUNT, LINK_LENGTH, PIECES, PUNCTUATION, Floats, Layout, densities
-from scoring.features.columns import LAYOUT, Columns, shifted, window
+from scoring.features.columns import Columns, shifted, window
 from scoring.features.structure import Structure
 from scoring.rules import importances
 
-_MIN_CSS_RULES = 30
-_DEFAULT_LINK_COLOR = "rgb(0, 0, 238)"
+_BLOCK_COLUMNS = {
+    "text_length": "container", "text_density": "container", "link_density": "links", "com_density": "container",
+    "path_importance": "tags",
+}  # fmt: skip
 
 
 def order_columns(layout: Layout, structure: Structure, title: int) -> Columns:
-    lengths, unlinked, index = structure.lengths, structure.unlinked, np.arange(len(layout.nodes))
-    prose = unlinked * (unlinked > 80)
+    lengths, prose, index = structure.lengths, structure.prose, np.arange(len(layout.nodes))
     before = (np.cumsum(prose) - prose) / max(prose.sum(), 1)
     linked = densities(layout.sums)[2]
     levels = np.array([node.level for node in layout.nodes], dtype=np.float64)
@@ -21,138 +22,98 @@ def order_columns(layout: Layout, structure: Structure, title: int) -> Columns:
     hrs = [at for at, element in enumerate(layout.tree.elements) if element.tag == "hr"]
     ruled = np.searchsorted(hrs, structure.elements)
     columns: Columns = {
-        "place": index / len(index),
-        "prose_before": before,
-        "from_title": index - title if title >= 0 else np.nan,
-        "prose_from_title": before - before[title] if title >= 0 else np.nan,
-        "from_heading": index - heading,
-        "heading_level": levels[heading],
-        "after_rule": np.diff(ruled, prepend=0),
-        "rules_after": len(hrs) - ruled,
-        "page_nodes": len(index),
-        "page_length": lengths.sum(),
-        "page_prose": prose.sum(),
-        "page_link_density": 1 - unlinked.sum() / max(lengths.sum(), 1),
+        "order.place": index / len(index),
+        "order.prose_before": before,
+        "order.from_title": index - title if title >= 0 else np.nan,
+        "order.prose_from_title": before - before[title] if title >= 0 else np.nan,
+        "order.from_heading": index - heading,
+        "order.heading_level": levels[heading],
+        "box.after_rule": np.diff(ruled, prepend=0),
+        "box.rules_after": len(hrs) - ruled,
+        "page.nodes": len(index),
+        "page.length": lengths.sum(),
+        "page.prose": prose.sum(),
+        "page.link_density": 1 - structure.unlinked.sum() / max(lengths.sum(), 1),
+        "container.prose_behind": window(prose, 5, -1),
+        "container.prose_ahead": window(prose, -1, 5),
     }
     for by in (-1, 1):
         columns |= {
-            f"length{by:+}": shifted(lengths, by),
-            f"link_density{by:+}": shifted(linked, by),
-            f"level{by:+}": shifted(levels - layout.sums[:, IMAGES], by),
-            f"same_path{by:+}": shifted(structure.paths.astype(np.float64), by) == structure.paths,
+            f"container.length{by:+}": shifted(lengths, by),
+            f"container.link_density{by:+}": shifted(linked, by),
+            f"container.level{by:+}": shifted(levels - layout.sums[:, IMAGES], by),
+            f"repeats.same_path{by:+}": shifted(structure.paths.astype(np.float64), by) == structure.paths,
         }
-    return columns | {"prose_behind": window(prose, 5, -1), "prose_ahead": window(prose, -1, 5)}
+    return columns
 
 
 def tree_columns(layout: Layout, structure: Structure) -> Columns:
-    sums, unlinked, paths = layout.sums, structure.unlinked, structure.paths
-    prose = unlinked * (unlinked > 80)
+    sums, prose, paths = layout.sums, structure.prose, structure.paths
     total = max(prose.sum(), 1)
-    held = layout.subtree_sums(np.column_stack([sums, np.ones(len(sums)), prose]))
-    count, held_prose = held[:, -2], held[:, -1]
-    link_density = densities(held)[2]
+    held = layout.subtree_sums(np.column_stack([sums, prose]))
+    count, link_density = structure.counts, densities(held)[2]
     siblings = np.bincount(structure.parents, minlength=len(count))
     # The element whose own children hold the most prose is the classic guess at an article's container.
-    nursery = np.bincount(structure.ancestors[0], prose, len(count))
-    best = int(nursery.argmax())
-    on_path = np.bincount(paths)
+    own_prose = np.bincount(structure.ancestors[0], prose, len(count))
+    best = int(own_prose.argmax())
+    on_path, path_length = np.bincount(paths), np.bincount(paths, structure.lengths)
+    path_parents = np.bincount(np.unique(paths * len(count) + structure.ancestors[0]) // len(count))
     columns: Columns = {
-        "depth": structure.depths[structure.elements] - structure.depths[best],
-        "sibling_prose": nursery[structure.ancestors[0]] / max(nursery[best], 1),
-        "in_best": structure.within(best),
-        "by_best": structure.within(int(structure.parents[structure.parents[best]])),
-        "side_of_best": np.sign(structure.elements - best) * ~structure.within(best),
-        "path_nodes": on_path[paths],
-        "path_prose": np.bincount(paths, prose)[paths] / total,
-        "path_length": (np.bincount(paths, structure.lengths) / on_path)[paths],
-        "path_link_density": (np.bincount(paths, sums[:, LINK_LENGTH]) / (np.bincount(paths, structure.lengths) + 1))[
-            paths
-        ],
-        "path_parents": np.bincount(np.unique(paths * len(count) + structure.ancestors[0]) // len(count))[paths],
+        "container.depth": structure.depths[structure.elements] - structure.depths[best],
+        "container.sibling_prose": own_prose[structure.ancestors[0]] / max(own_prose[best], 1),
+        "container.in_best": structure.within(best),
+        "container.by_best": structure.within(int(structure.parents[structure.parents[best]])),
+        "order.side_of_best": np.sign(structure.elements - best) * ~structure.within(best),
+        "repeats.path_nodes": on_path[paths],
+        "repeats.path_prose": np.bincount(paths, prose)[paths] / total,
+        "repeats.path_length": (path_length / on_path)[paths],
+        "repeats.path_link_density": (np.bincount(paths, sums[:, LINK_LENGTH]) / (path_length + 1))[paths],
+        "repeats.path_parents": path_parents[paths],
     }
     for level, above in enumerate(structure.ancestors):
         columns |= {
-            f"up{level}_nodes": count[above],
-            f"up{level}_prose": held_prose[above] / total,
-            f"up{level}_length": held[above, LENGTH] / count[above],
-            f"up{level}_link_density": link_density[above],
+            f"container.up{level}_nodes": count[above],
+            f"container.up{level}_prose": held[above, -1] / total,
+            f"container.up{level}_length": held[above, LENGTH] / count[above],
+            f"links.up{level}_density": link_density[above],
         }
         if level < 2:
             columns |= {
-                f"up{level}_images": held[above, IMAGES] / count[above],
-                f"up{level}_linked_nodes": held[above, LINK_COUNT] / count[above],
-                f"up{level}_punctuation": held[above, PUNCTUATION] / (held[above, PIECES] + 1),
-                f"up{level}_children": siblings[above],
+                f"container.up{level}_images": held[above, IMAGES] / count[above],
+                f"links.up{level}_count": held[above, LINK_COUNT] / count[above],
+                f"container.up{level}_punctuation": held[above, PUNCTUATION] / (held[above, PIECES] + 1),
+                f"container.up{level}_children": siblings[above],
             }
     return columns
 
 
 def pattern_columns(structure: Structure, texts: Columns, title: int) -> Columns:
     """Posts, comments and cards repeat: dates, the same few labels, and one path under many parents."""
-    dated = np.asarray(texts["dated"])
-    repeated = np.where(np.asarray(texts["copies"]) > 2, np.sign(structure.lengths), 0)
+    dated = np.asarray(texts["wording.dated"])
+    repeated = np.where(np.asarray(texts["repeats.copies"]) > 2, np.sign(structure.lengths), 0)
     parents = structure.ancestors[0]
     records, record = np.unique(structure.paths * len(structure.stops) + parents, return_inverse=True)
     dates = np.cumsum(dated)
     return {
-        "dates_around": window(dated, 4, 4),
-        "dates_since_title": dates - dates[max(title, 0)],
-        "repeats_around": window(repeated, 3, 3),
-        **{f"up{level}_repeats": mean for level, mean in enumerate(structure.means(repeated)[:2])},
-        "record": record - np.searchsorted(records // len(structure.stops), structure.paths),
-        "place_in_parent": np.arange(len(parents))
-        - np.searchsorted(np.maximum.accumulate(structure.elements), parents),
+        "repeats.dates_around": window(dated, 4, 4),
+        "repeats.dates_since_title": dates - dates[max(title, 0)],
+        "repeats.around": window(repeated, 3, 3),
+        **{f"repeats.up{level}": mean for level, mean in enumerate(structure.means(repeated)[:2])},
+        "repeats.record": record - np.searchsorted(records // len(structure.stops), structure.paths),
+        "order.place_in_parent": np.arange(len(parents)) - structure.firsts[parents],
     }
 
 
 def block_columns(layout: Layout, density: Floats, visual: Floats) -> Columns:
     owner = layout.node_blocks()
-    names = ["start", "stop", "text_length", "text_density", "link_density", "com_density", "path_importance"]
-    table = np.array([[getattr(block, name) for name in names] for block in layout.blocks])[owner].T
+    names = ["start", "stop", *_BLOCK_COLUMNS]
+    starts, stops, *table = np.array([[getattr(block, name) for name in names] for block in layout.blocks])[owner].T
     index = np.arange(len(owner))
     return {
-        **{f"block_{name}": column for name, column in zip(names[2:], table[2:], strict=True)},
-        "block_before": index - table[0],
-        "block_after": table[1] - 1 - index,
-        "density_rule": density[owner],
-        f"{LAYOUT}visual_rule": visual[owner],
-        f"{LAYOUT}importance": importances(layout)[owner],
+        **{f"{family}.block_{name}": own for (name, family), own in zip(_BLOCK_COLUMNS.items(), table, strict=True)},
+        "order.block_before": index - starts,
+        "order.block_after": stops - 1 - index,
+        "container.density_rule": density[owner],
+        "block.visual_rule": visual[owner],
+        "block.importance": importances(layout)[owner],
     }
-
-
-def layout_columns(layout: Layout, structure: Structure) -> Columns:
-    tree, snapshot = layout.tree, layout.tree.snapshot
-    x, y, width, height = np.array([node.box for node in layout.nodes], dtype=np.float64).T
-    element_styles = np.array([element.style for element in tree.elements])
-    leads = element_styles[[measure.lead for measure in layout.measures]]
-    colors: dict[str, int] = {}
-    table = np.array([
-        (
-            style.font_size, style.font_weight, colors.setdefault(style.color, len(colors)),
-            colors.setdefault(style.background, len(colors)), style.align == "center",
-            style.position in ("fixed", "sticky"), style.position == "absolute", style.floated, style.bordered,
-            "flex" in style.display or "grid" in style.display,
-        )
-        for style in snapshot.styles
-    ])  # fmt: skip
-    size, weight, color, background, centred = table[leads, :5].T
-    framed = structure.inherit(np.where(table[element_styles, 5:] > 0, structure.shares[:, None], 2), np.minimum)
-    link_colors = [tree.style(m.lead).color for m in layout.measures if m.link_length == m.length > 0]
-    bare = snapshot.css_rules < _MIN_CSS_RULES or 2 * link_colors.count(_DEFAULT_LINK_COLOR) > len(link_colors)
-    columns: Columns = {
-        "styled": not bare,
-        "x": x,
-        "y": y,
-        "width": width,
-        "line_height": height / np.maximum(size, 1),
-        "height_share": y / max(snapshot.height, 1),
-        "gap_above": y - shifted(y + height, -1),
-        "gap_below": shifted(y, 1) - y - height,
-        "font_size": size,
-        "font_weight": weight,
-        "color": color,
-        "background": background,
-        "centred": centred,
-        **dict(zip(("fixed", "absolute", "floated", "bordered", "flex"), framed[structure.elements].T, strict=True)),
-    }
-    return {LAYOUT + name: column for name, column in columns.items()}

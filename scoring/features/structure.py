@@ -11,6 +11,9 @@ from blocks.layout import LENGTH, LINK_LENGTH, Flags, Floats, Ints, Layout
 from scoring.features.hints import HINTS, read_hints
 
 LEVELS = 4
+NO_HINT = 2.0  # in place of a share of the page, where no element has the hint
+_PROSE_LENGTH = 80
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +33,18 @@ class Structure:
     parents: Ints  # the root is its own
     stops: Ints
     depths: Ints
+    tops: Ints  # the outermost element that holds the same nodes as each element
+    firsts: Ints  # the first node in each element
     counts: Floats  # of the nodes in each element
     shares: Floats  # of the page's text in each element
     elements: Ints  # of each node
     ancestors: Ints  # for each level, each node's next ancestor that holds more nodes than the one before
     lengths: Floats  # of each node
     unlinked: Floats
+    prose: Floats  # the unlinked length of each node that is long enough to be running text
     paths: Ints  # nodes with one number here have the same tags and classes above them
-    hints: NDArray[
-        np.float32
-    ]  # node x hint: the smallest share of the page's text among elements above it with that hint
+    # Node x hint: the smallest share of the page's text among the elements above the node that have the hint.
+    hints: NDArray[np.float32]
     names: Bags  # of each element
     marks: Ints  # each element's own bits of `HINTS`
 
@@ -84,9 +89,6 @@ def _inherit(parents: Ints, values: Floats, combine: np.ufunc) -> Floats:
     return np.asarray(combine(values, values[0]))
 
 
-NO_HINT = 2.0
-
-
 def read_structure(layout: Layout) -> Structure:
     elements = layout.tree.elements
     depths, paths = [0] * len(elements), [0] * len(elements)
@@ -96,17 +98,16 @@ def read_structure(layout: Layout) -> Structure:
         bits.append(element_bits)
         names.append(tokens)
         depths[index] = depths[element.parent] + 1
-        paths[index] = crc32(
-            element.tag.encode(), paths[element.parent] ^ (tokens[0] if "class" in element.attrs and tokens else 0)
-        )
+        first_class = element.attrs.get("class", "").partition(" ")[0].translate(_NO_DIGITS)
+        paths[index] = crc32(f"{element.tag}.{first_class}".encode(), paths[element.parent])
     parents = np.maximum(np.array([element.parent for element in elements]), 0)
     lengths = layout.sums[:, LENGTH]
     held = layout.subtree_sums(np.column_stack([np.ones(len(lengths)), lengths]))
     counts, shares = held[:, 0], held[:, 1] / max(lengths.sum(), 1)
 
     indices = np.arange(len(elements))
-    top = _inherit(parents, np.where(counts > counts[parents] - 1, 0, indices), np.maximum)  # of each chain of wrappers
-    above = parents[top.astype(np.intp)]
+    tops = _inherit(parents, np.where(counts > counts[parents] - 1, 0, indices), np.maximum).astype(np.intp)
+    above = parents[tops]
     ancestors = [np.where(counts[layout.node_elements] > 1, layout.node_elements, above[layout.node_elements])]
     while len(ancestors) < LEVELS:
         ancestors.append(above[ancestors[-1]])
@@ -114,16 +115,20 @@ def read_structure(layout: Layout) -> Structure:
     marked = (np.array(bits, dtype=np.int64)[:, None] >> np.arange(len(HINTS))) & 1 == 1
     hints = _inherit(parents, np.where(marked, shares[:, None], NO_HINT).astype(np.float32), np.minimum)
     leads = [measure.lead for measure in layout.measures]
+    unlinked = np.maximum(lengths - layout.sums[:, LINK_LENGTH], 0)
     return Structure(
         parents=parents,
         stops=np.array(layout.tree.stop),
         depths=np.array(depths),
+        tops=tops,
+        firsts=np.searchsorted(np.maximum.accumulate(layout.node_elements), indices),
         counts=counts,
         shares=shares,
         elements=layout.node_elements,
         ancestors=np.array(ancestors),
         lengths=lengths,
-        unlinked=np.maximum(lengths - layout.sums[:, LINK_LENGTH], 0),
+        unlinked=unlinked,
+        prose=unlinked * (unlinked > _PROSE_LENGTH),
         paths=np.unique([paths[measure.holder] for measure in layout.measures], return_inverse=True)[1],
         hints=hints[np.where(shares[leads] > 0, leads, layout.node_elements)].astype(np.float32),
         names=Bags.of(names),

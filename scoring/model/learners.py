@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.layout import Floats
+from blocks.layout import Floats, Ints
+from scoring.features.columns import MISSING, Matrix
 
-Matrix = NDArray[np.float32]
-
-MISSING = -1e9  # stands for a feature that a node lacks; it is below every threshold
 _ROWS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
 _MAX_DEVIATIONS = 4
 
@@ -28,10 +26,11 @@ class Forest:
     children: NDArray[np.int32]  # the first child
     values: Matrix
     depth: NDArray[np.int32]
+    credit: Matrix  # fork x family of `EVIDENCE`: what the forks on the way to it added to its value
 
-    def margins(self, matrix: Matrix) -> Floats:
-        """The log-odds of each output, for each row."""
-        margins = np.empty((len(matrix), len(self.roots)))
+    def leaves(self, matrix: Matrix) -> Ints:
+        """The leaf that each row reaches in each tree."""
+        leaves = np.empty((len(matrix), self.roots.size), dtype=np.intp)
         for start in range(0, len(matrix), _ROWS_AT_ONCE):
             rows = np.ascontiguousarray(matrix[start : start + _ROWS_AT_ONCE])
             offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
@@ -39,8 +38,23 @@ class Forest:
             for _ in range(int(self.depth)):
                 beyond = rows.take(offsets + self.columns.take(at)) > self.thresholds.take(at)
                 at = np.add(self.children.take(at), beyond, dtype=np.intp)
-            margins[start : start + len(rows)] = self.values.take(at).reshape(len(rows), *self.roots.shape).sum(axis=2)
-        return margins
+            leaves[start : start + len(rows)] = at
+        return leaves
+
+    def margins(self, leaves: Ints) -> Floats:
+        """The log-odds of each output, for each row of leaves."""
+        return np.asarray(self.values.take(leaves).reshape(len(leaves), *self.roots.shape).sum(2, dtype=np.float64))
+
+    def chances(self, leaves: Ints) -> Floats:
+        """For a forest with one output."""
+        return sigmoid(self.margins(leaves)[:, 0])
+
+    def evidence(self, leaves: Ints) -> Floats:
+        """How far each family of `EVIDENCE` moved each row's log-odds."""
+        moved = np.zeros((len(leaves), self.credit.shape[1]))
+        for start in range(0, len(leaves), _ROWS_AT_ONCE):
+            moved[start : start + _ROWS_AT_ONCE] = self.credit.take(leaves[start : start + _ROWS_AT_ONCE].T, 0).sum(0)
+        return moved
 
 
 def squash(matrix: Matrix) -> Matrix:
@@ -67,4 +81,4 @@ class Network:
         inputs = standardise(squash(matrix), self.mean, self.deviation)
         # `@` would wake the BLAS library's threads, which then spin for longer than the whole page takes.
         hidden = np.maximum(np.einsum("ij,jk->ik", inputs, self.hidden) + self.hidden_bias, 0)
-        return np.asarray(np.einsum("ij,jk->ik", hidden, self.output) + self.output_bias)
+        return np.asarray(np.einsum("ij,jk->ik", hidden, self.output)[:, 0] + self.output_bias)

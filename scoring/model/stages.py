@@ -1,107 +1,95 @@
-"""The trained model: lexicons, a page-type classifier, and two stages that judge each node."""
+"""The trained model: it surveys the text, names the page's type, judges regions, and then the nodes in them."""
 
 import io
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
 from itertools import zip_longest
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 
-from blocks.data import Metadata, PageType
 from blocks.errors import BlocksiftError
-from blocks.layout import Floats, lay_out
-from blocks.snapshot import Element, Snapshot, Style
-from scoring.features.columns import LAYOUT, Columns, stack
-from scoring.features.context import column_columns, context_columns, first_guess, page_columns, word_columns
+from blocks.layout import Flags, Floats
+from scoring.features.columns import Table
 from scoring.features.lexicon import Lexicon
-from scoring.features.page import Features, read_features
-from scoring.model.learners import Forest, Matrix, Network, sigmoid
+from scoring.features.page import Features
+from scoring.features.region_features import body_candidates, region_table
+from scoring.model.inputs import context_table, feature_names, node_table, survey_table, type_table
+from scoring.model.learners import Forest, Network, sigmoid
 
-PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
 MODEL_FILE = files("scoring") / "model.npz"
-# A node that the first stage gives less than this is not looked at again.
-HOPELESS = 0.015
+# A node that the survey gives less than this is not looked at again, nor is a region of such nodes.
+HOPELESS = 0.01
 
 
-def _matrix(columns: Columns, rows: int, with_layout: bool) -> Matrix:
-    return stack({name: values for name, values in columns.items() if with_layout or LAYOUT not in name}, rows)
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """What the model makes of a page."""
+
+    chances: Floats  # that each node is content
+    nameless: Floats  # the same by the survey alone, which sees no class or id names
+    discord: Floats  # how far the trees and the network differ on each node
+    evidence: Floats  # node x family of `EVIDENCE`: how far it raised the node's log-odds
+    body: int  # the region that would make the best document by itself
+    body_f1: float
+    page_types: Floats  # the chance of each of `PAGE_TYPES`
 
 
-def page_matrix(features: Features, declared: Floats) -> Matrix:
-    return stack(page_columns(features, declared), 1)
+def judge_rows(forest: Forest, table: Table, rows: Flags) -> Floats:
+    """The forest's chances for these rows, and zero for the rest."""
+    chances = np.zeros(len(rows))
+    chances[rows] = forest.chances(forest.leaves(table.values[rows]))
+    return chances
 
 
-def _first_columns(features: Features, words: Floats, names: Floats, page_types: Floats) -> Columns:
-    columns = word_columns(features, words, names) | column_columns(features, first_guess(features) ** 2)
-    return columns | dict(zip(PAGE_TYPES, page_types, strict=True))
+def type_chances(forest: Forest, table: Table) -> Floats:
+    odds = np.exp(forest.margins(forest.leaves(table.values))[0])
+    return np.asarray(odds / odds.sum())
 
 
-def feature_names(with_layout: bool) -> tuple[str, ...]:
-    """The inputs of every stage in their order, found by describing a page of one word."""
-    style = Style("block", "static", "visible", 16, 400, "")
-    layout = lay_out(Snapshot("", "", [Element("p", -1, 0, 0, 0, 1, 1, 1, {}, ["word"])], [style]))
-    features = read_features(layout, Metadata(), np.ones(1), np.ones(1))
-    names = (
-        *page_columns(features, np.zeros((1, len(PAGE_TYPES)))),
-        *features.names,
-        *_first_columns(features, np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(len(PAGE_TYPES))),
-        *context_columns(features, np.ones(1)),
-    )
-    return tuple(name for name in names if with_layout or LAYOUT not in name)
-
-
-def first_matrix(features: Features, words: Floats, names: Floats, page_types: Floats, with_layout: bool) -> Matrix:
-    columns = _first_columns(features, words, names, page_types)
-    own = features.values if with_layout else features.values[:, [LAYOUT not in name for name in features.names]]
-    return np.hstack([own, _matrix(columns, len(own), with_layout)])
-
-
-def second_matrix(features: Features, first: Matrix, scores: Floats, with_layout: bool) -> Matrix:
-    return np.hstack([first, _matrix(context_columns(features, scores), len(first), with_layout)])
-
-
-def type_chances(forest: Forest, pages: Matrix) -> Floats:
-    odds = np.exp(forest.margins(pages))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
-def first_scores(forest: Forest, features: Features, first: Matrix) -> Floats:
-    texts = features.structure.lengths > 0
-    scores = np.zeros(len(first))
-    scores[texts] = sigmoid(forest.margins(first[texts])[:, 0])
-    return scores
+def open_regions(regions: Table) -> Flags:
+    return regions["score.best"] > HOPELESS
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
     words: Lexicon
     names: Lexicon
-    declared: Lexicon
+    typical: Lexicon
+    survey: Forest
     page_types: Forest
-    first: Forest
-    second: Forest
+    shares: Forest  # how much of a region is content
+    fits: Forest  # the F1 of a region if it alone were the document
+    nodes: Forest
     network: Network
     calibration: Floats
-    with_layout: bool
-    features: tuple[str, ...]  # as `feature_names` gave them when it was trained
+    features: tuple[str, ...]  # as `named_inputs` gave them when it was trained
 
-    def judge(self, features: Features) -> tuple[Floats, Floats]:
-        """The chance that each node is content, and that the page is of each of `PAGE_TYPES`."""
-        types = type_chances(self.page_types, page_matrix(features, self.declared.look_up(features.declared)))[0]
+    def judge(self, features: Features) -> Judgement:
         words, names = self.words.look_up(features.words), self.names.look_up(features.structure.names)
-        first = first_matrix(features, words, names, types, self.with_layout)
-        chances = first_scores(self.first, features, first)
-        open_nodes = chances > HOPELESS
-        second = second_matrix(features, first, chances, self.with_layout)[open_nodes]
-        chances[open_nodes] = (sigmoid(self.second.margins(second)) + sigmoid(self.network.margins(second)))[:, 0] / 2
-        return chances, types
+        surveyed, texts = survey_table(features, words), features.structure.lengths > 0
+        leaves = self.survey.leaves(surveyed.values[texts])
+        survey, evidence = np.zeros(len(texts)), np.zeros((len(texts), self.survey.credit.shape[1]))
+        survey[texts], evidence[texts] = self.survey.chances(leaves), self.survey.evidence(leaves)
+
+        types = type_chances(self.page_types, type_table(features, self.typical.look_up(features.typical), survey))
+        context = context_table(features, surveyed, words, names, survey, types)
+        regions = region_table(features, context, names)
+        shares = judge_rows(self.shares, regions, open_regions(regions))
+        fits = judge_rows(self.fits, regions, body_candidates(regions))
+
+        chances, discord, hopeful = survey.copy(), np.zeros(len(texts)), survey > HOPELESS
+        rows = node_table(features, context, shares, fits).values[hopeful]
+        leaves = self.nodes.leaves(rows)
+        by_trees, by_network = self.nodes.chances(leaves), sigmoid(self.network.margins(rows))
+        chances[hopeful], discord[hopeful] = (by_trees + by_network) / 2, np.abs(by_trees - by_network)
+        evidence[hopeful] += self.nodes.evidence(leaves)
+        return Judgement(chances, survey, discord, evidence, int(fits.argmax()), float(fits.max()), types)
 
     def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {"calibration": self.calibration, "with_layout": self.with_layout}
-        arrays["features"] = self.features
-        for name, kind in _parts().items():
+        arrays: dict[str, Any] = {"calibration": self.calibration, "features": np.array(self.features, dtype=np.str_)}
+        for name, kind in _learners().items():
             arrays |= {f"{name}.{field.name}": getattr(getattr(self, name), field.name) for field in fields(kind)}
         file = io.BytesIO()
         np.savez_compressed(file, allow_pickle=False, **arrays)
@@ -110,18 +98,26 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         arrays = np.load(io.BytesIO(data), allow_pickle=False)
-        parts = {name: kind(*(arrays[f"{name}.{f.name}"] for f in fields(kind))) for name, kind in _parts().items()}
-        with_layout, features = bool(arrays["with_layout"]), tuple(arrays.get("features", np.array([])).tolist())
-        for trained, computed in zip_longest(features, feature_names(with_layout)):
+        features = tuple(arrays["features"].tolist()) if "features" in arrays else ()
+        for trained, computed in zip_longest(features, named_inputs(), fillvalue="none"):
             if trained != computed:
                 raise BlocksiftError(
                     f"the model was trained on other features ({trained} where this version has {computed}): "
                     "reinstall blocksift, or retrain with `python -m blocksift.train`"
                 )
-        return cls(**parts, calibration=arrays["calibration"], with_layout=with_layout, features=features)
+        learners = {
+            name: kind(*(arrays[f"{name}.{field.name}"] for field in fields(kind)))
+            for name, kind in _learners().items()
+        }
+        return cls(**learners, calibration=arrays["calibration"], features=features)
 
 
-def _parts() -> dict[str, Any]:
+def named_inputs() -> tuple[str, ...]:
+    """Every input of every stage, in order."""
+    return tuple(f"{stage}/{name}" for stage, names in feature_names().items() for name in names)
+
+
+def _learners() -> dict[str, Any]:
     return {name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, Network)}
 
 

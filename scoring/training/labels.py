@@ -11,6 +11,7 @@ from blocks.text import CJK
 
 _TOKEN = re.compile(f"[{CJK}]|[^\\W{CJK}]+")
 _RUN = 4
+_MIN_UNSPACED_LENGTH = 12
 
 Gram = tuple[str, ...]
 
@@ -43,6 +44,8 @@ def label_nodes(texts: Sequence[str], reference: str) -> Floats:
     covered = np.convolve(found, np.ones(_RUN))[: len(page)] > 0
     joined = f" {' '.join(wanted)} "
 
+    unspaced = "".join(wanted)
+
     labels, fit = np.zeros(len(texts)), np.zeros(len(texts))
     copies: defaultdict[Gram, list[int]] = defaultdict(list)
     start = 0
@@ -52,6 +55,9 @@ def label_nodes(texts: Sequence[str], reference: str) -> Floats:
             share = covered[start:stop].mean()
             # A few words in common with the reference are chance, or a teaser.
             labels[index] = 1 if tuple(node) in lines else share if share > 0.3 else 0
+            # The reference may put spaces elsewhere, as between a label and a name that only a margin keeps apart.
+            if labels[index] < 1 and len(run := "".join(node)) >= _MIN_UNSPACED_LENGTH and run in unspaced:
+                labels[index] = max(labels[index], f" {' '.join(node)} " not in joined)
             fit[index] = found[max(start - _RUN + 1, 0) : stop].sum()
             copies[tuple(node)].append(index)
         start = stop

@@ -10,10 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from blocks.layout import Floats
-from scoring.model.learners import Forest, Matrix, Network, squash, standardise
+from scoring.features.columns import EVIDENCE, Matrix, family_of
+from scoring.model.learners import Forest, Network, squash, standardise
 
 # One thread, so that the model does not depend on the machine's cores.
 _REPEATABLE = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "num_threads": 1}
+_CREDIT_STEPS = 256  # coarse values keep the model file small
 _NETWORK = {"hidden_layer_sizes": (64,), "alpha": 0.3, "batch_size": 256, "random_state": 0}
 _LEARNING_RATES = (2e-3, 2e-3, 1e-3, 1e-3, 5e-4, 2e-4, 1e-4, 3e-5)  # one for each pass
 
@@ -23,17 +25,21 @@ def boost(settings: dict[str, Any], rows: Matrix, labels: Floats, weights: Float
     return lightgbm.train(settings, lightgbm.Dataset(rows, labels, weight=weights, params=settings))
 
 
-def to_forest(boosters: Sequence[lightgbm.Booster]) -> Forest:
-    """A forest whose margins are the mean of the boosters'."""
+def to_forest(boosters: Sequence[lightgbm.Booster], names: Sequence[str]) -> Forest:
+    """A forest whose margins are the mean of the boosters'. `names` are those of their features."""
+    families = np.array([[family_of(name) == family for family in EVIDENCE] for name in names])
     trees = [tree["tree_structure"] for booster in boosters for tree in booster.dump_model()["tree_info"]]
     queue = [(tree, 0) for tree in trees]
-    forks = []
+    forks, credit = [], [np.zeros(len(EVIDENCE))] * len(trees)
     for index, (fork, depth) in enumerate(queue):
         if "leaf_value" in fork:
             forks.append((0, np.inf, index, fork["leaf_value"] / len(boosters)))
         else:
             forks.append((fork["split_feature"], fork["threshold"], len(queue), 0))
-            queue += [(fork["left_child"], depth + 1), (fork["right_child"], depth + 1)]
+            for child in (fork["left_child"], fork["right_child"]):
+                moved = child.get("leaf_value", child.get("internal_value")) - fork["internal_value"]
+                queue.append((child, depth + 1))
+                credit.append(credit[index] + families[fork["split_feature"]] * moved / len(boosters))
     columns, thresholds, children, values = np.array(forks).T
     rounded = thresholds.astype(np.float32)
     return Forest(
@@ -43,6 +49,7 @@ def to_forest(boosters: Sequence[lightgbm.Booster]) -> Forest:
         children=children.astype(np.int32),
         values=values.astype(np.float32),
         depth=np.array(queue[-1][1], dtype=np.int32),
+        credit=(np.round(np.array(credit) * _CREDIT_STEPS) / _CREDIT_STEPS).astype(np.float32),
     )
 
 
@@ -56,4 +63,5 @@ def fit_network(rows: Matrix, labels: Floats, weights: Floats) -> Network:
             classifier.set_params(learning_rate_init=rate).fit(rows, labels > 0.5, weights / weights.mean())
     # Decay leaves denormal numbers behind, which slow a processor down.
     hidden, output = (np.where(np.abs(layer) > 1e-6, layer, 0) for layer in classifier.coefs_)
+    hidden[~rows.any(axis=0)] = 0  # an input that never varied keeps the random weights that it started with
     return Network(mean, deviation, hidden, classifier.intercepts_[0], output, classifier.intercepts_[1])

@@ -6,8 +6,8 @@ import numpy as np
 
 from blocks.layout import Floats, Ints
 from scoring.features.lexicon import Lexicon
+from scoring.features.page_type import PAGE_TYPES
 from scoring.features.structure import Bags
-from scoring.model.stages import PAGE_TYPES
 from scoring.training.examples import Example
 
 _MIN_SITES = 4
@@ -62,6 +62,7 @@ def learn_names(examples: Sequence[Example]) -> Learned:
     return _learn(examples, [structure.names for structure in structures], surprises)
 
 
-def learn_declared(examples: Sequence[Example]) -> Learned:
+def learn_types(examples: Sequence[Example]) -> Learned:
     types = np.eye(len(PAGE_TYPES))[[PAGE_TYPES.index(example.page_type) for example in examples]]
-    return _learn(examples, [example.features.declared for example in examples], list((types - types.mean(0))[:, None]))
+    bags = [example.features.typical for example in examples]
+    return _learn(examples, bags, [np.tile(row, (3, 1)) for row in types - types.mean(axis=0)])

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from blocks.layout import Floats
+from scoring.confidence import read_signs
 from scoring.model.stages import Model
 from scoring.selection import select
-from scoring.training.examples import Example, fold_of
-from scoring.training.fit import fit
+from scoring.training.examples import Example, fold_of, text_of
 from scoring.training.labels import f1
 
 FOLDS = 5
@@ -20,25 +20,34 @@ FOLDS = 5
 class Trial:
     """How a page fared under a model that never saw its site."""
 
+    source: str
+    fold: int
     f1: float
     signs: Floats
 
 
 def cross_validate(
-    examples: Sequence[Example], with_layout: bool, notify: Callable[[str], None]
+    examples: Sequence[Example],
+    fit: Callable[[list[Example]], Model],
+    notify: Callable[[str], None],
+    folds: int = FOLDS,
 ) -> tuple[list[Model], list[Trial]]:
-    """For each fold, the model that did not see it, calibrated on the other folds; and each example's trial."""
-    folds = [fold_of(example.site, FOLDS) for example in examples]
-    models = []
-    for fold in range(FOLDS):
-        notify(f"fold {fold + 1} of {FOLDS}")
-        models.append(fit([example for example, own in zip(examples, folds, strict=True) if own != fold], with_layout))
-    trials = []
-    for example, fold in zip(examples, folds, strict=True):
-        scores, signs = select(example.nodes, example.features, *models[fold].judge(example.features))
-        trials.append(Trial(f1(example.text(scores), example.reference, example.run_size), signs))
-    others = ([trial for trial, own in zip(trials, folds, strict=True) if own != fold] for fold in range(FOLDS))
+    """For each fold, the model that did not see it, calibrated on the other folds; and each page's trial."""
+    models, trials = [], []
+    for fold in range(folds):
+        notify(f"fold {fold + 1} of {folds}")
+        model = fit([example for example in examples if fold_of(example.site, folds) != fold])
+        models.append(model)
+        trials += [_try(model, e, fold) for e in examples if fold_of(e.site, folds) == fold and not e.altered]
+    others = ([trial for trial in trials if trial.fold != fold] for fold in range(folds))
     return list(map(calibrated, models, others)), trials
+
+
+def _try(model: Model, example: Example, fold: int) -> Trial:
+    judgement = model.judge(example.features)
+    selection = select(example.features, judgement)
+    score = f1(text_of(example.nodes, selection.scores), example.reference, example.run_size)
+    return Trial(example.source, fold, score, read_signs(example.features, judgement, selection))
 
 
 def calibrated(model: Model, trials: Sequence[Trial]) -> Model:

@@ -21,7 +21,7 @@ def test_a_model_is_refused_once_the_code_swaps_two_features(monkeypatch):
         return dict([second, first, *rest])
 
     monkeypatch.setattr(page, "text_columns", swapped)
-    with pytest.raises(BlocksiftError, match=r"other features .*kind where .*level.*retrain"):
+    with pytest.raises(BlocksiftError, match=r"other features .*tags.kind where .*tags.level.*retrain"):
         Model.from_bytes(MODEL_FILE.read_bytes())
 
 

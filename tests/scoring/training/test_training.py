@@ -8,10 +8,15 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from blocks.layout import lay_out
+from blocks.snapshot import unpack
 from blocksift import train
+from scoring.features.columns import EVIDENCE
+from scoring.features.structure import read_structure
 from scoring.model.stages import Model
 from scoring.training.labels import f1, label_nodes
 from scoring.training.learners import boost, to_forest
+from scoring.training.variants import stripped
 
 WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()
 
@@ -47,7 +52,7 @@ def test_training_learns_and_is_repeatable(tmp_path):
     name, score = first.stdout.split()
     assert name == "own" and float(score) > 0.98
     assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
-    assert Model.from_bytes((tmp_path / "a.npz").read_bytes()).with_layout
+    assert Model.from_bytes((tmp_path / "a.npz").read_bytes()).calibration.any()
 
 
 @pytest.mark.parametrize(("sites", "message"), [(0, "has no NAME.jsonl.gz"), (3, "too few sites")])
@@ -64,7 +69,27 @@ def test_the_forest_agrees_with_the_library_that_grew_it(settings):
     labels = (rows[:, 0] > rows[:, 1]) + (rows[:, 2] > 0) * (settings.get("num_class", 2) - 2)
     boosters = [boost(settings | {"num_iterations": 8}, rows[half::2], labels[half::2]) for half in (0, 1)]
     expected = np.mean([booster.predict(rows, raw_score=True) for booster in boosters], axis=0)
-    assert to_forest(boosters).margins(rows) == pytest.approx(expected.reshape(len(rows), -1), abs=1e-5)
+    forest = to_forest(boosters, ["text.any"] * 5)
+    assert forest.margins(forest.leaves(rows)) == pytest.approx(expected.reshape(len(rows), -1), abs=1e-5)
+
+
+def test_the_evidence_is_the_family_that_decided():
+    rows = np.random.default_rng(0).normal(size=(700, 2)).astype(np.float32)
+    booster = boost({"objective": "binary", "num_iterations": 8}, rows, rows[:, 1] > 0)
+    forest = to_forest([booster], ["links.noise", "font.size"])
+    evidence = forest.evidence(forest.leaves(np.array([[0, 2], [0, -2]], dtype=np.float32)))
+    assert evidence[0].argmax() == evidence[1].argmin() == list(EVIDENCE).index("font")
+
+
+def test_a_stripped_copy_has_the_same_text_and_no_hints(capture_html):
+    html = '<nav class="menu"><a href="/">Home</a></nav><aside id="ads" role="dialog" class="sidebar">Buy boots</aside>'
+    snapshot = unpack(capture_html(html).snapshots[0])
+    copy = stripped(snapshot)
+    hinted = [
+        read_structure(lay_out(each)).has("navigation", "<nav>", "advert", "sidebar", "<dialog>")
+        for each in (snapshot, copy)
+    ]
+    assert copy.text(0) == snapshot.text(0) and hinted[0].all() and not hinted[1].any()
 
 
 def test_of_a_repeated_text_the_copy_in_the_body_is_labelled():

@@ -1,0 +1,40 @@
+"""How good a document is likely to be."""
+
+import numpy as np
+
+from blocks.layout import Floats
+from scoring.features.page import Features
+from scoring.model.learners import sigmoid
+from scoring.model.stages import Judgement
+from scoring.selection import Selection
+
+
+def _odds(chance: float) -> float:
+    return float(np.log((chance + 0.005) / (1.005 - chance)))
+
+
+def read_signs(features: Features, judgement: Judgement, selection: Selection) -> Floats:
+    """What the confidence is a regression on: how sure the stages are, how well they agree, and the kind of page."""
+    lengths, chances = features.structure.lengths, selection.chances
+    kept = lengths * (selection.scores > 0.5)
+    total = max(float(kept.sum()), 1)
+    doubts = chances * (1 - chances), judgement.discord, np.abs(judgement.chances - judgement.nameless)
+    return np.array([
+        1,
+        selection.expected_f1,
+        _odds(selection.expected_f1),
+        _odds(judgement.body_f1),
+        *(np.log(doubt @ lengths / total + 0.005) for doubt in doubts),
+        np.log(total),
+        total / max(lengths.sum(), 1),
+        kept @ (features.structure.prose > 0) / total,
+        features["box.styled"][0],
+        features.title >= 0,
+        _odds(judgement.page_types.max()),
+        *judgement.page_types[1:],
+    ])  # fmt: skip
+
+
+def confidence(calibration: Floats, signs: Floats) -> float:
+    """The F1 to expect of the document."""
+    return float(sigmoid(signs @ calibration))

@@ -1,0 +1,54 @@
+"""The groups of nodes that are kept or dropped together, and the nodes that follow another's verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from blocks.layout import Flags, Ints, Layout
+from blocks.nodes.node import NOTE, Node
+from scoring.features.structure import Structure
+
+_MAX_NODES_AN_ITEM = 2.5  # a list with more only lays out posts or cards
+_MAX_UNIT_SHARE = 0.5  # of the page's text; a quotation or callout with more is only a wrapper
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    wholes: Ints  # the nodes of one list, callout, quotation, note or caption share a number
+    media: Flags  # images and embeds
+    citations: list[tuple[int, int]]  # a node with a note's mark, and a node of that note
+
+
+def find_units(layout: Layout, structure: Structure) -> Units:
+    nodes = layout.nodes
+    media = np.array([node.kind in ("image", "embed") for node in nodes])
+    members: dict[tuple[str, int, int], list[int]] = {}
+    for index, node in enumerate(nodes):
+        if not media[index]:
+            for nest in node.nesting:
+                members.setdefault((nest.tag, nest.container, nest.item * (nest.tag == "note")), []).append(index)
+    wholes = np.arange(len(nodes))
+    captions = np.array([node.kind == "caption" for node in nodes])
+    wholes = np.maximum.accumulate(np.where(captions & np.append(False, captions[:-1]), 0, wholes))
+    # The outermost unit comes first, and is applied last.
+    for (tag, _, _), indices in reversed(members.items()):
+        if len(indices) > 1 and _goes_whole(tag, indices, nodes, structure):
+            wholes[indices] = indices[0]
+    return Units(wholes, media, _citations(nodes, members))
+
+
+def _goes_whole(tag: str, indices: list[int], nodes: list[Node], structure: Structure) -> bool:
+    if tag in ("ul", "ol", "dl"):
+        return len(indices) <= _MAX_NODES_AN_ITEM * len({nodes[index].nesting[-1].item for index in indices})
+    return bool(structure.lengths[indices].sum() < _MAX_UNIT_SHARE * structure.lengths.sum())
+
+
+def _citations(nodes: list[Node], members: dict[tuple[str, int, int], list[int]]) -> list[tuple[int, int]]:
+    notes: dict[str, list[int]] = {}
+    for (tag, _, _), indices in members.items():
+        if tag == "note" and (runs := nodes[indices[0]].runs):
+            notes.setdefault(runs[0].text.strip(), []).extend(indices)
+    if not notes:
+        return []
+    marks = ((index, run.text.strip()) for index, node in enumerate(nodes) for run in node.runs if run.marks & NOTE)
+    return [(index, note) for index, mark in marks for note in notes.get(mark, ()) if note != index]

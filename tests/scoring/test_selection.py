@@ -1,0 +1,93 @@
+"""How chances become a choice of nodes. The chances are given here, so no test depends on the trained model."""
+
+import numpy as np
+import pytest
+
+from blocks.layout import lay_out
+from blocks.metadata import read_metadata
+from blocks.snapshot import unpack
+from scoring.features.columns import EVIDENCE
+from scoring.features.page import read_features
+from scoring.features.page_type import PAGE_TYPES
+from scoring.model.stages import Judgement
+from scoring.reasons import explain
+from scoring.selection import select
+
+PROSE = (
+    "The gauge at the harbour mouth has been read every hour since spring, and the record shows a clear pattern. " * 2
+)
+BODY = f"<p>{PROSE}</p>"
+
+
+@pytest.fixture(scope="module")
+def choose(capture_html):
+    """Each node has a chance of 0.95, or the one given for its first word. Returns (kept, reason) by first word."""
+
+    def run(html, page_type="article", nameless=(), **chances):
+        layout = lay_out(unpack(capture_html(f"<title>Tides</title>{html}").snapshots[0]))
+        features = read_features(layout, read_metadata(layout.tree.snapshot, layout.nodes))
+        words = [node.text.split()[0] for node in layout.nodes]
+        given = np.array([chances.get(word, 0.95) for word in words])
+        evidence = np.zeros((len(words), len(EVIDENCE)))
+        evidence[:, list(EVIDENCE).index("font")], evidence[:, list(EVIDENCE).index("links")] = 1, -1
+        types = np.eye(len(PAGE_TYPES))[PAGE_TYPES.index(page_type)]
+        judgement = Judgement(given, np.where(np.isin(words, nameless), 0.95, given), given * 0, evidence, 0, 1, types)
+        selection = select(features, judgement)
+        reasons = explain(features, judgement, selection, selection.scores)
+        return dict(zip(words, zip((selection.scores > 0.5).tolist(), reasons, strict=True), strict=True))
+
+    return run
+
+
+def test_a_doubtful_line_stays_inside_the_body_and_goes_outside_it(choose):
+    verdicts = choose(
+        f"{BODY}<p>Inside it</p><p>Advert here</p>{BODY}<p>After it</p>", Inside=0.35, After=0.35, Advert=0.02
+    )
+    assert verdicts == {
+        "The": (True, "in the body, by its font"),
+        "Inside": (True, "in the body, despite its share of links"),
+        "Advert": (False, "an intruder in the body, by its share of links"),
+        "After": (False, "outside the body, by its share of links"),
+    }
+
+
+def test_class_names_cannot_drop_what_otherwise_looks_like_the_body(choose):
+    assert choose(f"{BODY}<p>Named badly</p>{BODY}", nameless=["Named"], Named=0.02)["Named"][0]
+
+
+@pytest.mark.parametrize("unit", ["<ul><li>{}<li>{}</ul>", "<blockquote><p>{}<p>{}</blockquote>"])
+@pytest.mark.parametrize(("chance", "kept"), [(0.95, True), (0.01, False)])
+def test_a_list_or_quotation_goes_whole(choose, unit, chance, kept):
+    html = BODY + unit.format("Long enough to decide the fate of both of these lines", "Short") + BODY
+    verdicts = choose(html, Long=chance, Short=1 - chance)
+    assert verdicts["Long"] == verdicts["Short"] and verdicts["Short"][0] == kept
+
+
+def test_a_heading_goes_with_its_section(choose):
+    html = f"{BODY}<h2>Method</h2>{BODY}<h2>Share</h2><p>Tweet this</p><h2>Results</h2>{BODY}<h2>Last</h2>"
+    verdicts = choose(html, Method=0.02, Tweet=0.02)
+    assert verdicts["Method"] == (True, "heads text that is kept")
+    assert verdicts["Share"] == verdicts["Last"] == (False, "heads nothing that is kept")
+    assert verdicts["Results"][0]
+
+
+def test_the_titles_of_cards_need_no_text_under_them(choose):
+    cards = "".join(f"<div><h2><a href=/{n}>Card{n} title</a></h2><p>More {n}</p></div>" for n in range(4))
+    verdicts = choose(f"{BODY}<div>{cards}</div>", "listing", More=0.02)
+    assert [verdicts[f"Card{n}"][0] for n in range(4)] == [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("tag", "byline", "page_type", "kept"),
+    [
+        ("article", "", "article", False),
+        ("div", "<p>By Ann Reed</p>", "article", False),
+        ("div", "<p>2026年3月1日</p>", "article", False),
+        ("div", "", "article", True),  # may be the next chapter
+        ("article", "", "listing", True),
+    ],
+)
+def test_the_body_ends_where_another_article_begins(choose, tag, byline, page_type, kept):
+    html = f"<{tag}><h1>Tides</h1>{byline}{BODY}</{tag}><{tag}><h1>Paint</h1>{byline}<p>Second {PROSE}</p></{tag}>"
+    verdicts = choose(html, page_type)
+    assert (verdicts["The"][0], verdicts["Second"][0]) == (True, kept)
