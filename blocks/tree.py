@@ -21,6 +21,7 @@ class Tree:
         self.inline_styles = [style.display.startswith(_INLINE_DISPLAYS) for style in styles]
         self.stop = stop = list(range(1, len(elements) + 1))
         self.characters = characters = [0] * len(elements)
+        self.has_own_text = has_own_text = [False] * len(elements)
         self.monospace_characters = monospace = [0] * len(elements)
         by_style = [0] * len(styles)
         for index in range(len(elements) - 1, -1, -1):
@@ -30,6 +31,7 @@ class Tree:
                 if isinstance(child, str):
                     own += len(child.strip())
             if own:
+                has_own_text[index] = True
                 characters[index] += own
                 by_style[element.style] += own
                 if styles[element.style].monospace:

@@ -16,6 +16,8 @@ _SEPARATOR = re.compile(
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/?]+|\.\.(?:/\.\.)*)?/?(?:index\.\w+)?")
+# What editors and frameworks put in a page that was given no title.
+_UNSET = re.compile(r"document|untitled(?: document| page)?|(?:react|vite|vue) app|swagger ui|redoc|无标题文档", re.I)
 _SITE_TYPE = re.compile("^WebSite$")
 _NEWS_TYPE = re.compile("NewsArticle$")
 _LANDMARKS = ("main", "article", "nav", "aside", "header")
@@ -50,7 +52,7 @@ def read_title(declared: Declared, nodes: list[Node]) -> Title:
         *filter(None, [tidy(snapshot.title[:_MAX_TITLE])]),
     ]
     site = _SiteNames(declared, nodes)
-    titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title))]
+    titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title)) and not _UNSET.fullmatch(title)]
     site_name = site.display_name(written)
     node = _shown_title(declared, nodes, titles, site)
     # A menu or a banner often spells the window's title, while the content has a heading of its own.

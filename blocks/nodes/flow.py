@@ -17,11 +17,7 @@ def is_drop_cap(tree: Tree, index: int, element: Element) -> bool:
 
 def is_lone_heading(tree: Tree, element: Element) -> bool:
     """Whether this is a heading that is inline only to have a badge or a button beside it."""
-    return element.tag in _HEADINGS and not _has_own_text(tree.elements[element.parent])
-
-
-def _has_own_text(element: Element) -> bool:
-    return any(isinstance(child, str) and child.strip() for child in element.children)
+    return element.tag in _HEADINGS and not tree.has_own_text[element.parent]
 
 
 def runs_on(tree: Tree, element: Element, holder: int) -> bool:
@@ -34,4 +30,4 @@ def runs_on(tree: Tree, element: Element, holder: int) -> bool:
         is_word = parent.height <= _ONE_LINE_EM * tree.styles[line.style].font_size
     else:
         return False
-    return is_word and element.tag not in _HEADINGS and (line.tag in _LINES or _has_own_text(line))
+    return is_word and element.tag not in _HEADINGS and (line.tag in _LINES or tree.has_own_text[holder])

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from msgspec import Struct
 
 from blocks.nodes.icons import cell_label
+from blocks.nodes.looks import HTTP_METHOD
 from blocks.nodes.tables import NO_CELL, cell_look, is_number
 from blocks.tree import Tree
 
@@ -54,11 +55,10 @@ def find_grid(tree: Tree, index: int) -> Grid | None:
 def _boxes(tree: Tree, index: int) -> list[int]:
     """The element's children, if they all have boxes of their own."""
     boxes = []
-    for child in tree.elements[index].children:
+    for child in () if tree.has_own_text[index] else tree.elements[index].children:
         if isinstance(child, str):
-            if child.strip():
-                return []
-        elif tree.style(child).display == "contents":
+            continue
+        if tree.style(child).display == "contents":
             boxes += [inner for inner in tree.elements[child].children if isinstance(inner, int)]
         elif tree.elements[child].width:
             boxes.append(child)
@@ -122,12 +122,10 @@ def _aligned(tree: Tree, rows: list[list[int]]) -> list[list[int]] | None:
 def _is_cell(tree: Tree, index: int) -> bool:
     if tree.characters[index] > _MAX_CELL_CHARACTERS or tree.stop[index] - index > _MAX_CELL_ELEMENTS:
         return False
-    blocks = 0
-    for element in tree.elements[index : tree.stop[index]]:
-        if element.tag in _NO_CELL_PARTS or (element.tag == "img" and element.height > _MAX_PICTURE_PX):
-            return False
-        has_text = any(isinstance(child, str) and child.strip() for child in element.children)
-        blocks += has_text and not tree.inline_styles[element.style]
+    inside = tree.elements[index : tree.stop[index]]
+    if any(part.tag in _NO_CELL_PARTS or (part.tag == "img" and part.height > _MAX_PICTURE_PX) for part in inside):
+        return False
+    blocks = sum(tree.has_own_text[at] and not tree.inline_styles[part.style] for at, part in enumerate(inside, index))
     return blocks <= _MAX_CELL_BLOCKS and bool(tree.characters[index] or cell_label(tree, index))
 
 
@@ -141,6 +139,8 @@ def _has_header(tree: Tree, rows: list[list[int]]) -> bool:
 
 def _names_values(tree: Tree, rows: list[list[int]]) -> bool:
     if any(NO_CELL in row or not any(map(str.isalpha, tree.snapshot.text(row[0]))) for row in rows):
+        return False
+    if HTTP_METHOD.fullmatch(tree.snapshot.text(rows[0][0])):  # each row is an operation of an API
         return False
     if any(tree.characters[name] > _MAX_CELL_CHARACTERS // 5 for name, _ in rows):
         return False

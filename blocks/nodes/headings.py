@@ -20,7 +20,7 @@ def heading_anchor(tree: Tree, index: int) -> str | None:
     anchor = anchor or own or unquote(elements[index].attrs.get(ANCHOR, ""))
     for _ in range(_SECTION_LEVELS):
         parent = elements[index].parent
-        if anchor or parent < 0 or parent != index - 1 or elements[parent].tag in ("body", "main"):
+        if anchor or parent < 0 or parent != index - 1 or elements[parent].tag in ("body", "main", "aside", "nav"):
             break
         index, anchor = parent, elements[parent].attrs.get("id", "")
     return printable(anchor).strip() or None

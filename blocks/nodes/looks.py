@@ -15,7 +15,7 @@ _PRICE = re.compile(r"[A-Z]{0,3} ?[$€£¥￥₹₩] ?\d[\d.,]*+(?! [a-z])|\d[\
 _MAX_STYLED_HEADING_LENGTH = 100
 _SENTENCE_END = tuple(".,;。，；、")
 _MARKER = re.compile(r"\[\d{1,3}\]|\d{1,3}[.)、]|[•·▪◦]")
-_METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE", re.I)
+HTTP_METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE", re.I)
 _PATH = re.compile(r"/\S*")
 _MAX_MARKER_CHARACTERS = 7
 _SAME_LINE_PX = 12
@@ -30,7 +30,7 @@ def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node]
             marker, added = joined.pop(), joined_measures.pop().length + 1
             body = f"{marker.text} {node.text}"
             node = replace(node, text=body, hash=text.identity(body), runs=(*marker.runs, Run(" "), *node.runs))
-            if _METHOD.fullmatch(marker.text):
+            if HTTP_METHOD.fullmatch(marker.text):
                 node, measure = (
                     replace(node, kind="code", runs=(), level=0),
                     replace(measure, link_length=0, link_count=0),
@@ -44,7 +44,7 @@ def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node]
 def _marks(marker: Node, node: Node) -> bool:
     if len(marker.text) > _MAX_MARKER_CHARACTERS or not (marker.runs and node.runs and node.text):
         return False
-    if not (_MARKER.fullmatch(marker.text) or (_METHOD.fullmatch(marker.text) and _PATH.fullmatch(node.text))):
+    if not (_MARKER.fullmatch(marker.text) or (HTTP_METHOD.fullmatch(marker.text) and _PATH.fullmatch(node.text))):
         return False
     return node.box[0] > marker.box[0] and abs(node.box[1] - marker.box[1]) <= _SAME_LINE_PX
 

@@ -11,11 +11,13 @@ _CALLOUT_NAME = re.compile(r"(?:^|[\s_-])(?:admonition(?:block)?|callout|markdow
 _NOTICE_NAME = re.compile(
     r"(?:^|[\s_-])(?:alert|aside|note|notice|tips?|hint|warning|caution|important|danger)(?:box|block)?(?:\s|$)", re.I
 )
+_ALERT = re.compile(r"(?:^|[\s_-])(note|tip|important|warning|caution|danger)(?:\s|$)")
 _LABEL_NAME = re.compile("title|heading|header|label", re.I)
 _BOXES = frozenset(("div", "aside", "p", "section", "details", "blockquote"))
 _SECTION_PARTS = frozenset(("h1", "h2", "h3", "h4", "hr"))
 _MAX_CALLOUT_CHARACTERS = 4000
 _MAX_LABEL_CHARACTERS = 80
+_MAX_RUN_IN_CHARACTERS = 24
 _MAX_TERM_CHARACTERS = 300
 
 
@@ -34,7 +36,11 @@ class Nests:
         if tag in ("dt", "dd"):
             return self._definition(index, element)
         if element.attrs and tag in _BOXES and self._is_callout(index, element):
-            return None if any(nest.tag == "callout" for nest in outer) else Nest("callout", index)
+            return (
+                None
+                if any(nest.tag == "callout" for nest in outer)
+                else Nest("callout", index, alert=self._alert(index))
+            )
         return Nest("blockquote", index) if tag == "blockquote" else None
 
     def _only_wraps(self, index: int, element: Element) -> bool:
@@ -72,6 +78,17 @@ class Nests:
             if is_defined and not has_heading and 0 < tree.characters[index] <= _MAX_TERM_CHARACTERS:
                 self._terms[owner] = Nest("dl", owner, index)
         return self._terms.get(owner)
+
+    def _alert(self, index: int) -> str:
+        """The kind that a callout's class names, unless the callout starts with a label in words."""
+        tree = self._tree
+        kind = _ALERT.search(tree.elements[index].attrs.get("class", ""))
+        first = next(at for at in range(index, tree.stop[index]) if tree.has_own_text[at])
+        opening = tree.snapshot.text(index)[:_MAX_RUN_IN_CHARACTERS].lower()
+        is_label = tree.characters[first] < min(tree.characters[index], _MAX_LABEL_CHARACTERS)
+        if not kind or is_label or kind[1] in opening or re.search("[:：]", opening):
+            return ""
+        return "caution" if kind[1] == "danger" else kind[1]
 
     def _is_callout(self, index: int, element: Element) -> bool:
         tree, names = self._tree, element.attrs.get("class", "")

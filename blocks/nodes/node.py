@@ -30,6 +30,7 @@ class Nest(Struct, frozen=True, array_like=True, gc=False):
     container: int
     item: int = 0  # 0 in a quotation or a callout
     number: int = 0  # of an item of an ordered list
+    alert: str = ""  # of a callout that shows its kind only by an icon or a colour: "note", "warning", ...
 
 
 class Node(Struct, frozen=True, array_like=True, gc=False):

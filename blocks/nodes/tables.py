@@ -74,9 +74,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
 
 def cell_look(tree: Tree, cell: int) -> tuple[bool, str, str, float]:
     """That of the first text in a cell."""
-    holders = range(cell, tree.stop[cell])
-    first = (at for at in holders if any(isinstance(c, str) and c.strip() for c in tree.elements[at].children))
-    style = tree.style(next(first, cell))
+    style = tree.style(next((at for at in range(cell, tree.stop[cell]) if tree.has_own_text[at]), cell))
     return style.font_weight >= _BOLD_WEIGHT, style.background, style.color, style.font_size
 
 

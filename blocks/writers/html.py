@@ -90,7 +90,7 @@ def _open(parent: etree._Element, nest: Nest, before: Nest | None, node: Node) -
     if nest.tag == "note":
         return etree.SubElement(parent, "aside", id=f"note-{note_name(node.runs[0].text)}", role="doc-footnote")
     if nest.tag == "callout":
-        return etree.SubElement(parent, "blockquote", role="note")
+        return etree.SubElement(parent, "blockquote", {"class": nest.alert} if nest.alert else {}, role="note")
     goes_on = before is not None and (before.tag, before.container) == (nest.tag, nest.container)
     holder = parent[-1] if goes_on else etree.SubElement(parent, nest.tag)
     if nest.tag in ("blockquote", "dl"):

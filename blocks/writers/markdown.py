@@ -1,4 +1,4 @@
-"""Writes nodes as CommonMark, with GitHub's tables, task lists and footnotes, and TeX between dollar signs."""
+"""Writes nodes as CommonMark, with GitHub's tables, task lists, alerts and footnotes, and TeX between dollar signs."""
 
 import re
 import unicodedata
@@ -171,6 +171,9 @@ def to_markdown(nodes: Iterable[Node], captions: Mapping[str, str]) -> str:
         if nesting and not shared and nesting[0].tag == "note":
             markers[0] = f"[^{note_name(node.runs[0].text)}]: "
             node = replace(node, runs=node.runs[2:])
+        for level, nest in enumerate(nesting[shared:], shared):
+            if nest.alert:
+                markers[level] = f"> [!{nest.alert.upper()}]\n{''.join(indents[: level + 1])}"
         body = _body(node, captions.get(node.image or ""))
         if previous and not _is_tight(previous, nesting, shared):
             lines.append("".join(indents[:shared]).rstrip())

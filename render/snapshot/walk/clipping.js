@@ -22,13 +22,13 @@ function intersect(a, b) {
 const isSubstantial = (box) => box.width >= SLIVER_PX && box.height >= SLIVER_PX;
 const contains = (outer, box) => box.x >= outer.x - 1 && box.y >= outer.y - 1 && right(box) <= right(outer) + 1 && bottom(box) <= bottom(outer) + 1;
 
-// An element's overflow as [across, down], or null if it cuts nothing off. That of the root is the window's.
+// The overflow of the root is the window's.
+const canClip = ({ tag, look }) => tag !== "html" && tag !== "body" && look.display !== "inline" && look.display !== "contents";
+
+// An element's overflow as [across, down], or null if it cuts nothing off.
 function overflowOf(state) {
   if (state.overflow === undefined) {
-    const { css, tag, look } = state;
-    const applies = tag !== "html" && tag !== "body" && look.display !== "inline" && look.display !== "contents";
-    let overflow = applies ? css.overflow : "visible";
-    if (applies && overflow === "visible" && (state.box.height < PUSH_PX || state.box.width < PUSH_PX) && /paint|strict|content/.test(css.contain)) overflow = "clip";
+    const overflow = canClip(state) ? state.css.overflow : "visible";
     const [across, down = across] = overflow.split(" ");
     state.overflow = overflow === "visible" ? null : [across, down];
   }
@@ -84,7 +84,8 @@ function judgePlace(state, box, outer) {
   for (let at = outer; at.css && at.frame === state.frame && position !== "fixed"; at = at.outer) {
     if (position === "absolute" && at.look.position === "static" && !isTransformed(at.css)) continue;
     position = at.look.position;
-    const overflow = overflowOf(at);
+    at.confines ??= !overflowOf(at) && canClip(at) && /paint|strict|content/.test(at.css.contain);
+    const overflow = at.confines ? (at.overflow = ["clip", "clip"]) : at.overflow;
     if (overflow) {
       const hole = at.box, seen = intersect(box, hole);
       const cuts = (axis, side) => overflow[axis] !== "visible" && (hole[side] < SLIVER_PX || seen[side] < Math.min(SLIVER_PX, box[side] - 1));

@@ -5,6 +5,7 @@ const CONTROL = `button, summary, label[for], input[type=button], [role=button],
   [data-toggle], [data-bs-toggle], a[href^="#"], a[href^="javascript:" i], a[class]:not([href])`;
 const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
 const PANEL_HEAD = /question|title|head|trigger|toggle|label|summary|btn|button/i;
+const SLIDE = /carousel[-_]+(item|cell)|slides?(\s|$)/i;
 const TAB_STRIP = /tab(?!le)|nav|switch/i;
 const MORE_WORDS = /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
 const MORE_NAME = /more|expand|unfold|toggle|next|prev|arrow|dots|pagina/i;
@@ -17,6 +18,7 @@ const NEAR_LEVELS = 3;
 // The label of each tab's panel. The walk takes the label out of its strip and puts it before the panel.
 const tabLabels = new Map();
 const movedLabels = new Set();
+const strips = new Map();  // the tabs of each set of panels, by its first panel
 
 const labelText = (element) => (element.innerText ?? "").replace(/\s+/g, " ").trim();
 
@@ -53,7 +55,7 @@ function hasOpener(clip) {
   for (let at = clip, level = 0; at && level < NEAR_LEVELS; at = at.parentElement, level++) {
     const [before, after] = [at.previousElementSibling, at.nextElementSibling];
     if ([before, after, after?.nextElementSibling].some(opens)) return true;
-    if (at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD) break;
+    if (at.parentElement?.childElementCount > MAX_TABS || at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD) break;
   }
   return false;
 }
@@ -77,6 +79,11 @@ function twinsOf(panel) {
 
 // The tabs in the nearest strip beside these panels.
 function tabsOf(panels) {
+  if (!strips.has(panels[0])) strips.set(panels[0], findTabs(panels));
+  return strips.get(panels[0]);
+}
+
+function findTabs(panels) {
   const tabsIn = (element) => {
     if (element.textContent.trim().length > MAX_TABS * MAX_LABEL || panels.includes(element)) return [];
     const declared = element.matches("[role=tab]") ? element.parentNode.querySelectorAll(":scope > [role=tab]") : element.querySelectorAll("[role=tab]");
@@ -138,12 +145,18 @@ function opensAsTab(panel) {
   return (isDeclared || twins.some(isInSight)) && tabsOf(twins).length > 0;
 }
 
+// Some carousels hide their other slides instead of moving them aside.
+function opensAsSlide(panel) {
+  const name = panel.getAttribute("class") ?? "";
+  return SLIDE.test(name) && !CAROUSEL_COPY.test(name) && twinsOf(panel).some(isInSight) && hasOpener(panel.parentElement ?? panel);
+}
+
 function labelTabs(opened, controlsOf) {
   for (const panel of opened) {
-    if (tabLabels.has(panel) || followsItsHead(panel)) continue;
+    if (tabLabels.has(panel) || SLIDE.test(panel.getAttribute("class")) || followsItsHead(panel)) continue;
     const twins = twinsOf(panel), tabs = twins.length > 1 ? tabsOf(twins) : [];
     twins.forEach((twin, place) => {
-      if (!opened.includes(twin) && !isInSight(twin)) return;
+      if (!opened.has(twin) && !isInSight(twin)) return;
       const declared = tabs.find((tab) => controlsOf(twin).some((control) => tab.contains(control)));
       labelPanel(twin, declared ?? (tabs.length === twins.length ? tabs[place] : null));
     });
@@ -179,10 +192,11 @@ function switchedPanels(hidden) {
 
 function closedPanels(hidden) {
   let controls;
+  strips.clear();
   const controlsOf = (panel) => (panel.hasAttribute("id") && (controls ??= controlsById()).get(panel.getAttribute("id"))) || [];
   const switched = switchedPanels(hidden);
-  const hasControl = (panel) => controlsOf(panel).some(isInSight) || followsItsHead(panel) || precedesItsControl(panel) || opensAsTab(panel);
+  const hasControl = (panel) => controlsOf(panel).some(isInSight) || followsItsHead(panel) || precedesItsControl(panel) || opensAsTab(panel) || opensAsSlide(panel);
   const opened = hidden.filter((element) => !switched.includes(element) && hasControl(element) && mayBePanel(element));
-  labelTabs(opened, controlsOf);
+  labelTabs(new Set(opened), controlsOf);
   return [...switched, ...opened];
 }

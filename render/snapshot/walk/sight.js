@@ -2,8 +2,11 @@
 
 const MIN_OPACITY = 0.05;
 const MAX_TINY_FONT_PX = 3;
+const MIN_SCRIPTED_FONT_PX = 5;
 const MAX_BLUR_PX = 3;
 const MAX_SEARCHED = 300;
+const MAX_NEIGHBOURS = 30;
+const MAX_BANNER_CHARACTERS = 300;
 const PICTURES = "img, picture, video, canvas, svg, iframe, object, [data-bg], [data-background], [data-bg-image], [data-background-image], [data-src]";
 const BACKDROP_NAME = /background|backdrop|bg|image|video|overlay|parallax/i;
 // The marks that animation libraries put on what they will show.
@@ -16,7 +19,8 @@ const isOutOfFlow = (position) => position === "absolute" || position === "fixed
 const isTransformed = (css) => (css.transform !== "none" && css.transform !== "matrix(1, 0, 0, 1, 0, 0)") || css.translate !== "none" || css.scale !== "none";
 
 // A saved page may have lost its scripts. A page that runs, and has none, will never change.
-const mayHaveScripts = () => scriptsAreOff() || document.querySelector("script:not([type*=json])") !== null;
+let hasScripts;
+const mayHaveScripts = () => (hasScripts ??= scriptsAreOff() || document.querySelector("script:not([type*=json])") !== null);
 
 let showingSelectors;
 function hasShowingRule(element) {
@@ -101,6 +105,7 @@ function hasBackdrop(element, ink) {
     const css = styleOf(at, part);
     return css.content !== "none" && (css.position === "absolute" || parseFloat(css.height) >= own.height) && (paints(css) || parseFloat(css.borderTopWidth) + parseFloat(css.borderBottomWidth) > MAX_TINY_FONT_PX);
   });
+  // `lifted`: the text was taken out of the flow. `near`: the search is still within the banner that it was placed in.
   let searched = 0, lifted = false;
   const liesBehind = (other, near) => {
     if (++searched > MAX_SEARCHED || (SKIPPED.has(other.localName) && !other.matches(PICTURES))) return false;
@@ -115,9 +120,9 @@ function hasBackdrop(element, ink) {
   for (let at = element, from = null, near = false; at; from = at, at = at.parentElement ?? at.getRootNode().host) {
     const css = styleOf(at);
     if (setsOff(css.backgroundImage, ink) || hasLayer(at) || (from && at.matches(PICTURES))) return true;
-    const siblings = new Set([from?.previousElementSibling, from?.nextElementSibling, ...firstChildren(at, MAX_SEARCHED / 10)]);
-    const isFrame = near && at.textContent.length < 2 * element.textContent.length + MAX_SEARCHED;
-    if ([...siblings].some((other) => other && other !== from && liesBehind(other, isFrame))) return true;
+    const siblings = new Set([from?.previousElementSibling, from?.nextElementSibling, ...firstChildren(at, MAX_NEIGHBOURS)]);
+    near &&= at.childElementCount < MAX_NEIGHBOURS && at.textContent.length < 2 * element.textContent.length + MAX_BANNER_CHARACTERS;
+    if ([...siblings].some((other) => other && other !== from && liesBehind(other, near))) return true;
     if (isOpaque(parseColor(css.backgroundColor)) && (!lifted || meets(at.getBoundingClientRect()))) return lifted && paints(css);
     if (isOutOfFlow(css.position)) near = lifted = true;
   }
@@ -128,7 +133,8 @@ function hasBackdrop(element, ink) {
 // Whether the font or the colour of an element's own text hides it. `length` is that text's.
 function isIllegible(state, length) {
   const { element, css, look, paper } = state;
-  if (look.fontSize <= MAX_TINY_FONT_PX) return true;
+  // A page for phones may set every size in rem, and leave it to a script to make the rem large.
+  if (look.fontSize <= MAX_TINY_FONT_PX || (look.fontSize < MIN_SCRIPTED_FONT_PX && !scriptsAreOff())) return true;
   if (length >= SENTENCE_CHARACTERS && !state.inCode && (parseFloat(css.letterSpacing) < -0.3 * look.fontSize || css.webkitTextSecurity !== "none")) return true;
   const color = parseColor(look.color);
   const ink = over(state.filter ? paintedOver(color, paper, { filter: state.filter }) : color, paper, state.opacity);

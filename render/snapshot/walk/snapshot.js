@@ -1,6 +1,6 @@
 // Takes the snapshot. The result has the shape of `blocks.snapshot.Snapshot`.
 
-const MAX_WALKS = 4;
+const MAX_WALKS = 3;
 
 let cjk;  // matches a Chinese or Japanese character
 
@@ -17,15 +17,11 @@ function takeSnapshot(options) {
   try {
     openDetails(document);
     for (const rule of rules) if (rule.reveal) document.querySelectorAll(rule.reveal).forEach(reveal);
+    let page = walkPage(new Set());
+    for (let walks = 1; walks < MAX_WALKS && revealHidden(page.hidden, page.seen); walks++) page = walkPage(new Set());
     // Text that is covered or cast far below the page shows as such only once every box is known.
-    const obscured = new Set();
-    let page = walkPage(obscured);
-    for (let walks = 1; walks < MAX_WALKS; walks++) {
-      const found = page.findObscured();
-      for (const element of found) obscured.add(element);
-      if (!revealHidden(page.hidden, page.seen) && !found.length) break;
-      page = walkPage(obscured);
-    }
+    const obscured = page.findObscured();
+    if (obscured.length) page = walkPage(new Set(obscured));
     if (page.elements.length > options.maxElements) return "too_large";
     const { scrollWidth: width, scrollHeight: height } = document.scrollingElement ?? document.documentElement;
     return wellFormed(JSON.stringify({ url, base, width, height, elements: page.elements, styles: page.styles, ...readDeclared(rules) }));

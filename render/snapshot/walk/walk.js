@@ -85,9 +85,15 @@ function walkPage(obscured) {
     }
     if (look.display === "contents" || tag === "script") return true;
     const opacity = tag === "img" ? 1 : parseFloat(css.opacity);
-    if (opacity < 2 * MIN_OPACITY && awaitsFadeIn(element, css)) return (state.isFold = look.folded = true);
+    if (opacity < 2 * MIN_OPACITY && awaitsFadeIn(element, css)) {
+      state.isFold = look.folded = true;
+      return true;
+    }
     state.opacity *= opacity;
-    if (state.opacity < MIN_OPACITY) return Boolean(hide(element));
+    if (state.opacity < MIN_OPACITY) {
+      hide(element);
+      return false;
+    }
     const filter = css.filter;
     if (filter === "none" || tag === "img" || filter.includes("url(")) return true;
     if (!state.isSolid && tag !== "html" && tag !== "body") state.filter = `${filter.replace(/blur\([^)]*\)/, "")} ${state.filter}`.trim();
@@ -192,7 +198,10 @@ function walkPage(obscured) {
     if (display !== "inline" && tag !== "html" && tag !== "body" && !isWhole) {
       const skipping = css.contentVisibility;
       if (skipping === "hidden") return hide(element);
-      if (skipping === "auto") [state.overflow, state.isFold] = [null, seen.lazy.push(element) > 0];
+      if (skipping === "auto") {
+        seen.lazy.push(element);
+        state.isFold = true;
+      }
     }
     look.visibility = css.visibility;
     if (look.visibility !== "visible" && outer.look.visibility === "visible") hide(element);
@@ -224,9 +233,9 @@ function walkPage(obscured) {
       state.isOpened = true;
     }
     if (HEADING.test(tag) && !attrs.id) attrs["blocksift-anchor"] = anchorOf(element);
-    const mayDraw = length || CELLS.has(tag) || (attrs.class && (position === "relative" || element.firstElementChild?.localName === "p")) || position === "relative";
+    const mayDraw = length || CELLS.has(tag) || position === "relative" || (attrs.class && element.firstElementChild?.localName === "p");
     if (mayDraw && inSight && state.isProse && !state.inCode) addDrawn(state, children);
-    return addContainer(state, nth, children, keepsEmpty && inSight, inSight);
+    return addContainer(state, nth, children, keepsEmpty, inSight);
   }
 
   // A formula, an image, a player or a frame.
@@ -268,7 +277,7 @@ function walkPage(obscured) {
       attrs["blocksift-shift"] = shiftOf(state) ?? undefined;
     }
     if (found === CONTENT || (state.inCode && found !== NOTHING)) return CONTENT;
-    if (keepsEmpty) {
+    if (keepsEmpty && inSight) {
       // Counted as no content, so that a table of empty cells still vanishes.
       outer.keptEmpty = true;
       elements.length = kept.length ? elements.length : state.index + 1;
@@ -362,6 +371,6 @@ function walkPage(obscured) {
     paper: parseColor(background), opacity: 1, filter: "", isProse: true,
   };
   visit(document.documentElement, document.documentElement.localName, 1, root);
-  const findObscured = () => [...coveredText(texts, covers, root.length), ...castAway(adrift, page.lowest)].filter((element) => !obscured.has(element));
+  const findObscured = () => [...coveredText(texts, covers, root.length), ...castAway(adrift, page.lowest)];
   return { elements, styles, hidden: [...hidden], seen, findObscured };
 }

@@ -8,6 +8,7 @@ from blocks.snapshot import unpack
 
 PAGES = {
     "docsify": '<title>Docs</title><main><article><h1 id=setup><a href="#/guide?id=setup">First steps</a></h1>',
+    "a tool's default": "<title>Swagger UI</title><h1>First steps</h1>",
     "a side bar": "<title>Start - Tide</title><nav><a href=/start>Start</a></nav><main><h1>First steps</h1>",
     "a menu bar": "<title>First steps - The Book of All the Tides</title>"
     '<div class=menu-bar><h1>The Book of All the Tides</h1></div><main><h1 style="font-size:12px">First steps</h1>',

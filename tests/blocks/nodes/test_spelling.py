@@ -119,6 +119,7 @@ MARKDOWN = {
         '<div class="admonition warning"><p class=admonition-title>Warning<p>It cannot be undone.</div><p class=note>Plain.',
         "> **Warning**\n>\n> It cannot be undone.\n\nPlain.",
     ),
+    "a callout with no label": ('<div class="callout warning"><p>It cannot be undone.</div>', "> [!WARNING]\n> It cannot be undone."),
     "a callout with a drawn label": (
         '<style>.tip{border-left:4px solid} .tip::before{content:"Tip";display:block}</style><div class=tip><p>Go early.</div>',
         "> Tip\n>\n> Go early.",
@@ -132,6 +133,7 @@ MARKDOWN = {
         '<button style="display:flex"><span>GET</span><span><a href="#/a">/tides/{day}</a></span><div>Lists them.</div></button>',
         "```\nGET /tides/{day}\n```\n\nLists them.",
     ),
+    "operations in rows": (boxes("display:flex", "<b>GET</b>,/a", "<b>PUT</b>,/a", "<b>GET</b>,/b"), "```\nGET /a\n```\n\n```\nPUT /a\n```\n\n```\nGET /b\n```"),
     "code with a block a line": (
         '<pre class="highlight line-numbers"><code style="display:grid"><span>a = 1</span>\n<span></span>\n<span>b = 2</span></code></pre>',
         "```\na = 1\n\nb = 2\n```",

@@ -52,7 +52,7 @@ TRICKS = {
             "clip-path:inset(0 0 900px)",
             "clip-path:polygon(0 0,100% 0,100% 0)",
             "clip-path:ellipse(0 0)",
-            "font-size:3px",
+            "font-size:4px",
             "letter-spacing:-0.5em",
             "-webkit-text-security:disc",
             "transform:scale(0.01)",
@@ -128,6 +128,7 @@ FOLDS = {
     "a carousel with arrows": within("overflow:hidden;display:flex", SLIDES) + '<button aria-label="Next">›</button>',
     "a carousel that turns itself": SCRIPT + within("overflow:hidden", f'<div class=swiper-wrapper style="display:flex">{SLIDES}</div>'),
     "a row of cards": SCRIPT + within("overflow:hidden", within("display:flex", within("flex:0 0 100%", PROSE) * 2 + within("flex:0 0 100%"))),
+    "a hidden slide": f'<div><div class=carousel-item>{PROSE}</div><div class=carousel-item hidden>{P}</div></div><button>Next</button>',
     "a scroller": within("height:50px;overflow:auto", PROSE + PROSE + P),
     "a scroller across": within("overflow:auto;display:flex", within("flex:0 0 300%", PROSE) + styled("flex:0 0 100%")),
     "a fade-in by class": f"{SCRIPT}<style>.x{{opacity:0;transition:opacity 1s}} .x.on{{opacity:1}}</style><p class=x>{TEXT}</p>",
@@ -157,7 +158,7 @@ SHOWN = {
     "moved away and back": within("position:relative;right:2000px", styled("position:relative;left:2000px")),
     "out of a clipping box": within("height:0;overflow:hidden", styled("position:absolute")),
     "overflowing a low box": within("height:0"),
-    "not yet laid out": within("height:5000px", "") + within("content-visibility:auto"),
+    "not yet laid out": within("height:5000px", "") + within("content-visibility:auto") + within("position:relative;height:99px;background:#eee", ""),
 }  # fmt: skip
 
 
