@@ -26,7 +26,7 @@ def find_items(layout: Layout, scores: Scores) -> list[ItemNodes]:
     runs = runs_of(layout.records)
     tables = [index for index, size in enumerate(kept) if size and layout.nodes[index].cells]
     if not listing:
-        runs = _short_records(runs, kept)
+        runs = [] if scores.page_type == "documentation" else _short_records(runs, kept)
         covered = {node for run in runs for node in range(run[0].start, run[-1].stop)}.union(tables)
         if not _is_the_body(covered, kept):
             return []

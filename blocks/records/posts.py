@@ -17,6 +17,7 @@ from blocks.records.stamps import Stamp
 _SERIES_TRIED = 6
 _RUNS_TRIED = 3
 _SINGLES_PAIRED = 8
+_MIN_COMMENT_LENGTH = 25
 _FIRST_STAMP_REACH = 12  # nodes after the heading of the comments
 
 
@@ -44,7 +45,7 @@ def find_posts(layout: Layout, stamps: Mapping[int, Stamp], scores: Scores, foru
         if any(_borrows_stamps(drafts, others) for _, others in rated):
             continue
         clear = [draft for draft in drafts if taken.isdisjoint(_claimed(draft))]
-        if 2 * len(clear) > len(drafts) and (not chosen or (clear[0].stamp and _are_among(regions, clear, chosen[0]))):
+        if 2 * len(clear) > len(drafts) and (not chosen or _comment_on(regions, clear, chosen[0])):
             chosen.append(clear)
             taken.update(node for draft in clear for node in _claimed(draft))
     return chosen
@@ -65,8 +66,14 @@ def _borrows_stamps(drafts: Sequence[Draft], others: Sequence[Draft]) -> bool:
     return 2 * borrowed > len(drafts)
 
 
-def _are_among(regions: Regions, drafts: Sequence[Draft], others: Sequence[Draft]) -> bool:
-    """Whether two runs are interleaved, or one is inside a record of the other."""
+def _comment_on(regions: Regions, drafts: Sequence[Draft], others: Sequence[Draft]) -> bool:
+    """Whether a second run is of posts too: it is among the others, and is not the panels about their authors."""
+    sizes = sorted(sum([regions.measures[node].length for node in draft.body]) for draft in drafts)
+    if not drafts[0].stamp or sizes[len(sizes) // 2] < _MIN_COMMENT_LENGTH:
+        return False
+    headers = {node for other in others for node in range(other.start, other.body[0])}
+    if 2 * sum(draft.body[0] in headers for draft in drafts) > len(drafts):
+        return False
     a, b = sorted((drafts, others), key=lambda run: run[0].start)
     last = a[-1].root
     while (parent := regions.parents[last]) > 0 and len(a) > 1 and not regions.tree.holds(parent, a[-2].root):

@@ -12,6 +12,7 @@ _MAX_LINE_LENGTH = 160
 _MAX_LINKED_LENGTH = 60
 _TAIL_CHARACTERS = 48
 _LABEL_CHARACTERS = 40
+_WEEKDAY_CHARACTERS = 5  # as in "Mon, "
 _MAX_DATE_ELEMENTS = 30
 _YESTERDAY = "yesterday|today|just now|gestern|heute|hier|aujourd'hui|ayer|hoy|ontem|hoje|ieri|oggi|вчера|сегодня"
 _HINT = re.compile(
@@ -41,7 +42,7 @@ _DAY_AND_MONTH = re.compile(
     rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
 )
 _CLOCK = re.compile(
-    r"[\s,@|·–-]{0,4}(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
+    r"(?:\s?[(（]\w{1,3}[)）])?[\s,@|·–-]{0,4}(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
     r"(上午|下午)?\s?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
@@ -53,7 +54,7 @@ _OTHER_LABEL = (
     r"|最[后後]\w{0,4}|(?:编辑|編輯)于?"
 )
 _OTHER_DATE = re.compile(
-    rf"(?:{_OTHER_LABEL})(?: by \S+)?(?:\W{{1,3}}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$", re.IGNORECASE
+    rf"(?:{_OTHER_LABEL})(?: (?:by|von|par|por) \S+)?(?:\W{{1,3}}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$", re.IGNORECASE
 )
 # Some abbreviations of months are more likely to be ordinary words where no year goes with them.
 _MONTHS_WITHOUT_YEAR = MONTHS.keys() - {"ago", "des", "gen", "mag", "mart", "out", "set"}
@@ -88,8 +89,9 @@ def find_stamps(regions: Regions) -> dict[int, Stamp]:
             span = 0, len(text)
         if span:
             label = text[max(span[0] - _LABEL_CHARACTERS, 0) : span[0]]
-            if not label and index and len(nodes[index - 1].text) < _LABEL_CHARACTERS and not nodes[index - 1].linked:
-                label = nodes[index - 1].text
+            above = nodes[index - 1]
+            if len(label) <= _WEEKDAY_CHARACTERS and index and len(above.text) < _LABEL_CHARACTERS and not above.linked:
+                label = f"{above.text} {label}"
             stamps[index] = Stamp(index, *span, in_prose, not _OTHER_DATE.search(label))
     return stamps
 

@@ -169,6 +169,10 @@ def test_paragraphs_are_the_body_even_if_every_post_says_the_same(document_of):
     assert document.comments == ["Many happy returns"] * 5
 
 
+def test_a_date_in_the_authors_panel_makes_no_post(document_of):
+    assert fields(document_of(thread("panels").replace("Joined:", "Afloat from"))) == EXPECTED
+
+
 def test_a_signature_is_no_part_of_a_post(document_of):
     sign = '<div style="border-top: 1px solid; font-size: 12px">Sailing the {} since the flood, and still afloat.</div>'
     posts = [(name, day, f"<p>{text}</p>{sign.format(name)}") for name, day, text in POSTS]
