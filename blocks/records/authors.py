@@ -29,7 +29,9 @@ _AFTER_NAME = re.compile(
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（][^)）]*[)）]?|#\d+")
-_EDGE = re.compile(r"^[\s,:：–—(-]+|(?:\s(?:on(?: (?:mon|tue|wed|thu|fri|sat|sun)\w*)?|at|am|le|el|于))?[\s,:：–—(@-]*$", re.IGNORECASE)
+_EDGE = re.compile(
+    r"^[\s,:：–—(-]+|(?:\s(?:on(?: (?:mon|tue|wed|thu|fri|sat|sun)\w*)?|at|am|le|el|于))?[\s,:：–—(@-]*$", re.IGNORECASE
+)
 _NO_NAME = re.compile(
     r"[\W\d]*$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$|\w[\w ]+[:：]\s?\S"
     r"|\w O(?:ff|n)line$|(?:(?:reply|quote|report|share) ?){2,}$"

@@ -249,16 +249,15 @@ def _are_paragraphs(
 
 def _split_at_stamps(drafts: Sequence[Draft], weights: Mapping[int, float]) -> None:
     """Where the stamp is among the body's nodes, the body is on one side of it: the same side in every record."""
-    sides = [
-        (draft, draft.body[:at], draft.body[at + 1 :])
-        for draft in drafts
-        if draft.stamp and draft.stamp.node in draft.body
-        for at in [draft.body.index(draft.stamp.node)]
-    ]
-    above = sum(sqrt(sum([weights[node] for node in before])) for _, before, _ in sides)
-    below = sum(sqrt(sum([weights[node] for node in after])) for _, _, after in sides)
-    for draft, before, after in sides:
-        draft.body = before if above > below else after
+    above = below = 0.0
+    for draft in drafts:
+        if draft.stamp:
+            above += sqrt(sum([weights[node] for node in draft.body if node < draft.stamp.node]))
+            below += sqrt(sum([weights[node] for node in draft.body if node > draft.stamp.node]))
+    for draft in drafts:
+        if draft.stamp and draft.stamp.node in draft.body:
+            at = draft.body.index(draft.stamp.node)
+            draft.body = draft.body[:at] if above > below else draft.body[at + 1 :]
 
 
 def _trim(

@@ -8,7 +8,7 @@ from itertools import accumulate, combinations, pairwise
 from blocks.nodes.node import Run
 from blocks.records.data import Field
 from blocks.records.regions import Regions
-from blocks.records.stamps import Stamp
+from blocks.records.stamps import Stamp, is_timed
 
 _DEPTHS_TRIED = 2
 _NODES_COMPARED = 24
@@ -66,19 +66,18 @@ class Drafter:
                 lines = [Draft(s.node, s.node + 1, holder, s) for s in series if self._holder(s) == holder]
                 yield self._widened(lines, holder)
                 continue
-            # Of two stamps in one record, the first is its own.
-            firsts = {route[depth]: (route, stamp) for route, stamp in zip(routes[::-1], series[::-1], strict=True)}
-            chosen = list(firsts.values())[::-1]
+            chosen = self._one_each(routes, series, depth)
+            deepest = min(len(route) for route, _ in chosen)
             drafts = [self._draft(route[depth], stamp) for route, stamp in chosen]
             parent = regions.parents[drafts[0].root]
             if parent == regions.parents[drafts[-1].root] and self._span_siblings(drafts):
                 yield self._widened(drafts, parent)
                 continue
-            while depth + 1 < len(routes[0]) and self._only_wrap([route[depth : depth + 2] for route, _ in chosen]):
+            while depth + 1 < deepest and self._only_wrap([route[depth : depth + 2] for route, _ in chosen]):
                 depth += 1
             yield self._with_matches([self._draft(route[depth], stamp) for route, stamp in chosen])
             # Records with several stamps may each hold a post and its replies.
-            for inner in range(depth + 1, len(routes[0])):
+            for inner in range(depth + 1, deepest):
                 if 2 * sum(self._stamps_in(route[inner - 1]) > 1 for route, _ in chosen) <= len(chosen):
                     break
                 if all(self._stamps_in(route[inner]) == 1 and self._words_in(route[inner]) for route, _ in chosen):
@@ -112,6 +111,24 @@ class Drafter:
                     if len(builds[0] & builds[1]) > _MOST * min(map(len, builds)) > 1:
                         yield self._with_matches(drafts)
                     break
+
+    def _one_each(self, routes: list[list[int]], series: Sequence[Stamp], depth: int) -> list[tuple[list[int], Stamp]]:
+        """For each record at this depth, its first stamp, with the route to it. A time of day has preference."""
+        regions = self._regions
+        found: dict[int, tuple[list[int], Stamp]] = {}
+        for route, stamp in sorted(zip(routes, series, strict=True), key=lambda pair: not is_timed(regions, pair[1])):
+            found.setdefault(route[depth], (route, stamp))
+        # A record among the others belongs to the run even if a stray element gives its stamp another path.
+        first, last = min(found), max(found)
+        parent, tag, own = regions.parents[first], regions.tag(first), set(series)
+        for stamp in self._stamps:
+            if stamp not in own and regions.tree.holds(parent, self._holder(stamp)):
+                route = regions.route(0, self._holder(stamp))
+                if len(route) > depth + 1 and regions.tag(route[depth]) == tag and route[depth] not in found:
+                    among = first < route[depth] < last and regions.shapes[route[depth]] & regions.shapes[first]
+                    if tag in ("li", "article") or (among and self._stamps_in(route[depth]) == 1):
+                        found[route[depth]] = route, stamp
+        return [found[root] for root in sorted(found)]
 
     def _holder(self, stamp: Stamp) -> int:
         return self._regions.measures[stamp.node].holder

@@ -56,14 +56,14 @@ def _claimed(draft: Draft) -> list[int]:
 
 
 def _borrows_stamps(drafts: Sequence[Draft], others: Sequence[Draft]) -> bool:
-    """Whether most drafts took their stamp from a smaller post inside them, such as a comment on an answer."""
+    """Whether many drafts took their stamp from a smaller post inside them, such as a comment on an answer."""
     inner = {node: other for other in others for node in other.nodes}
     borrowed = sum(
         other is not None and draft.body[-1] < other.start and other.stop <= draft.stop
         for draft in drafts
         for other in [inner.get(draft.stamp.node) if draft.stamp else None]
     )
-    return 2 * borrowed > len(drafts)
+    return 3 * borrowed > len(drafts)
 
 
 def _comment_on(regions: Regions, drafts: Sequence[Draft], others: Sequence[Draft]) -> bool:

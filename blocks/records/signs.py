@@ -9,10 +9,11 @@ from blocks.nodes.node import Node
 from blocks.records.authors import is_profile
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
-from blocks.records.stamps import Stamp
+from blocks.records.stamps import Stamp, is_timed
 
 _SAMPLE = 15
 _MOST = 0.6
+_MAX_DATES = 3  # of writing, of an edit and of the author's joining
 _HEADING_REACH = 25
 _MAX_HEADING_CHARACTERS = 120
 _MAX_LABEL_CHARACTERS = 24
@@ -93,7 +94,7 @@ def are_posts(
     replies = _most(drafts, lambda draft: _has_reply_button(regions, draft))
     if forum:
         return (marked or replies or kept) if dated else kept and (marked or replies or len(drafts) > 2)
-    lists_dates = _most(drafts, lambda draft: sum(node in stamps for node in draft.body) > 2)
+    lists_dates = _most(drafts, lambda draft: sum(node in stamps for node in draft.nodes) > _MAX_DATES)
     return not lists_dates and _are_comments(regions, drafts, scores, kept=kept, marked=marked, replies=replies)
 
 
@@ -108,7 +109,7 @@ def _are_comments(
         return False  # comments come after the article has begun
     between = range(first.body[-1] + 1, second.start)
     headed = follows_comments_heading(regions, first.start) or any(heads_comments(regions, n) for n in between)
-    dated, timed = first.stamp is not None, _most(drafts, lambda draft: _is_timed(regions, draft))
+    dated, timed = first.stamp is not None, _most(drafts, lambda draft: is_timed(regions, draft.stamp))
     said = [regions.measures[node] for draft in drafts for node in draft.body]
     if not replies and not any(measure.length - measure.link_length > _SENTENCE_LENGTH for measure in said):
         return headed and dated and not kept and (marked or len(drafts) > 1)
@@ -132,14 +133,6 @@ def _has_reply_button(regions: Regions, draft: Draft) -> bool:
     return any(len(line) < _MAX_HEADING_CHARACTERS and _REPLY.search(line) for line in lines)
 
 
-def _is_timed(regions: Regions, draft: Draft) -> bool:
-    """Whether the stamp has a time of day or is marked up as a time, which the date of an author's joining is not."""
-    if draft.stamp is None:
-        return False
-    shown = regions.nodes[draft.stamp.node].text[draft.stamp.start : draft.stamp.stop]
-    return ":" in shown or regions.tag(regions.measures[draft.stamp.node].lead) == "time"
-
-
 def kept_share(regions: Regions, drafts: Sequence[Draft], scores: Scores) -> float:
     """How much of the bodies the model chose as the page's content."""
     chosen = scores.nodes["model"]
@@ -151,7 +144,7 @@ def worth(regions: Regions, drafts: Sequence[Draft], scores: Scores, forum: bool
     """Grows with the number of posts, and more slowly with their length. A forum's posts should be kept content."""
     total = sum(
         sqrt(sum([regions.measures[n].length - regions.measures[n].link_length for n in draft.body]))
-        * (2 + draft.author_marked + (draft.author is not None) + _is_timed(regions, draft))
+        * (2 + draft.author_marked + (draft.author is not None) + is_timed(regions, draft.stamp))
         for draft in drafts
     )
     return total * (_UNKEPT_WORTH + kept_share(regions, drafts, scores) if forum else 1)

@@ -42,7 +42,8 @@ _DAY_AND_MONTH = re.compile(
     rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
 )
 _CLOCK = re.compile(
-    r"(?:\s?[(（]\w{1,3}[)）])?[\s,@|·–-]{0,4}(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
+    r"(?:\s?[(（]\w{1,3}[)）])?[\s,@|·–-]{0,4}"
+    r"(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
     r"(上午|下午)?\s?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
@@ -54,7 +55,9 @@ _OTHER_LABEL = (
     r"|最[后後]\w{0,4}|(?:编辑|編輯)于?"
 )
 _OTHER_DATE = re.compile(
-    rf"(?:{_OTHER_LABEL})(?: (?:by|von|par|por) \S+)?(?:\W{{1,3}}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$", re.IGNORECASE
+    rf"(?:{_OTHER_LABEL})(?: (?:by|von|par|por) \S+)?"
+    r"(?:\W{1,3}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$",
+    re.IGNORECASE,
 )
 # Some abbreviations of months are more likely to be ordinary words where no year goes with them.
 _MONTHS_WITHOUT_YEAR = MONTHS.keys() - {"ago", "des", "gen", "mag", "mart", "out", "set"}
@@ -132,6 +135,14 @@ def _dates(text: str) -> Iterator[tuple[int, int]]:
         for match in _DAY_AND_MONTH.finditer(text):
             if (match[2] or match[3]).lower() in _MONTHS_WITHOUT_YEAR:
                 yield match.start(), max(match.end(1), match.end(4))
+
+
+def is_timed(regions: Regions, stamp: Stamp | None) -> bool:
+    """Whether the stamp has a time of day or is marked up as a time, unlike most dates on which an author joined."""
+    if stamp is None:
+        return False
+    shown = regions.nodes[stamp.node].text[stamp.start : stamp.stop]
+    return ":" in shown or regions.tag(regions.measures[stamp.node].lead) == "time"
 
 
 def order_of_dates(texts: Sequence[str], month_first: bool) -> bool:

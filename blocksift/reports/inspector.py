@@ -111,7 +111,7 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
     document = build_document(subject.capture, analysis, verdicts, analysis.site)
     captions = {image.url: image.caption for image in document.images if image.caption}
     html = dict(_fragments(analysis, verdicts, captions))
-    # A run has only the choices that it is given, so a suggested command must repeat the present ones.
+    # A flag replaces its stored value, so a suggested command must repeat the present choices.
     arguments = chain(
         ["blocksift"], subject.command, *as_flags(msgspec.structs.replace(subject.choices, method=method))
     )
