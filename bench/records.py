@@ -14,6 +14,7 @@ import sys
 import time
 import zlib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -26,9 +27,9 @@ from blocks.records.reading import read_records
 from blocks.records.regions import Regions
 from blocks.records.runs import find_records
 from blocksift.pipeline.page import read_parts
-from blocksift.train import CACHE, read_examples, read_sets
+from blocksift.train import CACHE, cached_fit, read_examples, read_sets
 from scoring.model.stages import shipped_model
-from scoring.training.validate import FOLDS, cross_validate
+from scoring.training.validate import cross_validate
 
 THREADS = "threads"
 ARTICLES = ("fundus", "docs")
@@ -40,14 +41,14 @@ def notify(message: str) -> None:
 
 
 def print_scores(shared: Path, outcomes: Mapping[str, Outcome]) -> None:
-    """The rules were written on the sites whose name has an even checksum. The others are held out."""
+    """The rules were written on three quarters of the sites, split by a checksum of the name. The rest are unread."""
     score_posts = runpy.run_path(str(shared / "tools" / "score.py"))["score_posts"]
     lines = gzip.decompress((shared / "corpus" / f"{THREADS}.jsonl.gz").read_bytes()).splitlines()
     labels = [json.loads(line) for line in lines]
     found = {url: {"posts": msgspec.to_builtins(o.document.posts)} for url, o in outcomes.items() if o.document}
     print(f"| `{THREADS}` | Pages | Sites |", " | ".join(f"`{name}`" for name in FIGURES), "|\n" + "|---" * 6 + "|")
-    for name, parities in (("Held-out sites", {1}), ("Development sites", {0}), ("All", {0, 1})):
-        part = [label for label in labels if zlib.crc32(label["site"].encode()) % 2 in parities]
+    for name, quarters in (("Held-out sites", {3}), ("Development sites", {0, 1, 2}), ("All", {0, 1, 2, 3})):
+        part = [label for label in labels if zlib.crc32(label["site"].encode()) % 4 in quarters]
         figures = score_posts(part, found)
         cells = [name, len(part), len({label["site"] for label in part}), *(f"{figures[f]:.3f}" for f in FIGURES)]
         print("|", " | ".join(map(str, cells)), "|")
@@ -76,9 +77,9 @@ def main() -> None:
     names = (THREADS, *ARTICLES)
     sets = read_sets(arguments.shared / "corpus", CACHE, notify, names if arguments.shipped else ())
     if arguments.shipped:
-        models = [shipped_model()] * FOLDS
+        models = [shipped_model()]
     else:
-        models, _ = cross_validate(list(read_examples(sets)), True, notify)
+        models, _ = cross_validate(list(read_examples(sets)), partial(cached_fit, CACHE, ()), notify)
     outcomes = {labelled.name: default_outcomes(labelled, models) for labelled in sets if labelled.name in names}
     print_scores(arguments.shared, outcomes[THREADS])
     print("\n| Set | Pages | With posts | CPU time added |\n" + "|---" * 4 + "|")

@@ -9,12 +9,13 @@ from blocks.records.authors import find_authors
 from blocks.records.data import Field, PostNodes
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
-from blocks.records.signs import kept_share
+from blocks.records.signs import follows_comments_heading, kept_share
 from blocks.records.stamps import Stamp, order_of_dates, read_stamp
 
 _INDENT_PX = 8
 _MIN_OPENING_LENGTH = 20
 _MIN_ARTICLE_LENGTH = 200
+_LONG_ARTICLE_LENGTH = 800
 _MIN_UNDATED_LENGTH = 80
 _NEARLY_ALL = 0.75
 _HEADER_NODES = 14
@@ -43,6 +44,8 @@ def arrange(
     if opening := _opening(regions, first, title, before, stamps) if thread else None:
         drafts.insert(0, opening)
         parents = [None, *(None if parent is None else parent + 1 for parent in parents)]
+    elif drafts and _length(regions, before) > _LONG_ARTICLE_LENGTH and follows_comments_heading(regions, first):
+        thread = False  # a long text that nobody posted is an article, however much its comments look like a forum
     elif thread and parents.count(None) == 1 and _first_stands_apart(regions, drafts):
         # An opening post is often wider than the rest, which does not make them nested replies.
         parents = [parent or None for parent in parents]
@@ -68,6 +71,10 @@ def arrange(
     return posts, thread
 
 
+def _length(regions: Regions, nodes: Sequence[int]) -> int:
+    return sum([regions.measures[node].length for node in nodes])
+
+
 def _first_stands_apart(regions: Regions, drafts: Sequence[Draft]) -> bool:
     return len(drafts) > 1 and all(regions.paths[drafts[0].root] != regions.paths[draft.root] for draft in drafts[1:])
 
@@ -81,8 +88,8 @@ def _is_article(regions: Regions, drafts: Sequence[Draft], scores: Scores, decla
 
 def _are_the_body(regions: Regions, drafts: Sequence[Draft], before: Sequence[int], scores: Scores) -> bool:
     """Whether the model kept the posts, and no article among the nodes before them."""
-    above = sum(regions.measures[index].length for index in before)
-    said = sum(regions.measures[node].length for draft in drafts for node in draft.body)
+    above = _length(regions, before)
+    said = sum(_length(regions, draft.body) for draft in drafts)
     return above < min(_MIN_ARTICLE_LENGTH, said / 2) and kept_share(regions, drafts, scores) > 0.5
 
 
@@ -104,7 +111,7 @@ def _opening(regions: Regions, first: int, title: int, kept: list[int], stamps: 
     root = regions.tree.common_ancestor(regions.nodes[start].element, regions.nodes[stop - 1].element)
     draft = Draft(start, stop, root, stamp, body, container)
     find_authors(regions, [draft])
-    size = sum(regions.measures[node].length for node in draft.body)
+    size = _length(regions, draft.body)
     if not draft.body or not (stamp or (draft.author_marked and size > _MIN_UNDATED_LENGTH)):
         return None
     fields = [*draft.body, *(field.node for field in (stamp, draft.author) if field)]

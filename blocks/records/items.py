@@ -37,7 +37,7 @@ def find_items(layout: Layout, scores: Scores) -> list[ItemNodes]:
         chosen += _like_the_chosen(layout, found, chosen, scores)
     if not chosen:
         return []
-    items = _in_order([*chosen, list(_featured(layout, chosen, kept))])
+    items = _in_order([*chosen, list(_featured(layout, chosen, scores))])
     if listing:
         return items
     site = layout.tree.snapshot.url.split("/")[2:3]
@@ -52,17 +52,25 @@ def _is_the_body(nodes: set[int], kept: Sequence[int]) -> bool:
     return 2 * sum([kept[node] for node in nodes]) > sum(kept) and paragraphs <= _MAX_PARAGRAPHS
 
 
-def _featured(layout: Layout, runs: list[list[ItemNodes]], kept: Sequence[int]) -> Iterator[ItemNodes]:
-    """Items that are in no run, such as a lead story: the region around each other kept headline that is a link."""
+def _featured(layout: Layout, runs: list[list[ItemNodes]], scores: Scores) -> Iterator[ItemNodes]:
+    """Items that are in no run, such as a lead story: the region around each other headline that is a link.
+
+    The headline must be kept, or stand between the page's title and the first item.
+    """
     regions = layout.regions
     listed = {node for run in runs for item in run for node in range(item.start, item.stop)}
+    title = scores.roles.index("title") if "title" in scores.roles else len(layout.nodes)
+    lead = range(title + 1, min(listed))
     headlines = [
         index
         for index, (node, measure) in enumerate(zip(layout.nodes, layout.measures, strict=True))
-        if kept[index] and node.kind == "heading" and measure.link_length >= LINE_TITLE_LENGTH and index not in listed
+        if node.kind == "heading"
+        and measure.link_length >= LINE_TITLE_LENGTH
+        and index not in listed
+        and (scores.nodes["model"][index] > 0.5 or index in lead)
     ]
     taken = listed.union(headlines)
-    before = [0, *accumulate(index in taken for index in range(len(kept)))]
+    before = [0, *accumulate(index in taken for index in range(len(layout.nodes)))]
     for headline in headlines:
         span, element = range(headline, headline + 1), layout.nodes[headline].element
         while element > 0:
