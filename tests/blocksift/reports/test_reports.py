@@ -203,7 +203,7 @@ def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show
     pages = [outcome(f"{HOSTILE}{n}", "Text.", site=f"{HOSTILE}{n}", title=HOSTILE) for n in range(count)]
     db = fill(tmp_path / "crawl.duckdb", *pages, failure(HOSTILE))
     with connections.write(db) as connection:
-        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false FROM range(99)"
+        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false, 'wording' FROM range(99)"
         connection.execute(f"INSERT INTO impurities {rows}", {"text": HOSTILE})
     page = show(written(tmp_path, "report"))
     expect(page.locator(".notice")).to_contain_text("still to be learned")
@@ -230,7 +230,7 @@ def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
 
 
 def test_the_parts_of_a_paged_article_are_drawn_one_under_another(show, server, tmp_path):
-    server.route("/paged?page=2", article("second", ending="The end."))
+    server.route("/paged?page=2", article("second", ending="The end.").replace("On second", "On first"))
     url = server.route("/paged?page=1", article("first", extra='<p><a rel="next" href="?page=2">Next page</a></p>'))
     blocksift.crawl([url], tmp_path / "crawl.duckdb")
     page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))

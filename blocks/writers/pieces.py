@@ -1,0 +1,143 @@
+"""Cuts a node that is too large for one chunk into pieces, each of which is valid Markdown by itself."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from blocks.nodes.lines import plain
+from blocks.nodes.node import CODE, MATH, SHIFTED, Node, Run
+from blocks.writers.markdown import to_markdown
+
+Row = tuple[tuple[Run, ...], ...]
+
+# Where prose is cut, best first: after a line or a sentence, after a clause, between words.
+_PROSE_BREAKS = (
+    re.compile(r"\n|[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[”’」』）]*"),
+    re.compile(r"[,;:،]\s+|[，；：、]"),
+    re.compile(r"\s+"),
+)
+_CODE_BREAKS = (re.compile(r"\n"), re.compile(r"[ \t]+"))
+
+
+def written_size(nodes: Sequence[Node]) -> int:
+    return len(to_markdown(nodes, {}))
+
+
+def cut(node: Node, first_size: int, size: int) -> Iterator[Node]:
+    """The first piece has less room where it follows a heading. A piece's `text` leaves out a repeated header."""
+    room = first_size
+    pieces = (_table_pieces if node.cells else _text_pieces)(node, lambda: room)
+    for piece in pieces:
+        yield piece
+        room = size
+
+
+def _text_pieces(node: Node, room: Callable[[], int]) -> Iterator[Node]:
+    if node.runs:
+
+        def line(start: int, stop: int) -> Node:
+            runs = _slice(node.runs, start, stop)
+            return replace(node, runs=runs, text=plain(runs))
+
+        yield from _pieces(node.runs, _PROSE_BREAKS, line, room)
+    elif node.kind == "code":
+
+        def code(start: int, stop: int) -> Node:
+            return replace(node, text=node.text[start:stop].removesuffix("\n"))
+
+        yield from _pieces([Run(node.text)], _CODE_BREAKS, code, room)
+    elif node.kind == "formula":  # a part of a formula is no formula, so its source is given as code
+        yield from _text_pieces(replace(node, kind="code", language="tex"), room)
+    else:
+        yield node
+
+
+def _table_pieces(table: Node, room: Callable[[], int]) -> Iterator[Node]:
+    header, rows = table.cells[0], table.cells[1:]
+    unsaid = [header]  # whose text no piece has had yet
+
+    def part(body: Sequence[Row]) -> Node:
+        text = "\n".join("\t".join(map(plain, row)) for row in (*unsaid, *body))
+        return replace(table, cells=(header, *body), text=text)
+
+    def fitting(start: int) -> int:
+        return _most(min(len(rows) - start, room()), lambda count: part(rows[start : start + count]), room())
+
+    def row_pieces(row: Row) -> Iterator[Node]:
+        if 2 * written_size([part(())]) > room():  # the header leaves no room to speak of
+            for cells in (*unsaid, row):
+                runs = tuple(run for cell in cells if cell for run in (*cell, Run("\t")))[:-1]
+                yield from _text_pieces(replace(table, kind="paragraph", cells=(), runs=runs), room) if runs else ()
+            return
+        spaced = [(*cell, Run("\n")) for cell in row]
+        offsets = [0, *accumulate(sum(len(run.text) for run in cell) for cell in spaced)]
+
+        def cells_between(start: int, stop: int) -> Node:
+            return part([tuple(_slice(cell, start - at, stop - at) for cell, at in zip(row, offsets, strict=False))])
+
+        yield from _pieces([run for cell in spaced for run in cell], _PROSE_BREAKS, cells_between, room)
+
+    done = 0
+    while unsaid or done < len(rows):
+        count = fitting(done)
+        for piece in [part(rows[done : done + count])] if count else row_pieces(rows[done] if rows else ()):
+            yield piece
+            unsaid = []
+        unsaid = []
+        done += count or 1
+
+
+def _most(limit: int, make: Callable[[int], Node], room: int) -> int:
+    """The largest count, up to the limit, of which the node fits."""
+    return bisect_right(range(1, limit + 1), room, key=lambda count: written_size([make(count)]))
+
+
+def _pieces(
+    runs: Sequence[Run], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Node], room: Callable[[], int]
+) -> Iterator[Node]:
+    """`make` gives the node for a range of the runs' characters."""
+    text = "".join(run.text for run in runs)
+    ends = list(accumulate(len(run.text) for run in runs))
+
+    def splits_a_span(offset: int) -> bool:
+        at = bisect_right(ends, offset - 1)
+        return offset < ends[at] and bool(runs[at].link or runs[at].marks & (CODE | MATH | SHIFTED))
+
+    def end_of_piece(start: int) -> int:
+        left = min(len(text) - start, room())
+        limit = start + _most(left, lambda count: make(start, start + count), room())
+        if not text[start:limit].strip():  # a link's address takes all the room, and cannot be cut
+            return min(ends[bisect_right(ends, limit)], limit + max(room(), 1)) if limit < len(text) else limit
+        if limit == len(text):
+            return limit
+        places = [found.end() for pattern in breaks[::-1] for found in pattern.finditer(text, start + 1, limit)]
+        fitting = (
+            stop
+            for stop in [*(stop for stop in reversed(places) if not splits_a_span(stop)), *reversed(places)]
+            if text[start:stop].strip() and written_size([make(start, stop)]) <= room()
+        )
+        return next(fitting, limit)
+
+    start = 0
+    while start < len(text):
+        stop = end_of_piece(start)
+        if text[start:stop].strip():
+            yield make(start, stop)
+        start = stop
+
+
+def _slice(runs: Sequence[Run], start: int, stop: int) -> tuple[Run, ...]:
+    """The runs between two offsets in their text, without white space at either end."""
+    text = "".join([run.text for run in runs])[max(start, 0) : max(stop, 0)]
+    start = max(start, 0) + len(text) - len(text.lstrip())
+    stop, kept = start + len(text.strip()), []
+    for run in runs:
+        if stop <= 0:
+            break
+        if part := run.text[max(start, 0) : stop]:
+            kept.append(Run(part, run.marks, run.link))
+        start, stop = start - len(run.text), stop - len(run.text)
+    return tuple(kept)
