@@ -43,7 +43,8 @@ def cell_label(tree: Tree, index: int) -> str:
     spoken = [element.attrs[SIGN] for element in inside if SPOKEN in element.attrs]
     is_alone = sum(element.tag == "img" for element in inside) == 1
     labels = spoken or [_label(element, is_alone) for element in inside]
-    return printable(" ".join(" ".join(labels).split()))
+    own = tree.elements[index].attrs.get("aria-label", "")[:_MAX_LABEL_CHARACTERS]
+    return printable(" ".join(" ".join(labels).split() or own.split()))
 
 
 def _label(element: Element, is_alone: bool) -> str:

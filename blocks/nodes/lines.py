@@ -19,6 +19,7 @@ _IDEOGRAPHIC = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile("st|nd|rd|th|er|re|e|ème|º|ª", re.I)
 _TITLE_ENDING = re.compile("mes?|lles?|gr")  # as in the French "Mme"
+_NUMBER = re.compile(r"[-+−]?\d+")
 _ONE_TERM = re.compile(r"[-+−]?\w+")
 _MAX_SHIFTED_CHARACTERS = 24
 
@@ -84,7 +85,8 @@ def _shifted(text: str, shift: int, before: str, after: str) -> str:
     if is_bracketed or (is_ending and shift & SUPERSCRIPT) or not any(map(str.isalnum, core)):
         return text
     start, _, end = text.partition(core)
-    if len(core) > _MAX_SHIFTED_CHARACTERS:  # small print
+    is_badge = not (start or before).strip() and not (end or after).strip() and not _NUMBER.fullmatch(core)
+    if is_badge or len(core) > _MAX_SHIFTED_CHARACTERS:  # or small print
         return f"{start or ' ' * bool(before.strip())}{core}{end or ' ' * after.isalnum()}"
     if not shift & SUPERSCRIPT and core.isascii() and core.isdigit():
         return text.translate(_LOWERED_DIGITS)

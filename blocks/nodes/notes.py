@@ -11,6 +11,11 @@ from blocks.text import printable
 from blocks.tree import Tree
 
 _MARK = re.compile(r"[\[(（【]?\s*((?:note |nb |注 ?|註 ?)?\d{1,3}|[a-z]|[ivx]{2,5}|[*†‡§]{1,3})\s*[\])）】]?", re.I)
+# How a note may start. Its number is missing where that was a link back to the mark.
+_OWN_LABEL = re.compile(
+    r"(?:[\[(（【]\s*(?P<bracketed>[^\])）】]{0,10}?)\s*[\])）】]"
+    r"|(?P<numbered>\w{1,5})(?:[.):](?!\S)|、)|\^|[.:](?= ))[.:：]?\s*"
+)
 _NOTE_NAME = re.compile(r"foot-?note|noteref|fnref|\bfn\b", re.I)
 _SIDE_NOTE_NAME = re.compile(r"(?:^|\s)(?:side|margin)[-_]?note(?:\s|$)", re.I)
 _WAY_BACK_NAME = re.compile(r"back-?(?:link|ref)|reversefootnote|footnote-(?:back|return)", re.I)
@@ -106,14 +111,12 @@ def is_way_back(tree: Tree, index: int, element: Element) -> bool:
 
 def with_mark(runs: tuple[Run, ...], mark: str) -> tuple[Run, ...]:
     """A note's first line with the mark in place of the page's own label. Empty if that label was all of it."""
-    name = re.escape(mark[1:-1])
-    line = "".join([run.text for run in runs])
-    is_apart = runs[0].text.strip() == mark[1:-1]
-    label = re.match(
-        rf"(?:[\[(（【]\s*(?:{name})?\s*[\])）】]|{name}(?:[.):](?!\S)|、{'|' * is_apart})|\^|[.:](?= ))[.:：]?\s*",
-        line,
-    )
-    skipped, rest = label.end() if label else 0, []
+    name, line = mark[1:-1], "".join([run.text for run in runs])
+    label = _OWN_LABEL.match(line)
+    skipped = label.end() if label and (label["bracketed"] or label["numbered"] or name) == name else 0
+    if not skipped and runs[0].text.strip() == name:
+        skipped = len(line) - len(line.strip().removeprefix(name).lstrip())
+    rest = []
     for run in runs:
         if skipped < len(run.text):
             rest.append(Run(run.text[skipped:], run.marks, run.link))

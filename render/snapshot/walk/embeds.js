@@ -33,7 +33,7 @@ function framedPlayer(frame, box) {
   // A frame that has text of its own is read as part of the page.
   const inner = frame.foreignSnapshot?.elements.flatMap((row) => row[9].filter((child) => child.length)).join("") ?? frame.contentDocument?.body?.innerText ?? "";
   const isEmbedded = plays || PLAYER_PATH.test(link) || frame.closest("figure") !== null;
-  if (inner.trim().length > (plays ? MAX_PLAYER_CHARACTERS : 0) || !isEmbedded) return [];
+  if (inner.trim().length > (plays ? MAX_PLAYER_CHARACTERS : SENTENCE_CHARACTERS) || !isEmbedded) return [];
   return [/video|youtu|vimeo|bilibili|youku|v\.qq\./i.test(`${link} ${nameOf(frame)}`) ? "video" : "embed", link];
 }
 

@@ -6,6 +6,7 @@ const CONTROL = `button, summary, label[for], input[type=button], [role=button],
 const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
 const PANEL_HEAD = /question|title|head|trigger|toggle|label|summary|btn|button/i;
 const SLIDE = /carousel[-_]+(item|cell)|slides?(\s|$)/i;
+const TAB_NAME = /(^|[\s_-])tabs?([\s_-]|$)/i;
 const TAB_STRIP = /tab(?!le)|nav|switch/i;
 const MORE_WORDS = /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
 const MORE_NAME = /more|expand|unfold|toggle|next|prev|arrow|dots|pagina/i;
@@ -20,7 +21,7 @@ const tabLabels = new Map();
 const movedLabels = new Set();
 const strips = new Map();  // the tabs of each set of panels, by its first panel
 
-const labelText = (element) => (element.innerText ?? "").replace(/\s+/g, " ").trim();
+const labelText = (element) => (element.innerText || element.getAttribute("aria-label") || "").replace(/\s+/g, " ").trim();
 
 function isInSight(element) {
   if (!element?.checkVisibility({ visibilityProperty: true })) return false;
@@ -71,8 +72,14 @@ function controlsById() {
   return controls;
 }
 
-// The panel with those of its siblings that are built like it.
+const followsTabStrip = (element) => TAB_NAME.test(element?.previousElementSibling?.getAttribute("class") ?? "");
+
+// The panel with those of its siblings that are built like it. In a box right after a strip of tabs, that is all of them.
 function twinsOf(panel) {
+  if (followsTabStrip(panel.parentElement)) {
+    const siblings = firstChildren(panel.parentNode, MAX_TABS);
+    if (siblings.includes(panel) && tabsOf(siblings).length === siblings.length) return siblings;
+  }
   const kind = (element) => `${element.localName} ${element.getAttribute("role") ?? element.classList[0]}`;
   return firstChildren(panel.parentNode, 3 * MAX_TABS).filter((sibling) => kind(sibling) === kind(panel));
 }
@@ -107,7 +114,7 @@ function findTabs(panels) {
 }
 
 function labelPanel(panel, tab) {
-  if (!tab || tab.nextElementSibling === panel || tab.contains(panel) || movedLabels.has(tab) || tabLabels.has(panel)) return;
+  if (!tab || (tab.nextElementSibling === panel && tab.localName !== "input") || tab.contains(panel) || movedLabels.has(tab) || tabLabels.has(panel)) return;
   const text = labelText(tab);
   if (!text || text.length > MAX_LABEL) return;
   tabLabels.set(panel, { text, tab });
@@ -140,9 +147,10 @@ function mayBePanel(element) {
 
 function opensAsTab(panel) {
   const isDeclared = panel.matches("[role=tabpanel]");
-  if (!isDeclared && !PANEL.test(nameOf(panel))) return false;
-  const twins = twinsOf(panel);
-  return (isDeclared || twins.some(isInSight)) && tabsOf(twins).length > 0;
+  const isNamed = isDeclared || PANEL.test(nameOf(panel));
+  if (!isNamed && !followsTabStrip(panel.parentElement)) return false;
+  const twins = twinsOf(panel), tabs = isDeclared || twins.some(isInSight) ? tabsOf(twins) : [];
+  return isNamed ? tabs.length > 0 : tabs.length === twins.length;
 }
 
 // Some carousels hide their other slides instead of moving them aside.
@@ -167,24 +175,26 @@ function labelTabs(opened, controlsOf) {
 // Each is checked in turn, which fires no event, to see what it shows.
 function switchedPanels(hidden) {
   const panels = [];
-  const inputs = [...document.querySelectorAll("input[type=radio][id], input[type=checkbox][id]")].filter((input) => !input.checked && !input.closest(NOT_CONTENT));
+  const inputs = [...document.querySelectorAll("input[type=radio], input[type=checkbox][id]")].filter((input) => !input.checked && !input.closest(NOT_CONTENT));
+  const labelOf = (input) => [...input.labels, ...(input.hasAttribute("aria-label") ? [input] : [])].find(isInSight);
   const isOpen = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
   for (const input of inputs.slice(0, MAX_SWITCHES)) {
-    const scope = input.parentElement;
+    const holder = input.closest("label") ?? input, strip = holder.parentElement ?? holder;
+    const scope = (TAB_NAME.test(strip.getAttribute("class")) && strip.parentElement) || strip;
     const closed = hidden.filter((element) => scope.contains(element) && !panels.includes(element)).slice(0, 2 * MAX_TABS).filter(mayBePanel);
-    const label = closed.length ? [...input.labels].find(isInSight) : null;
+    const label = closed.length ? labelOf(input) : null;
     if (!label) continue;
     const chosen = input.type === "radio" ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find((other) => other.name === input.name) : null;
     for (const element of closed) force(element, { transition: "none" });
-    const twins = closed.flatMap(twinsOf).filter(isOpen);
+    const open = closed.flatMap((element) => firstChildren(element.parentNode, 3 * MAX_TABS)).filter(isOpen);
     input.checked = true;
-    const shown = closed.filter((element) => isOpen(element) && !twins.includes(element)), replaced = twins.find((twin) => !isOpen(twin));
+    const shown = closed.filter((element) => isOpen(element) && !open.includes(element)), replaced = open.find((element) => !isOpen(element));
     input.checked = false;
     if (chosen) chosen.checked = true;
     panels.push(...shown);
     if (input.type === "radio" && shown.length) {
       labelPanel(shown[0], label);
-      if (replaced && chosen) labelPanel(replaced, [...chosen.labels].find(isInSight));
+      if (replaced && chosen) labelPanel(replaced, labelOf(chosen));
     }
   }
   return panels;

@@ -4,6 +4,8 @@
 
 const NOTHING = 0, SPACE = 1, BREAK = 2, CONTENT = 3;
 const MIN_FRAME_PX = 100;
+// Only a script nests deeper than this. What lies below is read as plain lines, since the stack would not hold it.
+const MAX_DEPTH = 520;
 const SENTENCE_CHARACTERS = 40;
 const MAX_SHIFTED_CHARACTERS = 12;
 const INKED = /[^ \t\n\r\f]/;
@@ -65,7 +67,7 @@ function walkPage(obscured) {
 
   function newState(element, tag, css, display, position, attrs, outer) {
     return {
-      element, tag, css, attrs, outer, index: -1, order: ++order, lastOrder: order, length: 0, frame: outer.innerFrame ?? outer.frame,
+      element, tag, css, attrs, outer, index: -1, depth: outer.depth + 1, order: ++order, lastOrder: order, length: 0, frame: outer.innerFrame ?? outer.frame,
       look: { ...outer.look, display, position, floated: false, bordered: false },
       box: outer.box, bounds: outer.bounds, place: outer.place, line: outer.line, drift: outer.drift,
       paper: outer.paper, opacity: outer.opacity, filter: outer.filter, isSunk: outer.isSunk, inCode: outer.inCode,
@@ -177,7 +179,8 @@ function walkPage(obscured) {
     const inline = isInline(display), position = css.position;
     const isWhole = Boolean(formula) || tag === "img" || tag === "frame" || EMBED_TAGS.has(tag);
     const keepsEmpty = CELLS.has(tag) || (!inline && CELL_ROLE.test(element.getAttribute("role"))) || (outer.inCode && !inline) || tag === "hr";
-    const children = isWhole || tag === "svg" ? [] : displayedChildren(element, tag);
+    const isTooDeep = outer.depth >= MAX_DEPTH;
+    const children = isWhole || tag === "svg" ? [] : isTooDeep ? [element.innerText ?? ""] : displayedChildren(element, tag);
     const state = newState(element, tag, css, display, position, {}, outer), { look } = state;
     if (!children.length && !isWhole && !keepsEmpty) return visitEmpty(state, nth);
 
@@ -218,6 +221,7 @@ function walkPage(obscured) {
     let length = 0;
     for (const child of children) if (typeof child === "string" && (state.inCode || isLeaf || INKED.test(child))) length += child.length;
     if (length || (children.length > 1 && (inline || look.whiteSpace !== "collapse"))) readFont(css, look);
+    if (isTooDeep) look.whiteSpace = "preserve-breaks";
     if (isLeaf && !state.inCode && isLigature(children[0], tag, attrs, look.family)) {
       return inSight && state.isProse ? addMark(tag, nth, outer, readIcon(element, tag, children[0])) : NOTHING;
     }
@@ -367,7 +371,7 @@ function walkPage(obscured) {
     struck: false, folded: false, background, whiteSpace: "collapse", align: "start",
   };
   const root = {
-    index: -1, attrs: {}, look, frame, box: cornerOf(frame.page), bounds: frame.page, place: SHOWN, line: {}, drift: page, length: 0,
+    index: -1, depth: 0, attrs: {}, look, frame, box: cornerOf(frame.page), bounds: frame.page, place: SHOWN, line: {}, drift: page, length: 0,
     paper: parseColor(background), opacity: 1, filter: "", isProse: true,
   };
   visit(document.documentElement, document.documentElement.localName, 1, root);

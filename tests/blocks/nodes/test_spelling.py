@@ -39,6 +39,7 @@ TEXTS = [
     ('M<sup>me</sup> Roux, 2<sup>e</sup> étage <img src=a.svg alt="👇">', "Mme Roux, 2e étage 👇"),
     ('by <a href=/a style="display:inline-flex"><span>Ann</span></a>, today', "by Ann, today"),
     ('Run <input readonly value="pip install tide"><input value="edit me">', "Run pip install tide"),
+    ("Tide API <sup>beta 2</sup> has 10 <sup>3</sup> rows", "Tide API beta 2 has 10 ^3 rows"),
     ("面积为5米<sup>2</sup>左右", "面积为5米^{2}左右"),
     ('<code style="padding:2px 6px;margin-right:4px">Optional</code><b>data</b>', "Optional data"),
     ('<span style="padding:0 6px;background:#ddd">New</span>Tables', "New Tables"),
@@ -81,6 +82,19 @@ MARKDOWN = {
         <div><div class=p><p>Use pip.</div><div class=p><p>Use conda.</div></div></div>""",
         "**pip**\n\nUse pip.\n\n**conda**\n\nUse conda.",
     ),
+    "tabs with unnamed panels": (
+        "<div class=tabs><label>npm</label> <label>yarn</label></div><div><div class=a>Use npm.</div><div class=b hidden>Use yarn.</div></div>",
+        "**npm**\n\nUse npm.\n\n**yarn**\n\nUse yarn.",
+    ),
+    "radio buttons that are the tabs": (
+        "<style>p{display:none} :checked+p{display:block}</style><div><input type=radio name=t aria-label=One checked><p>First.</p><input type=radio name=t aria-label=Two><p>Second.</p></div>",
+        "**One**\n\nFirst.\n\n**Two**\n\nSecond.",
+    ),
+    "radio buttons inside their labels": (
+        """<style>p{display:none} div:has(.a:checked) p.a, div:has(.b:checked) p.b{display:block}</style>
+        <div><label><input type=radio name=t class=a checked>One</label><label><input type=radio name=t class=b>Two</label><section><p class=a>First.<p class=b>Second.</section></div>""",
+        "**One**\n\nFirst.\n\n**Two**\n\nSecond.",
+    ),
     "ARIA tabs": (
         "<ul role=tablist><li role=tab>Linux<li role=tab>macOS</ul><div><div role=tabpanel hidden>Use apt.</div><div role=tabpanel>Use brew.</div></div>",
         "**Linux**\n\nUse apt.\n\n**macOS**\n\nUse brew.",
@@ -110,6 +124,10 @@ MARKDOWN = {
     "a word processor's footnote": (
         '<p>Late<a href="#_ftn1">[1]</a>.</p><p><a name=_ftn1 href="#_ftnref1">[1]</a> By ten minutes.</p>',
         "Late[^1].\n\n[^1]: By ten minutes.",
+    ),
+    "notes that start with a number": (
+        '<p>A<sup><a href="#a">1</a></sup> b<sup><a href="#b">2</a></sup><p id=a><sup>1</sup> Only.<p id=b>(1998) Tides.',
+        "A[^1] b[^2]\n\n[^1]: Only.\n\n[^2]: (1998) Tides.",
     ),
     "a margin note": (
         '<p>On the ebb<sup>4</sup><small style="float:right">The flood would carry the silt upriver.</small> it works.</p>',

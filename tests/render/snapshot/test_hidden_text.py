@@ -208,3 +208,10 @@ def test_an_article_that_is_cut_off_until_a_script_runs_is_read_from_a_saved_pag
 
 def test_a_page_that_locks_its_scrolling_is_read_to_its_end(capture_html, text_of):
     assert "MARKED" in text_of(capture_html(within("height:100vh;overflow:hidden", PROSE * 60 + P), scripts=True))
+
+
+def test_text_is_read_however_deep_a_script_nests_it(capture_html, text_of):
+    nest = "let at = document.body; for (let n = 0; n < 1200; n++) at = at.appendChild(document.createElement('div'));"
+    assert text_of(
+        capture_html(f"<body><script>{nest} at.innerHTML = '{PROSE * 4}{P}'</script>", scripts=True)
+    ).endswith(TEXT)
