@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from blocks.nodes.node import MATH, NOTE, SHIFTED, SUPERSCRIPT, Run
+from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, Run
 from blocks.text import CJK
 
 BREAK = "\r"  # a forced line break; "\n" is a mere line break in the source
@@ -20,6 +20,7 @@ _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile("st|nd|rd|th|er|re|e|ème|º|ª", re.I)
 _TITLE_ENDING = re.compile("mes?|lles?|gr")  # as in the French "Mme"
 _NUMBER = re.compile(r"[-+−]?\d+")
+_FRACTION = re.compile(r"\s*\d+[/⁄]\d+\s*")
 _ONE_TERM = re.compile(r"[-+−]?\w+")
 _MAX_SHIFTED_CHARACTERS = 24
 
@@ -68,6 +69,11 @@ def plain(runs: Sequence[Run]) -> str:
     ]
     if len(parts) == 1:
         return parts[0][1]
+    for place in range(len(parts) - 2):
+        (raised, above), (_, stroke), (lowered, below) = parts[place : place + 3]
+        if (raised, lowered) == (SUPERSCRIPT, SUBSCRIPT) and _FRACTION.fullmatch(above + stroke + below):
+            gap = " " if place and parts[place - 1][1][-1:].isalnum() else ""
+            parts[place : place + 3] = [(0, gap + above), (0, stroke), (0, below)]
     texts = ["", *(text for _, text in parts), ""]
     return "".join(
         [

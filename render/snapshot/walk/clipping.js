@@ -3,7 +3,9 @@
 // Each element of the walk has `bounds`, an area that is known to be in view. Nearly every box lies in its parent's, and
 // costs no further reading of style.
 
-const SHOWN = 0, FOLDED = 1, UNSEEN = 2;
+const SHOWN = 0,
+  FOLDED = 1,
+  UNSEEN = 2;
 const SLIVER_PX = 4;
 const MIN_SCROLLER_PX = 12;
 const PUSH_PX = 100;
@@ -15,12 +17,14 @@ const right = (box) => box.x + box.width;
 const bottom = (box) => box.y + box.height;
 
 function intersect(a, b) {
-  const x = Math.max(a.x, b.x), y = Math.max(a.y, b.y);
+  const x = Math.max(a.x, b.x),
+    y = Math.max(a.y, b.y);
   return { x, y, width: Math.min(right(a), right(b)) - x, height: Math.min(bottom(a), bottom(b)) - y };
 }
 
 const isSubstantial = (box) => box.width >= SLIVER_PX && box.height >= SLIVER_PX;
-const contains = (outer, box) => box.x >= outer.x - 1 && box.y >= outer.y - 1 && right(box) <= right(outer) + 1 && bottom(box) <= bottom(outer) + 1;
+const contains = (outer, box) =>
+  box.x >= outer.x - 1 && box.y >= outer.y - 1 && right(box) <= right(outer) + 1 && bottom(box) <= bottom(outer) + 1;
 
 // The overflow of the root is the window's.
 const canClip = ({ tag, look }) => tag !== "html" && tag !== "body" && look.display !== "inline" && look.display !== "contents";
@@ -36,8 +40,14 @@ function overflowOf(state) {
 }
 
 function isInRowOfTwins({ element, box }) {
-  const isTwin = (other) => other && other.localName === element.localName && other.classList[0] === element.classList[0] && Math.abs(other.offsetWidth - box.width) < SLIVER_PX;
-  return element.parentNode.childElementCount > 2 && (isTwin(element.previousElementSibling) || isTwin(element.nextElementSibling));
+  const isTwin = (other) =>
+    other &&
+    other.localName === element.localName &&
+    other.classList[0] === element.classList[0] &&
+    Math.abs(other.offsetWidth - box.width) < SLIVER_PX;
+  return (
+    element.parentNode.childElementCount > 2 && (isTwin(element.previousElementSibling) || isTwin(element.nextElementSibling))
+  );
 }
 
 // What becomes of a box that `clip`, one of its ancestors, cuts off along an axis.
@@ -47,17 +57,22 @@ function placeBeyond(clip, state, box, down) {
   if (hole.width < MIN_SCROLLER_PX || hole.height < MIN_SCROLLER_PX || clip.place === UNSEEN) return UNSEEN;
   if (/auto|scroll/.test(clip.overflow[+down])) {
     const start = down ? hole.y - element.scrollTop : hole.x - element.scrollLeft;
-    const reachable = (down ? bottom(box) : right(box)) > start || clip.css.direction === "rtl" || clip.css.flexDirection.endsWith("reverse");
+    const reachable =
+      (down ? bottom(box) : right(box)) > start || clip.css.direction === "rtl" || clip.css.flexDirection.endsWith("reverse");
     return !reachable ? UNSEEN : isPage ? SHOWN : FOLDED;
   }
   // A page that locks its scrolling behind a dialog, or scrolls by script, is cut off in the same way.
-  if (isPage && box.y > hole.y && (clip.showsText || (hole.height >= 0.9 * innerHeight && hole.width >= 0.9 * innerWidth))) return FOLDED;
+  if (isPage && box.y > hole.y && (clip.showsText || (hole.height >= 0.9 * innerHeight && hole.width >= 0.9 * innerWidth)))
+    return FOLDED;
   if (!down && (CELLS.has(state.tag) || state.inCode)) return FOLDED;
   let slides = false;
   for (let at = state; at.css && at !== clip.outer.outer; at = at.outer) {
     const name = at.attrs.class ?? "";
     if (CAROUSEL_COPY.test(name)) return UNSEEN;
-    const isNamed = at !== state && CAROUSEL.test(name) && (at.element.childElementCount > 1 || at.element.firstElementChild?.childElementCount > 1);
+    const isNamed =
+      at !== state &&
+      CAROUSEL.test(name) &&
+      (at.element.childElementCount > 1 || at.element.firstElementChild?.childElementCount > 1);
     slides ||= isNamed || (!down && at.order > clip.order && isInRowOfTwins(at));
   }
   return (slides && mayHaveScripts()) || (clip.hasOpener ??= hasOpener(element)) ? FOLDED : UNSEEN;
@@ -69,7 +84,8 @@ function isPushed({ css, look }) {
 }
 
 function isOffScreen(state, box, outer) {
-  const { frame } = state, x = box.x - frame.left;
+  const { frame } = state,
+    x = box.x - frame.left;
   if (state.look.position === "fixed" && (x >= frame.width || box.y - frame.y >= frame.view.innerHeight)) return true;
   if (box.height > 0 && bottom(box) <= frame.top) return true;
   // The far columns of a wide table are beyond the window too, so there the box must have been moved on purpose.
@@ -80,15 +96,18 @@ function isOffScreen(state, box, outer) {
 
 // The place of a box in `state`, judged by the ancestors from `outer` up, and the part of the page that they leave in view.
 function judgePlace(state, box, outer) {
-  let view = state.frame.page, position = outer === state ? "static" : state.look.position;
+  let view = state.frame.page,
+    position = outer === state ? "static" : state.look.position;
   for (let at = outer; at.css && at.frame === state.frame && position !== "fixed"; at = at.outer) {
     if (position === "absolute" && at.look.position === "static" && !isTransformed(at.css)) continue;
     position = at.look.position;
     at.confines ??= !overflowOf(at) && canClip(at) && /paint|strict|content/.test(at.css.contain);
     const overflow = at.confines ? (at.overflow = ["clip", "clip"]) : at.overflow;
     if (overflow) {
-      const hole = at.box, seen = intersect(box, hole);
-      const cuts = (axis, side) => overflow[axis] !== "visible" && (hole[side] < SLIVER_PX || seen[side] < Math.min(SLIVER_PX, box[side] - 1));
+      const hole = at.box,
+        seen = intersect(box, hole);
+      const cuts = (axis, side) =>
+        overflow[axis] !== "visible" && (hole[side] < SLIVER_PX || seen[side] < Math.min(SLIVER_PX, box[side] - 1));
       const down = cuts(1, "height");
       if (down || cuts(0, "width")) return { place: placeBeyond(at, state, box, down), clip: at };
       view = intersect(view, hole);
@@ -118,8 +137,13 @@ function locate(state) {
 // Whether the lines of a block may lie elsewhere than its box, so that they must be measured themselves.
 function mayHideLines(state) {
   const { box, css, look } = state;
-  return box.height < look.fontSize / 2 || box.width < look.fontSize / 2 || !contains(state.bounds, box)
-    || overflowOf(state) !== null || Math.abs(parseFloat(css.textIndent)) >= PUSH_PX;
+  return (
+    box.height < look.fontSize / 2 ||
+    box.width < look.fontSize / 2 ||
+    !contains(state.bounds, box) ||
+    overflowOf(state) !== null ||
+    Math.abs(parseFloat(css.textIndent)) >= PUSH_PX
+  );
 }
 
 function textBox(element, text, frame) {

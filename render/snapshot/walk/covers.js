@@ -1,8 +1,9 @@
 // Finds text that an opaque box is painted over. Boxes are compared first, and style is read only for those that overlap.
 
 const MAX_COVER_CHECKS = 2000;
-const PLACEHOLDER_NAME = /lazy|load|skeleton|placeholder|reveal/i;  // of a cover that a script will take away
-const STATIC_BACKGROUND = -0.6, STATIC_TEXT = -0.3;  // as z-indices: both lie above -1 and below 0
+const PLACEHOLDER_NAME = /lazy|load|skeleton|placeholder|reveal/i; // of a cover that a script will take away
+const STATIC_BACKGROUND = -0.6,
+  STATIC_TEXT = -0.3; // as z-indices: both lie above -1 and below 0
 
 // An image's format is the only sign of whether it can be seen through.
 const isPhotograph = (source) => /\.jpe?g(\?|$)/i.test(source);
@@ -10,7 +11,9 @@ const isPhotograph = (source) => /\.jpe?g(\?|$)/i.test(source);
 function paintsOpaquely(css) {
   if (isOpaque(parseColor(css.backgroundColor))) return true;
   const image = css.backgroundImage;
-  return image.includes("gradient(") && !image.includes("url(") && css.backgroundSize === "auto" && colorsIn(image).every(isOpaque);
+  return (
+    image.includes("gradient(") && !image.includes("url(") && css.backgroundSize === "auto" && colorsIn(image).every(isOpaque)
+  );
 }
 
 // The z-index of the layer that an element makes, "auto" for a layer that its descendants can leave, or null for none.
@@ -50,13 +53,18 @@ function isCovering(cover, text) {
   // A reader scrolls out from under a fixed bar, and closes a menu or a dialog.
   if (above.some(({ look }) => look.position === "fixed" || look.position === "sticky")) return false;
   if (own.element !== own.outer.element && own.element.querySelector(`a[href], ${CONTROL}`)) return false;
-  const isPlain = ({ css }) => css.mixBlendMode === "normal" && css.clipPath === "none" && css.maskImage === "none" && !/^matrix(3d|\([^,]+, (?!0,))/.test(css.transform);
+  const isPlain = ({ css }) =>
+    css.mixBlendMode === "normal" &&
+    css.clipPath === "none" &&
+    css.maskImage === "none" &&
+    !/^matrix(3d|\([^,]+, (?!0,))/.test(css.transform);
   return above.every(isPlain) && contains(cover.bounds, intersect(textBox(text.element, null, text.frame), text.box));
 }
 
 // The elements among `texts` that lie wholly under one of `covers`. Both are states of the walk.
 function coveredText(texts, covers, prose) {
-  const sorted = [...texts].sort((a, b) => a.box.y - b.box.y), covered = [];
+  const sorted = [...texts].sort((a, b) => a.box.y - b.box.y),
+    covered = [];
   let checks = 0;
   for (const cover of covers) {
     const area = cover.bounds;
@@ -69,12 +77,20 @@ function coveredText(texts, covers, prose) {
     }
     const under = [];
     for (let at = low; at < sorted.length && sorted[at].box.y < bottom(area); at++) {
-      const text = sorted[at], isInside = text.order >= cover.order && text.order <= cover.lastOrder;
-      if ((isInside ? !text.isSunk : isScreen) || text.box.x < area.x - SLIVER_PX || text.box.x >= right(area) || bottom(text.box) > bottom(area) + SLIVER_PX) continue;
+      const text = sorted[at],
+        isInside = text.order >= cover.order && text.order <= cover.lastOrder;
+      if (
+        (isInside ? !text.isSunk : isScreen) ||
+        text.box.x < area.x - SLIVER_PX ||
+        text.box.x >= right(area) ||
+        bottom(text.box) > bottom(area) + SLIVER_PX
+      )
+        continue;
       if (++checks <= MAX_COVER_CHECKS && isCovering(cover, text)) under.push(text);
     }
     // What covers most of a page is its loading screen.
-    if (under.length < 3 || 2 * under.reduce((sum, text) => sum + text.length, 0) < prose) covered.push(...under.map((text) => text.element));
+    if (under.length < 3 || 2 * under.reduce((sum, text) => sum + text.length, 0) < prose)
+      covered.push(...under.map((text) => text.element));
   }
   return covered;
 }

@@ -3,7 +3,8 @@
 const MAX_ATTRIBUTE = 200;
 const MAX_LINK = 2000;
 const WORD_GAP_PX = 4;
-const UNWANTED_ATTRIBUTE = /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*|blocksift-(?!frame).*)$/;
+const UNWANTED_ATTRIBUTE =
+  /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*|blocksift-(?!frame).*)$/;
 const UNEVEN = /[\t\n\r\f]| {2}/;
 const MONOSPACE = /mono|courier|consolas|menlo|monaco/i;
 // Their padding frames a part of a word, as in "<code>Future</code>s".
@@ -45,13 +46,14 @@ function displayedChildren(element, tag) {
 // Not by `children`, which in a form may be a field of that name.
 function firstChildren(element, most) {
   const children = [];
-  for (let child = element.firstElementChild; child && children.length < most; child = child.nextElementSibling) children.push(child);
+  for (let child = element.firstElementChild; child && children.length < most; child = child.nextElementSibling)
+    children.push(child);
   return children;
 }
 
 // A source line break at either end stays one, since it vanishes between Chinese characters and a space does not.
 const collapse = (text) =>
-  (UNEVEN.test(text) ? text.replace(/[ \t\f]{2,}|[\t\f]/g, " ").replace(/ ?[\n\r][ \n\r]*/g, "\n") : text);
+  UNEVEN.test(text) ? text.replace(/[ \t\f]{2,}|[\t\f]/g, " ").replace(/ ?[\n\r][ \n\r]*/g, "\n") : text;
 
 function boxOf(element, frame) {
   const { x, y, width, height } = element.getBoundingClientRect();
@@ -81,7 +83,9 @@ function shiftOf({ css, look, outer }) {
   if (align === "baseline" && look.position !== "relative") return null;
   const size = parseFloat(css.fontSize);
   if (size > 0.9 * outer.look.fontSize) return null;
-  const lift = /top$/.test(align) ? size : (parseFloat(align) || 0) - (look.position === "relative" ? parseFloat(css.top) || 0 : 0);
+  const lift = /top$/.test(align)
+    ? size
+    : (parseFloat(align) || 0) - (look.position === "relative" ? parseFloat(css.top) || 0 : 0);
   return Math.abs(lift) < size / 4 ? null : lift > 0 ? "sup" : "sub";
 }
 
@@ -108,6 +112,40 @@ function enterFrame(element, box) {
 
 // A window whose top left corner lies at (x, y) of the page. `page` is the area that scrolling down brings into view.
 function describeFrame(view, x, y, resolve) {
-  const left = x - view.scrollX, top = y - view.scrollY, width = view.innerWidth;
+  const left = x - view.scrollX,
+    top = y - view.scrollY,
+    width = view.innerWidth;
   return { view, x, y, left, top, width, resolve, page: { x: left, y: top, width, height: Infinity } };
+}
+
+// What has been read of an element, starting from what it inherits from `outer`, its parent's state. `line` is the state
+// of the block whose lines it fills, `paper` the colour behind it, and `length` that of the text seen in it so far.
+// `isFold` says that it is kept wherever it lies, and `drift` is its nearest ancestor that lies far below its parent.
+function newState(element, tag, css, display, position, order, outer) {
+  return {
+    element,
+    tag,
+    css,
+    outer,
+    attrs: {},
+    index: -1,
+    depth: outer.depth + 1,
+    order,
+    lastOrder: order,
+    length: 0,
+    frame: outer.innerFrame ?? outer.frame,
+    look: { ...outer.look, display, position, floated: false, bordered: false },
+    box: outer.box,
+    bounds: outer.bounds,
+    place: outer.place,
+    line: outer.line,
+    drift: outer.drift,
+    paper: outer.paper,
+    opacity: outer.opacity,
+    filter: outer.filter,
+    isSunk: outer.isSunk,
+    inCode: outer.inCode,
+    isProse: outer.isProse && !NO_PROSE.has(tag),
+    isFold: false,
+  };
 }

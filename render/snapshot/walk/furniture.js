@@ -1,7 +1,9 @@
 // What is on show but is no part of the text: controls, ruby readings, gutters, anchor signs, a code block's language.
 
 const SKIPPED = new Set(
-  "head script style template link meta title canvas map source track select textarea datalist option progress meter rt rp rtc noframes noembed colgroup".split(" "),
+  "head script style template link meta title canvas map source track select textarea datalist option progress meter rt rp rtc noframes noembed colgroup".split(
+    " ",
+  ),
 );
 const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
 const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
@@ -12,14 +14,17 @@ const HEADING = /^h[1-6]$/;
 
 // Such as "[edit]": a link in brackets that follows a heading's own words.
 function isHeadingControl(element) {
-  const beside = HEADING.test(element.parentNode.localName) ? element.previousSibling : HEADING.test(element.previousElementSibling?.localName);
+  const beside = HEADING.test(element.parentNode.localName)
+    ? element.previousSibling
+    : HEADING.test(element.previousElementSibling?.localName);
   return Boolean(beside) && BRACKETED.test(element.textContent) && element.querySelector("a[href]") !== null;
 }
 
 function isFurniture(element, tag, attrs, css, inCode) {
   if (tag === "a" && attrs.href?.includes("#") && ANCHOR_SIGN.test(element.textContent)) return !element.querySelector("img");
   const name = attrs.class;
-  if (name && LANGUAGE_LABEL.test(name) && element.nextElementSibling?.localName === "pre" && isOutOfFlow(css.position)) return true;
+  if (name && LANGUAGE_LABEL.test(name) && element.nextElementSibling?.localName === "pre" && isOutOfFlow(css.position))
+    return true;
   if (tag === "span" && name && !inCode && isHeadingControl(element)) return true;
   if (tag === "button" || attrs.role === "button" || (name && /copy|clipboard/i.test(name))) {
     if ((inCode && tag === "button") || COPY.test(element.textContent.trim())) return true;
@@ -37,10 +42,18 @@ function isFurniture(element, tag, attrs, css, inCode) {
 // The fragment that leads to a heading that has no id: its permalink's, or that of an empty anchor in or before it.
 function anchorOf(heading) {
   const named = heading.querySelector("[id], a[name]") ?? heading.previousElementSibling;
-  if (named && (heading.contains(named) ? named.localName === "a" || !named.textContent || named.textContent === heading.textContent : named.matches("a, span") && !named.firstChild)) {
+  if (
+    named &&
+    (heading.contains(named)
+      ? named.localName === "a" || !named.textContent || named.textContent === heading.textContent
+      : named.matches("a, span") && !named.firstChild)
+  ) {
     const name = named.getAttribute("id") ?? named.getAttribute("name");
     if (name && !heading.querySelector('a[href^="#"]')) return name;
   }
   const links = [...heading.querySelectorAll('a[href^="#"]')];
-  return links.find((link) => ANCHOR_SIGN.test(link.textContent) || link.textContent.trim() === heading.textContent.trim())?.getAttribute("href").slice(1);
+  return links
+    .find((link) => ANCHOR_SIGN.test(link.textContent) || link.textContent.trim() === heading.textContent.trim())
+    ?.getAttribute("href")
+    .slice(1);
 }

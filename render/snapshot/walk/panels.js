@@ -3,12 +3,14 @@
 
 const CONTROL = `button, summary, label[for], input[type=button], [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick],
   [data-toggle], [data-bs-toggle], a[href^="#"], a[href^="javascript:" i], a[class]:not([href])`;
-const PANEL = /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
+const PANEL =
+  /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
 const PANEL_HEAD = /question|title|head|trigger|toggle|label|summary|btn|button/i;
 const SLIDE = /carousel[-_]+(item|cell)|slides?(\s|$)/i;
 const TAB_NAME = /(^|[\s_-])tabs?([\s_-]|$)/i;
 const TAB_STRIP = /tab(?!le)|nav|switch/i;
-const MORE_WORDS = /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
+const MORE_WORDS =
+  /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
 const MORE_NAME = /more|expand|unfold|toggle|next|prev|arrow|dots|pagina/i;
 const MAX_TABS = 20;
 const MAX_SWITCHES = 200;
@@ -19,22 +21,33 @@ const NEAR_LEVELS = 3;
 // The label of each tab's panel. The walk takes the label out of its strip and puts it before the panel.
 const tabLabels = new Map();
 const movedLabels = new Set();
-const strips = new Map();  // the tabs of each set of panels, by its first panel
+const strips = new Map(); // the tabs of each set of panels, by its first panel
 
 const labelText = (element) => (element.innerText || element.getAttribute("aria-label") || "").replace(/\s+/g, " ").trim();
 
 function isInSight(element) {
   if (!element?.checkVisibility({ visibilityProperty: true })) return false;
-  const box = element.getBoundingClientRect(), css = styleOf(element);
-  return isSubstantial(box) && box.right + scrollX > 0 && box.bottom + scrollY > 0 && css.opacity >= MIN_OPACITY && !isClippedAway(css, css.position, box);
+  const box = element.getBoundingClientRect(),
+    css = styleOf(element);
+  return (
+    isSubstantial(box) &&
+    box.right + scrollX > 0 &&
+    box.bottom + scrollY > 0 &&
+    css.opacity >= MIN_OPACITY &&
+    !isClippedAway(css, css.position, box)
+  );
 }
 
 function isControl(element) {
   if (element.matches("a") && ANCHOR_SIGN.test(element.textContent) && element.textContent.trim()) return false;
-  return (element.matches(CONTROL) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) && isInSight(element);
+  return (
+    (element.matches(CONTROL) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) && isInSight(element)
+  );
 }
 
-const holdsControl = (element) => isControl(element) || [element.firstElementChild, ...element.querySelectorAll(CONTROL)].slice(0, MAX_TABS).some((inner) => inner && isControl(inner));
+const holdsControl = (element) =>
+  isControl(element) ||
+  [element.firstElementChild, ...element.querySelectorAll(CONTROL)].slice(0, MAX_TABS).some((inner) => inner && isControl(inner));
 
 function saysMore(element) {
   const words = `${element.textContent.trim()} ${element.getAttribute("aria-label") ?? ""}`;
@@ -46,24 +59,41 @@ function hasOpener(clip) {
   const opens = (element) => {
     if (!element || element.textContent.trim().length > MAX_PANEL_HEAD) return false;
     return [element, ...element.querySelectorAll("*")].slice(0, MAX_TABS).some((inner) => {
-      const isNamed = MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) || /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
+      const isNamed =
+        MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) || /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
       if (saysMore(inner)) return !inner.closest("a[href]") || inner.closest(CONTROL) ? isInSight(inner) : false;
-      return (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) && isControl(inner) && !COPY.test(inner.textContent.trim());
+      return (
+        (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) &&
+        isControl(inner) &&
+        !COPY.test(inner.textContent.trim())
+      );
     });
   };
   const head = clip.firstElementChild;
-  if (clip.matches(CONTROL) || opens(head) || opens(clip.lastElementChild) || (head && PANEL.test(nameOf(clip)) && holdsControl(head))) return true;
+  if (
+    clip.matches(CONTROL) ||
+    opens(head) ||
+    opens(clip.lastElementChild) ||
+    (head && PANEL.test(nameOf(clip)) && holdsControl(head))
+  )
+    return true;
   for (let at = clip, level = 0; at && level < NEAR_LEVELS; at = at.parentElement, level++) {
     const [before, after] = [at.previousElementSibling, at.nextElementSibling];
     if ([before, after, after?.nextElementSibling].some(opens)) return true;
-    if (at.parentElement?.childElementCount > MAX_TABS || at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD) break;
+    if (
+      at.parentElement?.childElementCount > MAX_TABS ||
+      at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD
+    )
+      break;
   }
   return false;
 }
 
 function controlsById() {
   const controls = new Map();
-  for (const control of document.querySelectorAll('[aria-controls], [data-toggle], [data-bs-toggle], [role=tab], [class*=tab] a[href^="#"]')) {
+  for (const control of document.querySelectorAll(
+    '[aria-controls], [data-toggle], [data-bs-toggle], [role=tab], [class*=tab] a[href^="#"]',
+  )) {
     for (const name of ["aria-controls", "data-target", "data-bs-target", "href"]) {
       const id = control.getAttribute(name)?.replace(/^#/, "");
       if (id) controls.set(id, [...(controls.get(id) ?? []), control]);
@@ -93,17 +123,26 @@ function tabsOf(panels) {
 function findTabs(panels) {
   const tabsIn = (element) => {
     if (element.textContent.trim().length > MAX_TABS * MAX_LABEL || panels.includes(element)) return [];
-    const declared = element.matches("[role=tab]") ? element.parentNode.querySelectorAll(":scope > [role=tab]") : element.querySelectorAll("[role=tab]");
+    const declared = element.matches("[role=tab]")
+      ? element.parentNode.querySelectorAll(":scope > [role=tab]")
+      : element.querySelectorAll("[role=tab]");
     if (declared.length) return [...declared].filter(isInSight);
-    let strip = element, named = TAB_STRIP.test(nameOf(strip));
+    let strip = element,
+      named = TAB_STRIP.test(nameOf(strip));
     while (strip.childElementCount === 1) named = TAB_STRIP.test(nameOf((strip = strip.firstElementChild))) || named;
     const tabs = firstChildren(strip, MAX_TABS).filter((tab) => labelText(tab).length <= MAX_LABEL && isInSight(tab));
     if (tabs.length > 1 && (named || tabs.every(holdsControl))) return tabs;
-    const controls = [...element.querySelectorAll(`${CONTROL}, [class*=tab i] > *, [class*=nav i] li`)].slice(0, 3 * MAX_TABS).filter((control) => labelText(control) && isInSight(control));
+    const controls = [...element.querySelectorAll(`${CONTROL}, [class*=tab i] > *, [class*=nav i] li`)]
+      .slice(0, 3 * MAX_TABS)
+      .filter((control) => labelText(control) && isInSight(control));
     const innermost = controls.filter((control) => !controls.some((other) => other !== control && control.contains(other)));
     return innermost.length > 1 ? innermost : [];
   };
-  for (let first = panels[0], last = panels.at(-1), level = 0; first && level <= NEAR_LEVELS; first = last = first.parentElement, level++) {
+  for (
+    let first = panels[0], last = panels.at(-1), level = 0;
+    first && level <= NEAR_LEVELS;
+    first = last = first.parentElement, level++
+  ) {
     const before = first.previousElementSibling;
     for (const near of [before, before?.previousElementSibling, last.nextElementSibling]) {
       const tabs = near ? tabsIn(near) : [];
@@ -114,7 +153,14 @@ function findTabs(panels) {
 }
 
 function labelPanel(panel, tab) {
-  if (!tab || (tab.nextElementSibling === panel && tab.localName !== "input") || tab.contains(panel) || movedLabels.has(tab) || tabLabels.has(panel)) return;
+  if (
+    !tab ||
+    (tab.nextElementSibling === panel && tab.localName !== "input") ||
+    tab.contains(panel) ||
+    movedLabels.has(tab) ||
+    tabLabels.has(panel)
+  )
+    return;
   const text = labelText(tab);
   if (!text || text.length > MAX_LABEL) return;
   tabLabels.set(panel, { text, tab });
@@ -125,13 +171,19 @@ function followsItsHead(panel) {
   let head = panel.previousElementSibling;
   if (head?.matches("br, input")) head = head.previousElementSibling;
   if (!isInSight(head) || !head.textContent.trim()) return false;
-  const expander = head.matches("[aria-expanded=false]") ? head : head.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]");
+  const expander = head.matches("[aria-expanded=false]")
+    ? head
+    : head.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]");
   if (isInSight(expander)) return true;
   const name = nameOf(head);
   if (head.textContent.trim().length > MAX_PANEL_HEAD) return false;
   if (!PANEL.test(`${name} ${nameOf(panel)}`) && !panel.matches("[hidden=until-found], [role=tabpanel]")) return false;
   // A script can make a control of anything. Then only its name, or a heading's tag, says that it is one.
-  return holdsControl(head) || (PANEL.test(name) && PANEL_HEAD.test(name)) || (mayHaveScripts() && (PANEL.test(name) || PANEL_HEAD.test(name) || head.matches("h2, h3, h4, h5, h6, dt")));
+  return (
+    holdsControl(head) ||
+    (PANEL.test(name) && PANEL_HEAD.test(name)) ||
+    (mayHaveScripts() && (PANEL.test(name) || PANEL_HEAD.test(name) || head.matches("h2, h3, h4, h5, h6, dt")))
+  );
 }
 
 // The rest of a text, with "read more" after it.
@@ -141,7 +193,13 @@ function precedesItsControl(panel) {
 }
 
 function mayBePanel(element) {
-  if (element.namespaceURI !== XHTML || element.closest(NOT_CONTENT) || element.matches("a, [role=tooltip], [role=listbox], form") || OVERLAY.test(nameOf(element))) return false;
+  if (
+    element.namespaceURI !== XHTML ||
+    element.closest(NOT_CONTENT) ||
+    element.matches("a, [role=tooltip], [role=listbox], form") ||
+    OVERLAY.test(nameOf(element))
+  )
+    return false;
   return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2 && !holdsData(element);
 }
 
@@ -149,20 +207,24 @@ function opensAsTab(panel) {
   const isDeclared = panel.matches("[role=tabpanel]");
   const isNamed = isDeclared || PANEL.test(nameOf(panel));
   if (!isNamed && !followsTabStrip(panel.parentElement)) return false;
-  const twins = twinsOf(panel), tabs = isDeclared || twins.some(isInSight) ? tabsOf(twins) : [];
+  const twins = twinsOf(panel),
+    tabs = isDeclared || twins.some(isInSight) ? tabsOf(twins) : [];
   return isNamed ? tabs.length > 0 : tabs.length === twins.length;
 }
 
 // Some carousels hide their other slides instead of moving them aside.
 function opensAsSlide(panel) {
   const name = panel.getAttribute("class") ?? "";
-  return SLIDE.test(name) && !CAROUSEL_COPY.test(name) && twinsOf(panel).some(isInSight) && hasOpener(panel.parentElement ?? panel);
+  return (
+    SLIDE.test(name) && !CAROUSEL_COPY.test(name) && twinsOf(panel).some(isInSight) && hasOpener(panel.parentElement ?? panel)
+  );
 }
 
 function labelTabs(opened, controlsOf) {
   for (const panel of opened) {
     if (tabLabels.has(panel) || SLIDE.test(panel.getAttribute("class")) || followsItsHead(panel)) continue;
-    const twins = twinsOf(panel), tabs = twins.length > 1 ? tabsOf(twins) : [];
+    const twins = twinsOf(panel),
+      tabs = twins.length > 1 ? tabsOf(twins) : [];
     twins.forEach((twin, place) => {
       if (!opened.has(twin) && !isInSight(twin)) return;
       const declared = tabs.find((tab) => controlsOf(twin).some((control) => tab.contains(control)));
@@ -175,20 +237,32 @@ function labelTabs(opened, controlsOf) {
 // Each is checked in turn, which fires no event, to see what it shows.
 function switchedPanels(hidden) {
   const panels = [];
-  const inputs = [...document.querySelectorAll("input[type=radio], input[type=checkbox][id]")].filter((input) => !input.checked && !input.closest(NOT_CONTENT));
+  const inputs = [...document.querySelectorAll("input[type=radio], input[type=checkbox][id]")].filter(
+    (input) => !input.checked && !input.closest(NOT_CONTENT),
+  );
   const labelOf = (input) => [...input.labels, ...(input.hasAttribute("aria-label") ? [input] : [])].find(isInSight);
-  const isOpen = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
+  const isOpen = (element) =>
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
   for (const input of inputs.slice(0, MAX_SWITCHES)) {
-    const holder = input.closest("label") ?? input, strip = holder.parentElement ?? holder;
+    const holder = input.closest("label") ?? input,
+      strip = holder.parentElement ?? holder;
     const scope = (TAB_NAME.test(strip.getAttribute("class")) && strip.parentElement) || strip;
-    const closed = hidden.filter((element) => scope.contains(element) && !panels.includes(element)).slice(0, 2 * MAX_TABS).filter(mayBePanel);
+    const closed = hidden
+      .filter((element) => scope.contains(element) && !panels.includes(element))
+      .slice(0, 2 * MAX_TABS)
+      .filter(mayBePanel);
     const label = closed.length ? labelOf(input) : null;
     if (!label) continue;
-    const chosen = input.type === "radio" ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find((other) => other.name === input.name) : null;
+    const chosen =
+      input.type === "radio"
+        ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find((other) => other.name === input.name)
+        : null;
     for (const element of closed) force(element, { transition: "none" });
     const open = closed.flatMap((element) => firstChildren(element.parentNode, 3 * MAX_TABS)).filter(isOpen);
     input.checked = true;
-    const shown = closed.filter((element) => isOpen(element) && !open.includes(element)), replaced = open.find((element) => !isOpen(element));
+    const shown = closed.filter((element) => isOpen(element) && !open.includes(element)),
+      replaced = open.find((element) => !isOpen(element));
     input.checked = false;
     if (chosen) chosen.checked = true;
     panels.push(...shown);
@@ -205,7 +279,12 @@ function closedPanels(hidden) {
   strips.clear();
   const controlsOf = (panel) => (panel.hasAttribute("id") && (controls ??= controlsById()).get(panel.getAttribute("id"))) || [];
   const switched = switchedPanels(hidden);
-  const hasControl = (panel) => controlsOf(panel).some(isInSight) || followsItsHead(panel) || precedesItsControl(panel) || opensAsTab(panel) || opensAsSlide(panel);
+  const hasControl = (panel) =>
+    controlsOf(panel).some(isInSight) ||
+    followsItsHead(panel) ||
+    precedesItsControl(panel) ||
+    opensAsTab(panel) ||
+    opensAsSlide(panel);
   const opened = hidden.filter((element) => !switched.includes(element) && hasControl(element) && mayBePanel(element));
   labelTabs(new Set(opened), controlsOf);
   return [...switched, ...opened];

@@ -16,7 +16,7 @@ const CHARACTERS_PER_DATA_SIGN = 100;
 
 const undo = [];
 const revealed = new Set();
-const folded = new Set();  // those of the revealed elements that a reader does not see on arrival
+const folded = new Set(); // those of the revealed elements that a reader does not see on arrival
 const openedDetails = new Set();
 const laidOut = new Set();
 
@@ -71,7 +71,11 @@ function holdsData(element) {
   const signs = (text) => text.match(DATA_SIGNS)?.length ?? 0;
   const text = element.textContent;
   let count = element.matches("pre, code") ? 0 : signs(text);
-  if (count) for (const part of element.querySelectorAll(":is(pre, code, script, style, noscript, math, [class*=code], [class*=math i]):not(pre *, code *)")) count -= signs(part.textContent);
+  if (count)
+    for (const part of element.querySelectorAll(
+      ":is(pre, code, script, style, noscript, math, [class*=code], [class*=math i]):not(pre *, code *)",
+    ))
+      count -= signs(part.textContent);
   return count > 2 && count * CHARACTERS_PER_DATA_SIGN > proseLength(element);
 }
 
@@ -91,7 +95,13 @@ function unrevealedBody(hidden, seen) {
   let [best, most] = [null, 0];
   for (const element of hidden) {
     if (element.matches("html, body")) return element;
-    if (element.textContent.length <= most || element.matches(PHRASES) || element.matches(NOT_CONTENT) || OVERLAY.test(nameOf(element))) continue;
+    if (
+      element.textContent.length <= most ||
+      element.matches(PHRASES) ||
+      element.matches(NOT_CONTENT) ||
+      OVERLAY.test(nameOf(element))
+    )
+      continue;
     const length = proseLength(element);
     if (length > most && !holdsData(element)) [best, most] = [element, length];
   }
@@ -103,7 +113,11 @@ function unrevealedBody(hidden, seen) {
   if (seen.sentence && !(isArticle && (holdsPage || scriptsAreOff()))) return null;
   if (holdsPage) return best;
   if (!seen.prose && !seen.headline) return most > PARAGRAPH_CHARACTERS ? best : null;
-  return seen.prose < LITTLE_PROSE && most > 4 * seen.prose + LITTLE_PROSE && (paragraphs > 1 || most > BODY_PARAGRAPHS * LITTLE_PROSE) ? best : null;
+  return seen.prose < LITTLE_PROSE &&
+    most > 4 * seen.prose + LITTLE_PROSE &&
+    (paragraphs > 1 || most > BODY_PARAGRAPHS * LITTLE_PROSE)
+    ? best
+    : null;
 }
 
 // With scripts off, the same goes for a run of hidden paragraphs that is far longer than all the prose on show.
@@ -112,10 +126,16 @@ function unscriptedBody(hidden, seen) {
   // React streams the parts of a page into hidden elements, which its script then moves into place.
   const streamed = hidden.filter((element) => element.matches('[hidden][id^="S:"]'));
   if (streamed.length) return streamed;
-  const candidates = hidden.filter((element) => isParagraph(element.textContent) && !element.closest(NOT_CONTENT) && !OVERLAY.test(nameOf(element)) && !holdsData(element));
+  const candidates = hidden.filter(
+    (element) =>
+      isParagraph(element.textContent) && !element.closest(NOT_CONTENT) && !OVERLAY.test(nameOf(element)) && !holdsData(element),
+  );
   for (const siblings of Map.groupBy(candidates, (element) => element.parentNode).values()) {
-    const paragraphs = siblings.flatMap((element) => (element.localName === "p" ? [element] : [...element.querySelectorAll("p")]));
-    if (paragraphs.length < BODY_PARAGRAPHS || siblings.some((element) => element.querySelector("input[type=checkbox]"))) continue;
+    const paragraphs = siblings.flatMap((element) =>
+      element.localName === "p" ? [element] : [...element.querySelectorAll("p")],
+    );
+    if (paragraphs.length < BODY_PARAGRAPHS || siblings.some((element) => element.querySelector("input[type=checkbox]")))
+      continue;
     const length = paragraphs.reduce((sum, paragraph) => sum + proseLength(paragraph), 0);
     if (length > BODY_PARAGRAPHS * LITTLE_PROSE && length > 2 * seen.paragraphs) return siblings;
   }
@@ -125,7 +145,10 @@ function unscriptedBody(hidden, seen) {
 // Returns whether the page changed, and so must be walked again.
 function revealHidden(hidden, seen) {
   const body = unrevealedBody(hidden, seen);
-  const entering = hidden.filter((element) => element.matches(ENTRANCE) && styleOf(element).visibility === "hidden" && mayHaveScripts() && !element.closest(NOT_CONTENT));
+  const entering = hidden.filter(
+    (element) =>
+      element.matches(ENTRANCE) && styleOf(element).visibility === "hidden" && mayHaveScripts() && !element.closest(NOT_CONTENT),
+  );
   const wanted = [...closedPanels(hidden), ...entering, ...(body ? [body] : unscriptedBody(hidden, seen))];
   const before = revealed.size + laidOut.size;
   for (const element of wanted) {

@@ -1,8 +1,9 @@
-// One pass over the displayed tree.
-//
-// Each element gets a state, which holds what was read of it and points to its parent's as `outer`.
+// One pass over the displayed tree. Each element gets a state: see `newState`.
 
-const NOTHING = 0, SPACE = 1, BREAK = 2, CONTENT = 3;
+const NOTHING = 0,
+  SPACE = 1,
+  BREAK = 2,
+  CONTENT = 3;
 const MIN_FRAME_PX = 100;
 // Only a script nests deeper than this. What lies below is read as plain lines, since the stack would not hold it.
 const MAX_DEPTH = 520;
@@ -14,20 +15,44 @@ const NO_PROSE = new Set(["a", "h1", "nav", "footer", "button"]);
 const CELL_ROLE = /^((grid)?cell|(column|row)header)$/;
 const CELLS = new Set(["td", "th", "tr"]);
 
-const isInline = (display) => display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display === "math";
+const isInline = (display) =>
+  display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display === "math";
 
 // `obscured` holds the elements whose text an earlier pass found to be covered or cast away.
 function walkPage(obscured) {
-  const elements = [], styles = [], styleIds = new Map(), hidden = new Set(), plainNames = new Map();
+  const elements = [],
+    styles = [],
+    styleIds = new Map(),
+    hidden = new Set(),
+    plainNames = new Map();
   const seen = { prose: 0, paragraphs: 0, headline: false, sentence: false, lazy: [] };
-  const texts = new Set(), covers = [], adrift = [], page = { lowest: 0 };
+  const texts = new Set(),
+    covers = [],
+    adrift = [],
+    page = { lowest: 0 };
   let order = 0;
   // The last character of the current line, and the sides of the inline elements that were crossed since.
-  let lastCharacter = " ", edges = [];
+  let lastCharacter = " ",
+    edges = [];
 
   function styleId(look) {
-    const row = [look.display, look.position, look.visibility, look.fontSize, look.fontWeight, look.color, look.background,
-      look.italic, look.monospace, look.whiteSpace, look.align, look.floated, look.bordered, look.struck, look.folded];
+    const row = [
+      look.display,
+      look.position,
+      look.visibility,
+      look.fontSize,
+      look.fontWeight,
+      look.color,
+      look.background,
+      look.italic,
+      look.monospace,
+      look.whiteSpace,
+      look.align,
+      look.floated,
+      look.bordered,
+      look.struck,
+      look.folded,
+    ];
     const key = row.join();
     let id = styleIds.get(key);
     if (id === undefined) styleIds.set(key, (id = styles.push(row) - 1));
@@ -36,25 +61,57 @@ function walkPage(obscured) {
 
   function add(tag, parent, look, box, nth, attrs, children) {
     const round = Math.round;
-    return elements.push([tag, parent, styleId(look), round(box.x), round(box.y), round(box.width), round(box.height), nth, attrs, children]) - 1;
+    return (
+      elements.push([
+        tag,
+        parent,
+        styleId(look),
+        round(box.x),
+        round(box.y),
+        round(box.width),
+        round(box.height),
+        nth,
+        attrs,
+        children,
+      ]) - 1
+    );
   }
 
   // Adds an element that stands for something other than its own text and box.
   function addMark(tag, nth, outer, attrs, children = []) {
     if (!attrs || outer.place === UNSEEN) return NOTHING;
-    add(tag, outer.index, { ...outer.look, display: "inline", position: "static", floated: false, bordered: false }, cornerOf(outer.box), nth, attrs, children);
+    add(
+      tag,
+      outer.index,
+      { ...outer.look, display: "inline", position: "static", floated: false, bordered: false },
+      cornerOf(outer.box),
+      nth,
+      attrs,
+      children,
+    );
     return CONTENT;
   }
 
   // A frame of another origin is walked from inside beforehand, by `render.visit.reading`.
   function graft(inner, host, at) {
-    const first = elements.length, firstStyle = styles.length;
+    const first = elements.length,
+      firstStyle = styles.length;
     const resolve = (attrs, name) => (attrs[name] ? { [name]: URL.parse(attrs[name], inner.base)?.href ?? attrs[name] } : {});
     for (const row of inner.styles) styles.push(row);
     elements[host][9].push(first);
     for (const [tag, parent, style, x, y, width, height, nth, attrs, children] of inner.elements) {
-      elements.push([tag, parent < 0 ? host : first + parent, firstStyle + style, Math.round(x + at.x), Math.round(y + at.y), width, height, nth,
-        { ...attrs, ...resolve(attrs, "href"), ...resolve(attrs, "src") }, children.map((child) => (typeof child === "number" ? first + child : child))]);
+      elements.push([
+        tag,
+        parent < 0 ? host : first + parent,
+        firstStyle + style,
+        Math.round(x + at.x),
+        Math.round(y + at.y),
+        width,
+        height,
+        nth,
+        { ...attrs, ...resolve(attrs, "href"), ...resolve(attrs, "src") },
+        children.map((child) => (typeof child === "number" ? first + child : child)),
+      ]);
       for (const child of children) if (tag !== "a" && child.length > 20) seen.prose += child.length;
     }
     return CONTENT;
@@ -65,48 +122,16 @@ function walkPage(obscured) {
     return NOTHING;
   }
 
-  function newState(element, tag, css, display, position, attrs, outer) {
-    return {
-      element, tag, css, attrs, outer, index: -1, depth: outer.depth + 1, order: ++order, lastOrder: order, length: 0, frame: outer.innerFrame ?? outer.frame,
-      look: { ...outer.look, display, position, floated: false, bordered: false },
-      box: outer.box, bounds: outer.bounds, place: outer.place, line: outer.line, drift: outer.drift,
-      paper: outer.paper, opacity: outer.opacity, filter: outer.filter, isSunk: outer.isSunk, inCode: outer.inCode,
-      isProse: outer.isProse && !NO_PROSE.has(tag), isFold: false,
-    };
-  }
-
-  // Reads how the element is painted. Returns false if that hides it with all that it holds.
-  function readPaint(state, background) {
-    const { element, css, look, tag } = state;
-    if (background !== TRANSPARENT) {
-      const color = parseColor(background);
-      look.background = background;
-      state.paper = over(color, state.paper);
-      state.isSolid = isOpaque(color);
-      if (state.isSolid) state.filter = "";
-    }
-    if (look.display === "contents" || tag === "script") return true;
-    const opacity = tag === "img" ? 1 : parseFloat(css.opacity);
-    if (opacity < 2 * MIN_OPACITY && awaitsFadeIn(element, css)) {
-      state.isFold = look.folded = true;
-      return true;
-    }
-    state.opacity *= opacity;
-    if (state.opacity < MIN_OPACITY) {
-      hide(element);
-      return false;
-    }
-    const filter = css.filter;
-    if (filter === "none" || tag === "img" || filter.includes("url(")) return true;
-    if (!state.isSolid && tag !== "html" && tag !== "body") state.filter = `${filter.replace(/blur\([^)]*\)/, "")} ${state.filter}`.trim();
-    return !/opacity\(0(\.0[0-4]\d*)?\)/.test(filter) && (!blursAway(filter) || tag === "body" || element.contains(document.querySelector("h1")));
-  }
-
   function measure(state) {
     const { element, css, look, tag } = state;
     state.box = boxOf(element, state.frame);
     if (tag === "html" || tag === "body") state.bounds = state.frame.page;
-    else if (look.display !== "inline" || look.position !== "static" || !state.line.isSeen || Math.abs(parseFloat(css.marginLeft)) > PUSH_PX) {
+    else if (
+      look.display !== "inline" ||
+      look.position !== "static" ||
+      !state.line.isSeen ||
+      Math.abs(parseFloat(css.marginLeft)) > PUSH_PX
+    ) {
       const clip = locate(state);
       if (clip && state.place === UNSEEN) hide(clip.element);
       if (state.place === FOLDED) look.folded = true;
@@ -117,20 +142,29 @@ function walkPage(obscured) {
   }
 
   function noteCover(state) {
-    if (state.place === SHOWN && !state.look.folded && state.opacity >= OPAQUE && state.look.visibility === "visible") covers.push(state);
+    if (state.place === SHOWN && !state.look.folded && state.opacity >= OPAQUE && state.look.visibility === "visible")
+      covers.push(state);
   }
 
   // A field that cannot be edited is text to copy, such as a command or an address.
   function visitInput(input, nth, outer) {
     const isText = input.readOnly && /^(text|url)$/.test(input.type) && input.value.trim() && isInSight(input);
-    return isText ? addMark("code", nth, outer, {}, [` ${input.value.slice(0, MAX_LINK)} `]) : addMark("input", nth, outer, readCheckbox(input));
+    return isText
+      ? addMark("code", nth, outer, {}, [` ${input.value.slice(0, MAX_LINK)} `])
+      : addMark("input", nth, outer, readCheckbox(input));
   }
 
   // An element with no children shows at most an icon, words that a stylesheet draws, or a patch of colour.
   function visitEmpty(state, nth) {
     const { element, tag, css, look, outer } = state;
-    const inline = isInline(look.display), inFlow = !isOutOfFlow(look.position);
-    if (!inline && (!inFlow || look.position === "relative" || outer.look.display === "grid") && paintsOpaquely(css) && readPaint(state, TRANSPARENT)) {
+    const inline = isInline(look.display),
+      inFlow = !isOutOfFlow(look.position);
+    if (
+      !inline &&
+      (!inFlow || look.position === "relative" || outer.look.display === "grid") &&
+      paintsOpaquely(css) &&
+      readPaint(state, TRANSPARENT)
+    ) {
       [look.visibility, state.attrs] = [css.visibility, { class: element.getAttribute("class") }];
       measure(state);
       noteCover(state);
@@ -138,36 +172,22 @@ function walkPage(obscured) {
     if (state.isProse && !state.inCode && inFlow && look.visibility === "visible") {
       const icon = readIcon(element, tag);
       if (icon && css.visibility === "visible") return addMark(tag, nth, outer, icon);
-      const drawn = !icon && element.hasAttributes() && tag !== "svg" && readPseudoElements({ ...state, attrs: readAttributes(element, state.frame) }, plainNames);
+      const drawn =
+        !icon &&
+        element.hasAttributes() &&
+        tag !== "svg" &&
+        readPseudoElements({ ...state, attrs: readAttributes(element, state.frame) }, plainNames);
       const words = drawn ? `${drawn.before?.words ?? ""}${drawn.after?.words ?? ""}` : "";
-      if (words && css.opacity >= MIN_OPACITY && !GUTTER.test(nameOf(element))) return addMark(tag, nth, outer, {}, [` ${words} `]);
+      if (words && css.opacity >= MIN_OPACITY && !GUTTER.test(nameOf(element)))
+        return addMark(tag, nth, outer, {}, [` ${words} `]);
     }
     return inline || !inFlow || tag === "svg" || css.float !== "none" ? NOTHING : BREAK;
   }
 
-  // Puts the words of ::before and ::after among the children, and notes a layer that they paint over the element.
-  function addDrawn(state, children) {
-    const drawn = readPseudoElements(state, plainNames);
-    for (const [side, part] of Object.entries(drawn ?? {})) {
-      if (!part) continue;
-      const { css, words } = part, isAfter = side === "after";
-      if (part.isLayer && state.look.display !== "inline" && state.look.position !== "static" && css.opacity === "1" && css.transform === "none") {
-        const box = { x: state.box.x + parseFloat(css.left), y: state.box.y + parseFloat(css.top), width: parseFloat(css.width), height: parseFloat(css.height) };
-        const place = isAfter ? Infinity : state.order + 0.5;
-        noteCover({ ...state, css, outer: state, attrs: {}, look: { ...state.look, position: "absolute" }, bounds: intersect(box, state.bounds), order: place, lastOrder: 0, length: 0 });
-      }
-      // Over a block of code such a word names its language.
-      if (!words || children.some((child) => child.localName === "pre")) continue;
-      const isLine = !isInline(css.display) && css.float === "none" && !/flex|grid/.test(state.look.display) && !isInline(state.look.display);
-      const piece = { words: /^[\p{Sc}%]$/u.test(words) || (cjk.test(words) && !isLine) ? words : ` ${words} `, isLine, isAfter };
-      if (isAfter) children.push(piece);
-      else children.unshift(piece);
-    }
-  }
-
   // Appends the element if it shows anything, and says what it amounts to.
   function visit(element, tag, nth, outer) {
-    if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff()) || movedLabels.has(element)) return NOTHING;
+    if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff()) || movedLabels.has(element))
+      return NOTHING;
     if (tag === "input") return outer.isProse ? visitInput(element, nth, outer) : NOTHING;
     const formula = readFormula(element, tag, element.getAttribute("class"));
     if (!formula && (tag === "script" || (tag === "svg" && !outer.isProse))) return NOTHING;
@@ -176,12 +196,15 @@ function walkPage(obscured) {
     const display = tag === "script" || (tag === "audio" && !element.autoplay) ? "inline" : css.display;
     if (display === "none" || display === "") return hide(element);
     if (tag === "br") return BREAK;
-    const inline = isInline(display), position = css.position;
+    const inline = isInline(display),
+      position = css.position;
     const isWhole = Boolean(formula) || tag === "img" || tag === "frame" || EMBED_TAGS.has(tag);
-    const keepsEmpty = CELLS.has(tag) || (!inline && CELL_ROLE.test(element.getAttribute("role"))) || (outer.inCode && !inline) || tag === "hr";
+    const keepsEmpty =
+      CELLS.has(tag) || (!inline && CELL_ROLE.test(element.getAttribute("role"))) || (outer.inCode && !inline) || tag === "hr";
     const isTooDeep = outer.depth >= MAX_DEPTH;
     const children = isWhole || tag === "svg" ? [] : isTooDeep ? [element.innerText ?? ""] : displayedChildren(element, tag);
-    const state = newState(element, tag, css, display, position, {}, outer), { look } = state;
+    const state = newState(element, tag, css, display, position, ++order, outer),
+      { look } = state;
     if (!children.length && !isWhole && !keepsEmpty) return visitEmpty(state, nth);
 
     const attrs = (state.attrs = readAttributes(element, state.frame));
@@ -189,10 +212,16 @@ function walkPage(obscured) {
     if (revealed.has(element)) [attrs["blocksift-revealed"], state.isFold] = ["", true];
     if (folded.has(element) || (outer.isOpened && tag !== "summary")) look.folded = true;
     const background = css.backgroundColor;
-    if (!readPaint(state, background)) return NOTHING;
+    if (!readPaint(state, background)) return hide(element);
     const isLeaf = children.length === 1 && typeof children[0] === "string";
     // Measuring is the dearest question, and mere words in a line lie where their parent does.
-    const mere = display === "inline" && position === "static" && background === TRANSPARENT && tag !== "pre" && isLeaf && !(Math.abs(parseFloat(css.marginLeft)) > PUSH_PX);
+    const mere =
+      display === "inline" &&
+      position === "static" &&
+      background === TRANSPARENT &&
+      tag !== "pre" &&
+      isLeaf &&
+      !(Math.abs(parseFloat(css.marginLeft)) > PUSH_PX);
     if (mere) state.box = cornerOf(outer.box);
     else if (display !== "contents" && tag !== "script") measure(state);
     if (display !== "contents" && tag !== "script" && !state.isFold && isClippedAway(css, position, state.box)) {
@@ -219,7 +248,8 @@ function walkPage(obscured) {
     if (display !== "inline" && display !== "contents" && !display.startsWith("ruby")) state.line = state;
     state.inCode ||= tag === "pre" || (!inline && CODE_NAME.test(attrs.class || tag) && MONOSPACE.test(css.fontFamily));
     let length = 0;
-    for (const child of children) if (typeof child === "string" && (state.inCode || isLeaf || INKED.test(child))) length += child.length;
+    for (const child of children)
+      if (typeof child === "string" && (state.inCode || isLeaf || INKED.test(child))) length += child.length;
     if (length || (children.length > 1 && (inline || look.whiteSpace !== "collapse"))) readFont(css, look);
     if (isTooDeep) look.whiteSpace = "preserve-breaks";
     if (isLeaf && !state.inCode && isLigature(children[0], tag, attrs, look.family)) {
@@ -237,8 +267,9 @@ function walkPage(obscured) {
       state.isOpened = true;
     }
     if (HEADING.test(tag) && !attrs.id) attrs["blocksift-anchor"] = anchorOf(element);
-    const mayDraw = length || CELLS.has(tag) || position === "relative" || (attrs.class && element.firstElementChild?.localName === "p");
-    if (mayDraw && inSight && state.isProse && !state.inCode) addDrawn(state, children);
+    const mayDraw =
+      length || CELLS.has(tag) || position === "relative" || (attrs.class && element.firstElementChild?.localName === "p");
+    if (mayDraw && inSight && state.isProse && !state.inCode) addDrawn(state, children, plainNames).forEach(noteCover);
     return addContainer(state, nth, children, keepsEmpty, inSight);
   }
 
@@ -252,7 +283,8 @@ function walkPage(obscured) {
       return tex ? CONTENT : NOTHING;
     }
     const source = tag === "img" ? imageSource(element) : null;
-    const shown = tag === "img" ? source?.length <= MAX_LINK && { src: state.frame.resolve(source) } : tag !== "frame" && readEmbed(state);
+    const shown =
+      tag === "img" ? source?.length <= MAX_LINK && { src: state.frame.resolve(source) } : tag !== "frame" && readEmbed(state);
     if (shown) {
       if (source && isOutOfFlow(look.position) && isPhotograph(source) && state.css.opacity === "1") noteCover(state);
       add(tag, outer.index, look, box, nth, Object.assign(attrs, shown), []);
@@ -260,12 +292,17 @@ function walkPage(obscured) {
     }
     if (!tag.endsWith("frame") || box.width < MIN_FRAME_PX || box.height < MIN_FRAME_PX / 2) return NOTHING;
     state.innerFrame = enterFrame(element, box);
-    if (!state.innerFrame && element.foreignSnapshot?.elements.length) return graft(element.foreignSnapshot, add(tag, outer.index, look, box, nth, attrs, []), box);
-    return Math.max(BREAK, state.innerFrame ? addContainer(state, nth, [state.innerFrame.view.document.documentElement], false, true) : NOTHING);
+    if (!state.innerFrame && element.foreignSnapshot?.elements.length)
+      return graft(element.foreignSnapshot, add(tag, outer.index, look, box, nth, attrs, []), box);
+    return Math.max(
+      BREAK,
+      state.innerFrame ? addContainer(state, nth, [state.innerFrame.view.document.documentElement], false, true) : NOTHING,
+    );
   }
 
   function addContainer(state, nth, children, keepsEmpty, inSight) {
-    const { tag, look, attrs, outer } = state, inline = isInline(look.display);
+    const { tag, look, attrs, outer } = state,
+      inline = isInline(look.display);
     const kept = [];
     state.index = add(tag, outer.index, look, state.box, nth, attrs, kept);
     if (inline) edges.push([state, "Left"]);
@@ -274,10 +311,18 @@ function walkPage(obscured) {
     if (inline) edges.push([state, "Right"]);
     else [lastCharacter, outer.line.isSeen] = [" ", false];
     state.lastOrder = order;
-    if (state.length >= SENTENCE_CHARACTERS && !outer.inCode && isEffaced(state)) [found, state.length, kept.length] = [NOTHING, 0, 0];
+    if (state.length >= SENTENCE_CHARACTERS && !outer.inCode && isEffaced(state))
+      [found, state.length, kept.length] = [NOTHING, 0, 0];
     outer.length += state.length;
     if (found === CONTENT && tag === "h1") seen.headline = true;
-    if (found === CONTENT && inline && state.length <= MAX_SHIFTED_CHARACTERS && !state.inCode && outer.line.holdsText && !WITHIN_WORDS.has(tag)) {
+    if (
+      found === CONTENT &&
+      inline &&
+      state.length <= MAX_SHIFTED_CHARACTERS &&
+      !state.inCode &&
+      outer.line.holdsText &&
+      !WITHIN_WORDS.has(tag)
+    ) {
       attrs["blocksift-shift"] = shiftOf(state) ?? undefined;
     }
     if (found === CONTENT || (state.inCode && found !== NOTHING)) return CONTENT;
@@ -358,21 +403,51 @@ function walkPage(obscured) {
   }
 
   function addTabLabel(panel, state, kept) {
-    const { text, tab } = tabLabels.get(panel), look = { ...state.look, display: "block", position: "static", floated: false, bordered: false };
+    const { text, tab } = tabLabels.get(panel),
+      look = { ...state.look, display: "block", position: "static", floated: false, bordered: false };
     readFont(styleOf(tab), look);
     const box = { ...boxOf(panel, state.frame), height: tab.offsetHeight };
-    kept.push(add("label", state.index, { ...look, color: state.look.color, monospace: false }, box, 1, { "blocksift-label": "" }, [text]));
+    kept.push(
+      add("label", state.index, { ...look, color: state.look.color, monospace: false }, box, 1, { "blocksift-label": "" }, [
+        text,
+      ]),
+    );
     return CONTENT;
   }
 
-  const background = canvasColor(), frame = describeFrame(window, scrollX, scrollY, (link) => link);
+  const background = canvasColor(),
+    frame = describeFrame(window, scrollX, scrollY, (link) => link);
   const look = {
-    display: "block", visibility: "visible", fontSize: 16, fontWeight: 400, color: "rgb(0, 0, 0)", family: "", italic: false, monospace: false,
-    struck: false, folded: false, background, whiteSpace: "collapse", align: "start",
+    display: "block",
+    visibility: "visible",
+    fontSize: 16,
+    fontWeight: 400,
+    color: "rgb(0, 0, 0)",
+    family: "",
+    italic: false,
+    monospace: false,
+    struck: false,
+    folded: false,
+    background,
+    whiteSpace: "collapse",
+    align: "start",
   };
   const root = {
-    index: -1, depth: 0, attrs: {}, look, frame, box: cornerOf(frame.page), bounds: frame.page, place: SHOWN, line: {}, drift: page, length: 0,
-    paper: parseColor(background), opacity: 1, filter: "", isProse: true,
+    index: -1,
+    depth: 0,
+    attrs: {},
+    look,
+    frame,
+    box: cornerOf(frame.page),
+    bounds: frame.page,
+    place: SHOWN,
+    line: {},
+    drift: page,
+    length: 0,
+    paper: parseColor(background),
+    opacity: 1,
+    filter: "",
+    isProse: true,
   };
   visit(document.documentElement, document.documentElement.localName, 1, root);
   const findObscured = () => [...coveredText(texts, covers, root.length), ...castAway(adrift, page.lowest)];

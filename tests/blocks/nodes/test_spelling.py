@@ -40,6 +40,7 @@ TEXTS = [
     ('by <a href=/a style="display:inline-flex"><span>Ann</span></a>, today', "by Ann, today"),
     ('Run <input readonly value="pip install tide"><input value="edit me">', "Run pip install tide"),
     ("Tide API <sup>beta 2</sup> has 10 <sup>3</sup> rows", "Tide API beta 2 has 10 ^3 rows"),
+    ("2<sup>1</sup>/<sub>4</sub> cups, <sup>1</sup>⁄<sub>2</sub> spoon", "2 1/4 cups, 1⁄2 spoon"),
     ("面积为5米<sup>2</sup>左右", "面积为5米^{2}左右"),
     ('<code style="padding:2px 6px;margin-right:4px">Optional</code><b>data</b>', "Optional data"),
     ('<span style="padding:0 6px;background:#ddd">New</span>Tables', "New Tables"),
