@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from blocks.nodes.node import Node
 from blocks.records.data import Item, Post, Records
+from blocks.writers.data import CHUNK_CHARACTERS, Chunk
 
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",
@@ -170,6 +171,12 @@ class Document(Struct, frozen=True):
     posts: list[Post] = []
     items: list[Item] = []
     declared: str | None = None  # the page's JSON-LD, as a JSON array
+
+    def chunks(self, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
+        """The document cut along its own structure, into parts of at most `size` characters of Markdown."""
+        from blocks.writers.chunks import chunks_of  # slow to import
+
+        return chunks_of(self.url, self.title, self.html, self.text, self.posts, size)
 
     def _repr_html_(self) -> str:
         return self.html

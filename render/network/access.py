@@ -48,7 +48,12 @@ class Network:
         return reply.code, reply.body
 
     async def fetch(
-        self, url: str, permit: Permit, limit_bytes: int = MAX_PAGE_BYTES + 1, verify: bool = True
+        self,
+        url: str,
+        permit: Permit,
+        limit_bytes: int = MAX_PAGE_BYTES + 1,
+        verify: bool = True,
+        referrer: str | None = None,
     ) -> Reply:
         """The answer after redirects, or the last redirect if there are too many. Raises PageError if none comes."""
         from render.network.download import Client  # aiohttp is slow to import, and saved pages do not need it
@@ -57,7 +62,8 @@ class Network:
         try:
             async with self._downloads, asyncio.timeout(self._options.timeout_s):
                 for _ in range(MAX_REDIRECTS + 1):
-                    request = Request(hop, permit, limit_bytes, self.consent.headers(url, hop))
+                    headers = {**({"Referer": referrer} if referrer else {}), **self.consent.headers(url, hop)}
+                    request = Request(hop, permit, limit_bytes, headers)
                     reply = await client.get(request) or await self._get_with_browser(request)
                     if reply.code not in REDIRECTS or "location" not in reply.headers:
                         break

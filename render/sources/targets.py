@@ -35,7 +35,7 @@ from render.sources.url_list import list_targets
 from render.sources.written_urls import is_url, mask_login, url_target
 from render.target import MAX_PAGE_BYTES, Target, distinct
 
-__all__ = ["html_target", "read_sources", "url_target"]
+__all__ = ["html_target", "read_sources", "source_path", "url_target"]
 
 MAX_LIST_BYTES = 1024 * 1024 * 1024
 READ_BYTES = 1024 * 1024
@@ -56,7 +56,7 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
                 targets += _stream_targets(_read_list(sys.stdin.buffer), "standard input")
             elif _is_url(name):
                 targets.append(source_target(name))
-            elif (path := _path(name)).is_dir():
+            elif (path := source_path(name)).is_dir():
                 for file in folder_files(path, notify):
                     # Only pages and archives: a stray list in a folder must not start a live crawl.
                     if file.name.lower().endswith(ARCHIVE_SUFFIXES):
@@ -83,7 +83,7 @@ def _is_url(name: str) -> bool:
     return is_url(name) or mask_login(name) != name  # the message about a missing file would show the password
 
 
-def _path(name: str) -> Path:
+def source_path(name: str) -> Path:
     if name.startswith("file://"):
         return path_of(name)
     if not name:
