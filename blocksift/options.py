@@ -55,6 +55,17 @@ class Options(ChoiceOptions, PacingOptions, PageOptions, total=False):
     """Each has the meaning and the default of the command's flag of the same name."""
 
 
+class DownloadOptions(TypedDict, total=False):
+    """Those of a crawl's options that also apply to the download of its images."""
+
+    per_host: int
+    delay: float | None
+    timeout: float
+    allow_private: bool
+    proxy: str | None
+    headers: Mapping[str, str]
+
+
 def declared(group: type) -> Iterator[tuple[str, Any, Flag]]:
     """The name, type and flag of each option of a group."""
     for name, annotation in group.__annotations__.items():

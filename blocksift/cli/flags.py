@@ -1,13 +1,23 @@
 """The flags that several commands share. Those of `blocksift.Options` are made from their declarations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
 
 from blocks.data import Choices
-from blocksift.options import ChoiceOptions, Flag, PacingOptions, PageOptions, Selectors, Source, declared
+from blocksift.options import (
+    ChoiceOptions,
+    DownloadOptions,
+    Flag,
+    Options,
+    PacingOptions,
+    PageOptions,
+    Selectors,
+    Source,
+    declared,
+)
 from render.options import RenderOptions
 from store.location import Location, locate
 
@@ -62,10 +72,13 @@ def _option(name: str, kind: Any, flag: Flag, default: object) -> Callable[[Comm
     )
 
 
-def _flags(group: type, defaults: Choices | RenderOptions) -> Callable[[Command], Command]:
+def _flags(
+    group: type, defaults: Choices | RenderOptions, only: Container[str] | None = None
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for name, kind, flag in reversed(list(declared(group))):
-            command = _option(name, kind, flag, getattr(defaults, flag.field or name))(command)
+            if only is None or name in only:
+                command = _option(name, kind, flag, getattr(defaults, flag.field or name))(command)
         return command
 
     return decorate
@@ -74,6 +87,7 @@ def _flags(group: type, defaults: Choices | RenderOptions) -> Callable[[Command]
 choosing = _flags(ChoiceOptions, Choices())
 pacing = _flags(PacingOptions, RenderOptions())
 rendering = _flags(PageOptions, RenderOptions())
+downloading = _flags(Options, RenderOptions(), only=DownloadOptions.__annotations__)
 
 stored = click.option(
     "--db",
