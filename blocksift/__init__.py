@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from blocks.errors import BlocksiftError as BlocksiftError
     from blocks.records.data import Item as Item
     from blocks.records.data import Post as Post
+    from blocks.writers.data import Chunk as Chunk
     from blocksift.api.crawling import crawl as crawl
     from blocksift.api.crawls import Crawl as Crawl
     from blocksift.api.extraction import AsyncExtractor as AsyncExtractor
@@ -28,6 +29,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "AsyncExtractor": "blocksift.api.extraction",
     "BlocksiftError": "blocks.errors",
+    "Chunk": "blocks.writers.data",
     "Crawl": "blocksift.api.crawls",
     "Document": "blocks.data",
     "Extractor": "blocksift.api.extractor",
