@@ -14,17 +14,24 @@ from playwright.async_api import BrowserType
 AT_ONCE = 6
 
 
-async def crawl(urls: list[str]) -> list[str]:
+def use_browser(path: str) -> None:
+    """crawl4ai has no setting for the browser's path."""
+    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=path)
+
+
+def run_config() -> CrawlerRunConfig:
     markdown = DefaultMarkdownGenerator(content_filter=PruningContentFilterLXML())
-    config = CrawlerRunConfig(markdown_generator=markdown, cache_mode=CacheMode.BYPASS, verbose=False)
+    return CrawlerRunConfig(markdown_generator=markdown, cache_mode=CacheMode.BYPASS, verbose=False)
+
+
+async def crawl(urls: list[str]) -> list[str]:
     async with AsyncWebCrawler(config=BrowserConfig(verbose=False)) as crawler:
         # Its default dispatcher also pauses between requests to a host, which blocksift does not do on loopback.
-        results = await crawler.arun_many(urls, config, SemaphoreDispatcher(semaphore_count=AT_ONCE))
+        results = await crawler.arun_many(urls, run_config(), SemaphoreDispatcher(semaphore_count=AT_ONCE))
     return [result.markdown.fit_markdown or "" for result in results if result.success]
 
 
 if __name__ == "__main__":
     browser, url_list, output = sys.argv[1:]
-    # crawl4ai has no setting for the browser's path.
-    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=browser)
+    use_browser(browser)
     Path(output).write_text(json.dumps(asyncio.run(crawl(Path(url_list).read_text().splitlines()))))

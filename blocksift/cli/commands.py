@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from blocks.errors import BlocksiftError
 from blocksift import __version__
-from blocksift.cli import flags
+from blocksift.cli import flags, serving
 from blocksift.cli.terminal import describe, progress_on_stderr, say
 from blocksift.messages import counted
-from blocksift.settings import Settings, read_options
 from store.location import Location
 
 if TYPE_CHECKING:
@@ -74,7 +72,7 @@ def crawl(
         raise click.UsageError("Missing argument 'SOURCE...'.")
     if ray and click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE:
         raise click.UsageError("--ray keeps no database: name the dataset with --out, and leave out --db")
-    settings = _settings(options)
+    settings = flags.settings(options)
     from blocksift.jobs.job import Job, run_crawl
 
     try:
@@ -116,7 +114,7 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     """
     if url and "://" in source:
         raise click.UsageError("--url names the address of a saved page: give a FILE, or leave it out")
-    _settings(options)
+    flags.settings(options)
     from blocksift.api.formats import formatted
     from blocksift.cli.extracting import extract_page
 
@@ -140,7 +138,7 @@ def inspect(source: str, output: Path, db: Path | None, **options: Any) -> None:
       blocksift inspect https://example.com/article -o page.html
       blocksift inspect https://example.com/article --db crawl.duckdb
     """
-    settings = _settings(options)
+    settings = flags.settings(options)
     from blocksift.reports import files, inspector, subjects
 
     files.check_replaceable(output)
@@ -242,8 +240,5 @@ def install() -> None:
     click.echo(install_browser(say))
 
 
-def _settings(options: dict[str, Any]) -> Settings:
-    try:
-        return read_options(options)
-    except BlocksiftError as error:
-        raise click.UsageError(str(error)) from error
+cli.add_command(serving.serve)
+cli.add_command(serving.mcp)

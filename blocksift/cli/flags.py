@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import click
 
 from blocks.data import Choices
+from blocks.errors import BlocksiftError
 from blocksift.options import (
     ChoiceOptions,
     DownloadOptions,
@@ -18,6 +19,7 @@ from blocksift.options import (
     Source,
     declared,
 )
+from blocksift.settings import Settings, read_options
 from render.options import RenderOptions
 from store.location import Location, locate
 
@@ -87,6 +89,9 @@ def _flags(
 choosing = _flags(ChoiceOptions, Choices())
 pacing = _flags(PacingOptions, RenderOptions())
 rendering = _flags(PageOptions, RenderOptions())
+rendering_for_others = _flags(
+    PageOptions, RenderOptions(), only=PageOptions.__annotations__.keys() - {"headers", "storage_state"}
+)
 downloading = _flags(Options, RenderOptions(), only=DownloadOptions.__annotations__)
 
 stored = click.option(
@@ -104,3 +109,10 @@ def output(default: str) -> Callable[[Command], Command]:
     return click.option(
         "--output", "-o", metavar="FILE", type=PATH, default=default, help="The file to write; - is standard output."
     )
+
+
+def settings(options: dict[str, Any]) -> Settings:
+    try:
+        return read_options(options)
+    except BlocksiftError as error:
+        raise click.UsageError(str(error)) from error

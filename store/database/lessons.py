@@ -15,6 +15,7 @@ from store.schema import TABLES, page_id
 
 GROUP_PAGES = 10_000  # small sites share a query up to this many pages
 
+_IMPURITY = "hash, kind, text, pages, counter, retired"
 REMOVALS = (("page_id", "BIGINT", ""), ("removals", "VARCHAR", ""))
 
 
@@ -67,8 +68,13 @@ def read_impurities(path: Path, site: str, notify: Notify) -> list[Impurity]:
 
 
 def site_impurities(connection: Connection, site: str) -> list[Impurity]:
-    query = "SELECT hash, kind, text, pages, counter, retired FROM impurities WHERE site = ? ORDER BY hash"
+    query = f"SELECT {_IMPURITY} FROM impurities WHERE site = ? ORDER BY hash"
     return [Impurity(*row) for row in connection.execute(query, [site]).fetchall()]
+
+
+def all_impurities(connection: Connection) -> dict[str, list[Impurity]]:
+    connection.execute(f"SELECT site, {_IMPURITY} FROM impurities ORDER BY site, hash")
+    return {site: [Impurity(*row[1:]) for row in rows] for site, rows in groupby(stream(connection), itemgetter(0))}
 
 
 def _row(table: str, site: str, record: Struct) -> tuple[Any, ...]:

@@ -1,0 +1,213 @@
+"""Measures a warm `blocksift serve` on loopback: one page's time, throughput, and a long run with faults.
+
+    python bench/service.py
+    python bench/service.py --only soak --requests 500
+
+The corpus pages name real hosts, so the runs take place in a network namespace that has only loopback.
+That needs Linux, root and iproute2.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import aiohttp
+import psutil
+from endurance.command import POLL_S, pss_bytes, tree
+from endurance.faults import plan
+from endurance.site import serving
+from speed import ROOT, SETS, install_peers
+from timing.runs import BLOCKSIFT, HERE, execute, fresh_crawl, replayed
+
+from render.browser.install import find_browser
+
+CALLERS = 16
+WARMING_PAGES = 8  # asked for first, and not counted
+FAULTY_SHARE = 0.1
+KILLS = 5
+SOAK_TIMEOUT_S = 10
+SAMPLE_S = 1.0
+UNANSWERED = "unanswered"
+
+
+@dataclass(frozen=True)
+class Answer:
+    seconds: float
+    status: str
+
+
+@dataclass(frozen=True)
+class Service:
+    process: subprocess.Popen[bytes]
+    origin: str
+
+    async def ask(self, urls: list[str], callers: int, on_answer: Callable[[int], None] | None = None) -> list[Answer]:
+        """Each caller asks for the next URL as soon as it has its last answer."""
+        answers: dict[int, Answer] = {}
+        waiting = iter(enumerate(urls))
+
+        async def call(session: aiohttp.ClientSession) -> None:
+            for number, url in waiting:
+                started_s, status = time.perf_counter(), UNANSWERED
+                with suppress(aiohttp.ClientError, TimeoutError):
+                    async with session.get(f"{self.origin}/extract", params={"url": url}) as response:
+                        body = await response.json()
+                        status = "ok" if response.ok else body["error"]["status"]
+                answers[number] = Answer(time.perf_counter() - started_s, status)
+                if on_answer:
+                    on_answer(len(answers))
+
+        async with aiohttp.ClientSession() as session:
+            await asyncio.gather(*(call(session) for _ in range(callers)))
+        return [answers[number] for number in range(len(urls))]
+
+    def kill_browser(self) -> bool:
+        browser = []
+        for process in tree(self.process):
+            with suppress(psutil.Error):
+                if "chrom" in process.name():
+                    process.kill()
+                    browser.append(process)
+        return bool(browser)
+
+
+@contextmanager
+def started(*options: str) -> Iterator[Service]:
+    with tempfile.NamedTemporaryFile() as file:
+        log = Path(file.name)
+        with subprocess.Popen([BLOCKSIFT, "serve", "--port", "0", "--allow-private", *options], stderr=file) as process:
+            try:
+                while not (found := re.search(r"Listening on (\S+)\n", log.read_text())) and process.poll() is None:
+                    time.sleep(POLL_S)
+                if found:
+                    yield Service(process, found[1])
+            finally:
+                process.terminate()
+        if process.returncode or "Traceback" in log.read_text():
+            sys.exit(f"the service failed:\n{log.read_text()[-4000:]}")
+
+
+@contextmanager
+def corpus_pages(options: argparse.Namespace, pages: int) -> Iterator[tuple[list[str], Path]]:
+    """The URLs of replayed pages, those for warming first, and a file that lists them."""
+    archives = [options.shared / "corpus" / f"{name}.warc.gz" for name in options.sets]
+    with tempfile.TemporaryDirectory() as scratch:
+        url_list = Path(scratch, "urls.txt")
+        with replayed(
+            [options.peer_python, options.shared / "tools" / "replay.py"], archives, WARMING_PAGES + pages, url_list
+        ):
+            yield url_list.read_text().splitlines(), url_list
+
+
+def latency(options: argparse.Namespace) -> str:
+    with corpus_pages(options, options.latency_pages) as (urls, url_list):
+        with started() as service:
+            ours = asyncio.run(service.ask(urls, callers=1))[WARMING_PAGES:]
+        peer = [options.peer_python, HERE / "peer_crawl4ai_warm.py", find_browser(), url_list]
+        theirs = json.loads(execute(peer, url_list.parent)[1].splitlines()[-1])[WARMING_PAGES:]
+    ours_s, theirs_s = median(answer.seconds for answer in ours), median(seconds for seconds, _ in theirs)
+    return (
+        f"| median time for one of {len(ours)} pages | {1000 * ours_s:.0f} ms, {_read(ours)} read "
+        f"| crawl4ai: {1000 * theirs_s:.0f} ms, {sum(read for _, read in theirs)} read; {ours_s / theirs_s:.2f}x |"
+    )
+
+
+def throughput(options: argparse.Namespace) -> str:
+    with corpus_pages(options, options.pages) as (urls, url_list):
+        warming, urls = urls[:WARMING_PAGES], urls[WARMING_PAGES:]
+        with started() as service:
+            asyncio.run(service.ask(warming, CALLERS))
+            started_s = time.perf_counter()
+            answers = asyncio.run(service.ask(urls, CALLERS))
+            speed = len(urls) / (time.perf_counter() - started_s)
+        url_list.write_text("\n".join(urls))
+        crawl = fresh_crawl(url_list)
+    return (
+        f"| {len(urls)} pages, {CALLERS} callers | {speed:.1f} pages/s, {_read(answers)} read | `blocksift crawl`: "
+        f"{crawl.pages_a_second:.1f} pages/s, {len(crawl.texts)} read; {speed / crawl.pages_a_second:.2f}x |"
+    )
+
+
+def soak(options: argparse.Namespace) -> str:
+    total = options.requests
+    faults = plan(total, round(total * FAULTY_SHARE), random.Random(0))
+    with serving(faults) as site, started("--timeout", str(SOAK_TIMEOUT_S)) as service:
+        answers, kills, samples = asyncio.run(_endure(service, site.urls))
+    # The service runs with --allow-private, so it follows the redirect that a crawl refuses.
+    expected = ["ok" if fault.status == "refused" else fault.status for fault in faults]
+    surprises = Counter(
+        (fault.name, answer.status)
+        for fault, status, answer in zip(faults, expected, answers, strict=True)
+        if answer.status != status
+    )
+    for (name, status), count in surprises.most_common():
+        print(f"  {count} pages of the kind {name!r} ended as {status}", file=sys.stderr)
+    answered = sum(answer.status != UNANSWERED for answer in answers)
+    quarter = max(1, len(samples) // 4)
+    early, late = median(samples[quarter : 2 * quarter] or samples), median(samples[-quarter:])
+    return (
+        f"| {total:,} requests, a tenth faulty, the browser killed {kills} times | {answered:,} answered, "
+        f"{total - surprises.total():,} with the expected status; peak memory {max(samples) / 1e6:,.0f} MB "
+        f"| median memory in the second quarter {early / 1e6:,.0f} MB, in the last {late / 1e6:,.0f} MB |"
+    )
+
+
+async def _endure(service: Service, urls: list[str]) -> tuple[list[Answer], int, list[int]]:
+    """The answers, the number of kills, and the memory of the whole process tree at each second."""
+    kills, samples = 0, []
+
+    def kill_when_due(answered: int) -> None:
+        nonlocal kills
+        if kills < KILLS and answered > len(urls) * (kills + 1) / (KILLS + 1):
+            kills += service.kill_browser()
+
+    asking = asyncio.create_task(service.ask(urls, CALLERS, kill_when_due))
+    while not asking.done():
+        samples.append(await asyncio.to_thread(lambda: pss_bytes(tree(service.process))))
+        await asyncio.wait([asking], timeout=SAMPLE_S)
+    return asking.result(), kills, samples
+
+
+def _read(answers: list[Answer]) -> int:
+    return sum(answer.status == "ok" for answer in answers)
+
+
+def main() -> None:
+    rows = {"latency": latency, "throughput": throughput, "soak": soak}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=rows, default=list(rows), help="the rows to measure")
+    parser.add_argument("--latency-pages", type=int, default=40, help="pages for latency (default: 40)")
+    parser.add_argument("--pages", type=int, default=240, help="pages for throughput (default: 240)")
+    parser.add_argument("--requests", type=int, default=5000, help="requests for soak (default: 5,000)")
+    parser.add_argument("--sets", nargs="+", default=SETS, help=f"the corpus's archives (default: {' '.join(SETS)})")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds corpus/ and tools/")
+    parser.add_argument("--peer-python", type=Path, help="a Python that has the peers (default: made in .cache/)")
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    options.shared = options.shared.resolve()
+    if not options.isolated and options.only != ["soak"]:
+        peers = ["--peer-python", (options.peer_python or install_peers()).absolute()]
+        os.execvp(
+            "bash", ["bash", options.shared / "tools" / "isolated", sys.executable, *sys.argv, *peers, "--isolated"]
+        )
+    print("| Work | blocksift serve | Against |\n|---|---|---|")
+    for name in options.only:
+        print(rows[name](options), flush=True)
+    print(f"\nOne run each, on {len(os.sched_getaffinity(0))} cores.")
+
+
+if __name__ == "__main__":
+    main()

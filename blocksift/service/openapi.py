@@ -1,0 +1,78 @@
+"""The OpenAPI description, made from the records that the service reads and writes."""
+
+from typing import Any
+
+import msgspec
+
+from blocks.data import Document
+from blocks.writers.data import Chunk
+from blocksift import __version__
+from blocksift.service.errors import HTTP_CODES, Failure
+from blocksift.service.messages import ExtractRequest, Query
+from blocksift.service.responses import INCOMPLETE_HEADER, MEDIA_TYPES
+
+Json = dict[str, Any]
+
+_REFERENCE = "#/components/schemas/{name}"
+_STRING = {"type": "string"}
+
+
+def description(needs_token: bool) -> Json:
+    (request, document, chunks, failure), schemas = msgspec.json.schema_components(
+        [ExtractRequest, Document, list[Chunk], Failure], ref_template=_REFERENCE
+    )
+    schemas["Document"]["properties"]["chunks"] = chunks | {"description": "Only with `chunk_size`."}
+    schemas["Results"] = _object(results={"type": "array", "items": {"oneOf": [document, failure]}})
+    fields = schemas["ExtractRequest"]["properties"]
+    query = [{"name": name, "in": "query", "schema": fields[name]} for name in Query.__struct_fields__]
+    get = {
+        "operationId": "extract_url",
+        "summary": "The main content of a page",
+        "parameters": [parameter | {"required": parameter["name"] == "url"} for parameter in query],
+        "responses": _responses(document, failure),
+    }
+    post = {
+        "operationId": "extract",
+        "summary": "The main content of a page, of several pages, or of the HTML that is sent",
+        "parameters": query,
+        "requestBody": {"content": _content(request) | {MEDIA_TYPES["html"]: {"schema": _STRING}}},
+        "responses": _responses({"oneOf": [document, {"$ref": _REFERENCE.format(name="Results")}]}, failure),
+    }
+    state = _object(status=_STRING, version=_STRING, pages={"type": "integer"})
+    health = {
+        "operationId": "health",
+        "summary": "Whether the service is up, and how many pages it has in hand",
+        "security": [],
+        "responses": {"200": {"description": "It is up.", "content": _content(state)}},
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "blocksift", "version": __version__},
+        "paths": {"/extract": {"get": get, "post": post}, "/health": {"get": health}},
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"token": []}] if needs_token else [],
+    }
+
+
+def _responses(success: Json, failure: Json) -> Json:
+    texts = {media_type: {"schema": _STRING} for media_type in MEDIA_TYPES.values()}
+    incomplete = {"description": "Why some of the page's text may be missing.", "schema": _STRING}
+    responses: Json = {
+        "200": {
+            "description": "The result.",
+            "headers": {INCOMPLETE_HEADER: incomplete},
+            "content": texts | _content(success),
+        }
+    }
+    for code in sorted(set(HTTP_CODES.values())):
+        statuses = ", ".join(status for status, each in HTTP_CODES.items() if each == code)
+        responses[str(code)] = {"description": statuses, "content": _content(failure)}
+    return responses
+
+
+def _content(schema: Json) -> Json:
+    return {MEDIA_TYPES["json"]: {"schema": schema}}
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)}

@@ -1,0 +1,132 @@
+"""`blocksift serve`: the routes, and the server from its start to its last answer."""
+
+import asyncio
+import os
+import signal
+import socket
+from collections.abc import Callable
+from email.message import Message
+from types import FrameType
+
+import uvicorn
+import webencodings
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from blocks.errors import BlocksiftError
+from blocksift import __version__
+from blocksift.service.access import TOKEN_VARIABLE, AccessControl
+from blocksift.service.errors import ServiceError
+from blocksift.service.extractor import SharedExtractor
+from blocksift.service.limits import MAX_CONNECTIONS, TRANSFER_S, RequestLimits, TimedProtocol
+from blocksift.service.messages import order_of, read_request
+from blocksift.service.openapi import description
+from blocksift.service.responses import error_response, extract_response, json_response
+from blocksift.service.tools import mcp_server
+from render.network.address import is_loopback
+from render.status import HTML_TYPES, media_type
+
+
+def application(extractor: SharedExtractor, on_loopback: bool, token: str | None) -> Starlette:
+    async def extract(http: Request) -> Response:
+        body = await http.body() if http.method == "POST" else b""
+        html = body if media_type(http.headers) in HTML_TYPES and http.method == "POST" else None
+        try:
+            request = read_request(http.query_params.multi_items(), body if body and html is None else None)
+            results = await extractor.fulfil(order_of(request, _decoded(html, http)))
+        except ServiceError as error:
+            return error_response(error)
+        return await asyncio.to_thread(extract_response, request, http.headers.get("accept", ""), results)
+
+    async def health(http: Request) -> Response:
+        return json_response({"status": "ok", "version": __version__, "pages": len(extractor.queue)})
+
+    async def openapi(http: Request) -> Response:
+        return json_response(described)
+
+    described = description(needs_token=bool(token))
+    tools = mcp_server(extractor, one_caller=False)
+    mcp = tools.streamable_http_app(
+        json_response=True,  # a stream of events would be cut off at SIGTERM
+        stateless_http=True,  # so that a caller leaves nothing behind
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # AccessControl does it
+    )
+    return Starlette(
+        routes=[
+            Route("/extract", extract, methods=["GET", "POST"]),
+            Route("/health", health),
+            Route("/openapi.json", openapi),
+            *mcp.routes,
+        ],
+        middleware=[Middleware(AccessControl, on_loopback, token), Middleware(RequestLimits)],
+        exception_handlers={HTTPException: _no_route, Exception: _fault},
+        lifespan=lambda _: tools.session_manager.run(),
+    )
+
+
+def _no_route(http: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    message = f"{error.detail}: /openapi.json describes this service"
+    problem = ServiceError("method_not_allowed" if error.status_code == 405 else "not_found", message)
+    return error_response(problem, error.headers)
+
+
+def _fault(http: Request, error: Exception) -> Response:
+    return error_response(ServiceError("internal_error", "the service failed; its standard error says why"))
+
+
+def _decoded(html: bytes | None, http: Request) -> str | bytes | None:
+    """Without a charset in the header, the browser reads the one that the page declares."""
+    header = Message()
+    header["content-type"] = http.headers.get("content-type", "")
+    encoding = webencodings.lookup(header.get_content_charset(""))
+    return webencodings.decode(html, encoding)[0] if html and encoding else html
+
+
+async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callable[[str], None]) -> None:
+    """Returns after SIGTERM or Ctrl-C, once the requests in progress have been answered."""
+    token = os.environ.get(TOKEN_VARIABLE, "").strip() or None
+    with _listen(host, port, token) as listener:
+        address, port = listener.getsockname()[:2]
+        config = uvicorn.Config(
+            application(extractor, is_loopback(address), token),
+            http=TimedProtocol,
+            ws="none",
+            lifespan="on",
+            log_config=None,
+            access_log=False,  # a URL may hold a caller's secrets
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=MAX_CONNECTIONS,
+            timeout_graceful_shutdown=int(extractor.timeout_s) + TRANSFER_S,
+        )
+        async with extractor:
+            await extractor.start()
+            notify(f"Listening on http://{f'[{address}]' if ':' in address else address}:{port}")
+            await _Server(config).serve([listener])
+
+
+def _listen(host: str, port: int, token: str | None) -> socket.socket:
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))  # IPv4 first
+        if not (token or is_loopback(str(address[0]))):
+            raise BlocksiftError(
+                f"other machines can reach {host}: set {TOKEN_VARIABLE} to a secret for callers to send"
+            )
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        raise BlocksiftError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each body would wait 40 ms behind its head
+    return listener
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Uvicorn would raise the signal again at the end, which would turn an orderly stop into a failure."""
+        self.force_exit = self.should_exit and sig == signal.SIGINT
+        self.should_exit = True

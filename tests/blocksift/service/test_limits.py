@@ -1,0 +1,160 @@
+"""The service under load, and when callers, sites, the browser or the operator cut things short."""
+
+import asyncio
+import json
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+
+import psutil
+import pytest
+import uvicorn
+
+from blocksift.service import limits
+from blocksift.service.messages import MAX_URLS
+from blocksift.service.queue import MAX_HOST_PAGES, MAX_PAGES
+from tests.blocksift.service.running import OPEN, held_page, running
+from tests.blocksift.sites import PATIENCE_S, alive, article, descendants, until
+
+
+def test_a_large_body_is_refused_whether_or_not_it_declares_its_size(service):
+    declared = service.call("POST", "/extract", headers={"Content-Length": str(limits.MAX_BODY_BYTES + 1)})
+    streamed = service.call("POST", "/extract", iter([b" " * limits.MAX_BODY_BYTES, b" "]))
+    assert declared.problem == streamed.problem == (413, "request_too_large")
+    assert service.post(urls=["no url"] * (MAX_URLS + 1)).code == 400
+
+
+def test_a_slow_page_times_out(service, new_server):
+    url, release = held_page(new_server(), "")
+    assert service.get(url, timeout=1).problem == (504, "timeout")
+    release.set()
+
+
+def test_a_slow_host_fills_only_its_share_and_a_full_queue_refuses(service, new_server):
+    slow = [held_page(new_server(), "") for _ in range(MAX_PAGES // MAX_HOST_PAGES)]
+    quick = new_server().page(article("alder"))
+    with ExitStack() as callers:
+
+        def fill(url):
+            before = service.pages()
+            for _ in range(2):
+                callers.enter_context(service.begin("/extract", {"urls": [url] * (MAX_HOST_PAGES // 2)}))
+            until(lambda: service.pages() == before + MAX_HOST_PAGES)
+
+        fill(slow[0][0])
+        refused = service.get(slow[0][0])
+        assert refused.problem == (429, "busy") and refused.headers["Retry-After"]
+        assert service.get(quick).code == 200
+        for url, _ in slow[1:]:
+            fill(url)
+        assert service.get(quick).problem == (429, "busy")
+    until(lambda: service.pages() == 0)
+    assert service.get(quick).code == 200
+    for _, release in slow:
+        release.set()
+
+
+@pytest.mark.parametrize("path", ["/extract", "/mcp"])
+def test_a_dropped_connection_frees_its_tab(service, new_server, path):
+    site, freed = new_server(), []
+    url = site.page(lambda handler: freed.append(handler.rfile.read()))  # returns when the browser hangs up
+    call = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "read_page", "arguments": {"url": url}},
+    }
+    accept = "Accept: application/json, text/event-stream\r\n"
+    with service.begin(path, call if path == "/mcp" else {"url": url}, accept):
+        until(lambda: site.hits(url))
+    until(lambda: freed and service.pages() == 0)
+
+
+def test_selectors_that_never_finish_do_not_keep_the_workers(service):
+    page = article("beech", extra="<div>A line" * 150)
+    for _ in range(2):
+        endless = "div" + ":has(div" * 12 + " b" + ")" * 12
+        assert service.post(html=page, keep=endless, timeout=4).problem == (504, "timeout")
+    assert service.post(html=article("cedar")).code == 200
+
+
+def test_robots_and_pace_hold_across_callers(service, new_server):
+    site = new_server()
+    site.route("/robots.txt", "User-agent: *\nDisallow: /barred\nCrawl-delay: 1", "text/plain")
+    urls = [site.page(article("damson")) for _ in range(3)]
+    with ThreadPoolExecutor(4) as callers:
+        *allowed, barred = callers.map(service.get, [*urls, site.route("/barred", article("barred"))])
+    assert [reply.code for reply in allowed] == [200] * 3 and barred.problem == (403, "robots")
+    assert len(site.hits("/robots.txt")) == 1 and not site.hits("/barred")
+    starts = sorted(site.hits(url)[0].time for url in urls)
+    assert all(later - earlier > 0.5 for earlier, later in pairwise(starts))
+
+
+def test_a_dead_browser_is_replaced_and_its_page_still_answered(service, new_server):
+    site = new_server()
+    url, release = held_page(site, article("elder"))
+    with ThreadPoolExecutor(1) as caller:
+        reply = caller.submit(service.get, url)
+        until(lambda: site.hits(url))
+        browser = [process for process in alive(descendants(service.process.pid)) if "chrom" in process.name()]
+        for process in browser:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        until(lambda: len(site.hits(url)) > 1)
+        release.set()
+        assert browser and reply.result().json["title"] == "On elder"
+
+
+def test_sigterm_finishes_what_is_in_progress_and_leaves_nothing(new_server, tmp_path):
+    site = new_server()
+    url, release = held_page(site, article("fir"))
+    with running(tmp_path, *OPEN) as service, ThreadPoolExecutor(1) as caller:
+        reply = caller.submit(service.get, url)
+        until(lambda: site.hits(url))
+        family = descendants(service.process.pid)
+        service.process.send_signal(signal.SIGTERM)
+
+        def refuses():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", service.port)) != 0
+
+        until(refuses)
+        release.set()
+        assert reply.result().json["title"] == "On fir"
+        assert service.process.wait(PATIENCE_S) == 0
+        until(lambda: not alive(family))
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        (b"", None),
+        (b"POST / HTTP/1.1\r\nHost: loc", None),
+        (b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nabc", "request_timeout"),
+        (b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nabcdefghi", "busy"),
+    ],
+)
+def test_a_stalled_request_is_dropped_and_all_bodies_share_one_budget(monkeypatch, sent, status):
+    monkeypatch.setattr(limits, "TRANSFER_S", 0.5)
+    monkeypatch.setattr(limits, "MAX_HELD_BYTES", 8)
+    config = uvicorn.Config(limits.RequestLimits(None), http=limits.TimedProtocol, lifespan="off", log_config=None)
+
+    async def answer():
+        with (
+            socket.create_server(("127.0.0.1", 0)) as listener,
+            socket.create_connection(listener.getsockname()) as call,
+        ):
+            call.sendall(sent)
+            server = uvicorn.Server(config)
+            serving = asyncio.create_task(server.serve([listener]))
+            call.settimeout(PATIENCE_S)
+            received = await asyncio.to_thread(call.makefile("rb").read)
+            server.should_exit = True
+            await serving
+            return received
+
+    with ThreadPoolExecutor(1) as thread:
+        body = thread.submit(asyncio.run, answer()).result().partition(b"\r\n\r\n")[2]
+    assert (json.loads(body)["error"]["status"] if body else None) == status
