@@ -104,6 +104,8 @@ class Workers:
                 process.stdin.write(request)
                 process.stdin.flush()
                 result, call.process = pickle.load(process.stdout), None
+                if isinstance(result, BlocksiftError):
+                    raise result
                 return result
             with self._lock:
                 _reap(self._processes.pop(threading.get_ident()))
@@ -151,6 +153,14 @@ class _WithoutPandas:
             raise ModuleNotFoundError(name=name)
 
 
+def _answer(function: Callable[..., object], arguments: tuple[object, ...]) -> object:
+    """A fault of the machine, such as a full disk, goes to the parent as one line."""
+    try:
+        return function(*arguments)
+    except OSError as error:
+        return BlocksiftError(f"the analysis cannot run: {error.strerror or error}")
+
+
 def _serve() -> None:
     """Calls the functions that arrive on standard input, until that is closed or the parent dies."""
     replies = reply_pipe()
@@ -160,7 +170,7 @@ def _serve() -> None:
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
             faulthandler.dump_traceback_later(CALL_LIMIT_S, exit=True)
-            pickle.dump(function(*arguments), replies, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_answer(function, arguments), replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
             faulthandler.cancel_dump_traceback_later()
     os._exit(0)  # an orderly exit would try to flush a broken pipe, and complain

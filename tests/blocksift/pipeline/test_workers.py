@@ -23,6 +23,12 @@ def test_a_page_that_keeps_killing_its_worker_is_handed_its_failure():
         assert workers.submit_page(dies_unless_told).result() == "the analysis process ended with status 9"
 
 
+def test_a_fault_of_the_machine_is_one_line(tmp_path, capfd):
+    with closing(Workers(1)) as workers, pytest.raises(BlocksiftError, match="cannot run: No such file"):
+        workers.submit(os.stat, tmp_path / "absent").result()
+    assert not capfd.readouterr().err
+
+
 def test_closing_ends_a_busy_worker():
     others = descendants()
     with closing(Workers(1)) as workers:
