@@ -8,6 +8,7 @@ from typing import Self
 from weakref import WeakSet
 
 from blocks.data import Capture
+from blocks.urls import is_web_url
 from render.browser import download
 from render.browser.pool import Pool
 from render.network.access import Network
@@ -24,6 +25,7 @@ class Renderer:
     def __init__(self, options: RenderOptions, notify: Callable[[str], None] = lambda message: None) -> None:
         self._options, self._notify = options, notify
         self._warned: set[str] = set()
+        self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
         self._network = Network(options, partial(download.get, self._pool, options))
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
@@ -58,20 +60,32 @@ class Renderer:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
         return await Attempts(self._options, self._pool, self._network, Batch(), pictured=True).run(target)
 
-    async def download(self, url: str, listed: bool) -> Resource:
-        """A file such as a sitemap, under the address rule and the host's pace. Raises PageError."""
+    def note_listed(self, listed: Iterable[str]) -> None:
+        """Takes over the consent that an earlier crawl had by listing these URLs, for the files of their pages."""
+        for url in listed:
+            self._network.consent.note_listed(url, self._listed_hosts)
+
+    async def download(self, url: str, listed: bool, page: str | None = None) -> Resource:
+        """A file such as a sitemap, under the address rule and the host's pace. Raises PageError.
+
+        A file that belongs to a `page` is asked for with it as the referrer, and may be wherever that page may reach.
+        """
         check_url(url)
         network, private_hosts = self._network, set[str]()
         if listed:
             network.consent.note_listed(url, private_hosts)
-        permit, pace = network.consent.permit(url, private_hosts), network.pace(url)
+        permit = (
+            network.consent.permit(page, self._listed_hosts) if page else network.consent.permit(url, private_hosts)
+        )
+        pace = network.pace(url)
+        referrer = page.partition("#")[0] if page and is_web_url(page) else None
 
         async def attempt() -> Resource:
             with pace.held():
                 await pace.wait()
                 pace.try_start()
                 try:
-                    reply = await network.fetch(url, permit)
+                    reply = await network.fetch(url, permit, referrer=referrer)
                 finally:
                     pace.finish()
             pace.heed(reply.code, reply.headers)

@@ -9,11 +9,10 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from blocks.errors import BlocksiftError
 from blocks.nodes.node import BOLD, Node, Run
 from blocks.records.data import Post
 from blocks.writers.alignment import Alignment, squeezed
-from blocks.writers.data import CHUNK_CHARACTERS, Chunk
+from blocks.writers.data import CHUNK_CHARACTERS, Chunk, check_size
 from blocks.writers.html_reader import read_html
 from blocks.writers.markdown import to_markdown
 from blocks.writers.pieces import cut, written_size
@@ -28,11 +27,6 @@ class _Entry(Struct, frozen=True):
     end: int  # the characters of the body up to its end, white space not counted
     post: int | None = None
     leads: bool = False  # a heading, or the line that names a post's author: it stays with what follows
-
-
-def check_size(size: int) -> None:
-    if not isinstance(size, int) or isinstance(size, bool) or size < 1:
-        raise BlocksiftError(f"a chunk's size must be a whole number of characters above 0, not {size!r}")
 
 
 def chunks_of(

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from blocks.errors import BlocksiftError
+
 CHUNK_CHARACTERS = 2000
 
 
@@ -14,3 +16,8 @@ class Chunk(Struct, frozen=True):
     headings: list[str]  # the title, then each heading down to the section's own
     markdown: str
     text: str
+
+
+def check_size(size: int) -> None:
+    if not isinstance(size, int) or isinstance(size, bool) or size < 1:
+        raise BlocksiftError(f"a chunk's size must be a whole number of characters above 0, not {size!r}")

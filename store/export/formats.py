@@ -1,11 +1,13 @@
-"""Writes a store's documents as a Parquet dataset, as JSON Lines or as Markdown files."""
+"""Writes a store's documents as a Parquet dataset, as JSON Lines, as Markdown files or as chunks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from blocks.errors import BlocksiftError
+from blocks.writers.data import CHUNK_CHARACTERS, check_size
 from store.database import connections
 from store.database.connections import Connection, Notify, explained, ignore, read, side_by_side, statement
 from store.export import locks
@@ -14,13 +16,14 @@ from store.export.folders import check_replaceable, replacing
 from store.export.manifest import Manifest
 from store.export.markdown import write_markdown
 from store.export.ownership import check_owner, origin_of
+from store.export.selection import Dedupe as Dedupe
+from store.export.selection import select
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
 
-Format = Literal["parquet", "jsonl", "markdown"]
-Dedupe = Literal["exact", "near"]
+Format = Literal["parquet", "jsonl", "markdown", "chunks"]
 
-FOLDERS: dict[Format, tuple[str, ...]] = {"parquet": EXPORTED, "jsonl": ("jsonl",), "markdown": ("markdown",)}
+FOLDERS: dict[Format, tuple[str, ...]] = {form: (form,) for form in get_args(Format)} | {"parquet": EXPORTED}
 SHARD_MB = 256
 ZSTD_PARQUET = (
     f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{VERSION_KEY}: '{SCHEMA_VERSION}'}}"
@@ -51,6 +54,8 @@ def export(
     shard_mb: float = SHARD_MB,
     notify: Notify = ignore,
     replace: bool = False,
+    since: datetime | None = None,
+    chunk_size: int = CHUNK_CHARACTERS,
 ) -> int:
     """Exports from a store or a dataset, and returns the number of documents.
 
@@ -62,11 +67,12 @@ def export(
         raise BlocksiftError("the condition is empty")
     if not shard_mb > 0:
         raise BlocksiftError("a shard's size must be a number of megabytes above 0")
+    check_size(chunk_size)
     if form == "parquet" and isinstance(source, Path) and source.resolve() == out.resolve():
         raise BlocksiftError(f"the export would replace its own source, {source}: name another folder with --out")
     with read(source, notify) as connection:
         connection.execute(statement("export_settings"))
-        queries = _select(connection, where, dedupe)
+        queries = select(connection, where, dedupe, since)
         if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():
             notify(f"The crawl in {source} has not finished: pages may be missing, or still have their impurities.")
         count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]
@@ -77,41 +83,34 @@ def export(
             if not replace:
                 check_owner(connection, source, origin, out, FOLDERS[form])
             if form == "markdown":
-                write_markdown(connection, queries["documents"], out, origin, notify)
+                write_markdown(connection, queries["documents"], out, origin, notify, only_changes=bool(since))
             else:
-                _write_shards(connection, queries, out, origin, form, shard_mb)
+                check_replaceable(out, FOLDERS[form])
+                shard_bytes = max(1, round(shard_mb * 1e6))
+                with replacing(out, FOLDERS[form], origin) as draft:
+                    if form == "chunks":
+                        from store.export.chunks import write_chunks  # brings Arrow's Parquet writer
+
+                        documents = queries["documents"]
+                        write_chunks(
+                            connection, documents, draft / form, chunk_size, shard_bytes, list_deleted=bool(since)
+                        )
+                    else:
+                        _write_tables(connection, queries, out, draft, form, shard_bytes)
     return count
 
 
-def _write_shards(
-    connection: Connection, queries: dict[str, str], out: Path, origin: Manifest, form: Format, shard_mb: float
+def _write_tables(
+    connection: Connection, queries: dict[str, str], out: Path, draft: Path, form: Format, shard_bytes: int
 ) -> None:
-    check_replaceable(out, FOLDERS[form])
-    shards = f"FILE_SIZE_BYTES {max(1, round(shard_mb * 1e6))}, FILENAME_PATTERN 'part-{{i}}'"
-    with replacing(out, FOLDERS[form], origin) as draft:
-        if form == "jsonl":
-            connection.execute(_copy(queries["documents"], draft / form, JSON_LINES, shards))
-        else:
-            layouts = {table: f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}" for table, rows in ROW_GROUP_ROWS.items()}
-            copies = [_copy(query, draft / table, layouts[table], shards) for table, query in queries.items()]
-            side_by_side(connection, copies)
-            write_card(connection, queries, out, draft)
-
-
-def _select(connection: Connection, where: str | None, dedupe: Dedupe | None) -> dict[str, str]:
-    """A query for each table. A choice of documents narrows the other tables to those documents' pages and sites."""
-    if where is None and dedupe is None:
-        return {table: f"FROM {table}" for table in EXPORTED}
-    with explained("apply the condition"):
-        condition = "true" if where is None else where
-        query = f"CREATE TABLE memory.chosen AS SELECT page_id, site FROM documents WHERE ({condition}\n)"
-        connection.execute(connection.extract_statements(query)[0])
-    if dedupe:
-        from store.export.duplicates import drop_duplicates  # brings numpy
-
-        drop_duplicates(connection, near=dedupe == "near")
-    keys = dict.fromkeys(EXPORTED, "page_id") | {"impurities": "site"}
-    return {table: f"FROM {table} SEMI JOIN memory.chosen USING ({key})" for table, key in keys.items()}
+    shards = f"FILE_SIZE_BYTES {shard_bytes}, FILENAME_PATTERN 'part-{{i}}'"
+    if form == "jsonl":
+        connection.execute(_copy(queries["documents"], draft / form, JSON_LINES, shards))
+    else:
+        layouts = {table: f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}" for table, rows in ROW_GROUP_ROWS.items()}
+        copies = [_copy(query, draft / table, layouts[table], shards) for table, query in queries.items()]
+        side_by_side(connection, copies)
+        write_card(connection, queries, out, draft)
 
 
 def _copy(query: str, folder: Path, *options: str) -> str:

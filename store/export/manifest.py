@@ -56,3 +56,8 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     draft = folder / f"{MANIFEST}.draft"
     draft.write_bytes(msgspec.json.encode(manifest))
     draft.replace(folder / MANIFEST)
+
+
+def id_in_name(name: str) -> int:
+    """A Markdown file's name ends in its page's id."""
+    return int.from_bytes(bytes.fromhex(name.removesuffix(".md")[-16:]), "big", signed=True)

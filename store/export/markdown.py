@@ -17,7 +17,8 @@ from msgspec.structs import replace
 
 from store.database.connections import Connection, Notify, statement, stream
 from store.export.folders import link_or_copy
-from store.export.manifest import MANIFEST, Manifest, Written, read_manifest, write_manifest
+from store.export.images import ImageFolder
+from store.export.manifest import MANIFEST, Manifest, Written, id_in_name, read_manifest, write_manifest
 from store.export.swap import drafting
 
 FOLDER = "markdown"
@@ -27,8 +28,13 @@ DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 FRONT_MATTER = ("title", "url", "site_name", "author", "published", "language", "date", "incomplete", "opt_out")
 
 
-def write_markdown(connection: Connection, query: str, out: Path, origin: Manifest, notify: Notify) -> None:
-    """The caller holds the write lock. Nothing in the folder changes until every new file has been written aside."""
+def write_markdown(
+    connection: Connection, query: str, out: Path, origin: Manifest, notify: Notify, *, only_changes: bool = False
+) -> None:
+    """The caller holds the write lock. Nothing in the folder changes until every new file has been written aside.
+
+    With `only_changes`, the files of documents that the query leaves out stay.
+    """
     folder = out / FOLDER
     folder.mkdir(exist_ok=True)
     manifest = read_manifest(folder)
@@ -36,11 +42,14 @@ def write_markdown(connection: Connection, query: str, out: Path, origin: Manife
     with drafting(out) as draft:
         after: dict[str, Written] = {}
         drafts: dict[str, Path] = {}
-        for name, content, written in _documents(connection, query):
+        for name, content, written in _documents(connection, query, ImageFolder(folder)):
             after[name] = written
             if _digest_of(folder / name) not in written.digests:
                 drafts[name] = draft / str(len(drafts))
                 drafts[name].write_bytes(content)
+        if only_changes:
+            changed = set(map(id_in_name, after))
+            after |= {name: written for name, written in before.items() if id_in_name(name) not in changed}
         stale = [name for name in before if name not in after]
         edited = {name for name in (*drafts, *stale) if _is_edited(folder / name, before.get(name, Written()))}
         for name in edited.intersection(after):
@@ -71,7 +80,7 @@ def safe_name(text: str) -> str:
     return f"_{name}" if not name or DEVICE_NAME.match(name) else name
 
 
-def _documents(connection: Connection, query: str) -> Iterator[tuple[str, bytes, Written]]:
+def _documents(connection: Connection, query: str, images: ImageFolder) -> Iterator[tuple[str, bytes, Written]]:
     """Each document's path within the folder, its file's content, and its entry in the manifest."""
     names = dict(connection.execute(statement("account_names")).fetchall())
     connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)} FROM ({query})")
@@ -80,7 +89,7 @@ def _documents(connection: Connection, query: str) -> Iterator[tuple[str, bytes,
         words = f"{(fields['published'] or '')[:10]} {fields['title'] or fields['url'].partition('//')[2]}"
         site_folder = safe_name(f"{site or ''} {names.get(site, '')}")
         header = "".join(f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value)
-        content = f"---\n{header}---\n\n{markdown.rstrip()}\n".encode()
+        content = f"---\n{header}---\n\n{images.relinked(markdown).rstrip()}\n".encode()
         written = Written([xxhash.xxh3_128_hexdigest(content)], fields["date"], fields["incomplete"])
         yield f"{site_folder}/{safe_name(words)}-{identifier % 2**64:016x}.md", content, written
 

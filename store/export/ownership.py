@@ -13,9 +13,9 @@ import duckdb
 from blocks.errors import BlocksiftError
 from store.database.choices import stored_choices
 from store.database.connections import IDENTITY_KEY, Connection, read_setting, statement
-from store.export.manifest import CLUSTER, Manifest, read_manifest
+from store.export.manifest import CLUSTER, Manifest, id_in_name, read_manifest
 from store.location import Location, Remote
-from store.schema import quote
+from store.schema import page_id, quote
 
 MAX_LINE_BYTES = 2**28  # of JSON Lines; DuckDB's own limit is below the size of the largest documents
 
@@ -38,7 +38,7 @@ def check_owner(connection: Connection, source: Location, origin: Manifest, out:
         writer = "by a crawl on Ray, not from" if CLUSTER in others else "from another database than"
         raise not_ours(f"{place} was written {writer} {source}")
     try:
-        query, parameters = _exported_documents(out / names[0], manifests[0])
+        query, parameters = _exported_documents(connection, out / names[0], manifests[0])
         query = f"WITH exported AS ({query}) {statement('lost_documents')}"
         [(lost,)] = connection.execute(query, parameters).fetchall()
     except (duckdb.InvalidInputException, duckdb.IOException, duckdb.BinderException) as error:
@@ -51,7 +51,7 @@ def not_ours(cause: str) -> BlocksiftError:
     return BlocksiftError(f"{cause}: change --out, or add --replace to overwrite it")
 
 
-def _exported_documents(folder: Path, manifest: Manifest) -> tuple[str, list[object]]:
+def _exported_documents(connection: Connection, folder: Path, manifest: Manifest) -> tuple[str, list[object]]:
     """A query for the `page_id`, `date` and `incomplete` of the documents in a folder, with its parameters."""
     present = {name: written for name, written in manifest.files.items() if (folder / name).is_file()}
     paths = ", ".join(quote(glob.escape(str((folder / name).absolute()))) for name in present)
@@ -62,14 +62,13 @@ def _exported_documents(folder: Path, manifest: Manifest) -> tuple[str, list[obj
         columns = "{page_id: 'BIGINT', date: 'VARCHAR', incomplete: 'VARCHAR'}"
         options = f"columns = {columns}, maximum_object_size = {MAX_LINE_BYTES}, hive_partitioning = false"
         return f"FROM read_ndjson([{paths}], {options})", []
+    if present and folder.name == "chunks":
+        found = connection.execute(f"SELECT DISTINCT url FROM read_parquet([{paths}], hive_partitioning = false)")
+        query = "SELECT unnest(?::BIGINT[]) AS page_id, NULL::VARCHAR AS date, NULL::VARCHAR AS incomplete"
+        return query, [[page_id(url) for (url,) in found.fetchall()]]
     query = "SELECT unnest(?::BIGINT[]) AS page_id, unnest(?::VARCHAR[]) AS date, unnest(?::VARCHAR[]) AS incomplete"
     return query, [
-        list(map(_id_in_name, present)),
+        list(map(id_in_name, present)),
         [written.date for written in present.values()],
         [written.incomplete for written in present.values()],
     ]
-
-
-def _id_in_name(name: str) -> int:
-    """A Markdown file's name ends in its page's id."""
-    return int.from_bytes(bytes.fromhex(name.removesuffix(".md")[-16:]), "big", signed=True)

@@ -1,0 +1,103 @@
+"""The export, as the command and the Python interface both run it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from blocks.errors import BlocksiftError
+from blocks.writers.data import CHUNK_CHARACTERS
+from blocksift.jobs.summary import Progress
+from blocksift.options import Source
+from blocksift.settings import check_choice, read_options
+from store.database.invocation import read_invocation
+from store.export import formats, markdown
+from store.export.images import ImageFolder
+from store.export.selection import Dedupe, read_time, selected_images
+from store.location import Location
+
+
+@dataclass(frozen=True)
+class Export:
+    """What the user asked for. The fields are the flags of `blocksift export`."""
+
+    db: Location
+    out: Location
+    form: formats.Format = "parquet"
+    where: str | None = None
+    dedupe: Dedupe | None = None
+    since: str | date | None = None
+    shard_mb: float = formats.SHARD_MB
+    replace: bool = False
+    chunk_size: int | None = None
+    images: bool = False
+    images_from: Sequence[Source] = ()
+    fetching: Mapping[str, Any] = field(default_factory=dict, repr=False)  # options that override the crawl's
+
+
+class Exported(Struct, frozen=True):
+    documents: int
+    images: int = 0  # the links that lead to a saved file
+    failed_images: int = 0
+
+
+def run_export(job: Export, progress: Progress) -> Exported:
+    _check(job)
+    since = None if job.since is None else read_time(job.since)
+    notify: Callable[[str], None] = cache(progress.note)  # the files may be written twice
+    size = CHUNK_CHARACTERS if job.chunk_size is None else job.chunk_size
+
+    def write() -> int:
+        selection = job.where, job.dedupe
+        return formats.export(job.db, job.out, job.form, *selection, job.shard_mb, notify, job.replace, since, size)
+
+    # Writing first refuses a folder that is not ours before any download, and leaves a usable export meanwhile.
+    documents = write()
+    return Exported(documents, *_add_images(job, since, write, progress)) if job.images else Exported(documents)
+
+
+def _check(job: Export) -> None:
+    check_choice("format", job.form, get_args(formats.Format))
+    check_choice("dedupe", job.dedupe, (*get_args(Dedupe), None))
+    check_choice("images", job.images, (True, False))
+    read_options(job.fetching)
+    if job.chunk_size is not None and job.form != "chunks":
+        raise BlocksiftError("--chunk-size is for --format chunks")
+    if job.images and job.form != "markdown":
+        raise BlocksiftError("--images is for --format markdown")
+    if not job.images and (job.images_from or _given(job.fetching)):
+        raise BlocksiftError("the options for getting images apply only with --images")
+    for source in job.images_from:
+        if not Path(source).exists():
+            raise BlocksiftError(f"there is no {source} to take images from")
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None and value != {}}
+
+
+def _add_images(job: Export, since: datetime | None, write: Callable[[], int], progress: Progress) -> tuple[int, int]:
+    """The database is closed while images are fetched, so that a crawl can go on."""
+    from blocksift.jobs.images import ImageFetch  # brings Playwright
+
+    invocation = read_invocation(job.db, progress.note)
+    invocation = replace(
+        invocation, saved_sources=[*invocation.saved_sources, *(str(Path(x)) for x in job.images_from)]
+    )
+    options = read_options({**invocation.options, "storage_state": None, **_given(job.fetching)}).render
+    folder = ImageFolder(Path(str(job.out), markdown.FOLDER))
+    saved_before = len(folder.names)
+    fetch = ImageFetch(list(selected_images(job.db, job.where, job.dedupe, since, progress.note)), folder, progress)
+    try:
+        fetch.run(invocation, options)
+    finally:
+        if len(folder.names) > saved_before:
+            write()
+    for remark in fetch.remarks():
+        progress.note(remark)
+    return len(fetch.links) - len(fetch.failures), len(fetch.failures)
