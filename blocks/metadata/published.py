@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from blocks.metadata.byline import Line, line_of, names_of
-from blocks.metadata.dates import date_in_url, declared_date, find_dates
+from blocks.metadata.dates import date_in_url, declared_date, find_dates, reads_month_first
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
 
@@ -43,8 +43,7 @@ class _Shown(NamedTuple):
 
 
 def read_published(declared: Declared, nodes: list[Node], byline: list[Line], language: str | None) -> str | None:
-    region = declared.snapshot.language.lower().replace("_", "-").partition("-")[2]
-    month_first = language == "en" and region in ("", "us")
+    month_first = reads_month_first(language, declared.snapshot.language)
 
     def first(values: Iterable[str]) -> str | None:
         return next(filter(None, (declared_date(value, month_first) for value in values)), None)

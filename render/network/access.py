@@ -39,6 +39,11 @@ class Network:
             crawl_delay_s = await self._robots.check(url, fetch, private=urls.host(url) in permit.hosts)
             self.pace(url).crawl_delay_s = crawl_delay_s
 
+    async def sitemaps(self, permit: Permit, url: str) -> list[str]:
+        """Those that the robots.txt of the URL's site names. Raises PageError if it cannot be asked."""
+        rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
+        return list(filter(None, (urls.join(url, link) for link in rules.sitemaps))) if rules else []
+
     async def _fetch_robots(self, permit: Permit, url: str) -> tuple[int, bytes]:
         await self.pace(url).wait_out_pause()
         # The browser checks the certificate for the page itself. Here it matters only if the user's headers are sent.

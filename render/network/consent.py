@@ -31,6 +31,13 @@ class Consent:
             return Permit(everything=self._options.allow_private)
         return Permit(listed_with if host in listed_with else listed_with | {host}, self._options.allow_private)
 
+    def permit_alone(self, url: str, listed: bool) -> Permit:
+        """For a file that belongs to no list of pages."""
+        private_hosts: set[str] = set()
+        if listed:
+            self.note_listed(url, private_hosts)
+        return self.permit(url, private_hosts)
+
     def headers(self, page_url: str, request_url: str) -> Mapping[str, str]:
         """The user's headers go to a listed page's own origin, and to that origin's upgrade to https."""
         if not self._origins:

@@ -38,7 +38,16 @@ class Robots:
         self._answers: dict[tuple[str, bool], asyncio.Task[_Answer]] = {}  # least recently used first
 
     async def check(self, url: str, fetch: Fetch, private: bool) -> float:
-        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0.
+        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0."""
+        rules = await self.rules(url, fetch, private)
+        if rules is None:
+            return 0
+        if not rules.can_fetch(url, AGENT):
+            raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
+        return rules.crawl_delay(AGENT) or 0
+
+    async def rules(self, url: str, fetch: Fetch, private: bool) -> Protego | None:
+        """Those of the URL's site, if it has any. Raises PageError if it cannot be asked.
 
         `private` says that `fetch` may reach the host although it is private. Such answers are cached apart, so that
         a page without that permission does not pass its refusal on.
@@ -53,11 +62,7 @@ class Robots:
         answer = await asyncio.shield(task)
         if answer.failure:
             raise PageError(answer.failure.status, answer.failure.message)
-        if answer.rules is None:
-            return 0
-        if not answer.rules.can_fetch(url, AGENT):
-            raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
-        return answer.rules.crawl_delay(AGENT) or 0
+        return answer.rules
 
     async def close(self) -> None:
         for task in self._answers.values():

@@ -1,0 +1,41 @@
+// Lists a page's links, hidden ones included. Each has the shape of `blocks.links.data.Link`.
+
+const MAX_LINK_TEXT = 200;
+const ACTS = "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";
+const HEADING_ROUTE = /\?id=([^&]*[^&\d][^&]*)$/;
+
+// The document, and the shadow trees and frames of its own origin within it.
+function* treesOf(root) {
+  yield root;
+  for (const element of root.querySelectorAll("*")) {
+    const inner = element.shadowRoot ?? element.contentDocument;
+    if (inner?.querySelectorAll) yield* treesOf(inner);
+  }
+}
+
+// With hash routes the fragment is taken, so some manuals link to a heading as `#/guide?id=heading`.
+function namesHeading(href) {
+  const id = href.includes("#/") && HEADING_ROUTE.exec(href)?.[1];
+  return !!id && /^h[1-6]$/.test(document.getElementById(new URLSearchParams(`id=${id}`).get("id"))?.localName);
+}
+
+// `url` stands in for the location of a saved page.
+function readLinks(url) {
+  const baseTag = document.querySelector("base[href]")?.getAttribute("href") ?? "";
+  const savedBase = url && (URL.parse(baseTag, url)?.href ?? url);
+  const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll("a[href], area[href]")]);
+  const hasHeadingRoutes = anchors.some((anchor) => namesHeading(anchor.getAttribute("href")));
+  const links = new Map();
+  for (const anchor of anchors) {
+    const address = URL.parse(anchor.getAttribute("href"), savedBase ?? anchor.baseURI);
+    if (!/^(https?|file):/.test(address?.protocol)) continue;
+    address.username = address.password = "";
+    if (!/^#[/!]/.test(address.hash)) address.hash = "";
+    else if (hasHeadingRoutes) address.hash = address.hash.replace(/\?id=[^&]*$/, "");
+    const label = anchor.textContent.trim() || anchor.ariaLabel || anchor.getAttribute("title") || anchor.querySelector("img")?.alt || "";
+    const text = label.slice(0, 10 * MAX_LINK_TEXT).replace(/[\s\0]+/g, " ").slice(0, MAX_LINK_TEXT).toWellFormed();
+    const link = [address.href, text, anchor.matches(ACTS), anchor.hasAttribute("download")];
+    links.set(link.join(" "), link);
+  }
+  return JSON.stringify([...links.values()]);
+}
