@@ -73,7 +73,7 @@ def rows(number: int) -> Iterator[tuple[str, dict[str, Any]]]:
     url = f"https://{SITE}/{number}"
     published = (datetime(2000, 1, 1) + timedelta(hours=original)).isoformat()
     key = {"page_id": page_id(url)}
-    page = {"status": "ok", "title": f"Issue {original}", "published": published, "page_type": "article"}
+    page = {"status": "ok", "title": f"Issue {original}", "published": published}
     yield "pages", {**key, "url": url, "site": SITE, **page}
     yield "ledger", {**key, "settled": True}
     for node_id, (kind, body) in enumerate(lines(original)):

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from blocks.data import PageType
 from blocks.nodes.node import Kind
 
 # In place of an impurity's hash: the node is no impurity itself, and goes with the header or footer that it stands in.
@@ -27,7 +26,6 @@ class SitePage(Struct, frozen=True):
     published: str | None
     title: str | None
     canonical_url: str | None
-    page_type: PageType
     items: list[Item]
 
 

@@ -7,22 +7,11 @@ from typing import Unpack
 
 from blocks.errors import BlocksiftError
 from blocksift.api.crawls import Crawl
+from blocksift.api.progress import Logged
 from blocksift.jobs.job import Job, run_crawl
-from blocksift.messages import logger
 from blocksift.options import Options, Source, as_sources
 from blocksift.settings import read_options
 from store.location import Location, locate
-
-
-class _Logged:
-    def note(self, message: str) -> None:
-        logger.warning(message)
-
-    def begin(self, phase: str, total: int) -> None:
-        logger.info("%s: %d", phase, total)
-
-    def advance(self) -> None:
-        """A line for each page would drown the log."""
 
 
 def crawl(
@@ -42,7 +31,7 @@ def crawl(
     folder = None if out is None else _absolute(locate(out))
     checked = [_checked(source) for source in as_sources(sources)]
     job = Job(checked, read_options(options), path, folder, ray, retry_failed, refresh, defaults, replace)
-    return Crawl(str(folder) if ray else path, run_crawl(job, _Logged()))
+    return Crawl(str(folder) if ray else path, run_crawl(job, Logged()))
 
 
 def _checked(source: Source) -> Source:

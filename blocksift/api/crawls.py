@@ -1,14 +1,17 @@
 """A crawl's tables as DataFrames, and its export."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, get_args
+from datetime import date
+from typing import TYPE_CHECKING, Unpack
 
+from blocksift.api.progress import Logged
+from blocksift.jobs.export import Export, run_export
 from blocksift.jobs.summary import Summary
-from blocksift.messages import logger
-from blocksift.options import Source
-from blocksift.settings import check_choice
+from blocksift.options import DownloadOptions, Source, as_sources
 from store.database import query
 from store.export import formats
+from store.export.selection import Dedupe
 from store.location import locate
 
 if TYPE_CHECKING:
@@ -52,11 +55,15 @@ class Crawl:
         *,
         format: formats.Format = "parquet",
         where: str | None = None,
-        dedupe: formats.Dedupe | None = None,
+        since: str | date | None = None,
+        dedupe: Dedupe | None = None,
         shard_mb: float = formats.SHARD_MB,
         replace: bool = False,
+        chunk_size: int | None = None,
+        images: bool = False,
+        images_from: Source | Iterable[Source] = (),
+        **options: Unpack[DownloadOptions],
     ) -> int:
         """Does what `blocksift export` does, and returns the number of documents."""
-        check_choice("format", format, get_args(formats.Format))
-        check_choice("dedupe", dedupe, (*get_args(formats.Dedupe), None))
-        return formats.export(locate(self.db), locate(out), format, where, dedupe, shard_mb, logger.warning, replace)
+        chosen = locate(self.db), locate(out), format, where, dedupe, since, shard_mb, replace, chunk_size
+        return run_export(Export(*chosen, images, list(as_sources(images_from)), options), Logged()).documents

@@ -3,19 +3,16 @@
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from blocksift import __version__
 from blocksift.cli import flags, serving
+from blocksift.cli.exporting import export
 from blocksift.cli.terminal import describe, progress_on_stderr, say
-from blocksift.messages import counted
 from store.location import Location
-
-if TYPE_CHECKING:
-    from store.export.formats import Dedupe, Format
 
 SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110}
 
@@ -193,38 +190,7 @@ def sql(query: str, db: Location, form: str | None) -> None:
         PRINTERS[form or ("table" if sys.stdout.isatty() else "csv")](*result)
 
 
-@cli.command()
-@flags.stored
-@flags.out
-@flags.replace
-@click.option(
-    "--format", "form", type=click.Choice(["parquet", "jsonl", "markdown"]), default="parquet", help="What to write."
-)
-@click.option("--where", metavar="SQL", help="A condition on the columns of documents.")
-@click.option("--dedupe", type=click.Choice(["exact", "near"]), help="Keep one of each set of duplicate documents.")
-@click.option(
-    "--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), default=256, help="A file's size."
-)
-def export(
-    db: Location,
-    out: Location,
-    form: "Format",
-    where: str | None,
-    dedupe: "Dedupe | None",
-    shard_mb: float,
-    replace: bool,
-) -> None:
-    """Write a crawl's documents as Parquet, JSON Lines or Markdown files.
-
-    \b
-    Examples:
-      blocksift export --out clean --where "confidence > 0.8" --dedupe near
-      blocksift export --format markdown --out archive
-    """
-    from store.export.formats import export
-
-    count = export(db, out, form, where, dedupe, shard_mb, say, replace)
-    say(f"{counted(count, 'document')} in {out if form == 'parquet' else Path(str(out), form)}")
+cli.add_command(export)
 
 
 @cli.command()

@@ -13,6 +13,7 @@ from blocks.errors import BlocksiftError
 from blocks.urls import origin
 from blocksift.jobs.executor import Executor, Run, Totals
 from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, may_mend
+from blocksift.jobs.invocation import remember
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress, Summary
@@ -46,6 +47,8 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
     targets = read_sources(job.sources, progress.note)
     with executor.opened():
         run = Run(_update_choices(job, executor, progress), progress)
+        if not job.ray:
+            remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
         policy = RefetchPolicy(job.settings.render, job.retry_failed, job.refresh, executor.finished_runs())
         frontier = Frontier(executor.known_pages(), policy)
         with closing(RenderThread(job.settings.render, progress.note)) as rendering:

@@ -188,8 +188,7 @@ def site_page(outcome: Outcome) -> SitePage:
         for index, (node, verdict) in enumerate(zip(analysis.nodes if analysis else (), outcome.verdicts, strict=True))
         if verdict.selected
     ]
-    page_type = analysis.scores.page_type if analysis else "article"
-    return SitePage(outcome.capture.url, metadata.published, metadata.title, metadata.canonical_url, page_type, items)
+    return SitePage(outcome.capture.url, metadata.published, metadata.title, metadata.canonical_url, items)
 
 
 @cache
@@ -200,5 +199,6 @@ def warm_up() -> None:
         Element(tag, at - 1, 0, 0, 0, 99, 20, 1, {}, children[at]) for at, tag in enumerate(("html", "body", "p"))
     ]
     url = "https://example.com/"
-    snapshot = Snapshot(url, url, elements, [Style("block", "static", "visible", 16, 400, "rgb(0, 0, 0)")], 99, 20)
+    styles = [Style("block", "static", "visible", 16, 400, "rgb(0, 0, 0)")]
+    snapshot = Snapshot(url, url, elements, styles, 99, 20, language="en")  # or the language identifier is loaded too
     analyse(Capture(url, "ok", datetime.now(UTC), url, snapshots=(pack(msgspec.json.encode(snapshot).decode()),)))

@@ -4,8 +4,8 @@ import asyncio
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 
 from render.network.address import is_loopback
@@ -66,6 +66,17 @@ class Pace:
             elif not self._is_free():
                 self._finished.clear()
                 await self._finished.wait()
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """One request's turn, for a request that needs no tab."""
+        with self.held():
+            await self.wait()
+            self.try_start()
+            try:
+                yield
+            finally:
+                self.finish()
 
     async def wait_out_pause(self) -> None:
         """Returns once any pause that the host asked for is over. Raises PageError if that is too far off."""

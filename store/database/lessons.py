@@ -42,8 +42,8 @@ def site_pages(connection: Connection, sites: list[str]) -> Iterator[tuple[str, 
     def pages() -> Iterator[tuple[str, SitePage]]:
         rows = stream(connection)
         for turn, nodes in groupby(rows, itemgetter(0)):
-            site, url, published, title, canonical_url, page_type = headers[turn - 1]
-            yield site, SitePage(url, published, title, canonical_url, page_type, [Item(*row[1:]) for row in nodes])
+            site, url, published, title, canonical_url = headers[turn - 1]
+            yield site, SitePage(url, published, title, canonical_url, [Item(*row[1:]) for row in nodes])
 
     for site, pairs in groupby(pages(), itemgetter(0)):
         yield site, map(itemgetter(1), pairs)

@@ -86,6 +86,7 @@ def test_the_readmes_first_queries_have_answers(crawled):
 
 def test_the_manual_has_every_column_and_flag():
     schema, command = ((DOCS / page).read_text() for page in ("schema.md", "command.md"))
+    command += (DOCS / "exports.md").read_text()
     for table, columns in TABLES.items():
         if not ABOUT[table].startswith("Internal"):
             section = schema.split(f"\n## {table}\n")[1].split("\n## ")[0]

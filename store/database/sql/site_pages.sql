@@ -2,6 +2,6 @@
 CREATE OR REPLACE TEMP TABLE site_pages AS
 SELECT
     row_number() OVER (ORDER BY site, published NULLS LAST, url) AS turn,
-    page_id, site, url, published, title, canonical_url, page_type
+    page_id, site, url, published, title, canonical_url
 FROM pages
 WHERE site IN (SELECT unnest($sites)) AND status IN ('ok', 'empty');

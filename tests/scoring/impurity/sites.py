@@ -46,7 +46,7 @@ def page(name, lines, **fields):
         body, look = line.lstrip("#!`>-"), getattr(line, "look", "")
         items.append(Item(node_id, KINDS.get(line[0], "paragraph"), identity(body), body, line[0] == ">", look))
     title = words(("title", name), 4)
-    return replace(SitePage(f"https://site.example/post-{name}", None, title, None, "article", items), **fields)
+    return replace(SitePage(f"https://site.example/post-{name}", None, title, None, items), **fields)
 
 
 def site(count, write, **fields):
