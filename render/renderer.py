@@ -71,23 +71,14 @@ class Renderer:
         A file that belongs to a `page` is asked for with it as the referrer, and may be wherever that page may reach.
         """
         check_url(url)
-        network, private_hosts = self._network, set[str]()
-        if listed:
-            network.consent.note_listed(url, private_hosts)
-        permit = (
-            network.consent.permit(page, self._listed_hosts) if page else network.consent.permit(url, private_hosts)
-        )
+        network = self._network
+        permit = network.consent.permit(page, self._listed_hosts) if page else network.consent.permit_alone(url, listed)
         pace = network.pace(url)
         referrer = page.partition("#")[0] if page and is_web_url(page) else None
 
         async def attempt() -> Resource:
-            with pace.held():
-                await pace.wait()
-                pace.try_start()
-                try:
-                    reply = await network.fetch(url, permit, referrer=referrer)
-                finally:
-                    pace.finish()
+            async with pace.turn():
+                reply = await network.fetch(url, permit, referrer=referrer)
             pace.heed(reply.code, reply.headers)
             if error := judge_code(reply.code):
                 raise error
@@ -96,6 +87,10 @@ class Renderer:
             return Resource(reply.headers.get("content-type", ""), reply.body, reply.url)
 
         return await persist(attempt)
+
+    async def sitemaps(self, url: str, listed: bool) -> list[str]:
+        """Those that the robots.txt of the URL's site names. Raises PageError."""
+        return await self._network.sitemaps(self._network.consent.permit_alone(url, listed), url)
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:

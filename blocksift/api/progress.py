@@ -12,3 +12,6 @@ class Logged:
 
     def advance(self) -> None:
         """A line for each page would drown the log."""
+
+    def resize(self, total: int) -> None:
+        """As above."""

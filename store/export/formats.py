@@ -16,8 +16,7 @@ from store.export.folders import check_replaceable, replacing
 from store.export.manifest import Manifest
 from store.export.markdown import write_markdown
 from store.export.ownership import check_owner, origin_of
-from store.export.selection import Dedupe as Dedupe
-from store.export.selection import select
+from store.export.selection import Dedupe, select
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
 
