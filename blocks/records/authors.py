@@ -28,15 +28,16 @@ _AFTER_NAME = re.compile(
     r"(?:\s?[:：…]|\.\.\.|\s(?:on|at|am|le)\b|\s*$)",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（][^)）]*[)）]?|#\d+")
+_SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（]\s*[\d@][^)）]*[)）]?|#\d+")
 _EDGE = re.compile(
     r"^[\s,:：–—(-]+|(?:\s(?:on(?: (?:mon|tue|wed|thu|fri|sat|sun)\w*)?|at|am|le|el|于))?[\s,:：–—(@-]*$", re.IGNORECASE
 )
 _NO_NAME = re.compile(
-    r"[\W\d]*$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$|\w[\w ]+[:：]\s?\S"
+    r"[\W\d]*$|.*\.(?:jpe?g|png|gif|pdf)$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$"
+    r"|\w[\w ]+[:：]\s?\S"
     r"|\w O(?:ff|n)line$|(?:(?:reply|quote|report|share) ?){2,}$"
     r"|(?:reply|quote|report|share|permalink|link|edit|edited|posted|published|answered|asked|says|on|at|in|to|date"
-    r"|comments?|top|like|follow|offline|online|member|guest post|erstellt|antworten"
+    r"|comments?|top|like|follow|offline|online|member|guest post|erstellt|antworten|zitieren"
     r"|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri"
     r"|satur|sun)day|回复|回覆|引用|举报|楼主|沙发|板凳|地板|只看该作者|发表于|发布于)\W*$",
     re.IGNORECASE,

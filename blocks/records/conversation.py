@@ -20,6 +20,7 @@ _MIN_UNDATED_LENGTH = 80
 _NEARLY_ALL = 0.75
 _HEADER_NODES = 14
 _ARTICLE = re.compile(r'"@type"\s*:\s*\[?"(?:\w*Article|BlogPosting)"')
+_LINKBACK = re.compile("(?:Ping|Track)back:")  # a notice that another site has linked to the page
 _SENTENCE = re.compile(r"[.,?!](?:\s|$)|[。，？！]")
 
 
@@ -33,6 +34,7 @@ def arrange(
 ) -> tuple[list[PostNodes], bool]:
     """The posts in reading order, and whether they are a thread."""
     drafts = sorted((draft for run in runs for draft in run), key=lambda draft: draft.body[0])
+    drafts = [draft for draft in drafts if draft.author or not _LINKBACK.match(regions.nodes[draft.body[0]].text)]
     article = any(_ARTICLE.search(source) for source in regions.tree.snapshot.json_ld)
     if drafts and not forum and _is_article(regions, drafts, scores, article):
         del drafts[0]
@@ -50,7 +52,7 @@ def arrange(
         # An opening post is often wider than the rest, which does not make them nested replies.
         parents = [parent or None for parent in parents]
     for draft in drafts:
-        loose = (stamps[node] for node in draft.nodes if node in stamps and node not in draft.body)
+        loose = (stamps[node] for node in draft.nodes if node in stamps and not draft.body[0] <= node <= draft.body[-1])
         draft.stamp = draft.stamp or next((stamp for stamp in loose if stamp.written), None)
     dates = [regions.nodes[draft.stamp.node].text for draft in drafts if draft.stamp]
     month_first = order_of_dates(dates, month_first)
@@ -156,7 +158,7 @@ def _parents(regions: Regions, drafts: Sequence[Draft], one_run: bool) -> list[i
             min(elements[d.container].x, regions.nodes[d.author.node if d.author else d.start].box[0]) for d in drafts
         ]
     # A post's replies are often beside it, in an element that wraps both.
-    scopes = [regions.parents[root] for root in roots]
+    scopes = list(map(regions.around, roots))
     siblings = {scope for scope, following in pairwise(scopes) if scope == following}
 
     def answers(index: int, above: int) -> bool:

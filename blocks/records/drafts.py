@@ -41,21 +41,22 @@ class Drafter:
     def __init__(self, regions: Regions, stamps: Mapping[int, Stamp]) -> None:
         self._regions = regions
         self._stamps = [stamp for stamp in stamps.values() if stamp.written]
+        self._routes = {stamp: regions.route(0, self._holder(stamp)) for stamp in self._stamps}
         words = [0 if index in stamps else m.length - m.link_length for index, m in enumerate(regions.measures)]
         self._words = [0, *accumulate(count if count > 3 else 0 for count in words)]
         self._stamped = [0, *accumulate(i in stamps and stamps[i].written for i in range(len(regions.nodes)))]
 
     def series(self) -> list[list[Stamp]]:
         """The stamps that have the same path from the root, longest series first."""
-        by_path: dict[int, list[Stamp]] = {}
+        by_path: dict[tuple[str, ...], list[Stamp]] = {}
         for stamp in self._stamps:
-            by_path.setdefault(self._regions.paths[self._holder(stamp)], []).append(stamp)
+            by_path.setdefault(tuple(map(self._regions.tag, self._routes[stamp])), []).append(stamp)
         return sorted(by_path.values(), key=len, reverse=True)
 
     def around(self, series: Sequence[Stamp]) -> Iterator[list[Draft]]:
         """Ways to cut the page into records with one of the stamps each, at the depths where their paths part."""
         regions = self._regions
-        routes = [regions.route(0, self._holder(stamp)) for stamp in series]
+        routes = [self._routes[stamp] for stamp in series]
         partings = Counter(
             next((depth for depth, (a, b) in enumerate(zip(first, second, strict=True)) if a != b), len(first))
             for first, second in pairwise(routes)
@@ -69,9 +70,10 @@ class Drafter:
             chosen = self._one_each(routes, series, depth)
             deepest = min(len(route) for route, _ in chosen)
             drafts = [self._draft(route[depth], stamp) for route, stamp in chosen]
-            parent = regions.parents[drafts[0].root]
-            if parent == regions.parents[drafts[-1].root] and self._span_siblings(drafts):
-                yield self._widened(drafts, parent)
+            parent = regions.around(drafts[len(drafts) // 2].root)
+            siblings = [draft for draft in drafts if regions.around(draft.root) == parent]
+            if len(siblings) >= max(2, _MOST * len(drafts)) and self._span_siblings(siblings):
+                yield self._widened(siblings, parent)
                 continue
             while depth + 1 < deepest and self._only_wrap([route[depth : depth + 2] for route, _ in chosen]):
                 depth += 1
@@ -120,10 +122,10 @@ class Drafter:
             found.setdefault(route[depth], (route, stamp))
         # A record among the others belongs to the run even if a stray element gives its stamp another path.
         first, last = min(found), max(found)
-        parent, tag, own = regions.parents[first], regions.tag(first), set(series)
+        parent, tag, own = regions.around(first), regions.tag(first), set(series)
         for stamp in self._stamps:
             if stamp not in own and regions.tree.holds(parent, self._holder(stamp)):
-                route = regions.route(0, self._holder(stamp))
+                route = self._routes[stamp]
                 if len(route) > depth + 1 and regions.tag(route[depth]) == tag and route[depth] not in found:
                     among = first < route[depth] < last and regions.shapes[route[depth]] & regions.shapes[first]
                     if tag in ("li", "article") or (among and self._stamps_in(route[depth]) == 1):
@@ -200,18 +202,16 @@ class Drafter:
         assert first.stamp
         taken = {draft.root for draft in drafts}
         own = {draft.stamp for draft in drafts}
-        tags = [regions.tag(element) for element in regions.route(first.root, self._holder(first.stamp))][::-1]
+        tags = list(map(regions.tag, regions.route(first.root, self._holder(first.stamp))))
         matches = []
         for stamp in self._stamps:
-            element = self._holder(stamp)
-            for tag in tags:
-                if regions.tag(element) != tag or not element:
-                    break
-                element = regions.parents[element]
-            else:
-                if stamp not in own and element not in taken:
-                    taken.add(element)
-                    matches.append(self._draft(element, stamp))
+            route = self._routes[stamp]
+            depth = len(route) - len(tags) - 1
+            if depth < 0 or stamp in own or route[depth] in taken:
+                continue
+            if list(map(regions.tag, route[depth + 1 :])) == tags:
+                taken.add(route[depth])
+                matches.append(self._draft(route[depth], stamp))
         if not matches:
             return drafts
         everything = _cut_at_replies([*drafts, *matches])

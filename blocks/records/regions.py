@@ -6,6 +6,7 @@ from blocks.tree import Tree
 
 # Paths share this many bits, so that comparing two regions takes the same time on a page of any size.
 _SHAPE_BITS = 509
+_FORMATTING = frozenset(("a", "b", "i", "u", "s", "em", "strong", "font", "small", "big", "nobr"))
 
 Font = tuple[float, int, str] | None  # size, weight and colour; None for an image
 
@@ -62,9 +63,21 @@ class Regions:
         return x, y, max(a.x + a.width, b.x + b.width) - x, max(a.y + a.height, b.y + b.height) - y
 
     def route(self, root: int, element: int) -> list[int]:
-        """The elements from just below `root` down to `element`. Empty if `element` is not below it."""
-        route = []
+        """The elements from just below `root` down to `element`. Empty if `element` is not below it.
+
+        Inline formatting on the way is left out, since one unclosed `<a>` wraps the blocks that follow it.
+        """
+        route: list[int] = []
+        elements = self.tree.elements
         while element > root:
-            route.append(element)
-            element = self.parents[element]
+            if not route or elements[element].tag not in _FORMATTING:
+                route.append(element)
+            element = elements[element].parent
         return route[::-1] if element == root else []
+
+    def around(self, element: int) -> int:
+        """The element's parent, apart from inline formatting."""
+        element = self.parents[element]
+        while element > 0 and self.tag(element) in _FORMATTING:
+            element = self.parents[element]
+        return element

@@ -26,13 +26,13 @@ _RELATIVE = re.compile(
     rf"\b(?:(?:\d+|an?|one)\s?(?:{_UNITS})\w*[,.]?\s){{1,2}}ago\b|^\d\d?(?:[mhdwy]|mo)$"
     r"|\b(?:vor|il y a|hace|há)\s(?:\d+|eine[mr]|une?|una|uma?)\s"
     r"(?:se[ck]|min|stun|h[eo]|tag|jour|d[ií]a|woch|sem|m[oeê]|ja|a[nñ])\w*"
-    r"|\b\d+\s\w+\s(?:назад|temu|fa|geleden|sedan|siden|önce)\b"
+    r"|\b(?:\d+\s\w+\s){1,2}(?:her|назад|temu|fa|geleden|sedan|siden|önce)\b"
     r"|[\d半一]+\s?(?:秒|分[钟鐘]?|小[时時]|時間|天|日|[周週]間?|[个個ヶか]?月|年)前|[昨前今]天(?=\s?\d\d?:|$)|刚刚$"
     rf"|\b(?:{_YESTERDAY})(?=,?(?: \w{{1,3}})? \d\d?[:h]\d\d)|^(?:yesterday|today|just now)$",
     re.IGNORECASE,
 )
 _RELATIVE_WORDS = frozenset(
-    re.findall(r"\w+", f"ago vor il hace há назад temu fa geleden sedan siden önce {_YESTERDAY}")
+    re.findall(r"\w+", f"ago vor il hace há her назад temu fa geleden sedan siden önce {_YESTERDAY}")
 )
 _RELATIVE_SIGN = re.compile("[前天刚]")
 _MAX_AGE_CHARACTERS = 4  # as in "11mo"
@@ -44,9 +44,11 @@ _DAY_AND_MONTH = re.compile(
 _CLOCK = re.compile(
     r"(?:\s?[(（]\w{1,3}[)）])?[\s,@|·–-]{0,4}"
     r"(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
-    r"(上午|下午)?\s?(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
+    r"(上午|下午)?\s?(\d\d?)[:h](\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
+_CLOCK_BEFORE = re.compile(r"\b\d\d?:\d\d(?:\s?[ap]m)?[\s,·–-]{1,3}(?:on\s)?$", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d[:h]\d\d")
 # The labels of dates that are not the time of writing. A rank such as "Registered User" or "Editor" is not one.
 _OTHER_LABEL = (
     r"joined|join date|registered|registriert|registrad[oa]|since|seit|depuis|inscri\w+|iscritto|ingreso|edited"
@@ -116,7 +118,10 @@ def locate_date(text: str) -> tuple[int, int] | None:
         return None
     span = next(_dates(text), None)
     clock = span and _CLOCK.match(text, span[1])
-    return (span[0], clock.end()) if span and clock else span
+    if span and clock:
+        return span[0], clock.end()
+    clock = span and _CLOCK_BEFORE.search(text, max(span[0] - _LABEL_CHARACTERS, 0), span[0])
+    return (clock.start(), span[1]) if span and clock else span
 
 
 def _dates(text: str) -> Iterator[tuple[int, int]]:
@@ -142,7 +147,7 @@ def is_timed(regions: Regions, stamp: Stamp | None) -> bool:
     if stamp is None:
         return False
     shown = regions.nodes[stamp.node].text[stamp.start : stamp.stop]
-    return ":" in shown or regions.tag(regions.measures[stamp.node].lead) == "time"
+    return bool(_TIME_OF_DAY.search(shown)) or regions.tag(regions.measures[stamp.node].lead) == "time"
 
 
 def order_of_dates(texts: Sequence[str], month_first: bool) -> bool:
@@ -175,6 +180,7 @@ def to_iso(text: str, month_first: bool) -> str | None:
     if found is None or "T" in found.iso:
         return found and found.iso
     clock = _CLOCK.match(text, found.stop + text.startswith("T", found.stop))
+    clock = clock or _CLOCK.match(text, 0, found.start)
     if not clock:
         return found.iso
     hour, half = int(clock[2]), (clock[5] or clock[1] or "").lower()

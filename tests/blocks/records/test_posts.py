@@ -173,6 +173,13 @@ def test_a_date_in_the_authors_panel_makes_no_post(document_of):
     assert fields(document_of(thread("panels").replace("Joined:", "Afloat from"))) == EXPECTED
 
 
+def test_an_unclosed_inline_tag_changes_nothing(document_of):
+    main = thread("panels", POSTS[:2]) + thread("panels", POSTS[2:]).replace("<div><div>", "<div><i><div>", 1)
+    document = document_of(main)
+    assert fields(document) == EXPECTED
+    assert [post.parent for post in document.posts] == [None] * 5
+
+
 def test_a_signature_is_no_part_of_a_post(document_of):
     sign = '<div style="border-top: 1px solid; font-size: 12px">Sailing the {} since the flood, and still afloat.</div>'
     posts = [(name, day, f"<p>{text}</p>{sign.format(name)}") for name, day, text in POSTS]
