@@ -4,21 +4,18 @@
 
 Each page is judged by a model that never saw its site, so this trains the folds first, as bench/accuracy.py does.
 With --shipped it takes a few minutes, and uses the shipped model, which may have seen the sites.
+Either way, the rules for posts were written on the pages of `threads`.
 """
 
 import argparse
-import gzip
-import json
-import runpy
 import sys
 import time
-import zlib
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 import msgspec
-from held_out import SHARED, default_outcomes
+from held_out import SHARED, default_outcomes, score
 from timing.after_snapshot import cpu_seconds
 
 from blocks.data import Outcome
@@ -41,17 +38,17 @@ def notify(message: str) -> None:
 
 
 def print_scores(shared: Path, outcomes: Mapping[str, Outcome]) -> None:
-    """The rules were written on three quarters of the sites, split by a checksum of the name. The rest are unread."""
-    score_posts = runpy.run_path(str(shared / "tools" / "score.py"))["score_posts"]
-    lines = gzip.decompress((shared / "corpus" / f"{THREADS}.jsonl.gz").read_bytes()).splitlines()
-    labels = [json.loads(line) for line in lines]
-    found = {url: {"posts": msgspec.to_builtins(o.document.posts)} for url, o in outcomes.items() if o.document}
-    print(f"| `{THREADS}` | Pages | Sites |", " | ".join(f"`{name}`" for name in FIGURES), "|\n" + "|---" * 6 + "|")
-    for name, quarters in (("Held-out sites", {3}), ("Development sites", {0, 1, 2}), ("All", {0, 1, 2, 3})):
-        part = [label for label in labels if zlib.crc32(label["site"].encode()) % 4 in quarters]
-        figures = score_posts(part, found)
-        cells = [name, len(part), len({label["site"] for label in part}), *(f"{figures[f]:.3f}" for f in FIGURES)]
-        print("|", " | ".join(map(str, cells)), "|")
+    figures, _ = score(
+        shared,
+        THREADS,
+        {
+            url: {"text": document.text, "posts": msgspec.to_builtins(document.posts)}
+            for url, outcome in outcomes.items()
+            if (document := outcome.document)
+        },
+    )
+    print("| Set |", " | ".join(f"`{name}`" for name in FIGURES), "|\n" + "|---" * 4 + "|")
+    print(f"| `{THREADS}` |", " | ".join(f"{figures[name]:.3f}" for name in FIGURES), "|")
 
 
 def added_share(outcomes: Mapping[str, Outcome]) -> float:

@@ -57,6 +57,7 @@ class _Name(NamedTuple):
     place: tuple[int, str, int]  # how deep its line is in the record, that line's tag, and its look
     score: float
     marked: bool
+    leads: bool  # it is the first name in the record, and bold
 
 
 def find_authors(regions: Regions, drafts: Sequence[Draft]) -> None:
@@ -66,9 +67,9 @@ def find_authors(regions: Regions, drafts: Sequence[Draft]) -> None:
     places: Counter[tuple[int, str, int]] = Counter()
 
     def score(name: _Name) -> float:
-        # A rank or a button is the same for everybody. A name can be too, but then a profile link vouches for it.
+        # A rank or a button is the same for everybody. A name can be too, but then it is marked, or comes first.
         share = (records[name.text] - 1) / max(len(drafts) - 1, 1)
-        return name.score - (1 if name.marked else 3.5) * share**4
+        return name.score - (1 if name.marked or name.leads else 3.5) * share**4
 
     for found in names:
         if best := max(found, key=score, default=None):
@@ -124,7 +125,12 @@ def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
             if stamp:
                 score += 0.6 / (1 + abs(index - stamp.node)) - 1.5 * _credits_an_edit(regions, index, stamp.node)
             yield _Name(
-                index, name, (len(regions.route(draft.root, holder)), regions.tag(holder), run.marks), score, marked
+                index,
+                name,
+                (len(regions.route(draft.root, holder)), regions.tag(holder), run.marks),
+                score,
+                marked,
+                not order and bool(run.marks & BOLD),
             )
             order += 1
 

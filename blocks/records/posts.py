@@ -35,6 +35,8 @@ def find_posts(layout: Layout, stamps: Mapping[int, Stamp], scores: Scores, foru
         find_bodies(regions, drafts, stamps)
         find_authors(regions, drafts)
         filled = [draft for draft in drafts if draft.body]
+        if any(_borrows_stamps(filled, others) for _, others in rated):
+            continue
         if 2 * len(filled) > len(drafts) and are_posts(regions, filled, stamps, scores, forum):
             rated.append((worth(regions, filled, scores, forum), filled))
             explained.update(node for draft in filled for node in _claimed(draft))

@@ -95,7 +95,14 @@ def are_posts(
     if forum:
         return (marked or replies or kept) if dated else kept and (marked or replies or len(drafts) > 2)
     lists_dates = _most(drafts, lambda draft: sum(node in stamps for node in draft.nodes) > _MAX_DATES)
-    return not lists_dates and _are_comments(regions, drafts, scores, kept=kept, marked=marked, replies=replies)
+    sections = (
+        2 * sum(any(regions.nodes[n].level in (1, 2, 3) for n in draft.body) for draft in drafts) >= len(drafts) > 1
+    )
+    return (
+        not lists_dates
+        and not sections
+        and _are_comments(regions, drafts, scores, kept=kept, marked=marked, replies=replies)
+    )
 
 
 def _are_comments(

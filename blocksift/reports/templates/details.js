@@ -15,7 +15,8 @@ function excerpt(nodes) {
 
 function why({ state, reason, seenOn, score }) {
   if (state === "impurity") return `seen on ${counted(seenOn, "page")} of the site`;
-  return reason.endsWith("method") ? `${reason}, with a score of ${score.toFixed(2)}; content is above 0.5` : reason;
+  const scored = !reason.includes("--") && (score > 0 || reason.endsWith("method"));
+  return scored ? `${reason}, with a score of ${score.toFixed(2)}; content is above 0.5` : reason;
 }
 
 function facts(rows) {

@@ -121,6 +121,23 @@ def test_an_opening_post_that_is_built_differently(document_of):
     assert fields(document_of(f"{opening}<h2>4 replies</h2>{thread('panels', POSTS[1:])}")) == EXPECTED
 
 
+def test_comments_on_answers_are_posts_under_them(document_of):
+    remark = '<li>Remark {0}: that is not what our yard has found. – <a href="/u/r{0}">r{0}</a>'
+    remark += " <i>May 9, 2024 at 8:0{0}</i>"
+    answer = "<div><div><div><p>{}</p></div><div><div>answered May {}, 2024 at 9:00</div>"
+    answer += '<div><a href="/u/">{}</a></div></div></div><ul>{}</ul></div>'
+    remarks = [(0, 1, 2), (3, 4), (), (5, 6)]
+    main = "".join(
+        answer.format(text, day, name, "".join(map(remark.format, numbers)))
+        for (name, day, text), numbers in zip([*POSTS[:3], POSTS[4]], remarks, strict=True)
+    )
+    posts = document_of(main).posts
+    assert [(post.author, post.parent) for post in posts] == [
+        ("marlin", None), ("r0", 0), ("r1", 0), ("r2", 0), ("Old Tom", None), ("r3", 4), ("r4", 4),
+        ("kestrel_9", None), ("Ines", None), ("r5", 8), ("r6", 8),
+    ]  # fmt: skip
+
+
 def test_a_chinese_thread(document_of):
     said = [
         ("老船长", "木船的船底已经打磨干净了，不知道该用桐油还是油漆，哪一种更耐用？请各位指点。"),
