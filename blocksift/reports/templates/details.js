@@ -15,7 +15,7 @@ function excerpt(nodes) {
 
 function why({ state, reason, seenOn, score }) {
   if (state === "impurity") return `seen on ${counted(seenOn, "page")} of the site`;
-  const scored = !reason.includes("--") && (score > 0 || reason.endsWith("method"));
+  const scored = /method$|the body, /.test(reason);
   return scored ? `${reason}, with a score of ${score.toFixed(2)}; content is above 0.5` : reason;
 }
 
