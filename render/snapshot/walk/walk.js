@@ -146,9 +146,9 @@ function walkPage(obscured) {
       covers.push(state);
   }
 
-  // A field that cannot be edited is text to copy, such as a command or an address.
+  // A field that cannot be edited is text to copy, such as a command or an address. Embed code is not.
   function visitInput(input, nth, outer) {
-    const isText = input.readOnly && /^(text|url)$/.test(input.type) && input.value.trim() && isInSight(input);
+    const isText = input.readOnly && /^(text|url)$/.test(input.type) && /^\s*[^\s<]/.test(input.value) && isInSight(input);
     return isText
       ? addMark("code", nth, outer, {}, [` ${input.value.slice(0, MAX_LINK)} `])
       : addMark("input", nth, outer, readCheckbox(input));

@@ -38,7 +38,7 @@ TEXTS = [
     ('a <span style="vertical-align:middle;font-size:70%">b</span>', "a b"),
     ('M<sup>me</sup> Roux, 2<sup>e</sup> étage <img src=a.svg alt="👇">', "Mme Roux, 2e étage 👇"),
     ('by <a href=/a style="display:inline-flex"><span>Ann</span></a>, today', "by Ann, today"),
-    ('Run <input readonly value="pip install tide"><input value="edit me">', "Run pip install tide"),
+    ('Run <input readonly value="pip install tide"><input value="edit me"><input readonly value="<embed>">', "Run pip install tide"),
     ("Tide API <sup>beta 2</sup> has 10 <sup>3</sup> rows", "Tide API beta 2 has 10 ^3 rows"),
     ("2<sup>1</sup>/<sub>4</sub> cups, <sup>1</sup>⁄<sub>2</sub> spoon", "2 1/4 cups, 1⁄2 spoon"),
     ("面积为5米<sup>2</sup>左右", "面积为5米^{2}左右"),
