@@ -1,14 +1,15 @@
 """The report on a crawl: its sums, laid out as tables and histograms."""
 
-import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 from math import ceil
 from operator import attrgetter
+from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
-from blocksift.messages import printable
+from blocksift.reports.commands import command
 from blocksift.reports.files import fill
 from store.database.connections import Notify
 from store.database.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
@@ -16,6 +17,8 @@ from store.location import Location
 
 MIN_DECADES = 2
 CONFIDENCE_TICK_STEPS = 5
+
+Row = TypeVar("Row")
 
 
 class Bar(Struct, frozen=True):
@@ -32,18 +35,30 @@ class Histogram(Struct, frozen=True):
 def report_html(db: Location, notify: Notify) -> str:
     overview = read_overview(db, notify)
     bins = overview.bins
+    impurities = _grouped(overview.impurities, "site")
+    # A command may be pasted in any folder. A dataset has no snapshots, so its pages are rendered anew.
+    db_flag = ["--db", str(db.absolute() if isinstance(db, Path) else db)]
     return fill(
         "run",
+        ("copy.js", "run.js"),
         name=str(db),
         overview=overview,
         totals=overview.totals,
         confidence=_linear(bins["confidence"]),
         length=_logarithmic(bins["characters"], lambda characters: f"{characters:,.0f}"),
         time=_logarithmic(bins["elapsed_ms"], _duration),
-        impurities=[list(rows) for _, rows in groupby(overview.impurities, attrgetter("site"))],
+        statuses=_grouped(overview.statuses, "status"),
+        incomplete=_grouped(overview.incomplete, "status"),
+        impurities=impurities,
+        list_ids={rows[0].site: f"impurities-{place}" for place, rows in enumerate(impurities)},
         duration=_duration,
-        inspect=printable(shlex.join(["blocksift", "inspect", "URL", *([] if db.is_dir() else ["--db", str(db)])])),
+        inspect=lambda url: command("inspect", url, *([] if db.is_dir() else db_flag)),
+        sql=lambda query: command("sql", *db_flag, query),
     )
+
+
+def _grouped(rows: Iterable[Row], field: str) -> list[list[Row]]:
+    return [list(group) for _, group in groupby(rows, attrgetter(field))]
 
 
 def _duration(milliseconds: float) -> str:

@@ -7,8 +7,10 @@ from msgspec import Struct
 from store.database.connections import Notify, read, statement
 from store.location import Location
 
-MAX_SITES = 100
-MAX_IMPURITIES_A_SITE = 15
+MAX_SITES = 5000
+MAX_IMPURITIES = 20_000  # in all; a site is listed whole or not at all
+MAX_CAUSES_A_STATUS = 50
+MAX_EXAMPLES = 10
 MAX_DOUBTS = 25
 MAX_RUNS = 5
 MAX_CHARACTERS = 300
@@ -19,6 +21,8 @@ STEPS_A_DECADE = 5
 class Totals(Struct, frozen=True):
     pages: int
     documents: int
+    failed: int
+    incomplete: int
     sites: int
     impurities: int
     impure_sites: int
@@ -29,17 +33,19 @@ class Totals(Struct, frozen=True):
     slow_ms: float | None  # the 95th percentile
 
 
-class StatusCount(Struct, frozen=True):
-    status: str
+class Cause(Struct, frozen=True):
+    status: str  # or the kind of reason why documents are incomplete
+    total: int  # the pages of that status, whatever their cause
+    cause: str | None  # None for ok
     pages: int
-    error: str | None  # the commonest
-    url: str  # a page with that error
+    urls: list[str]  # of a few of them
 
 
 class Site(Struct, frozen=True):
     site: str
     pages: int
     failed: int
+    incomplete: int
     median_characters: float | None
     mean_confidence: float | None
     median_ms: float | None
@@ -49,19 +55,21 @@ class Site(Struct, frozen=True):
 class SiteImpurity(Struct, frozen=True):
     site: str
     site_pages: int
-    site_impurities: int
     kind: str
     text: str
     pages: int
     retired: bool
+    evidence: str | None
 
 
 class Doubt(Struct, frozen=True):
     url: str
+    site: str
     title: str | None
     page_type: str
     characters: int
     confidence: float
+    incomplete: str | None
 
 
 class FinishedRun(Struct, frozen=True):
@@ -72,7 +80,9 @@ class FinishedRun(Struct, frozen=True):
 
 class Overview(Struct, frozen=True):
     totals: Totals
-    statuses: list[StatusCount]
+    statuses: list[Cause]
+    incomplete: list[Cause]
+    names: dict[str, str]  # of the accounts on shared hosts, by site
     bins: dict[str, dict[int, int]]  # confidence, characters or elapsed_ms -> step -> pages
     sites: list[Site]
     impurities: list[SiteImpurity]
@@ -91,13 +101,15 @@ def read_overview(path: Location, notify: Notify) -> Overview:
         bins: dict[str, dict[int, int]] = {"confidence": {}, "characters": {}, "elapsed_ms": {}}
         for measure, step, pages in ask("bins", steps=CONFIDENCE_STEPS, steps_a_decade=STEPS_A_DECADE):
             bins[measure][step] = pages
-        impurities = ask("impurities", sites=MAX_SITES, each=MAX_IMPURITIES_A_SITE, characters=MAX_CHARACTERS)
+        bounds = {"characters": MAX_CHARACTERS, "causes": MAX_CAUSES_A_STATUS, "examples": MAX_EXAMPLES}
         return Overview(
             Totals(*ask("totals")[0]),
-            [StatusCount(*row) for row in ask("statuses", characters=MAX_CHARACTERS)],
+            [Cause(*row) for row in ask("statuses", **bounds)],
+            [Cause(*row) for row in ask("incomplete", **bounds)],
+            dict(connection.execute(statement("account_names")).fetchall()),
             bins,
             [Site(*row) for row in ask("sites", sites=MAX_SITES)],
-            [SiteImpurity(*row) for row in impurities],
+            [SiteImpurity(*row) for row in ask("impurities", impurities=MAX_IMPURITIES)],
             [Doubt(*row) for row in ask("doubts", documents=MAX_DOUBTS, characters=MAX_CHARACTERS)],
             [] if path.is_dir() else [FinishedRun(*row) for row in ask("runs", runs=MAX_RUNS)],
             0 if path.is_dir() else ask("pending")[0][0],

@@ -1,6 +1,8 @@
 SELECT
     count(*) AS pages,
     (SELECT count(*) FROM measured) AS documents,
+    count(*) FILTER (is_failure(status)) AS failed,
+    (SELECT count(incomplete) FROM measured) AS incomplete,
     (SELECT count(*) FROM site_totals) AS sites,
     (SELECT count(*) FROM impurities) AS impurities,
     (SELECT count(*) FROM site_totals WHERE impurities > 0) AS impure_sites,

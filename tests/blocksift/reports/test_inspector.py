@@ -1,8 +1,7 @@
-"""The inspector and the report, written by the command and opened in a browser."""
+"""The inspector, written by the command and opened in a browser."""
 
 import os
 import shlex
-import threading
 from html import escape
 
 import pytest
@@ -10,53 +9,13 @@ from playwright.sync_api import expect
 
 import blocksift
 from blocksift.reports import inspector, subjects
-from blocksift.reports.run import report_html
 from blocksift.settings import read_options
 from render.browser.install import BROWSER_VARIABLE
 from render.sources.targets import url_target
-from store.database import connections, overview
-from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run, started, until
-from tests.store.samples import ask, failure, fill, outcome
-
-HOSTILE = (
-    """</script></title><!--<script>window.broken=1</script><img src=/leak onerror="window.broken=1">{{7*7}}'&lt;"""
-)
-NAMES = ("ash", "birch", "cedar")
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def show(page):
-    """Opens a file, and afterwards holds that it asked for nothing, and that nothing in it failed or was refused."""
-    complaints = []
-    page.set_default_timeout(PATIENCE_S * 1000)
-    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-
-    def opened(path):
-        page.goto(path.as_uri())
-        return page
-
-    yield opened
-    assert [each for each in complaints if not each.startswith("data:")] == []
-    assert page.evaluate("window.broken") is None
-
-
-@pytest.fixture(scope="module")
-def crawled(server, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("reports")
-    urls = [server.route(f"/inspected/{name}", article(name)) for name in NAMES]
-    urls.append(f"{server.origin}/inspected/missing")
-    blocksift.crawl(urls, folder / "crawl.duckdb", folder / "dataset")
-    return folder, urls
-
-
-def written(folder, *arguments, **options):
-    done = run(folder, *arguments, "-o", "out.html", **options)
-    assert done.returncode == 0, done.stderr
-    return folder / "out.html"
+from store.database import connections
+from tests.blocksift.reports.pages import HOSTILE, written
+from tests.blocksift.sites import PLEA, article, paragraphs, run
+from tests.store.samples import ask
 
 
 def stored(db, url, into, **given):
@@ -155,16 +114,6 @@ def test_a_pages_text_stays_text(show, server, tmp_path):
     assert (page.locator("img, [href], [src], b").count(), page.locator("script").count()) == (0, 2)
 
 
-def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp_path):
-    intruder = f'<script>window.broken = 1</script><img src="{server.origin}/intruder"></body>'
-    path = tmp_path / "run.html"
-    path.write_text(
-        report_html(crawled[0] / "dataset", connections.ignore).replace("</body>", intruder), encoding="utf-8"
-    )
-    page.goto(path.as_uri())
-    assert (page.evaluate("window.broken"), server.hits("/intruder")) == (None, [])
-
-
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -182,51 +131,6 @@ def test_a_failure_is_one_line_and_writes_nothing(crawled, arguments, words):
     last = done.stderr.splitlines()[-1]
     assert done.returncode == 1 and last.startswith("error: ") and words in last
     assert "Traceback" not in done.stderr and not (folder / "page.html").exists()
-
-
-@pytest.mark.parametrize("db", ["crawl.duckdb", "dataset"])
-def test_the_report_sums_up_a_store_or_a_dataset(show, crawled, db):
-    page = show(written(crawled[0], "report", "--db", db))
-    expect(page.locator("#totals dd")).to_have_text(["4", "3", "1", "1", "3"])
-    expect(page.locator("#statuses")).to_contain_text("75.0%")
-    expect(page.locator("#statuses")).to_contain_text("/inspected/missing")
-    expect(page.locator("#impurities tr")).to_contain_text([PLEA])
-    expect(page.locator("#runs")).to_have_count(0 if db == "dataset" else 1)
-    assert sorted(page.locator("#doubts bdi").all_inner_texts()) == [f"On {name}" for name in NAMES]
-    for plot in page.locator("figure").all()[:2]:
-        assert sum(int(bar.split()[-2]) for bar in plot.locator("rect title").all_text_contents()) == 3
-    expect(page.locator("figure")).to_have_count(3)
-
-
-def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show, tmp_path):
-    count = overview.MAX_SITES + 1
-    pages = [outcome(f"{HOSTILE}{n}", "Text.", site=f"{HOSTILE}{n}", title=HOSTILE) for n in range(count)]
-    db = fill(tmp_path / "crawl.duckdb", *pages, failure(HOSTILE))
-    with connections.write(db) as connection:
-        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false, 'wording' FROM range(99)"
-        connection.execute(f"INSERT INTO impurities {rows}", {"text": HOSTILE})
-    page = show(written(tmp_path, "report"))
-    expect(page.locator(".notice")).to_contain_text("still to be learned")
-    expect(page.locator("#sites td.wide")).to_have_count(overview.MAX_SITES)
-    expect(page.locator("#doubts bdi")).to_have_text([HOSTILE] * overview.MAX_DOUBTS)
-    expect(page.locator("#impurities td bdi")).to_have_text([HOSTILE] * overview.MAX_IMPURITIES_A_SITE)
-    expect(page.locator("script, img, [href]")).to_have_count(0)
-
-
-@pytest.mark.parametrize(("pages", "words"), [([], "No page has arrived"), ([failure("https://a.test/")], "no answer")])
-def test_a_crawl_without_documents_has_a_report(tmp_path, pages, words):
-    assert words in report_html(fill(tmp_path / "crawl.duckdb", *pages), connections.ignore)
-
-
-def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
-    site, released = new_server(), threading.Event()
-    slow = site.page(lambda handler: released.wait(PATIENCE_S) and handler.reply(article("slow")))
-    with started(tmp_path, "crawl", site.page(article("quick")), slow, "--timeout", str(PATIENCE_S)) as crawl:
-        until(lambda: "On quick" in run(tmp_path, "report", "-o", "-").stdout)
-        assert crawl.poll() is None
-        released.set()
-        assert crawl.wait(PATIENCE_S) == 0
-    assert "On slow" in report_html(tmp_path / "crawl.duckdb", connections.ignore)
 
 
 def test_the_parts_of_a_paged_article_are_drawn_one_under_another(show, server, tmp_path):

@@ -1,0 +1,40 @@
+"""The commands that the inspector and the report offer, quoted for a POSIX shell."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from blocksift.messages import printable
+from store.database.invocation import Invocation
+
+
+def command(*arguments: str) -> str:
+    return printable(shlex.join(["blocksift", *arguments]))
+
+
+def location_flags(db: Path, invocation: Invocation) -> list[str]:
+    """The paths are absolute, since the command may be pasted in any folder."""
+    return ["--db", str(db.absolute()), *(["--out", invocation.out] if invocation.out else [])]
+
+
+def repeating(invocation: Invocation, *arguments: str) -> str:
+    """The command with the options of a run. A variable of the shell stands for each secret."""
+    return " ".join([command(*arguments, *_option_flags(invocation)), *_secret_flags(invocation)])
+
+
+def _option_flags(invocation: Invocation) -> Iterator[str]:
+    for name, value in invocation.options.items():
+        yield f"--{name.replace('_', '-')}"
+        if name == "scripts" and isinstance(value, bool):
+            yield "on" if value else "off"
+        elif value is not True:
+            yield str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _secret_flags(invocation: Invocation) -> Iterator[str]:
+    for name in invocation.header_names:
+        variable = re.sub(r"\W", "_", name).upper()
+        yield f'--header {shlex.quote(f"{name}: ")}"$HEADER_{variable}"'
+    if invocation.secret_proxy:
+        yield '--proxy "$BLOCKSIFT_PROXY"'

@@ -1,0 +1,128 @@
+"""The run report, opened from its file in a browser."""
+
+import shlex
+import threading
+
+import pytest
+from msgspec.structs import replace
+from playwright.sync_api import expect
+
+import blocksift
+from blocksift.reports.run import report_html
+from store.database import connections, overview
+from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, written
+from tests.blocksift.sites import PATIENCE_S, PLEA, article, run, started, until
+from tests.store.samples import failure, fill, outcome
+
+ACCOUNT = "mp.weixin.qq.com/MzA3"
+
+
+def failed(url, site, code):
+    page = failure(url, "http_error")
+    return replace(page, capture=replace(page.capture, http_status=code), error=f"HTTP {code}", site=site)
+
+
+@pytest.fixture(scope="module")
+def troubled(tmp_path_factory):
+    """Many sites in order, two small ones with failures, and an account with an incomplete document."""
+    folder = tmp_path_factory.mktemp("troubled")
+    pages = [outcome(f"https://s{n}.test/{m}", "x" * (n + 1), site=f"s{n}.test") for n in range(110) for m in (1, 2)]
+    pages += [failed(f"https://x.test/{n}", "x.test", code) for n, code in enumerate((400, 400, 403))]
+    pages += [failed("https://y.test/", "y.test", 500)]
+    post = outcome("https://mp.weixin.qq.com/s/1", "正文", site=ACCOUNT, incomplete="paywall: a teaser; wait: a call")
+    pages += [replace(post, document=replace(post.document, site_name="茶记", confidence=0.2))]
+    fill(folder / "crawl.duckdb", *pages)
+    return written(folder, "report")
+
+
+def test_sites_are_named_worst_first_and_can_be_sorted_and_searched(show, troubled):
+    page = show(troubled)
+    names = page.locator("#sites tbody tr:visible td.wide")
+    assert names.all_inner_texts()[:3] == ["x.test", f"茶记 {ACCOUNT}", "y.test"] and names.count() == 113
+    for first in ("s0.test", "s109.test"):
+        page.get_by_role("button", name="Median length").press("Enter")
+        expect(names.first).to_have_text(first)
+        assert sorted(names.all_inner_texts()[-2:]) == ["x.test", "y.test"]  # which have no length
+    for wanted, found in (("茶", [f"茶记 {ACCOUNT}"]), ("S109", ["s109.test"])):
+        page.get_by_label("Find a site", exact=True).fill(wanted)
+        expect(names).to_have_text(found)
+
+
+def test_each_cause_is_counted(show, troubled):
+    page = show(troubled)
+    expect(page.locator("#totals .bad")).to_have_text(["4", "1"])
+    expect(page.locator("#statuses summary")).to_have_text(["2 HTTP 400", "1 HTTP 403", "1 HTTP 500"])
+    page.get_by_text("HTTP 403").click()
+    expect(page.locator("#statuses .url:visible")).to_have_text(["https://x.test/2"])
+    expect(page.locator("#incomplete summary")).to_have_text(["1 a teaser", "1 a call"])
+    listed = run("/", *shlex.split(copied(page.locator("#statuses > .command button")))[1:])
+    assert listed.stdout.count("http_error") == 4
+
+
+def test_a_doubtful_pages_command_runs_as_it_is_copied(show, server, tmp_path):
+    url = server.route("/doubt", article("ash")) + "?a=1&b=$(id);(x)"
+    blocksift.crawl([url], tmp_path / "it's a.duckdb")
+    page = show(written(tmp_path, "report", "--db", "it's a.duckdb"))
+    (tmp_path / "elsewhere").mkdir()
+    done = in_shell(tmp_path / "elsewhere", copied(page.locator("#doubts button")))
+    assert done.returncode == 0, done.stderr
+    assert "On ash" in (tmp_path / "elsewhere/page.html").read_text()
+
+
+def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp_path):
+    intruder = f'<script>window.broken = 1</script><img src="{server.origin}/intruder"></body>'
+    path = tmp_path / "run.html"
+    path.write_text(
+        report_html(crawled[0] / "dataset", connections.ignore).replace("</body>", intruder), encoding="utf-8"
+    )
+    page.goto(path.as_uri())
+    assert (page.evaluate("window.broken"), server.hits("/intruder")) == (None, [])
+
+
+@pytest.mark.parametrize("db", ["crawl.duckdb", "dataset"])
+def test_the_report_sums_up_a_store_or_a_dataset(show, crawled, db):
+    page = show(written(crawled[0], "report", "--db", db))
+    expect(page.locator("#totals dd")).to_have_text(["4", "3", "1", "0", "1", "1", "3"])
+    expect(page.locator("#statuses")).to_contain_text("75.0%")
+    expect(page.locator("#statuses")).to_contain_text("/inspected/missing")
+    expect(page.locator("#impurities tr")).to_contain_text([PLEA])
+    expect(page.locator("#runs")).to_have_count(0 if db == "dataset" else 1)
+    assert sorted(page.locator("#doubts bdi").all_inner_texts()) == ["On ash", "On birch", "On cedar"]
+    for plot in page.locator("figure").all()[:2]:
+        assert sum(int(bar.split()[-2]) for bar in plot.locator("rect title").all_text_contents()) == 3
+    expect(page.locator("figure")).to_have_count(3)
+
+
+def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show, tmp_path, monkeypatch):
+    count = overview.MAX_DOUBTS + 1
+    monkeypatch.setattr(overview, "MAX_SITES", count)
+    pages = [outcome(f"{HOSTILE}{n}", "Text.", site=f"{HOSTILE}{n}", title=HOSTILE) for n in range(count)]
+    db = fill(tmp_path / "crawl.duckdb", *pages, failure(HOSTILE))
+    with connections.write(db) as connection:
+        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false, 'wording' FROM range(99)"
+        connection.execute(f"INSERT INTO impurities {rows}", {"text": HOSTILE})
+    (tmp_path / "run.html").write_text(report_html(db, connections.ignore), encoding="utf-8")
+    page = show(tmp_path / "run.html")
+    expect(page.locator(".notice")).to_contain_text("still to be learned")
+    expect(page.locator("#sites td.wide")).to_have_count(overview.MAX_SITES)
+    expect(page.locator("#doubts bdi")).to_have_text([HOSTILE] * overview.MAX_DOUBTS)
+    page.locator("#impurities summary").click()
+    page.get_by_role("button", name="99", exact=True).click()
+    expect(page.locator("#impurities td bdi:visible")).to_have_text([HOSTILE] * 99)
+    expect(page.locator("script, img, [href]")).to_have_count(1)
+
+
+@pytest.mark.parametrize(("pages", "words"), [([], "No page has arrived"), ([failure("https://a.test/")], "no answer")])
+def test_a_crawl_without_documents_has_a_report(tmp_path, pages, words):
+    assert words in report_html(fill(tmp_path / "crawl.duckdb", *pages), connections.ignore)
+
+
+def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
+    site, released = new_server(), threading.Event()
+    slow = site.page(lambda handler: released.wait(PATIENCE_S) and handler.reply(article("slow")))
+    with started(tmp_path, "crawl", site.page(article("quick")), slow, "--timeout", str(PATIENCE_S)) as crawl:
+        until(lambda: "On quick" in run(tmp_path, "report", "-o", "-").stdout)
+        assert crawl.poll() is None
+        released.set()
+        assert crawl.wait(PATIENCE_S) == 0
+    assert "On slow" in report_html(tmp_path / "crawl.duckdb", connections.ignore)
