@@ -38,7 +38,6 @@ CALLERS = 16
 WARMING_PAGES = 8  # asked for first, and not counted
 FAULTY_SHARE = 0.1
 KILLS = 5
-SOAK_TIMEOUT_S = 10
 SAMPLE_S = 1.0
 UNANSWERED = "unanswered"
 
@@ -144,7 +143,7 @@ def throughput(options: argparse.Namespace) -> str:
 def soak(options: argparse.Namespace) -> str:
     total = options.requests
     faults = plan(total, round(total * FAULTY_SHARE), random.Random(0))
-    with serving(faults) as site, started("--timeout", str(SOAK_TIMEOUT_S)) as service:
+    with serving(faults) as site, started("--timeout", str(options.timeout)) as service:
         answers, kills, samples = asyncio.run(_endure(service, site.urls))
     # The service runs with --allow-private, so it follows the redirect that a crawl refuses.
     expected = ["ok" if fault.status == "refused" else fault.status for fault in faults]
@@ -192,6 +191,7 @@ def main() -> None:
     parser.add_argument("--latency-pages", type=int, default=40, help="pages for latency (default: 40)")
     parser.add_argument("--pages", type=int, default=240, help="pages for throughput (default: 240)")
     parser.add_argument("--requests", type=int, default=5000, help="requests for soak (default: 5,000)")
+    parser.add_argument("--timeout", type=float, default=10, help="seconds for a request of soak (default: 10)")
     parser.add_argument("--sets", nargs="+", default=SETS, help=f"the corpus's archives (default: {' '.join(SETS)})")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds corpus/ and tools/")
     parser.add_argument("--peer-python", type=Path, help="a Python that has the peers (default: made in .cache/)")
