@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, deque
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -80,6 +81,19 @@ class Pool:
 
     async def give_back(self, tab: Tab, sound: bool) -> None:
         """Takes back a tab after a visit. One that may be hung or bloated is not `sound`."""
+        if tab.kind.shared:
+            self._in_background(self._reset_or_replace(tab, sound))  # it takes longer, and a person is waiting
+        else:
+            await self._reset(tab, sound)
+
+    async def _reset_or_replace(self, tab: Tab, sound: bool) -> None:
+        """Shared tabs are often closed after one page, so this opens the next one before it is asked for."""
+        await self._reset(tab, sound)
+        if self._is_current(tab.chromium) and not (self._idle or self._waiting or tab.chromium.lost.done()):
+            with suppress(BlocksiftError, CommandError, PageError):
+                self.put_back(await self.borrow(tab.kind, ""))
+
+    async def _reset(self, tab: Tab, sound: bool) -> None:
         reusable = False
         try:
             if tab.visits >= VISITS_PER_TAB:

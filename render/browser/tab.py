@@ -191,8 +191,13 @@ class Tab:
         self.committed.clear()
         await self.navigate("about:blank")
         await self.committed.wait()
-        cookies, _ = await asyncio.gather(self.cookies(), self.session.send("Page.resetNavigationHistory"))
-        return not (cookies or self._traces.personal)
+        # The browser may record the blank page later than the tab reports it, and would then keep the wrong entry.
+        while await self._history() != ["about:blank"]:
+            await self.session.send("Page.resetNavigationHistory")
+        return not (await self.cookies() or self._traces.personal)
+
+    async def _history(self) -> list[str]:
+        return [entry["url"] for entry in (await self.session.send("Page.getNavigationHistory"))["entries"]]
 
     async def _on_shared_request(self, paused: Message, is_repeat: bool) -> None:
         on_request = self.on_request

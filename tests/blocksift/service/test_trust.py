@@ -156,6 +156,6 @@ def test_a_page_that_is_asked_for_again_is_fetched_again(service, new_server):
 def test_anonymous_pages_share_their_sites_cached_files(service, new_server):
     site = new_server()
     style = site.route("/style.css", "p { margin: 1em }", "text/css", headers={"Cache-Control": "max-age=600"})
-    for name in ("fir", "gum", "hazel"):
+    for name in ("fir", "gum", "hazel", "ivy", "juniper"):
         assert service.get(site.page(article(name, head=f'<link rel=stylesheet href="{style}">'))).code == 200
-    assert len(site.hits(style)) < 3  # a tab may have reached the end of its life in between
+    assert len(site.hits(style)) < 5  # there are two tabs, and each may reach the end of its life
