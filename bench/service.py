@@ -29,7 +29,7 @@ import psutil
 from endurance.command import POLL_S, pss_bytes, tree
 from endurance.faults import plan
 from endurance.site import serving
-from speed import ROOT, SETS, install_peers
+from speed import add_corpus_arguments, restart_isolated
 from timing.runs import BLOCKSIFT, HERE, execute, fresh_crawl, replayed
 
 from render.browser.install import find_browser
@@ -192,17 +192,11 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=240, help="pages for throughput (default: 240)")
     parser.add_argument("--requests", type=int, default=5000, help="requests for soak (default: 5,000)")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for a request of soak (default: 10)")
-    parser.add_argument("--sets", nargs="+", default=SETS, help=f"the corpus's archives (default: {' '.join(SETS)})")
-    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds corpus/ and tools/")
-    parser.add_argument("--peer-python", type=Path, help="a Python that has the peers (default: made in .cache/)")
-    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    add_corpus_arguments(parser)
     options = parser.parse_args()
     options.shared = options.shared.resolve()
     if not options.isolated and options.only != ["soak"]:
-        peers = ["--peer-python", (options.peer_python or install_peers()).absolute()]
-        os.execvp(
-            "bash", ["bash", options.shared / "tools" / "isolated", sys.executable, *sys.argv, *peers, "--isolated"]
-        )
+        restart_isolated(options)
     print("| Work | blocksift serve | Against |\n|---|---|---|")
     for name in options.only:
         print(rows[name](options), flush=True)

@@ -39,11 +39,22 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS), help="the rows to measure")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of (default: 3)")
     parser.add_argument("--pages", type=int, default=240, help="live pages; half as many heavy ones (default: 240)")
+    add_corpus_arguments(parser)
+    return parser.parse_args()
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sets", nargs="+", default=SETS, help=f"the corpus's archives (default: {' '.join(SETS)})")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds corpus/ and tools/")
     parser.add_argument("--peer-python", type=Path, help="a Python that has the peers (default: made in .cache/)")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
-    return parser.parse_args()
+
+
+def restart_isolated(options: argparse.Namespace) -> None:
+    """Installs the peers, and replaces this process by the same command with loopback as its only network."""
+    peers = ["--peer-python", (options.peer_python or install_peers()).absolute()]
+    isolated = options.shared.resolve() / "tools" / "isolated"
+    os.execvp("bash", ["bash", isolated, sys.executable, *sys.argv, *peers, "--isolated"])
 
 
 def install_peers() -> Path:
@@ -60,9 +71,7 @@ def main() -> None:
     options = parse_arguments()
     shared = options.shared.resolve()
     if not options.isolated:
-        peers = ["--peer-python", options.peer_python or install_peers()]
-        isolated = shared / "tools" / "isolated"
-        os.execvp("bash", ["bash", isolated, sys.executable, *sys.argv, *peers, "--isolated"])
+        restart_isolated(options)
     archives = [shared / "corpus" / f"{name}.warc.gz" for name in options.sets]
     replay, peer_python = shared / "tools" / "replay.py", options.peer_python.absolute()
     rows = []
