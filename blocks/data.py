@@ -11,13 +11,15 @@ from blocks.writers.data import CHUNK_CHARACTERS, Chunk
 
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",
-    "too_large", "timeout", "crashed", "network_error", "invalid_url", "joined",
+    "too_large", "timeout", "crashed", "network_error", "invalid_url", "joined", "redirected",
 ]  # fmt: skip
 Method = Literal["model", "density", "visual"]
 ImpurityMode = Literal["guarded", "literal", "off"]
 Role = Literal[
     "content", "title", "byline", "comment", "navigation", "related", "advert", "footer", "dialog", "other"
 ]  # fmt: skip
+# Where a page came from: the user's list, a sitemap or feed, a link, a file or archive, or a URL that held a secret.
+Source = Literal["listed", "named", "found", "saved", "secret"]
 PageType = Literal["article", "forum", "documentation", "product", "listing", "collection", "service"]
 
 
@@ -35,6 +37,8 @@ class Capture(Struct, frozen=True):
     snapshots: tuple[bytes, ...] = ()  # packed: the page, then any further parts of a paged article
     incomplete: str | None = None  # see `blocks.incomplete`
     opt_out: tuple[str, ...] = ()  # the reservations in the response's headers
+    links: bytes | None = None  # packed: see `blocks.links.data`
+    source: Source | None = None  # None in a store of schema 1
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):

@@ -66,6 +66,12 @@ def without_login(url: str) -> str:
     return _AUTHORITY_LOGIN.sub(r"\1", url) if "@" in url else url
 
 
+def with_login_of(other: str, url: str) -> str:
+    """The URL with the `user:password@` of another, if that has one."""
+    login = _AUTHORITY_LOGIN.match(other)
+    return url.replace("//", "//" + login[0].removeprefix(login[1]), 1) if login else url
+
+
 @lru_cache(maxsize=4096)
 def registrable_domain(name: str) -> str:
     """The part of a host that one owner holds, by the Public Suffix List: `a.com.cn`, `user.github.io`.

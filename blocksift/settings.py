@@ -1,7 +1,7 @@
 """Checks the options that a user gave, and combines them with the choices that a crawl has stored."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args, get_origin
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.links.data import MAX_PAGES, Follow
 from blocks.selectors import compile_selector
 from blocksift.options import Options, Selectors, declared
 from render.options import RenderOptions
@@ -37,9 +38,25 @@ def read_options(options: Mapping[str, Any]) -> Settings:
     return Settings(chosen, RenderOptions(**given))
 
 
+def read_follow(
+    follow: bool, depth: int | None, include: str | Iterable[str], exclude: str | Iterable[str], max_pages: int | None
+) -> Follow | None:
+    check_choice("follow", follow, (True, False))
+    bounds = Follow(depth, _several(include), _several(exclude), MAX_PAGES if max_pages is None else max_pages)
+    if not follow and (bounds != Follow() or max_pages):
+        raise BlocksiftError(
+            "--depth, --include, --exclude and --max-pages say how far links are followed: add --follow"
+        )
+    return bounds if follow else None
+
+
+def _several(value: str | Iterable[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
 def _checked(name: str, kind: Any, value: Any) -> Any:
     if kind == Selectors:
-        value = (value,) if isinstance(value, str) else tuple(value)
+        value = _several(value)
         for selector in value:
             compile_selector(selector)
     elif get_origin(kind) is Literal:

@@ -55,6 +55,7 @@ class Target:
     site: str | None = None  # the user's own grouping
     listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
+    found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
 
 
 def distinct(targets: Iterable[Target]) -> list[Target]:

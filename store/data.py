@@ -6,7 +6,7 @@ import msgspec
 import zstandard
 from msgspec import Struct
 
-from blocks.data import Analysis, Capture, Status
+from blocks.data import Analysis, Capture, Source, Status
 
 # A capture's merit.
 FAILED, RENDERED, HAS_CONTENT = 0, 1, 2
@@ -39,6 +39,8 @@ class KnownPage(Struct, frozen=True, gc=False):
     round: str | None = None
     incomplete: str | None = None
     fetched_at: datetime | None = None
+    url: str = ""
+    source: Source | None = None
 
 
 class Quality(Struct, frozen=True, gc=False):
@@ -61,6 +63,8 @@ class PageRows(Struct, frozen=True):
     batches: dict[str, bytes]  # table -> rows, as `arrow.write_batch` gives them
     incomplete: str | None = None
     fetched_at: datetime | None = None
+    url: str = ""
+    source: Source | None = None
 
     @property
     def quality(self) -> Quality:

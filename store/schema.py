@@ -148,6 +148,13 @@ TABLES: dict[str, tuple[Column, ...]] = {
             "What shows it to be about the publisher: wording, look, image or neighbours; repetition in literal mode",
         ),
     ),
+    "links": (
+        URL,
+        ("target", "VARCHAR", "Where it leads, without tracking parameters or a fragment other than a route"),
+        ("text", "VARCHAR", "The text of the page's first link to it that has any"),
+        ("in_content", "BOOLEAN", "Whether the page's document links to it"),
+        PAGE_ID,
+    ),
     "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
     "runs": (
         ("started_at", "TIMESTAMPTZ", "When the command started"),
@@ -166,6 +173,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         PAGE_ID,
         ("incomplete", "VARCHAR", "Why the visit may have missed some text, or NULL"),
         ("opt_out", "VARCHAR[]", "The reservations in the response's headers; NULL for none"),
+        ("links", "BLOB", "The links of the rendered page, hidden ones included"),
+        ("source", "VARCHAR", "How the page came to be fetched: listed, named, found, saved or secret"),
     ),
     "ledger": (
         ("grouped_as", "VARCHAR", "The site that the URL list gave it"),
@@ -186,10 +195,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
 
 ABOUT = {
     "documents": "The main content and metadata of each ok page",
-    "pages": "One row for each listed URL, whatever became of it",
+    "pages": "One row for each listed or followed URL, whatever became of it",
     "blocks": "The visual regions of each page, kept or dropped",
     "nodes": "Each paragraph, heading, list item, image, table, code block and formula, kept or dropped",
     "impurities": "What each site repeats inside its content",
+    "links": "Each page's links to other pages, hidden ones included",
     "node_hashes": "The nodes that each site's learning still remembers",
     "runs": "The crawls that finished",
     "captures": "Internal: the snapshots, from which everything else can be made again",
@@ -198,8 +208,9 @@ ABOUT = {
     "meta": "Internal: the schema's version, the database's identity, and the choices that stay with it",
 }
 
-EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities")
-PER_PAGE = ("documents", "pages", "blocks", "nodes", "captures", "ledger")
+EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links")
+NEWER_TABLES = ("links",)  # a dataset of schema 1 has none of these
+PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
 
 
 def page_id(url: str) -> int:

@@ -10,7 +10,7 @@ from blocksift.api.crawls import Crawl
 from blocksift.api.progress import Logged
 from blocksift.jobs.job import Job, run_crawl
 from blocksift.options import Options, Source, as_sources
-from blocksift.settings import read_options
+from blocksift.settings import read_follow, read_options
 from store.location import Location, locate
 
 
@@ -19,6 +19,11 @@ def crawl(
     db: Source = "crawl.duckdb",
     out: Source | None = None,
     *,
+    follow: bool = False,
+    depth: int | None = None,
+    include: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    max_pages: int | None = None,
     ray: str | None = None,
     retry_failed: bool = False,
     refresh: bool = False,
@@ -30,7 +35,8 @@ def crawl(
     path = Path(db).expanduser().absolute()
     folder = None if out is None else _absolute(locate(out))
     checked = [_checked(source) for source in as_sources(sources)]
-    job = Job(checked, read_options(options), path, folder, ray, retry_failed, refresh, defaults, replace)
+    following = read_follow(follow, depth, include, exclude, max_pages)
+    job = Job(checked, read_options(options), path, folder, ray, retry_failed, refresh, defaults, replace, following)
     return Crawl(str(folder) if ray else path, run_crawl(job, Logged()))
 
 

@@ -30,7 +30,7 @@ class Crawl:
         return self.sql("FROM documents ORDER BY url")
 
     def pages(self) -> "pd.DataFrame":
-        """One row for each listed URL, with its status."""
+        """One row for each listed or followed URL, with its status."""
         return self.sql("FROM pages ORDER BY url")
 
     def blocks(self) -> "pd.DataFrame":
@@ -44,6 +44,10 @@ class Crawl:
     def impurities(self) -> "pd.DataFrame":
         """What each site repeats inside its content."""
         return self.sql("FROM impurities ORDER BY site, pages DESC, hash")
+
+    def links(self) -> "pd.DataFrame":
+        """Each page's links to other pages."""
+        return self.sql("FROM links ORDER BY url, target")
 
     def sql(self, sql: str, parameters: query.Parameters = None) -> "pd.DataFrame":
         """Runs a read-only query. `parameters` fill its `?` or `$name` placeholders."""

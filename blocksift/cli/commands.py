@@ -36,6 +36,7 @@ def cli() -> None:
 @flags.out
 @flags.replace
 @click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
+@flags.following
 @flags.choosing
 @click.option("--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs.")
 @click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that failed or may lack text.")
@@ -62,20 +63,22 @@ def crawl(
     \b
     Examples:
       blocksift crawl urls.txt
+      blocksift crawl https://example.com/docs/ --follow
       blocksift crawl archive.warc.gz --db archive.duckdb --out archive
       blocksift crawl urls.txt --drop .newsletter
     """
-    if not sources and (retry_failed or refresh or not (ray or db.exists())):
+    if not sources and (options["follow"] or retry_failed or refresh or not (ray or db.exists())):
         raise click.UsageError("Missing argument 'SOURCE...'.")
     if ray and click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE:
         raise click.UsageError("--ray keeps no database: name the dataset with --out, and leave out --db")
+    follow = flags.follow(options)
     settings = flags.settings(options)
     from blocksift.jobs.job import Job, run_crawl
 
     try:
         with progress_on_stderr() as progress:
             summary = run_crawl(
-                Job(sources, settings, db, out, ray, retry_failed, refresh, defaults, replace), progress
+                Job(sources, settings, db, out, ray, retry_failed, refresh, defaults, replace, follow), progress
             )
     except KeyboardInterrupt:
         raise click.ClickException("interrupted: finished pages are safe, and the same command resumes") from None
@@ -172,7 +175,7 @@ def report(db: Location, output: Path) -> None:
 def sql(query: str, db: Location, form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
-    A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities,
+    A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities, links,
     block_stats and site_stats; a database also has node_hashes and runs.
 
     \b

@@ -8,6 +8,7 @@ import click
 
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.links.data import MAX_PAGES, Follow
 from blocksift.options import (
     ChoiceOptions,
     DownloadOptions,
@@ -19,7 +20,7 @@ from blocksift.options import (
     Source,
     declared,
 )
-from blocksift.settings import Settings, read_options
+from blocksift.settings import Settings, read_follow, read_options
 from render.options import RenderOptions
 from store.location import Location, locate
 
@@ -103,6 +104,27 @@ stored = click.option(
 )
 out = click.option("--out", metavar="FOLDER", callback=located, default="dataset", help="Where the export goes.")
 replace = click.option("--replace", is_flag=True, help="Write over a dataset that another database wrote.")
+
+
+def following(command: Command) -> Command:
+    options = (
+        click.option("--follow", is_flag=True, help="Follow links, on each source's site and below its folder."),
+        click.option("--depth", metavar="N", type=int, help="Follow no more than this many links in a row."),
+        click.option("--include", metavar="GLOB", multiple=True, help="Follow these URLs, in place of the folder."),
+        click.option("--exclude", metavar="GLOB", multiple=True, help="Do not follow these URLs."),
+        click.option("--max-pages", metavar="N", type=int, help=f"The most pages of a site.  [default: {MAX_PAGES}]"),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def follow(options: dict[str, Any]) -> Follow | None:
+    """Takes the flags of `following` out of the options."""
+    try:
+        return read_follow(*(options.pop(name) for name in ("follow", "depth", "include", "exclude", "max_pages")))
+    except BlocksiftError as error:
+        raise click.UsageError(str(error)) from error
 
 
 def output(default: str) -> Callable[[Command], Command]:

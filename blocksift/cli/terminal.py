@@ -18,6 +18,13 @@ REMEDIES = {
     "robots": "robots.txt barred {}; --ignore-robots fetches such pages, where you have the right to.",
     "refused": "{} led to a private address; --allow-private permits that.",
 }
+UNFOLLOWED = {
+    "max_pages": "--max-pages cut the crawl short, with {} still to follow; a higher one goes on from here.",
+    "depth": "--depth cut the crawl short, with {} still to follow.",
+    "traps": "Left out as a trap, such as a calendar or a filter that shows nothing new: {}.",
+    "actions": "Left out as an action, such as logging out or deleting: {}.",
+}
+MANY_LINKS = 5
 MAY_PASS = ("timeout", "network_error", "crashed", "http_error")
 
 
@@ -37,8 +44,13 @@ def describe(summary: Summary) -> Iterator[str]:
             yield REMEDIES[status].format(counted(count, "page"))
     if any(status in MAY_PASS for status in summary.statuses):
         yield "--retry-failed tries the failed pages again."
+    for reason, sentence in UNFOLLOWED.items():
+        if count := getattr(summary.unfollowed, reason):
+            yield sentence.format(counted(count, "link"))
+    if summary.could_follow >= MANY_LINKS:
+        yield f"This page links to {summary.could_follow:,} others of its site; --follow crawls the whole site."
     sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
-    if summary.statuses.keys() - {"ok", "joined"}:
+    if summary.statuses.keys() - {"ok", "joined", "redirected"}:
         yield f"For the causes: {sql} \"SELECT url, status, error FROM pages WHERE status <> 'ok'\""
     if summary.incomplete:
         retry = f"; --retry-failed tries {summary.may_mend:,} of them again" if summary.may_mend else ""
@@ -82,6 +94,9 @@ class _Bar:
     def advance(self) -> None:
         self._bar.advance(self._task)
 
+    def resize(self, total: int) -> None:
+        self._bar.update(self._task, total=total)
+
 
 class _Lines:
     """For a log file: a line now and then."""
@@ -100,3 +115,6 @@ class _Lines:
         if time.monotonic() - self._told_at > LOG_EVERY_S:
             self._told_at = time.monotonic()
             self.note(f"{self._phase}: {self._done:,} of {self._total:,}")
+
+    def resize(self, total: int) -> None:
+        self._total = total

@@ -12,6 +12,7 @@ from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
 from blocksift.settings import SelectorUse
 from store.data import KnownPage
+from store.leads import Leads
 from store.location import Location
 
 
@@ -46,6 +47,9 @@ class Executor(Protocol):
     def save_choices(self, choices: Choices) -> None: ...
 
     def known_pages(self) -> Mapping[int, KnownPage]: ...
+
+    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
+        """Those of the stored pages among these."""
 
     def finished_runs(self) -> int: ...
 

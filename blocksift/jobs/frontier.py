@@ -2,16 +2,17 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from blocks.incomplete import MAY_MEND
+from blocksift.jobs.summary import Unfollowed
 from render.options import RenderOptions
 from render.target import Target
-from store.data import KnownPage
+from store.data import KnownPage, PageRows
 from store.schema import page_id
 
-SUCCEEDED = ("ok", "joined")
+SUCCEEDED = ("ok", "joined", "redirected")
 
 
 def may_mend(page: KnownPage) -> bool:
@@ -27,6 +28,7 @@ class RefetchPolicy:
     retry_failed: bool = False
     refresh: bool = False
     finished_runs: int = 0
+    needs_links: bool = False
 
     @property
     def round(self) -> str | None:
@@ -39,6 +41,10 @@ class RefetchPolicy:
             page.status == "refused" and self.options.allow_private
         ):
             return True
+        if self.needs_links and page.source is None and page.status == "ok" and target.request_url:
+            return True  # schema 1 kept no links
+        if page.status == "redirected" and not target.found:
+            return True  # a listed URL gives the page that it leads to
         if target.archived_at and target.archived_at != page.fetched_at:
             # An older copy can only be the better one where the stored copy is a failure or lacks text.
             newer = page.fetched_at is None or target.archived_at > page.fetched_at
@@ -51,6 +57,8 @@ class RefetchPolicy:
 
 class Frontier:
     """A page is handed out once, however often it is added. It belongs to one thread at a time."""
+
+    reads_links = False
 
     def __init__(self, stored: Mapping[int, KnownPage], policy: RefetchPolicy) -> None:
         self.stored, self.policy = stored, policy
@@ -68,14 +76,28 @@ class Frontier:
     def add(self, targets: Iterable[Target]) -> None:
         """Queues those of the targets that are new or due again."""
         for target in targets:
-            key = page_id(target.url)
-            if key in self.listed:
-                continue
-            self.listed.add(key)
-            if key in self.stored and self.stored[key].grouped_as != target.site:
-                self.regrouped[key] = target
-            if self.is_due(target):
-                self.queue(target)
+            if self.note_listed(target):
+                self.offer(target)
+
+    def note_listed(self, target: Target) -> bool:
+        """Returns whether this is the first mention of the page."""
+        key = page_id(target.url)
+        if key in self.listed:
+            return False
+        self.listed.add(key)
+        if (page := self.stored.get(key)) and page.grouped_as != target.site:
+            self.regrouped[key] = target
+        return True
+
+    def offer(self, target: Target) -> bool:
+        """Queues the target if it is due, and returns whether it is."""
+        page = self.stored.get(page_id(target.url))
+        if page and target.found:
+            # A link to a page that the user has listed or grouped changes neither.
+            target = replace(target, site=page.grouped_as, found=page.source == "found")
+        if due := page is None or self.policy.is_due(target, page):
+            self.queue(target)
+        return due
 
     def queue(self, target: Target) -> None:
         """Queues a target, due or not."""
@@ -89,16 +111,29 @@ class Frontier:
         taken, self._waiting = self._waiting, []
         return taken
 
-    def finish(self, count: int = 1) -> None:
-        """Notes that pages are stored. Whatever they lead to must be added first, or the run may end without it."""
-        self._unfinished -= count
+    def finish(self, key: int, rows: PageRows | None = None) -> None:
+        """Notes that a page is stored. Its `rows` are needed only where `reads_links` is set."""
+        self._unfinished -= 1
         self._changed.set()
+
+    async def refill(self) -> None:
+        """Queues whatever the finished pages lead to. A plain list leads to nothing."""
+
+    def page_ids(self) -> Iterator[int]:
+        """Those of the run's pages, stored ones included."""
+        return iter(self.listed)
+
+    def unfollowed(self) -> Unfollowed:
+        return Unfollowed()
 
     async def batches(self) -> AsyncIterator[list[Target]]:
         """Hands out targets as they are added, until every page is finished."""
-        while self._unfinished:
+        while True:
             self._changed.clear()
+            await self.refill()
             if taken := self.take():
                 yield taken
-            else:
+            elif self._unfinished:
                 await self._changed.wait()
+            else:
+                return

@@ -8,10 +8,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from blocks.data import Choices
+from blocks.data import Choices, Status
 from blocks.errors import BlocksiftError
+from blocks.links.data import Follow, unpack_links
+from blocks.links.keys import link_key
 from blocks.urls import origin
 from blocksift.jobs.executor import Executor, Run, Totals
+from blocksift.jobs.following.frontier import FollowingFrontier
+from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, may_mend
 from blocksift.jobs.invocation import remember
 from blocksift.jobs.local import LocalExecutor
@@ -39,6 +43,7 @@ class Job:
     refresh: bool = False
     defaults: bool = False
     replace: bool = False
+    follow: Follow | None = None
 
 
 def run_crawl(job: Job, progress: Progress) -> Summary:
@@ -49,20 +54,18 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
         run = Run(_update_choices(job, executor, progress), progress)
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
-        policy = RefetchPolicy(job.settings.render, job.retry_failed, job.refresh, executor.finished_runs())
-        frontier = Frontier(executor.known_pages(), policy)
         with closing(RenderThread(job.settings.render, progress.note)) as rendering:
-            pages = _expand_feeds(targets, frontier, rendering)
-            frontier.add(pages)
+            frontier = _frontier(job, targets, executor, rendering)
             executor.regroup(frontier)
             executor.page_pass(frontier, rendering, run)
         executor.forget(_mended_feeds(targets, frontier))
         executor.site_pass(run)
         executor.export(run)
         totals = executor.record_run(started_at, frontier.due, run)
+        could_follow = _could_follow(frontier, totals, executor)
     for remark in run.selectors.remarks(job.settings):
         progress.note(remark)
-    return _summary(frontier, totals, started_at, executor.db, job.out)
+    return _summary(frontier, totals, started_at, executor.db, job.out, could_follow)
 
 
 def _executor(job: Job, progress: Progress) -> Executor:
@@ -94,6 +97,20 @@ def _spelled(flags: list[tuple[str, str]]) -> str:
     return " ".join(map(shlex.join, flags))
 
 
+def _frontier(job: Job, targets: list[Target], executor: Executor, rendering: RenderThread) -> Frontier:
+    policy = RefetchPolicy(job.settings.render, job.retry_failed, job.refresh, executor.finished_runs())
+    frontier = Frontier(executor.known_pages(), policy)
+    pages = _expand_feeds(targets, frontier, rendering)
+    if job.follow:
+        starts = [(page, job.follow) for page in pages if page.request_url]
+        if not starts:
+            raise BlocksiftError("--follow needs a URL to start from: saved pages and archives are not followed")
+        frontier = FollowingFrontier(frontier.stored, policy, executor.leads, rendering.renderer)
+        frontier.start(starts)
+    frontier.add(pages)
+    return frontier
+
+
 def _expand_feeds(targets: list[Target], frontier: Frontier, rendering: RenderThread) -> list[Target]:
     """Replaces each sitemap and feed by its pages. A URL that is stored as a page, and not due, is left as it is."""
     targets = [replace(t, maybe_feed=False) if t.maybe_feed and not frontier.is_due(t) else t for t in targets]
@@ -114,11 +131,31 @@ def _mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
     return [key for key in feeds if key in frontier.stored and frontier.stored[key].status not in SUCCEEDED]
 
 
-def _summary(frontier: Frontier, totals: Totals, started_at: datetime, db: Location, out: Location | None) -> Summary:
-    """Counts the listed pages, or the whole store if none was listed."""
-    pages = [totals.pages[key] for key in frontier.listed or totals.pages if key in totals.pages]
+def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int:
+    """After a crawl of one live page, how many others `--follow` would take from its links."""
+    if frontier.reads_links or len(frontier.listed) != 1:
+        return 0
+    for key, leads in executor.leads(list(frontier.listed)).items():
+        if leads.final_url and totals.pages[key].source != "saved":
+            links = [link.target for link in unpack_links(leads.links)]
+            scope = Scope(Follow())
+            scope.add_start(leads.final_url, leads.site, links)
+            return len({link_key(link) for link in links if scope.holds(link)} - {link_key(leads.final_url)})
+    return 0
+
+
+def _summary(
+    frontier: Frontier, totals: Totals, started_at: datetime, db: Location, out: Location | None, could_follow: int
+) -> Summary:
+    """Counts the run's pages, or the whole store if none was listed."""
+    statuses: Counter[Status] = Counter()
+    incomplete = mendable = 0
+    for page in filter(None, map(totals.pages.get, frontier.page_ids() if frontier.listed else totals.pages)):
+        statuses[page.status] += 1
+        incomplete += bool(page.incomplete)
+        mendable += may_mend(page)
     return Summary(
-        statuses=dict(sorted(Counter(page.status for page in pages).items(), key=lambda pair: (-pair[1], pair[0]))),
+        statuses=dict(sorted(statuses.items(), key=lambda pair: (-pair[1], pair[0]))),
         fetched=frontier.due,
         kept_earlier=totals.kept_earlier,
         documents=totals.documents,
@@ -126,6 +163,8 @@ def _summary(frontier: Frontier, totals: Totals, started_at: datetime, db: Locat
         seconds=(datetime.now(UTC) - started_at).total_seconds(),
         db=db,
         out=out,
-        incomplete=sum(bool(page.incomplete) for page in pages),
-        may_mend=sum(map(may_mend, pages)),
+        incomplete=incomplete,
+        may_mend=mendable,
+        unfollowed=frontier.unfollowed(),
+        could_follow=could_follow,
     )

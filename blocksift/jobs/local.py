@@ -21,6 +21,7 @@ from store.data import KnownPage
 from store.database.connections import BusyError, Notify
 from store.database.writer import Store, open_store
 from store.export.formats import export, reserve
+from store.leads import Leads
 
 # Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
 INTAKE_EVERY_S = 4
@@ -55,6 +56,9 @@ class LocalExecutor:
     def known_pages(self) -> Mapping[int, KnownPage]:
         return self._store.known_pages()
 
+    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
+        return self._store.leads(ids)
+
     def finished_runs(self) -> int:
         return self._store.count("runs")[0]
 
@@ -67,6 +71,7 @@ class LocalExecutor:
             self._store.regroup({key: target.site for key, target in frontier.regrouped.items()})
 
     def page_pass(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
+        rendering.loop.run(frontier.refill())
         if not frontier.due:
             return
         run.progress.begin("Fetching", frontier.due)
@@ -94,8 +99,9 @@ class LocalExecutor:
         async with aclosing(pages):
             async for page in pages:
                 self._store.spool.put(page.rows)
-                frontier.finish()
+                frontier.finish(page.rows.page_id, page.rows)
                 run.selectors.add(page.matched)
+                run.progress.resize(frontier.due)
                 run.progress.advance()
 
     def _take_in_until(self, fetching: Future[None]) -> None:

@@ -15,9 +15,20 @@ class Progress(Protocol):
 
     def advance(self) -> None: ...
 
+    def resize(self, total: int) -> None: ...
+
+
+class Unfollowed(Struct, frozen=True):
+    """How many URLs in scope were found and not fetched, by the reason."""
+
+    max_pages: int = 0
+    depth: int = 0
+    traps: int = 0
+    actions: int = 0
+
 
 class Summary(Struct, frozen=True):
-    statuses: dict[Status, int]  # of the listed pages, whichever run fetched them; the commonest first
+    statuses: dict[Status, int]  # of the listed and followed pages, whichever run fetched them; the commonest first
     fetched: int  # by this run
     kept_earlier: int  # of those, the ones that left a better capture in place
     documents: int  # in the whole store
@@ -27,3 +38,5 @@ class Summary(Struct, frozen=True):
     out: Location | None
     incomplete: int = 0  # the listed pages whose documents may lack text
     may_mend: int = 0  # of those, the ones that `retry_failed` fetches again
+    unfollowed: Unfollowed = Unfollowed()
+    could_follow: int = 0  # after a crawl of one page, the other pages of its site that it links to

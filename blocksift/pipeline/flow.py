@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from blocks.data import Capture
 from blocks.incomplete import joined, reason
+from blocks.links.data import pack_links, unpack_links
 from blocks.metadata.parts import continues, page_key
 from blocksift.pipeline.paging import PartFacts, failed_part
 from render.renderer import Renderer
@@ -131,4 +132,5 @@ def _extended(capture: Capture, part: Capture) -> Capture:
         elapsed_ms=capture.elapsed_ms + part.elapsed_ms,
         incomplete=joined(capture.incomplete, part.incomplete),
         opt_out=tuple(dict.fromkeys(capture.opt_out + part.opt_out)),
+        links=pack_links(dict.fromkeys(unpack_links(capture.links) + unpack_links(part.links))),
     )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -85,6 +85,18 @@ async def expand(targets: list[Target], download: Download) -> list[Target]:
                 "give some of the site's sitemaps as sources instead"
             )
     return distinct(pages)
+
+
+async def sitemap_pages(sitemaps: list[str], download: Download) -> AsyncIterator[list[str]]:
+    """The pages of each sitemap, and of those that it lists, a file at a time. One that cannot be read is left out."""
+    queue, seen = deque(url_target(url, listed=False) for url in sitemaps), set[str]()
+    while queue and len(seen) < MAX_SITEMAPS:
+        sitemap = queue.popleft()
+        if sitemap.request_url and sitemap.url not in seen:
+            seen.add(sitemap.url)
+            entries = [entry for entry in await _download_entries(sitemap, download) if entry.url != sitemap.url]
+            queue += (entry for entry in entries if entry.maybe_feed)
+            yield [public_url(entry.request_url) for entry in entries if entry.request_url and not entry.maybe_feed]
 
 
 def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iterator[Target]:

@@ -10,10 +10,12 @@ from functools import partial
 from typing import TypeVar
 
 from blocks import urls
-from blocks.data import Capture
+from blocks.data import Capture, Source
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
 from blocks.incomplete import joined
+from blocks.links.data import Link, pack_links
+from blocks.links.keys import link_key
 from blocks.metadata import opt_out
 from render.browser.cdp import LostBrowserError, Message
 from render.browser.pool import Pool
@@ -64,6 +66,14 @@ def check_url(url: str) -> None:
         raise PageError("invalid_url", "not an http or https URL")
 
 
+def _source(target: Target) -> Source:
+    if not target.request_url:
+        return "saved"
+    if scrub(urls.without_login(target.request_url)) != target.request_url and not target.found:
+        return "secret"
+    return "found" if target.found else "listed" if target.listed else "named"
+
+
 @dataclass(slots=True)
 class _Findings:
     final_url: str | None = None
@@ -72,6 +82,7 @@ class _Findings:
     snapshots: tuple[bytes, ...] = ()
     incomplete: str | None = None
     opt_out: tuple[str, ...] = ()
+    links: bytes | None = None
     picture: bytes | None = None
     elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
 
@@ -81,6 +92,7 @@ class Attempts:
         self._options, self._pool, self._network, self._batch = options, pool, network, batch
         self._pictured = pictured
         self._found = _Findings()
+        self._only: str | None = None
 
     async def run(self, target: Target) -> tuple[Capture, bytes | None]:
         """Raises only what ends the whole run: BlocksiftError when no browser can be started."""
@@ -94,11 +106,14 @@ class Attempts:
         except Exception as error:  # noqa: BLE001 - the boundary of one page
             failure = PageError("crashed", f"{type(error).__name__}: {error}")
         found = self._found
+        final_url = found.final_url and scrub(urls.without_login(found.final_url))
+        if failure and failure.status == "redirected" and final_url:
+            found.snapshots, found.links = (), pack_links([Link(final_url)])
         capture = Capture(
             url=target.url,
             status=failure.status if failure else "ok",
             fetched_at=found.fetched_at or datetime.now(UTC),
-            final_url=found.final_url and scrub(urls.without_login(found.final_url)),
+            final_url=final_url,
             http_status=found.http_status,
             error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
             site=target.site,
@@ -106,6 +121,8 @@ class Attempts:
             snapshots=found.snapshots,
             incomplete=found.incomplete,
             opt_out=found.opt_out,
+            links=found.links,
+            source=_source(target),
         )
         return capture, found.picture
 
@@ -128,6 +145,7 @@ class Attempts:
             self._network.consent.note_listed(url, self._batch.private_hosts)
         permit = self._network.consent.permit(url, self._batch.private_hosts)
         await self._network.check_robots(permit, url)
+        self._only = link_key(urls.without_login(url)) if target.found else None
         return await persist(partial(self._try_live, url, permit))
 
     async def _visit_saved(self, saved: SavedPage) -> None:
@@ -164,7 +182,7 @@ class Attempts:
         with pace.held():
             tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
             headers = partial(network.consent.headers, listed)
-            terms = Terms(permit, headers, partial(network.check_robots, permit), pace, self._pool.login)
+            terms = Terms(permit, headers, partial(network.check_robots, permit), pace, self._pool.login, self._only)
             visit = LiveVisit(tab, url, terms, self._options.timeout_s)
             found.snapshots, found.incomplete = (), None
             try:
@@ -194,6 +212,7 @@ class Attempts:
             async with asyncio.timeout(self._options.timeout_s):
                 read = await visit()
                 self._found.snapshots = reading.packed(read.snapshot)
+                self._found.links = reading.packed_links(read.links)
                 self._found.incomplete = joined(self._found.incomplete, read.incomplete and scrub(read.incomplete))
                 if self._pictured:
                     self._found.picture = await _picture(tab)

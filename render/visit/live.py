@@ -11,9 +11,14 @@ from dataclasses import dataclass
 from email.message import Message as MimeHeaders
 
 import webencodings
+from msgspec.structs import replace
 
 from blocks import urls
+from blocks.hosts import scrub
 from blocks.incomplete import joined, reason
+from blocks.links.actions import is_action
+from blocks.links.data import Link
+from blocks.links.keys import link_key
 from blocks.metadata import opt_out
 from render.browser.cdp import CommandError, Message
 from render.browser.tab import Tab
@@ -51,6 +56,7 @@ class Terms:
     vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
     pace: Pace
     login: Login
+    only: str | None = None  # the `link_key` of the one page that may be read, for a page that was found by a link
 
 
 class OtherLoginError(PageError):
@@ -107,7 +113,7 @@ class LiveVisit:
                 if result.is_script:
                     missed = joined(missed, reason("wait", f"a script from {urls.host(result.url)} had not ended"))
             else:
-                return Reading(result.snapshot, joined(missed, result.incomplete))
+                return replace(result, incomplete=joined(missed, result.incomplete))
 
     async def _load(self, url: str) -> None:
         self._tab.proxy.begin(self._terms.permit)
@@ -182,11 +188,18 @@ class LiveVisit:
         if is_first:
             self._terms.pace.note_request()
         else:
+            # With a login or cookies in play, as in a sign-on, the redirects may come back to the page.
+            if self._terms.only and (is_action(Link(url)) or not (self._terms.login or await self._tab.cookies())):
+                self._check_same_page(url)
             await self._terms.vet(url)
         if self._terms.login.site_for(url) != self._tab.kind.login_site:
             raise OtherLoginError(url, await self._tab.cookies())
         self._tab.proxy.note_page(url)
         return await self._proceed(paused, with_headers=True)
+
+    def _check_same_page(self, url: str) -> None:
+        if self._terms.only not in (None, link_key(scrub(urls.without_login(url)))):
+            raise PageError("redirected", f"it leads to {urls.without_login(url)}")
 
     async def _on_page_response(self, paused: Message) -> None:
         if "responseErrorReason" in paused:
@@ -201,6 +214,7 @@ class LiveVisit:
             if colon and scheme.isalpha() and scheme.lower() not in urls.DEFAULT_PORTS:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
             return await self._proceed(paused)
+        self._check_same_page(self.final_url or self._url)
         self.error = judge_response(code, self._headers)
         self._terms.pace.heed(code, self._headers)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):

@@ -59,7 +59,8 @@ class OfflineVisit:
     async def run(self) -> reading.Reading:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
-        return reading.Reading(read.snapshot.replace(f'"{LOCAL_ORIGIN}/', '"file:///'), read.incomplete)
+        snapshot, links = (text.replace(f'"{LOCAL_ORIGIN}/', '"file:///') for text in (read.snapshot, read.links))
+        return reading.Reading(snapshot, read.incomplete, links)
 
     async def _visit(self) -> reading.Reading:
         tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import msgspec
 
-from blocks.hosts.tokens import scrub_snapshot
+from blocks.hosts.tokens import scrub, scrub_snapshot
 from blocks.incomplete import joined, reason
+from blocks.links.data import Link, pack_links
 from blocks.snapshot import pack
 from render.browser.cdp import CommandError, Message
 from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_function
@@ -40,6 +41,7 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
 class Reading(msgspec.Struct, frozen=True):
     snapshot: str  # as JSON
     incomplete: str | None = None
+    links: str = "[]"  # as JSON
 
 
 def budget_ms(left_s: float) -> float:
@@ -64,8 +66,8 @@ async def read(
         gaps = result.gaps + await _read_foreign_frames(world, attach)
         result = await world.call("snapshot", url, gaps)
     match result:
-        case results.Taken(snapshot, gaps):
-            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)))
+        case results.Taken(snapshot, gaps, links):
+            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)), links)
         case Moving() | Stalled():
             return result
         case results.NotHtml(media_type):
@@ -99,6 +101,15 @@ async def leave_open(send: Send) -> None:
 
 def packed(snapshot: str) -> tuple[bytes, ...]:
     return (pack(scrub_snapshot(snapshot)),)
+
+
+def packed_links(links: str) -> bytes:
+    found = msgspec.json.decode(links, type=list[Link])
+    return pack_links(_scrubbed(link) if "=" in link.target else link for link in found)
+
+
+def _scrubbed(link: Link) -> Link:
+    return msgspec.structs.replace(link, target=scrub(link.target), text=scrub(link.text))
 
 
 async def _world_id(send: Send, frame_id: str) -> int:

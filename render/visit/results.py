@@ -19,6 +19,7 @@ class _Result(Struct, frozen=True, tag=True, rename="camel"):
 class Taken(_Result, frozen=True):
     json: str  # the snapshot
     gaps: list[Gap]
+    links: str  # as JSON
 
 
 class Settled(_Result, frozen=True):

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.data import Status
+from blocks.data import Source, Status
 from store.cluster.volume import Volume
 from store.data import KnownPage, PageRows, Quality, is_better
 from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
@@ -25,6 +25,7 @@ from store.schema import refuse_newer
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
+_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source")
 
 
 class Finished(Struct, frozen=True):
@@ -48,13 +49,17 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     merit: int = 0
     incomplete: str | None = None
     fetched_at: datetime | None = None
+    url: str = ""
+    source: Source | None = None
 
     @property
     def quality(self) -> Quality:
         return Quality(self.merit, self.incomplete, self.fetched_at)
 
     def known(self) -> KnownPage:
-        return KnownPage(self.status, self.grouped_as, self.round, self.incomplete, self.fetched_at)
+        return KnownPage(
+            self.status, self.grouped_as, self.round, self.incomplete, self.fetched_at, self.url, self.source
+        )
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
@@ -63,10 +68,8 @@ def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
     for page in sorted(pages, key=lambda page: page.rows.site or ""):  # a site's pages are then one range
         rows, packed = page.rows, pack_rows(page.rows)
         place = stem + SUFFIX, len(body), len(packed)
-        quality = rows.merit, rows.incomplete, rows.fetched_at
-        entries.append(
-            Entry(rows.page_id, now_ns, *place, rows.site, page.status, page.grouped_as, rows.round, *quality)
-        )
+        known = {name: getattr(rows, name) for name in _FROM_ROWS}
+        entries.append(Entry(rows.page_id, now_ns, *place, status=page.status, grouped_as=page.grouped_as, **known))
         body += packed
     volume.write(stem + SUFFIX, bytes(body))
     volume.write(stem + INDEX, msgspec.msgpack.encode(entries))
@@ -126,11 +129,11 @@ def _index(volume: Volume, name: str) -> list[Entry]:
 
 
 def _upgraded_index(volume: Volume, name: str) -> list[Entry]:
-    """An index of schema 1 lacks the times of its captures. They are read from the shard once, and written into it."""
+    """An index of schema 1 lacks its pages' times and URLs. They are read from the shard once, and written into it."""
     entries = _index(volume, name)
     if entries and (entries[0].shard or "").endswith(f"{EXTENSION}1") and not entries[0].fetched_at:
         pairs = zip(entries, read_rows(volume, entries), strict=True)
-        entries = [replace(entry, fetched_at=rows.fetched_at) for entry, rows in pairs]
+        entries = [replace(entry, fetched_at=rows.fetched_at, url=rows.url) for entry, rows in pairs]
         volume.write(name, msgspec.msgpack.encode(entries))
     return entries
 

@@ -18,7 +18,7 @@ import duckdb
 from blocks.errors import BlocksiftError
 from store.database import migration
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
-from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
+from store.schema import EXPORTED, NEWER_TABLES, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
 Notify = Callable[[str], None]
@@ -235,6 +235,9 @@ def _view_dataset(connection: Connection, folder: Path) -> None:
         first = next((folder / table).glob("*.parquet"), None)
         if first is None and (folder / STAGING / "new").is_dir():
             raise BlocksiftError(f"an export to {folder} has not finished: wait for it, or run it again")
+        if first is None and table in NEWER_TABLES:
+            migration.create_view(connection, table, "", ())
+            continue
         if first is None:
             raise BlocksiftError(f"{folder} is not a blocksift dataset: it has no {table}/*.parquet")
         query = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = encode(?)"
@@ -258,6 +261,9 @@ def _view_remote(connection: Connection, remote: Remote) -> None:
         try:
             files = dataset(f"{root}/{table}", filesystem=system, format="parquet")
         except FileNotFoundError:
+            if table in NEWER_TABLES:
+                migration.create_view(connection, table, "", ())
+                continue
             raise BlocksiftError(f"{remote} is not a blocksift dataset: it has no {table}/*.parquet") from None
         if version := (files.schema.metadata or {}).get(VERSION_KEY.encode()):
             _check_version(version.decode(), remote)

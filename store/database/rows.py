@@ -11,15 +11,18 @@ from msgspec.structs import asdict, astuple
 
 from blocks.data import Analysis, Outcome
 from blocks.incomplete import joined
+from blocks.links.content import link_rows
 from store.arrow import arrow_schema, write_batch
 from store.data import FAILED, HAS_CONTENT, RENDERED, Basis, PageRows, StoredPage, pack_analysis, pack_removals
 from store.schema import BOX, page_id
 
 Columns = dict[str, Sequence[Any]]
 
+LINK_COLUMNS = ("target", "text", "in_content")
+
 
 def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
-    """A page's rows in `pages` and, where it has any, in `documents`, `blocks` and `nodes`."""
+    """A page's rows in `pages` and, where it has any, in `documents`, `blocks`, `nodes` and `links`."""
     capture, analysis, document = outcome.capture, outcome.analysis, outcome.document
     key = {"page_id": page_id(capture.url), "url": capture.url, "site": outcome.site}
     page = asdict(capture) | key | {"status": outcome.status, "error": outcome.error, "parts": len(capture.snapshots)}
@@ -27,6 +30,8 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
     if analysis and outcome.verdicts:
         batches["blocks"] = _batch("blocks", _block_columns(outcome, analysis), key)
         batches["nodes"] = _batch("nodes", _node_columns(outcome, analysis), key)
+    if links := link_rows(outcome):
+        batches["links"] = _batch("links", dict(zip(LINK_COLUMNS, zip(*links, strict=True), strict=True)), key)
     if document:
         date = document.date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         lists = {name: list(map(astuple, getattr(document, name))) for name in ("images", "posts", "items")}
@@ -61,9 +66,8 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
-    return PageRows(
-        identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, incomplete, capture.fetched_at
-    )
+    known = incomplete, capture.fetched_at, capture.url, capture.source
+    return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, *known)
 
 
 def _merit(outcome: Outcome) -> int:

@@ -27,7 +27,8 @@ def unpack_rows(packed: bytes) -> PageRows:
     rows = msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
     if rows.fetched_at or "ledger" not in rows.batches:
         return rows
-    return replace(rows, fetched_at=stored_value(rows, "pages", "fetched_at"))  # schema 1 gave the time only there
+    # Schema 1 gave these only in the table.
+    return replace(rows, **{name: stored_value(rows, "pages", name) for name in ("fetched_at", "url")})
 
 
 def stored_value(rows: PageRows, table: str, column: str) -> Any:

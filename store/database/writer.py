@@ -1,6 +1,7 @@
 """The database as a crawl uses it. A lock admits one crawl at a time."""
 
 import os
+import threading
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -18,7 +19,9 @@ from store.database.choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
 from store.database.intake import delete_pages, insert_pages
 from store.database.spool import Spool
+from store.leads import Leads, read_leads
 from store.schema import PER_PAGE, quote
+from store.scratch import PageIndex
 
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
 MAX_THREADS = 4  # each holds buffers of its own within that limit
@@ -59,15 +62,16 @@ class Store:
         self.spool = Spool(path)
         self.turned_away = 0  # fetches that were worse than the stored capture
         self._notify = notify
+        self._turn = threading.RLock()  # following reads from another thread than the one that takes pages in
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with connections.read(self.path, self._notify) as connection:
+        with self._turn, connections.read(self.path, self._notify) as connection:
             yield self._bounded(connection)
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Connection]:
-        with connections.write(self.path, self._notify, wait=wait) as connection:
+        with self._turn, connections.write(self.path, self._notify, wait=wait) as connection:
             yield self._bounded(connection)
 
     def take_in(self, *, wait: bool = True) -> None:
@@ -79,10 +83,15 @@ class Store:
                 for file in batch:
                     file.unlink()
 
-    def known_pages(self) -> dict[int, KnownPage]:
+    def known_pages(self) -> Mapping[int, KnownPage]:
         """Every stored page, by its id."""
         with self.read() as connection:
-            return {row[0]: KnownPage(*row[1:]) for row in stream(connection.execute(statement("known_pages")))}
+            rows = stream(connection.execute(statement("known_pages")))
+            return PageIndex((row[0], KnownPage(*row[1:])) for row in rows)
+
+    def leads(self, ids: list[int]) -> dict[int, Leads]:
+        with self.read() as connection:
+            return read_leads(connection, ids)
 
     def choices(self) -> Choices:
         """The method, impurity mode and selectors of the latest run, whether it finished or not."""
@@ -153,7 +162,7 @@ def _parameters(basis: Basis) -> dict[str, str]:
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:
     url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
-    incomplete, opt_out, round_name, changed, analysis, removals, part_of = rest
+    incomplete, opt_out, links, source, round_name, changed, analysis, removals, part_of = rest
     visit = (fetched_at.astimezone(UTC), final_url, http_status, error, site, elapsed_ms)
-    capture = Capture(url, status, *visit, tuple(snapshots), incomplete, tuple(opt_out or ()))
+    capture = Capture(url, status, *visit, tuple(snapshots), incomplete, tuple(opt_out or ()), links, source)
     return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals), part_of)

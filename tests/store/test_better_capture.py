@@ -31,7 +31,7 @@ numbers = count()
 def test_the_best_wins(tmp_path, order, in_one_intake):
     folder = tmp_path / str(next(numbers))
     best = WORST_FIRST[max(order)]
-    known = KnownPage(best.status, None, None, best.document and best.document.incomplete, best.capture.fetched_at)
+    known = KnownPage(best.status, None, None, best.document and best.document.incomplete, best.capture.fetched_at, URL)
     with open_store(folder / "db", ignore) as store:
         for decided in (WORST_FIRST[at] for at in order):
             store.spool.put(rows_of(decided))

@@ -26,6 +26,7 @@ from store.cluster import partitions, runs, shards
 from store.cluster.volume import Volume
 from store.data import KnownPage
 from store.database.connections import explained
+from store.leads import Leads, leads_of
 from store.location import Location
 from store.schema import page_id
 
@@ -35,6 +36,7 @@ COUNT_EVERY_S = 10
 
 
 class RayExecutor:
+    _entries: dict[int, shards.Entry]  # by page id, as last read
     _groups: dict[str, list[shards.Entry]]  # by partition, after the site pass
     _receipt: partitions.Receipt  # of the whole dataset, after the export
 
@@ -64,7 +66,12 @@ class RayExecutor:
         runs.save_choices(self._volume, choices)
 
     def known_pages(self) -> Mapping[int, KnownPage]:
-        return {key: entry.known() for key, entry in shards.best_entries(self._volume).items()}
+        self._entries = shards.best_entries(self._volume)
+        return {key: entry.known() for key, entry in self._entries.items()}
+
+    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
+        stored = shards.read_rows(self._volume, (self._entries[key] for key in ids if key in self._entries))
+        return {rows.page_id: leads for rows in stored if (leads := leads_of(rows))}
 
     def finished_runs(self) -> int:
         return runs.finished_runs(self._volume)
@@ -82,7 +89,9 @@ class RayExecutor:
     def page_pass(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         """Works in waves: each spreads what the frontier holds at its start."""
         options = rendering.options
-        rendering.close()  # each actor has a renderer of its own
+        rendering.loop.run(frontier.refill())
+        if not frontier.reads_links:
+            rendering.close()  # each actor has a renderer of its own, and this one only reads sitemaps
         if not frontier.due:
             return
         if options.storage_state:
@@ -95,11 +104,23 @@ class RayExecutor:
                 units = [Unit(f"{self._folder}/{uuid4().hex}", share) for share in shares]
                 list(self._spread(fetcher, units, UNIT_RETRIES, run))
                 self._fetched.update(page_id(target.url) for target in targets)
-                frontier.finish(len(targets))
+                for unit in units:
+                    self._finish(unit, frontier)
+                rendering.loop.run(frontier.refill())
+                run.progress.resize(frontier.due)
+
+    def _finish(self, unit: Unit, frontier: Frontier) -> None:
+        if frontier.reads_links:
+            for rows in shards.read_rows(self._volume, shards.best_entries(self._volume, unit.folder).values()):
+                frontier.finish(rows.page_id, rows)
+        else:
+            for target in unit.targets:
+                frontier.finish(page_id(target.url))
 
     def site_pass(self, run: Run) -> None:
         current = basis(run.choices)
-        self._groups = site_groups(shards.best_entries(self._volume).values(), [current, run.choices.impurity])
+        self._entries = shards.best_entries(self._volume)
+        self._groups = site_groups(self._entries.values(), [current, run.choices.impurity])
         finished = partitions.finished(self._volume, self._groups)
         if work := [Group(name, entries) for name, entries in self._groups.items() if name not in finished]:
             updater = partial(SiteUpdater, self._volume.location, run.choices, current)

@@ -52,6 +52,9 @@ class Report:
     def advance(self) -> None:
         pass
 
+    def resize(self, total: int) -> None:
+        pass
+
 
 def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
     """Ranges of saved pages, then one share of the hosts for each actor.

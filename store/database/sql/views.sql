@@ -35,7 +35,7 @@ CREATE OR REPLACE VIEW site_stats AS
 WITH
     visited AS (
         SELECT
-            site, count(*) AS pages, count(*) FILTER (status NOT IN ('ok', 'joined')) AS failed,
+            site, count(*) AS pages, count(*) FILTER (status NOT IN ('ok', 'joined', 'redirected')) AS failed,
             avg(elapsed_ms) AS avg_elapsed_ms
         FROM pages GROUP BY site
     ),
@@ -67,7 +67,7 @@ COMMENT ON VIEW site_stats IS 'One row for each site';
 COMMENT ON COLUMN site_stats.site IS 'The site; NULL for lines that are no URL';
 COMMENT ON COLUMN site_stats.pages IS 'Its pages, whatever their status';
 COMMENT ON COLUMN site_stats.documents IS 'Its pages that have a document';
-COMMENT ON COLUMN site_stats.failed IS 'Its pages with any other status than ok or joined';
+COMMENT ON COLUMN site_stats.failed IS 'Its pages with any other status than ok, joined or redirected';
 COMMENT ON COLUMN site_stats.impurities IS 'The impurities that were learned';
 COMMENT ON COLUMN site_stats.nodes_removed IS 'The nodes that were removed as impurities';
 COMMENT ON COLUMN site_stats.avg_characters IS 'The mean length of its documents'' text';

@@ -63,7 +63,7 @@ def test_pages_that_are_added_during_a_run_are_fetched_once(renderers, new_serve
         async for capture in renderers.get().captures(frontier.batches()):
             await asyncio.sleep(0.05)  # the scheduler has run dry by now
             frontier.add(url_target(urls[path]) for path in links[capture.url.removeprefix(site.origin)])
-            frontier.finish()
+            frontier.finish(page_id(capture.url))
         return frontier.due
 
     assert renderers.run(follow()) == len(links)

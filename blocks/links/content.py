@@ -1,0 +1,35 @@
+"""Which of a page's links are in its document."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import chain
+
+from blocks import urls
+from blocks.data import Outcome
+from blocks.links.data import unpack_links
+from blocks.links.keys import link_key, page_url
+
+
+def link_rows(outcome: Outcome) -> list[tuple[str, str, bool]]:
+    """Each other page that this one links to: its URL, the first link's text, and whether the document links to it."""
+    in_content = set(_content_links(outcome))
+    own = outcome.capture.final_url if outcome.status != "redirected" else None
+    texts: dict[str, str] = {}
+    for link in unpack_links(outcome.capture.links):
+        target = page_url(link.target)
+        texts[target] = texts.get(target) or link.text
+    texts.pop(page_url(own or outcome.capture.url), None)
+    return [(target, text, link_key(target) in in_content) for target, text in texts.items()]
+
+
+def _content_links(outcome: Outcome) -> Iterator[str]:
+    if not (analysis := outcome.analysis):
+        return
+    starts = [part.start for part in analysis.parts]
+    for index, (node, verdict) in enumerate(zip(analysis.nodes, outcome.verdicts, strict=False)):
+        if verdict.kept:
+            for run in chain(node.runs, *chain(*node.cells)):
+                if run.link and (url := urls.join(analysis.parts[bisect_right(starts, index) - 1].base, run.link)):
+                    yield link_key(url)
+                    if "#" in url:  # a route may end in a heading's id, which the page's list of links leaves out
+                        yield link_key(url.rpartition("?id=")[0] or url)

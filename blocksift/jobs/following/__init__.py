@@ -1,0 +1,1 @@
+"""`--follow`: from start pages to the rest of their sites."""

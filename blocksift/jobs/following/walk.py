@@ -1,0 +1,139 @@
+"""The crawl of one site, in waves. A wave is chosen only from the pages of the waves before it.
+
+The set of pages therefore does not depend on the order in which they finish, or on where a run was interrupted.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from functools import lru_cache
+
+from blocks import urls
+from blocks.links.actions import is_action
+from blocks.links.data import Follow, Link, unpack_links
+from blocks.links.keys import link_key, page_url
+from blocks.text import identity
+from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.following.traps import family_of, lines_of
+from render.sources.written_urls import url_target
+from render.target import Target
+from store.found import Found, FoundUrls, State
+from store.leads import Leads
+from store.schema import page_id
+
+WAVE_PAGES = 1000
+MAX_REDIRECTS = 10
+DOUBTFUL_PAGES = 12  # that a family may have in a row without showing anything new
+FAMILY_DELAY = 16  # in links: how much deeper the other pages are followed before a family has its turn
+CACHED_LINKS = 4096
+
+Judged = tuple[str, int | None, State]  # a link in scope: its URL, its family, and whether it may be followed
+
+
+class Walk:
+    def __init__(self, number: int, starts: list[Target], follow: Follow, found: FoundUrls, headers: bool) -> None:
+        """`headers` says that the user gave some, which must reach no other origin than those of the starts."""
+        self.follow, self.scope = follow, Scope(follow)
+        self.homes: set[str] = set()  # the origins of the start pages, after redirects
+        self.wave = [Found(start.url) for start in starts]
+        self.is_at_start = True
+        self._number, self._found, self._headers = number, found, headers
+        self._site = starts[0].site
+        self._listed = {urls.origin(start.url): start.request_url or "" for start in starts if start.listed}
+        self._room = follow.max_pages - len(starts)
+        self._doubtful_taken: Counter[int] = Counter()  # by family, since it last showed something new
+        found.mark(number, (start.url for start in starts), State.COVERED)
+
+    def read_wave(self, leads: Mapping[int, Leads]) -> None:
+        """Notes what the wave's pages link to."""
+        pages = [(page, leads[key]) for page in self.wave if (key := page_id(page.url)) in leads]
+        for page, lead in pages:
+            if lead.status == "redirected":
+                continue
+            address = lead.final_url or page.url
+            self._found.mark(self._number, [address, *(lead.part_urls or ())], State.COVERED)
+            if self.is_at_start and lead.links:
+                self.scope.add_start(address, lead.site, (link.target for link in unpack_links(lead.links)))
+                self.homes.add(urls.origin(address))
+        self.is_at_start = False
+        judge = lru_cache(CACHED_LINKS)(self._judge)
+        named: dict[tuple[Found, State], None] = {}
+        for page, lead in pages:
+            links = _judged(unpack_links(lead.links), judge)
+            if lead.status != "redirected":
+                depth, redirects, doubtful = page.depth + 1, 0, self._shows_nothing_new(page, lead, links)
+            else:
+                depth, redirects, doubtful = page.depth, page.redirects + 1, page.doubtful
+            for url, family, state in links:
+                if state == State.WAITING and self.follow.depth is not None and depth > self.follow.depth:
+                    state = State.TOO_DEEP
+                elif redirects > MAX_REDIRECTS:
+                    state = State.TRAPPED
+                named[Found(url, depth, self._rank(depth, family), redirects, family, doubtful), state] = None
+            if len(named) > CACHED_LINKS:
+                self._found.add(self._number, named)
+                named.clear()
+        self._found.add(self._number, named)
+
+    def add_sitemap_pages(self, pages: Iterable[str]) -> None:
+        """A sitemap lists real pages, so none is taken for a trap, nor for an action unless it has a query."""
+        wanted = (url for url in map(page_url, pages) if self.scope.holds(url))
+        safe = (url for url in wanted if not ("?" in url and is_action(Link(url))))
+        self._found.add(self._number, ((Found(url, 1, self._rank(1, None)), State.WAITING) for url in safe))
+
+    def next_wave(self) -> list[Target]:
+        """Empty once the walk is over."""
+        self.wave, trapped = [], []
+        with closing(self._found.waiting(self._number)) as waiting:
+            for page in waiting:
+                if len(self.wave) >= min(WAVE_PAGES, self._room) or (self.wave and page.rank > self.wave[0].rank):
+                    break
+                if page.doubtful and page.family is not None:
+                    if self._doubtful_taken[page.family] >= DOUBTFUL_PAGES:
+                        trapped.append(page.url)
+                        continue
+                    self._doubtful_taken[page.family] += 1
+                self.wave.append(page._replace(url=self._found.stored_spelling(page.url)))
+        self._found.mark(self._number, trapped, State.TRAPPED)
+        self._found.mark(self._number, (page.url for page in self.wave), State.TAKEN)
+        self._room -= len(self.wave)
+        return [self.target(page.url) for page in self.wave]
+
+    def target(self, url: str) -> Target:
+        """A page has the user's consent only where a start page had it. It travels with the page to other machines."""
+        origin = urls.origin(url)
+        listed = origin in self._listed or origin.replace("https:", "http:", 1) in self._listed
+        if not (listed or self._headers):
+            listed = urls.host(url) in map(urls.host, self._listed)
+        request = urls.with_login_of(self._listed.get(origin, ""), url)
+        return replace(url_target(request, listed, site=self._site), url=url, found=True)
+
+    def _judge(self, link: Link) -> Judged | None:
+        url = page_url(link.target)
+        if link.downloads or not self.scope.holds(url):
+            return None
+        return url, family_of(url), State.ACTION if is_action(link) else State.WAITING
+
+    def _shows_nothing_new(self, page: Found, lead: Leads, links: list[Judged]) -> bool:
+        """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""
+        if page.family is None:
+            return False
+        ordinary = [identity(link_key(url)) for url, family, state in links if (family, state) == (None, State.WAITING)]
+        if not self._found.add_lines(page.family, [*lines_of(page.url, lead.text or ""), *ordinary]):
+            return True
+        if self._doubtful_taken.pop(page.family, 0) >= DOUBTFUL_PAGES:
+            self._found.release(self._number, page.family)
+        return False
+
+    def _rank(self, depth: int, family: int | None) -> int:
+        """Under a limit on depth, each level is finished before the next, so that a page's depth is its least."""
+        delay = FAMILY_DELAY if self.follow.depth is None else 0
+        return 2 * depth if family is None else 2 * (depth + delay) + 1
+
+
+def _judged(links: list[Link], judge: Callable[[Link], Judged | None]) -> list[Judged]:
+    """A link without text, such as an icon, is an action if the page has an action with the same target."""
+    pairs = [(link, judged) for link in links if (judged := judge(link))]
+    actions = {url for _, (url, _, state) in pairs if state == State.ACTION}
+    return [judged for link, judged in pairs if link.text or judged[0] not in actions or judged[2] == State.ACTION]

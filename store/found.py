@@ -1,0 +1,96 @@
+"""The URLs that following has found, kept on disk. A run rebuilds this from the links of the stored pages."""
+
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from blocks.links.keys import link_key
+from store.schema import page_id
+from store.scratch import scratch_database
+
+
+class State(IntEnum):
+    WAITING = 0
+    TAKEN = 1
+    COVERED = 2  # it was read under another URL, or as a part of another page
+    ACTION = 3
+    TRAPPED = 4
+    TOO_DEEP = 5
+
+
+class Found(NamedTuple):
+    url: str
+    depth: int = 0  # in links from a start page
+    rank: int = 0  # lower ones are fetched first
+    redirects: int = 0  # in a row, that led to it
+    family: int | None = None  # for a URL of a kind that a site can generate without end
+    doubtful: bool = False  # only pages that showed nothing new link to it
+
+
+_ADD = f"""
+INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    state = excluded.state, depth = min(depth, excluded.depth), rank = min(rank, excluded.rank),
+    doubtful = doubtful AND excluded.doubtful
+WHERE excluded.state = {State.WAITING} AND (
+    state IN ({State.ACTION}, {State.TOO_DEEP})
+    OR state IN ({State.WAITING}, {State.TRAPPED}) AND (excluded.rank < rank OR excluded.doubtful < doubtful)
+)
+"""
+
+
+def key_of(url: str) -> int:
+    return page_id(link_key(url))
+
+
+class FoundUrls:
+    """A walk is the crawl of one site, and is known here by its number."""
+
+    def __init__(self, stored_urls: Iterable[str]) -> None:
+        self._database = scratch_database(self, Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+        self._database.executemany(
+            "INSERT INTO spellings VALUES (?, ?) ON CONFLICT DO UPDATE SET url = min(url, excluded.url)",
+            ((key_of(url), url) for url in stored_urls),
+        )
+
+    def add(self, walk: int, pages: Iterable[tuple[Found, State]]) -> None:
+        """Until a URL is taken, each link to it can give it a better state, depth or rank."""
+        self._database.executemany(_ADD, ((key_of(page.url), walk, state, *page) for page, state in pages))
+
+    def mark(self, walk: int, urls: Iterable[str], state: State) -> None:
+        """Sets the state of URLs, whether or not they have been found yet. One that was taken stays so."""
+        self._database.executemany(
+            "INSERT INTO found (key, walk, state, url) VALUES (?, ?, ?, ?) "
+            f"ON CONFLICT DO UPDATE SET state = excluded.state WHERE state <> {State.TAKEN}",
+            ((key_of(url), walk, state, url) for url in urls),
+        )
+
+    def waiting(self, walk: int) -> Generator[Found, None, None]:
+        """In an order that does not depend on when each was found."""
+        query = f"SELECT {', '.join(Found._fields)} FROM found WHERE walk = ? AND state = ? ORDER BY rank, url"
+        with closing(self._database.execute(query, [walk, State.WAITING])) as rows:
+            yield from map(Found._make, rows)
+
+    def release(self, walk: int, family: int) -> None:
+        """Lets a family's trapped URLs wait again."""
+        query = "UPDATE found SET state = ? WHERE walk = ? AND state = ? AND family = ?"
+        self._database.execute(query, [State.WAITING, walk, State.TRAPPED, family])
+
+    def stored_spelling(self, url: str) -> str:
+        found = self._database.execute("SELECT url FROM spellings WHERE key = ?", [key_of(url)]).fetchone()
+        return str(found[0]) if found else url
+
+    def add_lines(self, family: int, lines: Iterable[int]) -> bool:
+        """Returns whether any is new to the family."""
+        rows = ((family, line) for line in lines)
+        return self._database.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?)", rows).rowcount > 0
+
+    def taken(self) -> Generator[str, None, None]:
+        """The URLs that were handed out, as they are stored."""
+        query = "SELECT coalesce(spellings.url, found.url) FROM found LEFT JOIN spellings USING (key) WHERE state = ?"
+        yield from (url for (url,) in self._database.execute(query, [State.TAKEN]))
+
+    def counts(self) -> dict[State, int]:
+        rows = self._database.execute("SELECT state, count(*) FROM found GROUP BY state")
+        return dict.fromkeys(State, 0) | {State(state): count for state, count in rows}

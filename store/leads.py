@@ -1,0 +1,39 @@
+"""What following needs to know of a page, from the database or from rows that have yet to reach it."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from blocks.data import Status
+from store.data import FAILED, PageRows
+from store.database.connections import Connection, statement, stream
+
+
+class Leads(Struct, frozen=True):
+    status: Status
+    final_url: str | None
+    site: str | None
+    links: bytes | None  # packed
+    part_urls: list[str] | None  # the pages of a paged article that its capture holds
+    text: str | None  # of its content, before impurities are removed
+
+
+def read_leads(connection: Connection, ids: list[int]) -> dict[int, Leads]:
+    return {key: Leads(*fields) for key, *fields in stream(connection.execute(statement("leads"), {"ids": ids}))}
+
+
+def leads_of(rows: PageRows) -> Leads | None:
+    """None for a fetch that gave no links. An earlier capture may have some."""
+    from store.arrow import read_batch  # brings Arrow, and the browser should start first
+
+    def columns(table: str, *names: str) -> list[list[Any]]:
+        batch = read_batch(table, rows.batches[table]) if table in rows.batches else None
+        return [batch[name].to_pylist() if batch and name in batch.column_names else [None] for name in names]
+
+    [[links]] = columns("captures", "links")
+    [[status], [final_url]] = columns("pages", "status", "final_url")
+    if links is None or (rows.merit == FAILED and status != "redirected"):
+        return None
+    [[part_urls]] = columns("ledger", "part_urls")
+    text = "\n".join(text for text, selected in zip(*columns("nodes", "text", "selected"), strict=True) if selected)
+    return Leads(status, final_url, rows.site, links, part_urls, text)

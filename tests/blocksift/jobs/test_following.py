@@ -1,0 +1,119 @@
+"""Whole crawls with `--follow`."""
+
+from collections import Counter
+
+import pytest
+
+import blocksift
+from tests.blocksift.jobs.following_sites import crawl, page, statuses
+from tests.blocksift.sites import run, started, until
+from tests.store.samples import ask
+
+ROUTER = """<script>
+const pages = {"": "home", "/": "home", "/guide": "guide", "/api": "interface"};
+document.querySelector("main").innerHTML = `<h2 id="usage"><a href="${location.hash || "#/"}?id=usage">Usage</a></h2>
+  <p>All about the ${pages[location.hash.slice(1)]}, in a sentence that is long enough to be read as one.</p>`;
+</script>"""
+
+
+def moved(to, status=301, **headers):
+    return lambda handler: handler.reply("", status=status, headers={"Location": to, **headers})
+
+
+def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_path, new_server):
+    site, other = new_server(), new_server("127.0.0.2")
+    never = [
+        "/blog/",
+        "/docs/manual.pdf",
+        "/docs/logout",
+        "/docs/cart/add?id=1",
+        "/docs/bye",
+        "/docs/x",
+        "/docs/private",
+    ]
+    home = page(
+        "home",
+        *("a/", "a/index.html", "a/#usage", "a/?utm_source=news", "old", "away", "checked", "missing", *never[:4]),
+        '<a href="bye"><img alt=""></a><a href="bye">退出登录</a><a href="x" data-method="delete">Bin</a>',
+        '<ul style="display:none"><li><a href="folded">Folded</a></ul>',
+        '<script>document.write(`<a href="scri${"pted"}">Scripted</a>`)</script>',
+        *("private", f"{other.origin}/docs/"),
+    )
+    start = site.route("/start", moved("/docs/"))
+    site.route("/docs/", home)
+    site.route("/docs/a/", page("a", "../", "../new", body='<p>Read <a href="deep#top">the deep page</a> next.</p>'))
+    for name in ("a/deep", "folded", "scripted", "new", "orphan"):
+        site.route(f"/docs/{name}", page(name))
+    site.route("/docs/old", moved("/docs/new", 302))
+    site.route("/docs/away", moved(f"{other.origin}/docs/"))
+    asks_for_cookie = moved("/check", 302, **{"Set-Cookie": "seen=1; Path=/"})
+    site.route("/docs/checked", lambda h: h.reply(page("checked")) if h.headers["Cookie"] else asks_for_cookie(h))
+    site.route("/check", moved("/docs/checked", 302))
+    site.route("/robots.txt", f"User-agent: *\nDisallow: /docs/private\nSitemap: {site.origin}/map.xml", "text/plain")
+    listed = "".join(f"<url><loc>{site.origin}{path}</loc></url>" for path in ("/docs/orphan", "/blog/", "/docs/"))
+    site.route("/map.xml", f"<urlset>{listed}</urlset>", "text/xml")
+
+    done = crawl(tmp_path, start, follow=True)
+    found = ["/start", *(f"/docs/{name}" for name in "a/ a/deep folded scripted new orphan checked".split())]
+    others = {"/docs/old": "redirected", "/docs/away": "redirected", "/docs/missing": "gone", "/docs/private": "robots"}
+    assert statuses(done, site) == dict.fromkeys(found, "ok") | others
+    hits = Counter(request.path for request in site.requests)
+    assert {path for path, count in hits.items() if count > 1} == {"/docs/checked"}
+    assert not hits.keys() & never and not other.requests
+    assert done.summary.unfollowed.actions == 4 and done.summary.statuses["ok"] == len(found)
+    links = done.links().query("url.str.endswith('/a/')")
+    assert [(row.target.removeprefix(site.origin), row.text, row.in_content) for row in links.itertuples()] == [
+        ("/docs/", "See more", False),
+        ("/docs/a/deep", "the deep page", True),
+        ("/docs/new", "See more", False),
+    ]
+    assert crawl(tmp_path, start, follow=True).summary.fetched == 0
+
+
+def test_hash_routes_are_pages_and_their_headings_are_not(tmp_path, new_server):
+    site = new_server()
+    start = site.route("/", page("app", "#/", "#/guide", "#/api?id=errors", "#top", body="", extra=ROUTER))
+    documents = crawl(tmp_path, start, follow=True).documents()
+    assert list(documents.url) == [start, f"{start}#/api", f"{start}#/guide"]
+    assert all(name in text for name, text in zip(("home", "interface", "guide"), documents.text, strict=True))
+
+
+def test_a_link_opens_no_private_address_that_the_start_did_not(tmp_path, new_server):
+    site, other = new_server(), new_server("127.0.0.2")
+    start = site.route("/", page("home", other.route("/secret", page("secret"))))
+    done = crawl(tmp_path, start, follow=True, include="http://*")
+    assert sorted(done.pages().status) == ["ok", "refused"] and not other.requests
+
+
+def test_a_killed_crawl_resumes_and_a_bound_is_reported(tmp_path, new_server):
+    site = new_server()
+    for number in range(1, 16):
+        site.route(f"/n{number}", page(f"n{number}", *(f"/n{n}" for n in (2 * number, 2 * number + 1) if n < 16)))
+    command = ["crawl", f"{site.origin}/n1", "--keep", "main"]
+    site.route("/n5", lambda handler: site.closing.wait())
+    with started(tmp_path, *command, "--follow"):
+        until(lambda: site.hits("/n5") and site.hits("/n4"))
+    site.route("/n5", page("n5", "/n10", "/n11"))
+
+    bounded = run(tmp_path, *command, "--follow", "--max-pages", "11")
+    assert "--max-pages cut the crawl short, with 4 links" in bounded.stderr, bounded.stderr
+    first = {f"{site.origin}/n{number}" for number in (*range(1, 8), 10, 11, 12, 13)}
+    assert {url for (url,) in ask(tmp_path / "dataset", "SELECT url FROM documents")} == first
+    assert "15 pages: 15 ok" in run(tmp_path, *command, "--follow").stderr
+    assert [len(site.hits(f"/n{number}")) for number in (1, 2, 3, 8, 10)] == [1] * 5
+    assert ask(tmp_path / "dataset", "SELECT count(*) FROM links") == [(14,)]
+
+
+def test_one_page_with_many_links_mentions_following(tmp_path, new_server):
+    start = new_server().route("/", page("home", *(f"/{number}" for number in range(12))))
+    assert "links to 12 others of its site; --follow" in run(tmp_path, "crawl", start).stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"depth": 1}, {"follow": True, "depth": -1}, {"follow": True, "max_pages": 0}, {"follow": True, "include": ""}],
+)
+def test_bad_bounds_are_refused_before_any_work(tmp_path, options):
+    with pytest.raises(blocksift.BlocksiftError):
+        crawl(tmp_path, "http://127.0.0.1:9/", **options)
+    assert not list(tmp_path.iterdir())

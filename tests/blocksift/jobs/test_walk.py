@@ -1,0 +1,137 @@
+"""Scope, order and traps, on sites that are only functions from a path to its text and links."""
+
+import random
+from datetime import date
+from itertools import product
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+import pytest
+
+from blocks.links.data import Follow, Link, pack_links
+from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.following.walk import Walk
+from render.sources.targets import url_target
+from store.found import FoundUrls, State
+from store.leads import Leads
+from store.schema import page_id
+
+HOME = "https://a.test"
+NAMES = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnr")]
+
+
+def walked(site, **follow):
+    """The paths in the order of fetching, and what was left."""
+    found, start = FoundUrls([]), url_target(f"{HOME}/")
+    walk, wave, paths = Walk(0, [start], Follow(**follow), found, False), [start], []
+    while wave:
+        leads = {}
+        for target in wave:
+            paths.append(target.url.removeprefix(HOME))
+            text, links = site(paths[-1])
+            packed = pack_links(Link(urljoin(target.url, link), "More") for link in links)
+            leads[page_id(target.url)] = Leads("ok", target.url, "a.test", packed, None, text)
+        walk.read_wave(leads)
+        wave = walk.next_wave()
+    return paths, found.counts()
+
+
+def calendar(path):
+    year, month = (
+        map(int, path.replace("=", "/").replace("-", "/").split("/")[-2:]) if path[-1].isdigit() else (2027, 1)
+    )
+    form = "/events?month={}-{:02}" if "?" in path else "/events/{}/{:02}"
+    near = [form.format(*divmod(year * 12 + month - 1 + step, 12)[:1], (month - 1 + step) % 12 + 1) for step in (-1, 1)]
+    return f"{date(year, month, 1):%B %Y}\nNo events on {date(year, month, 1):%A}.", near
+
+
+def facets(path):
+    chosen = dict(parse_qsl(urlsplit(path).query))
+    options = product(("colour", "size", "brand", "cut", "cloth", "sort"), ("red", "large", "acme", "new"))
+    shown = random.Random(path).sample(NAMES[:8], 3)
+    lines = [f"Shoes: {' '.join(chosen.values())}", f"{len(path)} results", *(f"The shoe {name}" for name in shown)]
+    return "\n".join(lines), [f"?{urlencode(chosen | {name: value})}" for name, value in options]
+
+
+def sessions(path):
+    return "Welcome to the shop", [f"/shop?visit={random.Random(path).getrandbits(80):x}"]
+
+
+TRAPS = {
+    "/events/2027/01": calendar,
+    "/events?month=2027-01": calendar,
+    "/shop?sort=new": facets,
+    "/shop": sessions,
+    "/loop/": lambda path: ("Not much here", ["more/"]),
+    "/list?page=1": lambda path: (f"Page {path[11:]}\nNothing found", [f"?page={int(path[11:]) + 1}"]),
+}
+
+
+@pytest.mark.parametrize("entrance", TRAPS)
+def test_a_trap_ends_by_itself_and_crowds_out_no_page(entrance):
+    real = [f"/{name}" for name in NAMES[:12]]
+
+    def site(path):
+        if path == "/":
+            return "Home", [entrance, real[0]]
+        return (f"About {path}", real[real.index(path) + 1 :][:1]) if path in real else TRAPS[entrance](path)
+
+    paths, left = walked(site)
+    assert set(real) < set(paths) and len(paths) < 300 and left[State.TRAPPED] and not left[State.WAITING]
+    assert set(real) < set(walked(site, max_pages=18)[0])
+
+
+@pytest.mark.parametrize("form", ["/view.php?f=1&t={}", "/comic/2020/1/{}", "/?p={}", "/list?page={}", "/n/{}"])
+def test_real_pages_with_such_urls_are_all_fetched(form):
+    chain = [form.format(number) for number in range(1, 61)]
+
+    def site(path):
+        place = chain.index(path) + 1 if path in chain else 0
+        return f"The story of {NAMES[place]}", chain[place : place + 1]
+
+    assert walked(site)[0] == ["/", *chain]
+
+
+def test_a_listing_is_followed_for_as_long_as_it_links_to_new_pages():
+    def site(path):
+        number = int(path.partition("=")[2] or 0) if "post" not in path else 99
+        return "Archive", [f"/post/{number}", f"/?page={number + 1}"] if number < 40 else []
+
+    assert sum("post" in path for path in walked(site)[0]) == 40
+
+
+def test_depth_is_the_least_number_of_links():
+    graph = {"/": ["/a", "/q?x=y"], "/a": ["/b"], "/b": ["/c"], "/q?x=y": ["/c"], "/c": ["/d"], "/d": ["/e"]}
+    paths, left = walked(lambda path: (path, graph[path]), depth=3)
+    assert set(paths) == set(graph) and left[State.TOO_DEEP] == 1
+
+
+@pytest.mark.parametrize(
+    ("start", "follow", "inside", "outside"),
+    [
+        (
+            "/docs/",
+            {},
+            "/docs /docs/a/b http://www.a.test/docs/a",
+            "/ /docs2/ //b.a.test/docs/ /docs/a.PDF /docs/a.txt",
+        ),
+        ("/docs/intro", {}, "/docs/other", "/blog/"),
+        ("/guide", {}, "/guide/a", "/blog/"),
+        ("/", {}, "/wiki/Node.js /@scope/tool", "/static/app.js //a.test:8080/"),
+        ("/~ann/", {"include": ("*",)}, "/~ann/a", "/~bob/a /"),
+        ("https://github.com/ann", {}, "/ann/tool", "/bob /"),
+        ("/docs/", {"include": ("/blog/*", "api/*")}, "/blog/a /docs/api/x", "/docs/a //b.test/blog/a"),
+        ("/docs/", {"include": ("https://b.test/*", "*.txt")}, "//b.test/a /a.txt", "//c.test/a.txt /docs/a"),
+        ("/", {"exclude": ("*/旧/*", "*?print=*", "/old*")}, "/a/print=1", "/a/%E6%97%A7/b /a?print=1 /#/old/a"),
+    ],
+)
+def test_scope(start, follow, inside, outside):
+    start, scope = urljoin(HOME, start), Scope(Follow(**follow))
+    scope.add_start(start, None, [f"{HOME}/guide/a"])
+    links = [*inside.split(), *outside.split()]
+    assert [link for link in links if scope.holds(urljoin(start, link))] == inside.split()
+
+
+def test_an_account_that_only_the_page_names_bounds_the_scope():
+    scope = Scope(Follow())
+    scope.add_start("https://mp.weixin.qq.com/s/abc", "mp.weixin.qq.com/MzA1", [])
+    assert [scope.holds(f"https://mp.weixin.qq.com/s?__biz={biz}&mid=1") for biz in ("MzA1", "MzA2")] == [True, False]
