@@ -23,6 +23,16 @@ Source = Literal["listed", "named", "found", "saved", "secret"]
 PageType = Literal["article", "forum", "documentation", "product", "listing", "collection", "service"]
 
 
+class Validators(Struct, frozen=True, omit_defaults=True):
+    """What lets a server say that a page is as it was (RFC 9110), and what that would not cover."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+    url: str | None = None  # where the page was, if a redirect to another spelling of its URL led there
+    scripts: bool = True  # whether they ran
+    added_texts: tuple[str, ...] = ()  # the start of each text on the page that was not in the response
+
+
 class Capture(Struct, frozen=True):
     """What came of visiting one listed page. Personal tokens are already gone from every field."""
 
@@ -39,6 +49,12 @@ class Capture(Struct, frozen=True):
     opt_out: tuple[str, ...] = ()  # the reservations in the response's headers
     links: bytes | None = None  # packed: see `blocks.links.data`
     source: Source | None = None  # None in a store of schema 1
+    validators: Validators | None = None
+
+    @property
+    def not_modified(self) -> bool:
+        """Whether the server said that the stored capture still holds. This one then has no snapshot."""
+        return self.status == "ok" and self.http_status == 304
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):
@@ -175,6 +191,7 @@ class Document(Struct, frozen=True):
     posts: list[Post] = []
     items: list[Item] = []
     declared: str | None = None  # the page's JSON-LD, as a JSON array
+    hash: str | None = None  # of its title and Markdown, less counters
 
     def chunks(self, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
         """The document cut along its own structure, into parts of at most `size` characters of Markdown."""

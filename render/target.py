@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from blocks.data import Status
+from blocks.data import Source, Status, Validators
+from blocks.hosts.tokens import scrub
+from blocks.urls import without_login
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024
 
@@ -56,6 +58,15 @@ class Target:
     listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
     found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
+    validators: Validators | None = None  # of the stored capture: the page is rendered only if they no longer hold
+
+    @property
+    def source(self) -> Source:
+        if not self.request_url:
+            return "saved"
+        if scrub(without_login(self.request_url)) != self.request_url:
+            return "secret"
+        return "found" if self.found else "listed" if self.listed else "named"
 
 
 def distinct(targets: Iterable[Target]) -> list[Target]:

@@ -6,10 +6,11 @@ import msgspec
 import zstandard
 from msgspec import Struct
 
-from blocks.data import Analysis, Capture, Source, Status
+from blocks.data import Analysis, Capture, Source, Status, Validators
+from blocks.links.data import Follow
 
 # A capture's merit.
-FAILED, RENDERED, HAS_CONTENT = 0, 1, 2
+NOT_MODIFIED, FAILED, RENDERED, HAS_CONTENT = -1, 0, 1, 2
 
 
 class Basis(Struct, frozen=True):
@@ -41,6 +42,27 @@ class KnownPage(Struct, frozen=True, gc=False):
     fetched_at: datetime | None = None
     url: str = ""
     source: Source | None = None
+    has_links: bool = True  # schema 1 kept none
+    validators: str | None = None  # packed, and only if they cover its whole document
+
+
+class Deletion(Struct, frozen=True, array_like=True, gc=False):
+    """An answer which says that a site no longer has a page. It does not replace a capture that has content."""
+
+    status: Status
+    error: str | None
+    final_url: str | None
+    http_status: int | None
+    fetched_at: datetime
+
+
+class Start(Struct, frozen=True):
+    """A page whose links a crawl has followed, and that a refresh follows again."""
+
+    url: str
+    site: str | None
+    listed: bool
+    follow: Follow
 
 
 class Quality(Struct, frozen=True, gc=False):
@@ -65,6 +87,8 @@ class PageRows(Struct, frozen=True):
     fetched_at: datetime | None = None
     url: str = ""
     source: Source | None = None
+    validators: str | None = None
+    deletion: Deletion | None = None
 
     @property
     def quality(self) -> Quality:
@@ -81,6 +105,21 @@ def is_better(new: Quality, old: Quality) -> bool:
         return quality.merit, not quality.incomplete, quality.fetched_at.timestamp() if quality.fetched_at else 0
 
     return rank(new) >= rank(old)
+
+
+def latest_deletion(old: Deletion | None, new: Deletion | None, fetch: Quality, best: Quality) -> Deletion | None:
+    """The deletion that holds after a fetch: the latest, unless the page has been seen since."""
+    latest = max(filter(None, (new, old)), key=lambda deletion: deletion.fetched_at, default=None)
+    seen = [each.fetched_at for each in (fetch, best) if each.merit > FAILED and each.fetched_at]
+    return latest if latest and all(time < latest.fetched_at for time in seen) else None
+
+
+def pack_validators(validators: Validators | None) -> str | None:
+    return msgspec.json.encode(validators).decode() if validators else None
+
+
+def unpack_validators(packed: str | None) -> Validators | None:
+    return msgspec.json.decode(packed, type=Validators) if packed else None
 
 
 def pack_analysis(analysis: Analysis) -> bytes:

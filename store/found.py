@@ -86,6 +86,12 @@ class FoundUrls:
         rows = ((family, line) for line in lines)
         return self._database.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?)", rows).rowcount > 0
 
+    def is_taken(self, url: str) -> bool:
+        query = "SELECT 1 FROM found WHERE key = ? AND state = ?"
+        return bool(self._database.execute(query, [key_of(url), State.TAKEN]).fetchone()) and (
+            self.stored_spelling(url) == url
+        )
+
     def taken(self) -> Generator[str, None, None]:
         """The URLs that were handed out, as they are stored."""
         query = "SELECT coalesce(spellings.url, found.url) FROM found LEFT JOIN spellings USING (key) WHERE state = ?"

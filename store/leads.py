@@ -10,7 +10,7 @@ from store.database.connections import Connection, statement, stream
 
 
 class Leads(Struct, frozen=True):
-    status: Status
+    status: Status  # of the capture
     final_url: str | None
     site: str | None
     links: bytes | None  # packed
@@ -30,8 +30,7 @@ def leads_of(rows: PageRows) -> Leads | None:
         batch = read_batch(table, rows.batches[table]) if table in rows.batches else None
         return [batch[name].to_pylist() if batch and name in batch.column_names else [None] for name in names]
 
-    [[links]] = columns("captures", "links")
-    [[status], [final_url]] = columns("pages", "status", "final_url")
+    [[links], [status], [final_url]] = columns("captures", "links", "status", "final_url")
     if links is None or (rows.merit == FAILED and status != "redirected"):
         return None
     [[part_urls]] = columns("ledger", "part_urls")

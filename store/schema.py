@@ -16,6 +16,7 @@ Column = tuple[str, str, str]  # name, SQL type, comment
 IMAGES = "STRUCT(url VARCHAR, alt VARCHAR, caption VARCHAR)[]"
 POSTS = "STRUCT(author VARCHAR, date VARCHAR, text VARCHAR, markdown VARCHAR, parent INTEGER)[]"
 ITEMS = "STRUCT(title VARCHAR, url VARCHAR, text VARCHAR, image VARCHAR)[]"
+PIECES = "STRUCT(value VARCHAR, kept BOOLEAN)[]"
 PAGE_ID = ("page_id", "BIGINT", "A 64-bit hash of the page's url, and the fastest column to join on")
 URL = ("url", "VARCHAR", "The page as listed, as its archive names it, or a saved file's URL")
 SITE = ("site", "VARCHAR", "A host, an account on a shared host, or the URL list's own grouping")
@@ -72,6 +73,9 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("posts", POSTS, "A thread's posts or an article's comments; parent is the place, from 0, of the one answered"),
         ("items", ITEMS, "The entries of a listing or collection, in order"),
         ("declared", "VARCHAR", "The page's JSON-LD as a JSON array, or NULL"),
+        ("hash", "VARCHAR", "A digest of its title and Markdown, less counters such as of views"),
+        ("changed_at", "TIMESTAMPTZ", "When a crawl stored it as new or changed; NULL until that crawl ends"),
+        ("gone_at", "TIMESTAMPTZ", "When a crawl found that the page had been deleted, or NULL"),
     ),
     "pages": (
         URL,
@@ -155,6 +159,14 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("in_content", "BOOLEAN", "Whether the page's document links to it"),
         PAGE_ID,
     ),
+    "changes": (
+        URL,
+        ("change", "VARCHAR", "added, changed or gone"),
+        ("seen_at", "TIMESTAMPTZ", "When the crawl recorded it"),
+        ("previous_markdown", "VARCHAR", "The document before it changed, or NULL"),
+        ("run", "INTEGER", "The crawl that recorded it, counted from 1"),
+        PAGE_ID,
+    ),
     "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
     "runs": (
         ("started_at", "TIMESTAMPTZ", "When the command started"),
@@ -175,6 +187,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("opt_out", "VARCHAR[]", "The reservations in the response's headers; NULL for none"),
         ("links", "BLOB", "The links of the rendered page, hidden ones included"),
         ("source", "VARCHAR", "How the page came to be fetched: listed, named, found, saved or secret"),
+        ("validators", "VARCHAR", "Its ETag and Last-Modified, and the text that they do not cover, as JSON"),
     ),
     "ledger": (
         ("grouped_as", "VARCHAR", "The site that the URL list gave it"),
@@ -188,29 +201,53 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("incomplete", "VARCHAR", "Why its text may be incomplete; such a capture never replaces a whole one"),
         ("part_urls", "VARCHAR[]", "The pages of a paged article that its capture holds"),
         ("part_of", "VARCHAR", "The listed page whose document holds this one as a further part"),
+        ("validators", "VARCHAR", "What a refresh asks the server with, if its whole document came in one response"),
     ),
+    "earlier": (
+        PAGE_ID,
+        ("fetched_at", "TIMESTAMPTZ", "As in pages"),
+        ("hash", "VARCHAR", "As in documents"),
+        ("markdown", "VARCHAR", "As in documents"),
+        ("changed_at", "TIMESTAMPTZ", "As in documents"),
+        ("gone_at", "TIMESTAMPTZ", "As in documents"),
+        TITLE,
+        ("nodes", PIECES, "The text of each of its nodes"),
+        ("links", PIECES, "The target of each of its links"),
+    ),
+    "deletions": (
+        PAGE_ID,
+        ("status", "VARCHAR", "gone, or redirected for a page that has moved for good"),
+        ("error", "VARCHAR", "The cause of that status"),
+        *VISIT[:3],
+    ),
+    "forgotten": (PAGE_ID,),
     "pending_sites": (SITE,),
     "meta": (("key", "VARCHAR", "The name of a setting"), ("value", "VARCHAR", "Its value")),
 }
 
 ABOUT = {
-    "documents": "The main content and metadata of each ok page",
+    "documents": "The main content and metadata of each ok page, and of each that has since been deleted",
     "pages": "One row for each listed or followed URL, whatever became of it",
     "blocks": "The visual regions of each page, kept or dropped",
     "nodes": "Each paragraph, heading, list item, image, table, code block and formula, kept or dropped",
     "impurities": "What each site repeats inside its content",
     "links": "Each page's links to other pages, hidden ones included",
+    "changes": "Each time that a refresh found a new page, or a crawl found a document changed or its page deleted",
     "node_hashes": "The nodes that each site's learning still remembers",
     "runs": "The crawls that finished",
     "captures": "Internal: the snapshots, from which everything else can be made again",
     "ledger": "Internal: how up to date each page's rows are",
+    "earlier": "Internal: the versions that a fetch has replaced, until they have been compared with the new ones",
+    "deletions": "Internal: the latest answer for each page that a site no longer has",
+    "forgotten": "Internal: the ids of the pages that were removed on purpose, which an export may therefore drop",
     "pending_sites": "Internal: the sites that must be learned again",
     "meta": "Internal: the schema's version, the database's identity, and the choices that stay with it",
 }
 
-EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links")
-NEWER_TABLES = ("links",)  # a dataset of schema 1 has none of these
+EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "changes")
+NEWER_TABLES = ("links", "changes")  # a dataset of schema 1 has none of these
 PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
+HISTORY = ("changes", "earlier", "deletions")  # also by page, but these outlast its captures
 
 
 def page_id(url: str) -> int:

@@ -8,14 +8,15 @@ from typing import Unpack
 from blocks.errors import BlocksiftError
 from blocksift.api.crawls import Crawl
 from blocksift.api.progress import Logged
-from blocksift.jobs.job import Job, run_crawl
+from blocksift.jobs.job import run_crawl
+from blocksift.jobs.request import Job
 from blocksift.options import Options, Source, as_sources
 from blocksift.settings import read_follow, read_options
 from store.location import Location, locate
 
 
 def crawl(
-    sources: Source | Iterable[Source],
+    sources: Source | Iterable[Source] = (),
     db: Source = "crawl.duckdb",
     out: Source | None = None,
     *,

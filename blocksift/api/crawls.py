@@ -49,6 +49,10 @@ class Crawl:
         """Each page's links to other pages."""
         return self.sql("FROM links ORDER BY url, target")
 
+    def changes(self) -> "pd.DataFrame":
+        """The pages that were added, changed or gone, the latest last."""
+        return self.sql("FROM changes ORDER BY seen_at, url")
+
     def sql(self, sql: str, parameters: query.Parameters = None) -> "pd.DataFrame":
         """Runs a read-only query. `parameters` fill its `?` or `$name` placeholders."""
         return query.frame(locate(self.db), sql, parameters)

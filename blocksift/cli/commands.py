@@ -39,8 +39,8 @@ def cli() -> None:
 @flags.following
 @flags.choosing
 @click.option("--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs.")
-@click.option("--retry-failed", is_flag=True, help="Fetch again the listed pages that failed or may lack text.")
-@click.option("--refresh", is_flag=True, help="Fetch again all the listed pages.")
+@click.option("--retry-failed", is_flag=True, help="Fetch again the pages that failed or may lack text.")
+@click.option("--refresh", is_flag=True, help="Fetch the pages again, and report what has changed.")
 @flags.pacing
 @flags.rendering
 def crawl(
@@ -58,6 +58,7 @@ def crawl(
 
     A SOURCE is a URL, a list of URLs (text or CSV; - is standard input), a sitemap or feed, a WARC file, a saved page
     or a folder of them. Stored pages are not fetched again, so the same command resumes a crawl or rescores it.
+    Without a SOURCE, --refresh and --retry-failed apply to the stored pages, and follow links where a crawl did.
     The method, the impurity mode and the selectors stay in force until they are changed, or reset by --defaults.
 
     \b
@@ -67,13 +68,14 @@ def crawl(
       blocksift crawl archive.warc.gz --db archive.duckdb --out archive
       blocksift crawl urls.txt --drop .newsletter
     """
-    if not sources and (options["follow"] or retry_failed or refresh or not (ray or db.exists())):
+    if not sources and not (ray or db.exists()):
         raise click.UsageError("Missing argument 'SOURCE...'.")
     if ray and click.get_current_context().get_parameter_source("db") is ParameterSource.COMMANDLINE:
         raise click.UsageError("--ray keeps no database: name the dataset with --out, and leave out --db")
     follow = flags.follow(options)
     settings = flags.settings(options)
-    from blocksift.jobs.job import Job, run_crawl
+    from blocksift.jobs.job import run_crawl
+    from blocksift.jobs.request import Job
 
     try:
         with progress_on_stderr() as progress:
@@ -176,7 +178,7 @@ def sql(query: str, db: Location, form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
     A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities, links,
-    block_stats and site_stats; a database also has node_hashes and runs.
+    changes, block_stats and site_stats; a database also has node_hashes and runs.
 
     \b
     Examples:

@@ -37,6 +37,11 @@ def describe(summary: Summary) -> Iterator[str]:
     statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
     yield f"{counted(sum(summary.statuses.values()), 'page')}: {statuses or 'none'}"
     yield f"Fetched {counted(summary.fetched, 'page')} in {summary.seconds:.1f} s."
+    sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
+    if changes := summary.changes:
+        yield ", ".join(f"{getattr(changes, kind):,} {kind}" for kind in changes.__struct_fields__)
+        if changes.added or changes.changed or changes.gone:
+            yield f'For the pages: {sql} "SELECT url, change, seen_at FROM changes ORDER BY seen_at DESC"'
     if summary.kept_earlier:
         yield f"{counted(summary.kept_earlier, 'page')} gave a worse capture this time, and kept the earlier one."
     for status, count in summary.statuses.items():
@@ -49,7 +54,6 @@ def describe(summary: Summary) -> Iterator[str]:
             yield sentence.format(counted(count, "link"))
     if summary.could_follow >= MANY_LINKS:
         yield f"This page links to {summary.could_follow:,} others of its site; --follow crawls the whole site."
-    sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
     if summary.statuses.keys() - {"ok", "joined", "redirected"}:
         yield f"For the causes: {sql} \"SELECT url, status, error FROM pages WHERE status <> 'ok'\""
     if summary.incomplete:

@@ -11,7 +11,7 @@ from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
 from blocksift.settings import SelectorUse
-from store.data import KnownPage
+from store.data import KnownPage, Start
 from store.leads import Leads
 from store.location import Location
 
@@ -28,6 +28,7 @@ class Run:
 class Totals(NamedTuple):
     pages: Mapping[int, KnownPage]
     kept_earlier: int
+    changes: Mapping[str, int]  # the run's rows in `changes`, by kind
     documents: int
     impurities: int
 
@@ -46,6 +47,10 @@ class Executor(Protocol):
 
     def save_choices(self, choices: Choices) -> None: ...
 
+    def stored_starts(self) -> list[Start]: ...
+
+    def save_starts(self, starts: list[Start]) -> None: ...
+
     def known_pages(self) -> Mapping[int, KnownPage]: ...
 
     def leads(self, ids: list[int]) -> Mapping[int, Leads]:
@@ -62,7 +67,7 @@ class Executor(Protocol):
         """Fetches, decides and stores pages until the frontier has no more."""
 
     def site_pass(self, run: Run) -> None:
-        """Runs `site_pass.update_sites` over all the stored pages."""
+        """Runs `site_pass.update_sites` over all the stored pages, and then records what has changed."""
 
     def export(self, run: Run) -> None: ...
 

@@ -4,20 +4,29 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from blocks.incomplete import MAY_MEND
 from blocksift.jobs.summary import Unfollowed
 from render.options import RenderOptions
+from render.sources.written_urls import url_target
 from render.target import Target
-from store.data import KnownPage, PageRows
+from store.data import KnownPage, PageRows, unpack_validators
 from store.schema import page_id
 
+PORTION_PAGES = 50_000
 SUCCEEDED = ("ok", "joined", "redirected")
 
 
 def may_mend(page: KnownPage) -> bool:
     """Whether the page's document lacks text that another fetch might bring."""
     return bool(re.search(MAY_MEND, page.incomplete or ""))
+
+
+def stored_target(page: KnownPage) -> Target:
+    """A stored live page, with no more consent than it had."""
+    target = url_target(page.url, page.source == "listed", site=page.grouped_as)
+    return replace(target, url=page.url, found=page.source == "found")
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class RefetchPolicy:
             page.status == "refused" and self.options.allow_private
         ):
             return True
-        if self.needs_links and page.source is None and page.status == "ok" and target.request_url:
+        if self.needs_links and not page.has_links and page.status == "ok" and target.request_url:
             return True  # schema 1 kept no links
         if page.status == "redirected" and not target.found:
             return True  # a listed URL gives the page that it leads to
@@ -66,6 +75,7 @@ class Frontier:
         self.regrouped: dict[int, Target] = {}  # the stored pages that the list now puts in another site
         self.due = 0  # how many were queued in all
         self._waiting: list[Target] = []
+        self._later: Iterator[Target] = iter(())
         self._unfinished = 0
         self._changed = asyncio.Event()
 
@@ -89,15 +99,25 @@ class Frontier:
             self.regrouped[key] = target
         return True
 
-    def offer(self, target: Target) -> bool:
+    def offer(self, target: Target, is_start: bool = False) -> bool:
         """Queues the target if it is due, and returns whether it is."""
         page = self.stored.get(page_id(target.url))
         if page and target.found:
             # A link to a page that the user has listed or grouped changes neither.
-            target = replace(target, site=page.grouped_as, found=page.source == "found")
-        if due := page is None or self.policy.is_due(target, page):
-            self.queue(target)
-        return due
+            target = replace(target, site=page.grouped_as, found=page.source in ("found", "secret"))
+        if page and not self.policy.is_due(target, page):
+            return False
+        if page and page.status == "ok" and page.grouped_as == target.site and target.request_url:
+            validators = unpack_validators(page.validators)
+            # A start page is rendered if scripts add to it, since they may bring the site's menu with new links.
+            if validators and not (is_start and validators.added_texts):
+                target = replace(target, validators=validators)
+        self.queue(target)
+        return True
+
+    def add_later(self, targets: Iterable[Target]) -> None:
+        """Adds targets a portion at a time, whenever there is nothing else left to do."""
+        self._later = iter(targets)
 
     def queue(self, target: Target) -> None:
         """Queues a target, due or not."""
@@ -117,7 +137,9 @@ class Frontier:
         self._changed.set()
 
     async def refill(self) -> None:
-        """Queues whatever the finished pages lead to. A plain list leads to nothing."""
+        """Queues whatever can follow the pages that are finished."""
+        while not self._unfinished and (targets := list(islice(self._later, PORTION_PAGES))):
+            self.add(targets)
 
     def page_ids(self) -> Iterator[int]:
         """Those of the run's pages, stored ones included."""

@@ -15,9 +15,9 @@ from blocksift.jobs.executor import Run, Totals
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread, decided_pages
 from blocksift.jobs.site_pass import update_sites
-from blocksift.pipeline.rows import prepare_worker
+from blocksift.pipeline.rows import basis, prepare_worker
 from blocksift.pipeline.workers import Workers
-from store.data import KnownPage
+from store.data import KnownPage, Start
 from store.database.connections import BusyError, Notify
 from store.database.writer import Store, open_store
 from store.export.formats import export, reserve
@@ -33,6 +33,7 @@ class LocalExecutor:
     _store: Store
     _workers: Workers
     _prepared: Future[None]
+    _changes: Mapping[str, int]  # after the site pass
 
     def __init__(self, db: Path, out: Path | None, notify: Notify, *, replace: bool) -> None:
         self.db, self._out, self._notify, self._replace = db, out, notify, replace
@@ -52,6 +53,12 @@ class LocalExecutor:
 
     def save_choices(self, choices: Choices) -> None:
         self._store.save_choices(choices)
+
+    def stored_starts(self) -> list[Start]:
+        return self._store.starts()
+
+    def save_starts(self, starts: list[Start]) -> None:
+        self._store.save_starts(starts)
 
     def known_pages(self) -> Mapping[int, KnownPage]:
         return self._store.known_pages()
@@ -74,6 +81,10 @@ class LocalExecutor:
         rendering.loop.run(frontier.refill())
         if not frontier.due:
             return
+        if frontier.policy.refresh and self._store.has_older_analyses(basis(run.choices)):
+            # Or what this release reads differently would pass for a change of the page.
+            self._prepared.result()
+            update_sites(self._store, self._workers, run)
         run.progress.begin("Fetching", frontier.due)
         # The browser is closed first, so that no page arrives during the last intake.
         with _taken_in_after(self._store), closing(rendering):
@@ -82,6 +93,7 @@ class LocalExecutor:
     def site_pass(self, run: Run) -> None:
         self._prepared.result()
         update_sites(self._store, self._workers, run)
+        self._changes = self._store.record_changes(self.finished_runs() + 1)
 
     def export(self, run: Run) -> None:
         if self._out:
@@ -90,7 +102,8 @@ class LocalExecutor:
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
         self._store.record_run(started_at, fetched, msgspec.json.encode(run.choices).decode(), __version__)
-        return Totals(self.known_pages(), self._store.turned_away, *self._store.count("documents", "impurities"))
+        counts = self._store.count("documents", "impurities")
+        return Totals(self.known_pages(), self._store.turned_away, self._changes, *counts)
 
     async def _fetch(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         pages = decided_pages(

@@ -14,6 +14,7 @@ from render.options import RenderOptions
 from render.renderer import Renderer
 from render.target import Target
 from store.data import StoredPage
+from store.database.rows import unmodified_rows
 
 
 class RenderThread:
@@ -50,6 +51,8 @@ def decided_pages(
     """Renders each target, and has a worker decide it. `prepared` is the workers' first call."""
 
     async def process(capture: Capture) -> tuple[Decided, PartFacts]:
+        if capture.not_modified:
+            return Decided(unmodified_rows(capture, round_name), "ok", capture.site, None), PartFacts("ok")
         if not prepared.done():
             await asyncio.shield(asyncio.wrap_future(prepared))
         prepared.result()  # an installation that cannot analyse fails the run, and not each page

@@ -27,6 +27,15 @@ class Unfollowed(Struct, frozen=True):
     actions: int = 0
 
 
+class Changes(Struct, frozen=True):
+    """What a refresh found, in pages. One that could not be read this time is in none of the counts."""
+
+    added: int
+    changed: int
+    unchanged: int
+    gone: int
+
+
 class Summary(Struct, frozen=True):
     statuses: dict[Status, int]  # of the listed and followed pages, whichever run fetched them; the commonest first
     fetched: int  # by this run
@@ -40,3 +49,4 @@ class Summary(Struct, frozen=True):
     may_mend: int = 0  # of those, the ones that `retry_failed` fetches again
     unfollowed: Unfollowed = Unfollowed()
     could_follow: int = 0  # after a crawl of one page, the other pages of its site that it links to
+    changes: Changes | None = None  # after a refresh

@@ -11,6 +11,7 @@ from types import MappingProxyType
 import msgspec
 from msgspec.structs import asdict, replace
 
+from blocks.changes import content_hash
 from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Status, Verdict
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.incomplete import joined
@@ -113,6 +114,8 @@ def decide(
     verdicts = judge_nodes(analysis, choices.method, forced, removals, second_look)
     block_verdicts = judge_blocks(analysis, verdicts)
     document = build_document(capture, analysis, verdicts, site) if any(each.kept for each in verdicts) else None
+    if document:
+        document = replace(document, hash=content_hash(document.title, document.markdown))
     status: Status = "ok" if document else "empty"
     return Outcome(capture, status, None, site, analysis, verdicts, block_verdicts, document, frozenset(matched))
 

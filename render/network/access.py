@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from blocks import urls
+from blocks.data import Validators
 from render.network.address import Permit
 from render.network.consent import Consent
 from render.network.exchange import Reply, Request
@@ -76,6 +78,22 @@ class Network:
                 return reply
         except TimeoutError as error:
             raise PageError("timeout", f"no answer within {self._options.timeout_s:g} s") from error
+
+    async def is_unmodified(self, url: str, permit: Permit, validators: Validators) -> bool:
+        """Asks with a conditional request, and reads no body. After any other answer than 304 the browser tries."""
+        from render.network.download import Client  # as above
+
+        conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+        headers = {"Accept": "text/html,*/*;q=0.8", **self.consent.headers(url, validators.url or url)}
+        request = Request(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
+        pace, reply = self.pace(url), None
+        async with pace.turn(), self._downloads:
+            with suppress(PageError, TimeoutError):
+                async with asyncio.timeout(self._options.timeout_s):
+                    reply = await Client(self._options.proxy, verify=True).get(request)
+        if reply:
+            pace.heed(reply.code, reply.headers)
+        return bool(reply and reply.code == 304)
 
     async def _get_with_browser(self, request: Request) -> Reply:
         async with self._browser_downloads:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from blocks import urls
-from blocks.data import Capture, Source
+from blocks.data import Capture, Validators
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
 from blocks.incomplete import joined
@@ -66,12 +66,16 @@ def check_url(url: str) -> None:
         raise PageError("invalid_url", "not an http or https URL")
 
 
-def _source(target: Target) -> Source:
-    if not target.request_url:
-        return "saved"
-    if scrub(urls.without_login(target.request_url)) != target.request_url and not target.found:
-        return "secret"
-    return "found" if target.found else "listed" if target.listed else "named"
+def _validators(url: str, visit: LiveVisit, scripts: bool, added_texts: tuple[str, ...] | None) -> Validators | None:
+    """None where a 304 would prove nothing, as after a redirect that may lead elsewhere next time."""
+    final_url = urls.without_login(visit.final_url or url)
+    if added_texts is None or not (visit.etag or visit.last_modified):
+        return None
+    moved = final_url != urls.without_login(url)
+    if moved and (link_key(final_url) != link_key(url) or scrub(final_url) != final_url):
+        return None
+    texts = tuple(map(scrub, added_texts))
+    return Validators(visit.etag, visit.last_modified, final_url if moved else None, scripts, texts)
 
 
 @dataclass(slots=True)
@@ -83,6 +87,8 @@ class _Findings:
     incomplete: str | None = None
     opt_out: tuple[str, ...] = ()
     links: bytes | None = None
+    added_texts: tuple[str, ...] | None = None
+    validators: Validators | None = None
     picture: bytes | None = None
     elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
 
@@ -122,7 +128,8 @@ class Attempts:
             incomplete=found.incomplete,
             opt_out=found.opt_out,
             links=found.links,
-            source=_source(target),
+            source=target.source,
+            validators=None if failure else found.validators,
         )
         return capture, found.picture
 
@@ -140,11 +147,22 @@ class Attempts:
             return await self._visit_saved(target.open())
         url = target.request_url or target.url
         check_url(url)
-        self._pool.warm_up(self._kind(live=True).draws)
+        kind = self._kind(live=True)
+        # The conditional request carries no login, so its answer would be about another page.
+        validators = None if self._pool.login.site_for(url) else target.validators
+        if not validators:
+            self._pool.warm_up(kind.draws)
         if target.listed:
             self._network.consent.note_listed(url, self._batch.private_hosts)
         permit = self._network.consent.permit(url, self._batch.private_hosts)
         await self._network.check_robots(permit, url)
+        if (
+            validators
+            and validators.scripts == kind.scripts
+            and await self._network.is_unmodified(url, permit, validators)
+        ):
+            self._found.http_status = 304
+            return None
         self._only = link_key(urls.without_login(url)) if target.found else None
         return await persist(partial(self._try_live, url, permit))
 
@@ -192,6 +210,7 @@ class Attempts:
                 found.final_url, found.http_status, found.opt_out = visit.final_url, visit.http_status, visit.opt_out
         if visit.error:
             raise visit.error
+        found.validators = _validators(listed, visit, tab.kind.scripts, found.added_texts)
 
     async def _await_turn(self, pace: Pace, kind: Kind, host: str) -> Tab:
         """Nothing is held while waiting, so a page asked for meanwhile never queues behind an unread one."""
@@ -212,7 +231,7 @@ class Attempts:
             async with asyncio.timeout(self._options.timeout_s):
                 read = await visit()
                 self._found.snapshots = reading.packed(read.snapshot)
-                self._found.links = reading.packed_links(read.links)
+                self._found.links, self._found.added_texts = reading.packed_links(read.links), read.added_texts
                 self._found.incomplete = joined(self._found.incomplete, read.incomplete and scrub(read.incomplete))
                 if self._pictured:
                     self._found.picture = await _picture(tab)

@@ -75,6 +75,8 @@ class LiveVisit:
         self.final_url: str | None = None
         self.http_status: int | None = None
         self.opt_out: tuple[str, ...] = ()
+        self.etag: str | None = None
+        self.last_modified: str | None = None
         self._headers: dict[str, str] = {}
         self.error: PageError | None = None  # of a response whose page is kept all the same
         self._tab, self._url, self._terms = tab, url, terms
@@ -215,6 +217,7 @@ class LiveVisit:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
             return await self._proceed(paused)
         self._check_same_page(self.final_url or self._url)
+        self.etag, self.last_modified = self._headers.get("etag"), self._headers.get("last-modified")
         self.error = judge_response(code, self._headers)
         self._terms.pace.heed(code, self._headers)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):

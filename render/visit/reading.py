@@ -42,6 +42,7 @@ class Reading(msgspec.Struct, frozen=True):
     snapshot: str  # as JSON
     incomplete: str | None = None
     links: str = "[]"  # as JSON
+    added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
 
 
 def budget_ms(left_s: float) -> float:
@@ -66,8 +67,8 @@ async def read(
         gaps = result.gaps + await _read_foreign_frames(world, attach)
         result = await world.call("snapshot", url, gaps)
     match result:
-        case results.Taken(snapshot, gaps, links):
-            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)), links)
+        case results.Taken(snapshot, gaps, links, added_texts):
+            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)), links, added_texts)
         case Moving() | Stalled():
             return result
         case results.NotHtml(media_type):

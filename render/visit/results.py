@@ -20,6 +20,7 @@ class Taken(_Result, frozen=True):
     json: str  # the snapshot
     gaps: list[Gap]
     links: str  # as JSON
+    added_texts: tuple[str, ...] | None
 
 
 class Settled(_Result, frozen=True):

@@ -5,6 +5,7 @@ A partition is named by a digest of all that it follows from, so writing it twic
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -40,6 +41,8 @@ class Receipt(Struct, frozen=True):
     rows: dict[str, int]  # by table
     pages: dict[int, KnownPage]  # by id, those that the site pass or new choices changed
     counts: Counts = Counts()  # for the card; `write` fills it in
+    run: int = 0  # that wrote it
+    changes: dict[str, int] = {}  # that this run found
 
 
 @contextmanager
@@ -69,16 +72,18 @@ def write(volume: Volume, name: str, database: Path, receipt: Receipt) -> None:
         volume.write(f"{STAGED}/{target}", file)
     with read(database) as connection:
         counts = count_documents(connection, "FROM documents")
-    volume.write(f"{RECEIPTS}/{name}", msgspec.msgpack.encode(Receipt(receipt.rows, receipt.pages, counts)))
+    volume.write(f"{RECEIPTS}/{name}", msgspec.msgpack.encode(msgspec.structs.replace(receipt, counts=counts)))
 
 
-def publish(volume: Volume, names: Collection[str]) -> Receipt:
+def publish(volume: Volume, names: Collection[str], run: int = 0) -> Receipt:
     """Makes these finished partitions the dataset, writes its card, and returns the sum of their receipts."""
     receipts = [msgspec.msgpack.decode(volume.read(f"{RECEIPTS}/{name}"), type=Receipt) for name in names]
     total = Receipt(
         {table: sum(receipt.rows[table] for receipt in receipts) for table in EXPORTED},
         {key: page for receipt in receipts for key, page in receipt.pages.items()},
         sum((receipt.counts for receipt in receipts), Counts()),
+        run,
+        sum((Counter(receipt.changes) for receipt in receipts if receipt.run == run), Counter[str]()),
     )
     is_ours = not volume.has(CARD) or is_sealed(volume.read(CARD).decode(errors="replace"))
     card = card_text(total.rows, total.counts).encode() if is_ours else None

@@ -1,16 +1,18 @@
-"""What a cluster's dataset remembers of its runs: how many have finished, and the choices that stay with it."""
+"""What a cluster's dataset remembers of its runs: how many have finished, its choices and its start pages."""
 
 import msgspec
 
 from blocks.data import Choices
 from store.cluster.shards import last_written, read_rows
 from store.cluster.volume import Volume
+from store.data import Start
 from store.database.choices import decided_with
 from store.database.spool import stored_value
 from store.location import WORK
 
 RUNS = f"{WORK}/runs"
 CHOICES = f"{WORK}/choices.json"
+STARTS = f"{WORK}/starts.json"
 
 
 def finished_runs(volume: Volume) -> int:
@@ -33,3 +35,11 @@ def choices(volume: Volume) -> Choices:
 
 def save_choices(volume: Volume, chosen: Choices) -> None:
     volume.write(CHOICES, msgspec.json.encode(chosen))
+
+
+def starts(volume: Volume) -> list[Start]:
+    return msgspec.json.decode(volume.read(STARTS), type=list[Start]) if volume.has(STARTS) else []
+
+
+def save_starts(volume: Volume, pages: list[Start]) -> None:
+    volume.write(STARTS, msgspec.json.encode(pages))

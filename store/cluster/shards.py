@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from blocks.data import Source, Status
 from store.cluster.volume import Volume
-from store.data import KnownPage, PageRows, Quality, is_better
+from store.data import FAILED, NOT_MODIFIED, Deletion, KnownPage, PageRows, Quality, is_better, latest_deletion
 from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
 from store.location import WORK
 from store.schema import refuse_newer
@@ -25,7 +25,7 @@ from store.schema import refuse_newer
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
-_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source")
+_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source", "validators", "deletion")
 
 
 class Finished(Struct, frozen=True):
@@ -51,15 +51,18 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     fetched_at: datetime | None = None
     url: str = ""
     source: Source | None = None
+    validators: str | None = None
+    deletion: Deletion | None = None
+    turned_away: bool = False  # the page's last fetch gave a worse capture than this one
 
     @property
     def quality(self) -> Quality:
         return Quality(self.merit, self.incomplete, self.fetched_at)
 
     def known(self) -> KnownPage:
-        return KnownPage(
-            self.status, self.grouped_as, self.round, self.incomplete, self.fetched_at, self.url, self.source
-        )
+        status = self.deletion.status if self.deletion and self.merit > FAILED else self.status
+        visit = self.grouped_as, self.round, self.incomplete, self.fetched_at
+        return KnownPage(status, *visit, self.url, self.source, self.source is not None, self.validators)
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
@@ -92,8 +95,15 @@ def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
     for entry in sorted(entries, key=attrgetter("written_ns")):
         old = best.pop(entry.page_id, entry)
         if entry.shard:
-            best[entry.page_id] = entry if is_better(entry.quality, old.quality) else replace(old, round=entry.round)
+            best[entry.page_id] = _after(old, entry)
     return best
+
+
+def _after(old: Entry, new: Entry) -> Entry:
+    kept = new if is_better(new.quality, old.quality) else old
+    deletion = latest_deletion(old.deletion, new.deletion, new.quality, kept.quality)
+    turned_away = kept is not new and new.merit != NOT_MODIFIED and not new.deletion
+    return replace(kept, round=new.round, deletion=deletion, turned_away=turned_away)
 
 
 def last_written(volume: Volume) -> Entry | None:

@@ -91,6 +91,8 @@ def read(path: Location, notify: Notify = ignore, *, wait: bool = True) -> Itera
     if isinstance(path, Path) and not path.exists():
         raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
     with explained(f"read {path}"), _connect() as connection:
+        if path.is_dir():
+            migration.create_view(connection, "forgotten", "", ())
         if isinstance(path, Remote):
             _view_remote(connection, path)
         elif path.is_dir():
@@ -107,7 +109,7 @@ def read(path: Location, notify: Notify = ignore, *, wait: bool = True) -> Itera
 def empty() -> Iterator[Connection]:
     """Stands for a store that does not exist yet: the exported tables, without rows."""
     with _connect() as connection:
-        for table in EXPORTED:
+        for table in (*EXPORTED, "forgotten"):
             migration.create_view(connection, table, "", ())
         yield connection
 
@@ -175,6 +177,7 @@ def write_setting(connection: Connection, key: str, value: str) -> None:
 
 def _complete(connection: Connection) -> None:
     migration.add_missing(connection)
+    connection.execute(statement("date_old_documents"))
     connection.execute(statement("views"))
     write_setting(connection, VERSION_KEY, str(SCHEMA_VERSION))
     if not read_setting(connection, IDENTITY_KEY):

@@ -54,11 +54,11 @@ def save_lessons(connection: Connection, lessons: Mapping[str, Lesson]) -> None:
     removals = [
         (page_id(url), pack_removals(nodes)) for each in lessons.values() for url, nodes in each.removals.items()
     ]
-    _stage(connection, "removals", REMOVALS, removals)
-    _stage(connection, "pending_sites", TABLES["pending_sites"], [(site,) for site in lessons])
+    stage(connection, "removals", REMOVALS, removals)
+    stage(connection, "pending_sites", TABLES["pending_sites"], [(site,) for site in lessons])
     for table in ("impurities", "node_hashes"):
         rows = (_row(table, site, record) for site, lesson in lessons.items() for record in getattr(lesson, table))
-        _stage(connection, table, TABLES[table], rows)
+        stage(connection, table, TABLES[table], rows)
     connection.execute(statement("save_lessons"))
 
 
@@ -81,7 +81,7 @@ def _row(table: str, site: str, record: Struct) -> tuple[Any, ...]:
     return site, *(getattr(record, name) for name, _, _ in TABLES[table][1:])
 
 
-def _stage(
+def stage(
     connection: Connection, name: str, columns: tuple[tuple[str, str, str], ...], rows: Iterable[tuple[Any, ...]]
 ) -> None:
     """Passes whole columns as list parameters: building Arrow arrays from Python objects would import pandas."""

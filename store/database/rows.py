@@ -7,17 +7,31 @@ from typing import Any
 
 import pyarrow as pa
 from msgspec import Struct
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict, astuple, replace
 
-from blocks.data import Analysis, Outcome
+from blocks.changes import is_as_served
+from blocks.data import Analysis, Capture, Outcome
 from blocks.incomplete import joined
 from blocks.links.content import link_rows
 from store.arrow import arrow_schema, write_batch
-from store.data import FAILED, HAS_CONTENT, RENDERED, Basis, PageRows, StoredPage, pack_analysis, pack_removals
+from store.data import (
+    FAILED,
+    HAS_CONTENT,
+    NOT_MODIFIED,
+    RENDERED,
+    Basis,
+    Deletion,
+    PageRows,
+    StoredPage,
+    pack_analysis,
+    pack_removals,
+    pack_validators,
+)
 from store.schema import BOX, page_id
 
 Columns = dict[str, Sequence[Any]]
 
+MOVED_FOR_GOOD = (301, 308)
 LINK_COLUMNS = ("target", "text", "in_content")
 
 
@@ -35,7 +49,7 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
     if document:
         date = document.date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         lists = {name: list(map(astuple, getattr(document, name))) for name in ("images", "posts", "items")}
-        stored = {"date": date, "opt_out": document.opt_out or None}
+        stored = {"date": date, "changed_at": None, "gone_at": None, "opt_out": document.opt_out or None}
         batches["documents"] = _row("documents", asdict(document) | key | lists | stored)
     return batches
 
@@ -47,13 +61,19 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     batches = outcome_batches(outcome)
     if page.analysis is None:
         stored = {"analysis": pack_analysis(analysis) if analysis else None, "opt_out": capture.opt_out or None}
-        batches["captures"] = _row("captures", asdict(capture) | stored | {"page_id": identifier})
+        key = {"page_id": identifier, "validators": pack_validators(capture.validators)}
+        batches["captures"] = _row("captures", asdict(capture) | stored | key)
     incomplete = part_urls = None
     if analysis and merit == HAS_CONTENT:
         document = outcome.document
         incomplete = document.incomplete if document else joined(capture.incomplete, analysis.incomplete)
         part_urls = [part.url for part in analysis.parts]
+    validators = None
+    if capture.validators and is_as_served(outcome):
+        # From here on it matters only whether there was any such text.
+        validators = pack_validators(replace(capture.validators, added_texts=capture.validators.added_texts[:1]))
     entry = {
+        "validators": validators,
         "page_id": identifier,
         "grouped_as": capture.site,
         "removals": pack_removals(page.removals),
@@ -66,8 +86,21 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
-    known = incomplete, capture.fetched_at, capture.url, capture.source
+    known = incomplete, capture.fetched_at, capture.url, capture.source, validators, _deletion(outcome)
     return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, *known)
+
+
+def unmodified_rows(capture: Capture, round_name: str | None) -> PageRows:
+    """For a page that the server says is as stored. They replace nothing, and only note the visit."""
+    identifier = page_id(capture.url)
+    return PageRows(identifier, None, round_name, True, False, NOT_MODIFIED, {}, fetched_at=capture.fetched_at)
+
+
+def _deletion(outcome: Outcome) -> Deletion | None:
+    capture = outcome.capture
+    if outcome.status == "gone" or (outcome.status == "redirected" and capture.http_status in MOVED_FOR_GOOD):
+        return Deletion(outcome.status, outcome.error, capture.final_url, capture.http_status, capture.fetched_at)
+    return None
 
 
 def _merit(outcome: Outcome) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,19 +14,20 @@ from filelock import FileLock, Timeout
 
 from blocks.data import Capture, Choices
 from blocks.errors import BlocksiftError
-from store.data import Basis, KnownPage, StoredPage, unpack_removals
-from store.database import connections
+from store.data import Basis, KnownPage, Start, StoredPage, unpack_removals, unpack_validators
+from store.database import changes, connections
 from store.database.choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
 from store.database.intake import delete_pages, insert_pages
 from store.database.spool import Spool
 from store.leads import Leads, read_leads
-from store.schema import PER_PAGE, quote
+from store.schema import HISTORY, PER_PAGE, quote
 from store.scratch import PageIndex
 
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
 MAX_THREADS = 4  # each holds buffers of its own within that limit
 FETCH_PAGES = 16
+STARTS_KEY = "starts"
 
 
 @contextmanager
@@ -99,12 +101,23 @@ class Store:
             return stored_choices(connection)
 
     def save_choices(self, choices: Choices) -> None:
-        text = msgspec.json.encode(choices).decode()
+        self._save_setting(CHOICES_KEY, choices)
+
+    def starts(self) -> list[Start]:
         with self.read() as connection:
-            if read_setting(connection, CHOICES_KEY) == text:
-                return  # a reader then does not delay the start of a crawl
+            return msgspec.json.decode(read_setting(connection, STARTS_KEY) or "[]", type=list[Start])
+
+    def save_starts(self, starts: list[Start]) -> None:
+        self._save_setting(STARTS_KEY, starts)
+
+    def record_changes(self, run: int) -> Counter[str]:
+        """Returns all that the run has found, before any interruption too."""
+        with self.read() as connection:
+            if not changes.has_unrecorded(connection):
+                return changes.count_changes(connection, run)
         with self.write() as connection:
-            write_setting(connection, CHOICES_KEY, text)
+            changes.record_changes(connection, run)
+            return changes.count_changes(connection, run)
 
     def count(self, *tables: str) -> list[int]:
         with self.read() as connection:
@@ -115,14 +128,21 @@ class Store:
             connection.execute(statement("regroup"), {"ids": list(sites), "sites": list(sites.values())})
 
     def forget(self, ids: list[int]) -> None:
+        """Removes all rows of these pages, and marks their sites to be learned again."""
         with self.write() as connection:
-            for table in PER_PAGE:
+            connection.execute("CREATE TEMP TABLE unwanted AS SELECT unnest(?::BIGINT[]) AS page_id", [ids])
+            connection.execute(statement("forget"))
+            for table in (*PER_PAGE, *HISTORY):
                 delete_pages(connection, table, ids)
 
     def count_outdated(self, basis: Basis) -> int:
         with self.read() as connection:
             query = f"SELECT count(*) FROM ({statement('outdated')})"
             return int(connection.execute(query, _parameters(basis)).fetchall()[0][0])
+
+    def has_older_analyses(self, basis: Basis) -> bool:
+        with self.read() as connection:
+            return bool(connection.execute("FROM ledger WHERE analyser <> ? LIMIT 1", [basis.analyser]).fetchall())
 
     def outdated(self, basis: Basis) -> Generator[StoredPage, None, None]:
         """Streams the pages that must be decided again: the model, the choices or their removals have changed."""
@@ -147,6 +167,14 @@ class Store:
             row = [started_at, datetime.now(UTC), fetched, choices, version]
             connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
 
+    def _save_setting(self, key: str, value: object) -> None:
+        text = msgspec.json.encode(value).decode()
+        with self.read() as connection:
+            if read_setting(connection, key) == text:
+                return  # a reader then does not delay the start of a crawl
+        with self.write() as connection:
+            write_setting(connection, key, text)
+
     def _bounded(self, connection: Connection) -> Connection:
         threads = min(os.cpu_count() or 1, MAX_THREADS)
         scratch = quote(f"{self.path}.tmp")
@@ -162,7 +190,8 @@ def _parameters(basis: Basis) -> dict[str, str]:
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:
     url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
-    incomplete, opt_out, links, source, round_name, changed, analysis, removals, part_of = rest
+    incomplete, opt_out, links, source, validators, round_name, changed, analysis, removals, part_of = rest
     visit = (fetched_at.astimezone(UTC), final_url, http_status, error, site, elapsed_ms)
-    capture = Capture(url, status, *visit, tuple(snapshots), incomplete, tuple(opt_out or ()), links, source)
+    found = (tuple(snapshots), incomplete, tuple(opt_out or ()), links, source, unpack_validators(validators))
+    capture = Capture(url, status, *visit, *found)
     return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals), part_of)

@@ -11,6 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from uuid import uuid4
 
+from msgspec import structs
+
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocksift.jobs.cluster.connection import Cluster, connected
@@ -23,8 +25,9 @@ from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.rows import basis
 from store.cluster import partitions, runs, shards
+from store.cluster.history import published_files
 from store.cluster.volume import Volume
-from store.data import KnownPage
+from store.data import KnownPage, Start
 from store.database.connections import explained
 from store.leads import Leads, leads_of
 from store.location import Location
@@ -64,6 +67,12 @@ class RayExecutor:
 
     def save_choices(self, choices: Choices) -> None:
         runs.save_choices(self._volume, choices)
+
+    def stored_starts(self) -> list[Start]:
+        return runs.starts(self._volume)
+
+    def save_starts(self, starts: list[Start]) -> None:
+        runs.save_starts(self._volume, starts)
 
     def known_pages(self) -> Mapping[int, KnownPage]:
         self._entries = shards.best_entries(self._volume)
@@ -122,21 +131,27 @@ class RayExecutor:
         self._entries = shards.best_entries(self._volume)
         self._groups = site_groups(self._entries.values(), [current, run.choices.impurity])
         finished = partitions.finished(self._volume, self._groups)
-        if work := [Group(name, entries) for name, entries in self._groups.items() if name not in finished]:
-            updater = partial(SiteUpdater, self._volume.location, run.choices, current)
+        if left := {name: entries for name, entries in self._groups.items() if name not in finished}:
+            files = published_files(self._volume)
+            work = [
+                Group(name, entries, {files[entry.page_id] for entry in entries if entry.page_id in files})
+                for name, entries in left.items()
+            ]
+            updater = partial(SiteUpdater, self._volume.location, run.choices, current, self.finished_runs() + 1)
             run.progress.begin("Learning and exporting", len(work))
             for _ in self._spread(updater, work, GROUP_RETRIES, run):
                 run.progress.advance()
 
     def export(self, run: Run) -> None:
-        self._receipt = partitions.publish(self._volume, self._groups)
+        self._receipt = partitions.publish(self._volume, self._groups, self.finished_runs() + 1)
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
         runs.record_run(self._volume, self._name)
         entries = [entry for group in self._groups.values() for entry in group]
-        pages = {entry.page_id: entry.known() for entry in entries} | self._receipt.pages
-        kept = sum(e.page_id in self._fetched and not (e.shard or "").startswith(self._folder) for e in entries)
-        return Totals(pages, kept, self._receipt.rows["documents"], self._receipt.rows["impurities"])
+        receipt = self._receipt
+        pages = {e.page_id: structs.replace(receipt.pages.get(e.page_id) or e.known(), round=e.round) for e in entries}
+        kept = sum(entry.page_id in self._fetched and entry.turned_away for entry in entries)
+        return Totals(pages, kept, receipt.changes, receipt.rows["documents"], receipt.rows["impurities"])
 
     @cached_property
     def _cluster(self) -> Cluster:

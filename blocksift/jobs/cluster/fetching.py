@@ -83,7 +83,7 @@ class Fetcher:
 
     def _given_up(self, target: Target) -> Finished:
         error = f"its worker died on each of {PAGE_DEATHS} attempts at this page alone"
-        capture = Capture(target.url, "crashed", datetime.now(UTC), error=error, site=target.site)
+        capture = Capture(target.url, "crashed", datetime.now(UTC), error=error, site=target.site, source=target.source)
         page, _ = self._workers.submit(decide_page, StoredPage(capture, self._round), self._choices).result()
         return _finished(page)
 

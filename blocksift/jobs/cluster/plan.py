@@ -34,6 +34,7 @@ class Group(Struct, frozen=True):
 
     partition: str
     entries: list[Entry]
+    published: set[str]  # the files that hold its pages now
 
 
 @dataclass
@@ -93,4 +94,5 @@ def site_groups(entries: Collection[Entry], settings: object) -> dict[str, list[
 
 def _digest(group: list[Entry], settings: object) -> str:
     places = sorted((entry.shard or "", entry.offset) for entry in group)
-    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places]))
+    deleted = sorted((entry.page_id, entry.deletion.status) for entry in group if entry.deletion)
+    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places, deleted]))

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from blocks.hosts import site_of
 from blocks.links.data import Follow
 from blocksift.jobs.following.walk import Walk
-from blocksift.jobs.frontier import Frontier, RefetchPolicy
+from blocksift.jobs.frontier import Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.summary import Unfollowed
 from render.renderer import Renderer
 from render.sources.feeds import sitemap_pages
@@ -78,6 +78,21 @@ class FollowingFrontier(Frontier):
                 await self._read_sitemaps(walk)
             if targets := await asyncio.to_thread(walk.next_wave):
                 self._begin(walk, targets)
+        if not self._ended:
+            await super().refill()
+
+    def missed(self, pages: Iterable[KnownPage], outside: bool) -> Iterator[Target]:
+        """Those of the pages that the walks did not reach, as a deleted page is no longer linked. Read it after them.
+
+        `outside` asks also for the pages that no walk could have found.
+        """
+        for page in pages:
+            if not self._found.is_taken(page.url):
+                walks = (walk for walk in self._walks if walk.scope.holds(page.url))
+                if walk := next(walks, None) if page.source == "found" else None:
+                    yield replace(walk.target(page.url), site=page.grouped_as)
+                elif outside:
+                    yield stored_target(page)
 
     def page_ids(self) -> Iterator[int]:
         yield from self.listed
@@ -90,7 +105,7 @@ class FollowingFrontier(Frontier):
     def _begin(self, walk: Walk, targets: list[Target]) -> None:
         wave = _Wave(walk)
         for target in targets:
-            if self.offer(target):
+            if self.offer(target, walk.is_at_start):
                 self._waves[page_id(target.url)] = wave
                 wave.unfinished += 1
         if not wave.unfinished:

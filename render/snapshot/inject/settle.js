@@ -81,7 +81,7 @@ function take(plan, url) {
 
 function snapshot(url, gaps) {
   const json = walk(url);
-  return json === "too_large" ? { type: "TooManyElements" } : { type: "Taken", json, gaps, links: readLinks(url) };
+  return json === "too_large" ? { type: "TooManyElements" } : { type: "Taken", json, gaps, links: readLinks(url), addedTexts: url ? null : readAddedTexts() };
 }
 
 async function resultOf(work) {

@@ -1,0 +1,99 @@
+"""Fills a run's frontier: from its sources, or, where it has none, from what the store holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from blocks.errors import BlocksiftError
+from blocks.links.data import Follow
+from blocks.urls import origin
+from blocksift.jobs.executor import Executor
+from blocksift.jobs.following.frontier import FollowingFrontier
+from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, stored_target
+from blocksift.jobs.rendering import RenderThread
+from blocksift.jobs.request import Job
+from blocksift.jobs.summary import Progress
+from blocksift.messages import counted
+from render.sources.feeds import expand
+from render.target import Target
+from store.data import KnownPage, Start
+from store.schema import page_id
+
+REPEATABLE = ("listed", "named", "found")  # the sources whose pages can be fetched by their stored URLs
+
+
+def fill_frontier(
+    job: Job, targets: list[Target], executor: Executor, rendering: RenderThread, progress: Progress
+) -> Frontier:
+    policy = RefetchPolicy(job.settings.render, job.retry_failed, job.refresh, executor.finished_runs())
+    frontier = Frontier(executor.known_pages(), policy)
+    pages = _expand_feeds(targets, frontier, rendering)
+    starts = _listed_starts(pages, job.follow, executor) if job.sources else _stored_starts(job, frontier, executor)
+    again = _to_fetch_again(frontier, progress, whole_store=not job.sources)
+    if starts:
+        frontier = following = FollowingFrontier(frontier.stored, policy, executor.leads, rendering.renderer)
+        following.start(starts)
+        frontier.add_later(following.missed(again, outside=not job.sources))
+    elif not job.sources:
+        frontier.add_later(map(stored_target, again))
+    frontier.add(pages)
+    return frontier
+
+
+def mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
+    """The ids of feeds that an earlier run stored as failed pages, and that have now been replaced by their pages."""
+    feeds = {page_id(target.url) for target in targets if target.maybe_feed} - frontier.listed
+    return [key for key in feeds if key in frontier.stored and frontier.stored[key].status not in SUCCEEDED]
+
+
+def _listed_starts(pages: list[Target], follow: Follow | None, executor: Executor) -> list[tuple[Target, Follow]]:
+    """Saves them before any page is fetched, so that they also outlast a run that is interrupted."""
+    if not follow:
+        return []
+    live = [page for page in pages if page.request_url]
+    if not live:
+        raise BlocksiftError("--follow needs a URL to start from: saved pages and archives are not followed")
+    starts = {start.url: start for start in executor.stored_starts()}
+    starts |= {page.url: Start(page.url, page.site, page.listed, follow) for page in live if page.source != "secret"}
+    executor.save_starts(list(starts.values()))
+    return [(page, follow) for page in live]
+
+
+def _stored_starts(job: Job, frontier: Frontier, executor: Executor) -> list[tuple[Target, Follow]]:
+    """Each with its own bounds, unless this run gives others."""
+    if not (job.follow or frontier.policy.round):
+        return []
+    starts = executor.stored_starts()
+    if job.follow and not starts:
+        raise BlocksiftError("--follow needs a URL to start from: no earlier run has followed links")
+    given = job.follow if job.follow != Follow() else None
+    pages = [
+        KnownPage("ok", start.site, url=start.url, source="listed" if start.listed else "named") for start in starts
+    ]
+    return [(stored_target(page), given or start.follow) for page, start in zip(pages, starts, strict=True)]
+
+
+def _to_fetch_again(frontier: Frontier, progress: Progress, whole_store: bool) -> Iterator[KnownPage]:
+    """The stored live pages, in a refresh or a retry."""
+    others = 0
+    for page in frontier.stored.values() if frontier.policy.round else ():
+        if page.source in REPEATABLE:
+            yield page
+        else:
+            others += page.status != "invalid_url" and frontier.policy.is_due(Target(page.url), page)
+    if others and whole_store:
+        kinds = "files, archives and URLs with a login or token"
+        progress.note(f"{counted(others, 'page')} not fetched again: {kinds} must be given as sources.")
+
+
+def _expand_feeds(targets: list[Target], frontier: Frontier, rendering: RenderThread) -> list[Target]:
+    """Replaces each sitemap and feed by its pages. A URL that is stored as a page, and not due, is left as it is."""
+    targets = [replace(t, maybe_feed=False) if t.maybe_feed and not frontier.is_due(t) else t for t in targets]
+    if not any(target.maybe_feed for target in targets):
+        return targets
+    pages = rendering.loop.run(expand(targets, rendering.renderer.download))
+    # The user's consent to a listed origin travels with its pages, since another machine may fetch them.
+    listed = {origin(target.request_url) for target in targets if target.listed and target.request_url} - {""}
+    return [
+        replace(page, listed=True) if not page.listed and origin(page.request_url or "") in listed else page
+        for page in pages
+    ]

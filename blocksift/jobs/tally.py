@@ -1,0 +1,59 @@
+"""Counts what a run has done, for its summary."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from blocks.data import Status
+from blocks.links.data import Follow, unpack_links
+from blocks.links.keys import link_key
+from blocksift.jobs.executor import Executor, Totals
+from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.frontier import Frontier, may_mend
+from blocksift.jobs.summary import Changes, Summary
+from store.location import Location
+
+
+def summarise(
+    frontier: Frontier, totals: Totals, executor: Executor, started_at: datetime, out: Location | None
+) -> Summary:
+    """Counts the run's pages, or the whole store if none was listed."""
+    statuses: Counter[Status] = Counter()
+    incomplete = mendable = visited = 0
+    for page in filter(None, map(totals.pages.get, frontier.page_ids() if frontier.listed else totals.pages)):
+        statuses[page.status] += 1
+        incomplete += bool(page.incomplete)
+        mendable += may_mend(page)
+        visited += page.status == "ok" and page.round == frontier.policy.round
+    return Summary(
+        statuses=dict(sorted(statuses.items(), key=lambda pair: (-pair[1], pair[0]))),
+        fetched=frontier.due,
+        kept_earlier=totals.kept_earlier,
+        documents=totals.documents,
+        impurities=totals.impurities,
+        seconds=(datetime.now(UTC) - started_at).total_seconds(),
+        db=executor.db,
+        out=out,
+        incomplete=incomplete,
+        may_mend=mendable,
+        unfollowed=frontier.unfollowed(),
+        could_follow=_could_follow(frontier, totals, executor),
+        changes=_changes(totals, visited) if frontier.policy.refresh else None,
+    )
+
+
+def _changes(totals: Totals, visited: int) -> Changes:
+    added, changed, gone = (totals.changes.get(kind, 0) for kind in ("added", "changed", "gone"))
+    return Changes(added, changed, max(0, visited - added - changed - totals.kept_earlier), gone)
+
+
+def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int:
+    """After a crawl of one live page, how many others `--follow` would take from its links."""
+    if frontier.reads_links or len(frontier.listed) != 1:
+        return 0
+    for key, leads in executor.leads(list(frontier.listed)).items():
+        if leads.final_url and totals.pages[key].source != "saved":
+            links = [link.target for link in unpack_links(leads.links)]
+            scope = Scope(Follow())
+            scope.add_start(leads.final_url, leads.site, links)
+            return len({link_key(link) for link in links if scope.holds(link)} - {link_key(leads.final_url)})
+    return 0

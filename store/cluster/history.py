@@ -1,0 +1,31 @@
+"""Carries the pages' history from one set of partitions to the next. The published tables hold the old versions."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from store.cluster.volume import Volume
+from store.database.changes import set_aside
+from store.database.connections import Connection, statement
+from store.export.manifest import PARTITION_FILE
+
+VERSION_TABLES = ("documents", "pages", "nodes", "links")
+
+
+def published_files(volume: Volume) -> dict[int, str]:
+    """For each page that is published, the name of its partition's files."""
+    files = {name: name.partition("/")[2] for name in volume.names("pages")}
+    ours = {name: file for name, file in files.items() if PARTITION_FILE.fullmatch(file)}
+    return {key: file for name, file in ours.items() for key in volume.read_column([name], "page_id")}
+
+
+def load_history(connection: Connection, volume: Volume, files: Collection[str], ids: list[int], copy: Path) -> None:
+    """Gives an empty database the changes and the published versions of these pages. `copy` is a scratch file."""
+    for table in (*VERSION_TABLES, "changes"):
+        for name in filter(volume.has, (f"{table}/{file}" for file in files)):
+            copy.write_bytes(volume.read(name))
+            rows = "FROM read_parquet(?, hive_partitioning = false) WHERE page_id IN (SELECT unnest(?::BIGINT[]))"
+            connection.execute(f"INSERT INTO {table} BY NAME {rows}", [str(copy), ids])
+    connection.execute(statement("date_old_documents"))
+    set_aside(connection, ids)
+    for table in VERSION_TABLES:
+        connection.execute(f"DELETE FROM {table}")

@@ -1,0 +1,19 @@
+-- The pages among $ids that have a document, as rows of `earlier`.
+WITH
+    wanted AS (SELECT unnest($ids::BIGINT[]) AS page_id),
+    all_nodes AS (
+        SELECT
+            page_id,
+            -- An image's hash leaves out the parts of its URL that vary.
+            list({value: CASE WHEN text = '' THEN hash::VARCHAR ELSE text END, kept: kept} ORDER BY node_id) AS nodes
+        FROM nodes SEMI JOIN wanted USING (page_id) GROUP BY page_id
+    ),
+    all_links AS (
+        SELECT page_id, list({value: target, kept: in_content}) AS links
+        FROM links SEMI JOIN wanted USING (page_id) GROUP BY page_id
+    )
+SELECT
+    page_id, fetched_at, hash, markdown, changed_at, gone_at,
+    documents.title, coalesce(all_nodes.nodes, []) AS nodes, coalesce(all_links.links, []) AS links
+FROM documents SEMI JOIN wanted USING (page_id) JOIN pages USING (page_id)
+LEFT JOIN all_nodes USING (page_id) LEFT JOIN all_links USING (page_id)
