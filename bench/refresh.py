@@ -79,7 +79,7 @@ def time_refresh(pages: int) -> None:
 
 
 async def measure_frontier(urls: int) -> None:
-    """Resumes a crawl of which every page is stored, so the frontier finds, takes and looks up each URL. None is fetched."""
+    """Resumes a crawl of which every page is stored, so each URL is found, taken and looked up, and none fetched."""
     process, read, started = psutil.Process(), 0, time.monotonic()
 
     def url_of(number: int) -> str:

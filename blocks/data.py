@@ -129,6 +129,14 @@ class Analysis(Struct, frozen=True):
     declared: str | None = None  # the page's JSON-LD, as a JSON array
 
 
+class Rule(Struct, frozen=True):
+    """CSS selectors for the pages of one site."""
+
+    site: str
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
 class Choices(Struct, frozen=True):
     """The user's say in what is kept."""
 
@@ -136,6 +144,10 @@ class Choices(Struct, frozen=True):
     impurity: ImpurityMode = "guarded"
     keep: tuple[str, ...] = ()  # CSS selectors
     drop: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+    def rule_for(self, site: str | None) -> Rule | None:
+        return next((rule for rule in self.rules if rule.site == site), None)
 
 
 class Verdict(Struct, frozen=True, array_like=True, gc=False):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
+from blocks.data import Rule
 from blocks.errors import BlocksiftError
 from blocks.snapshot import Snapshot
 from blocks.text import printable
@@ -36,14 +37,19 @@ def mirror_tree(snapshot: Snapshot) -> list[etree._Element]:
     return mirror
 
 
-def match(snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str]) -> tuple[list[bool | None], set[str]]:
+def match(
+    snapshot: Snapshot, keep: Sequence[str], drop: Sequence[str], rule: Rule | None = None
+) -> tuple[list[bool | None], set[str]]:
     """A verdict for each element, and the selectors that match any.
 
-    The verdict is that of the nearest match at or above the element: True to keep, False to drop. Drop wins a tie.
+    The verdict is that of the nearest match at or above the element: True to keep, False to drop. Drop wins a tie,
+    and the site's `rule` wins over both.
     """
-    mirror = mirror_tree(snapshot)
-    found = {selector: list(compile_selector(selector)(mirror[0]) if mirror else ()) for selector in (*keep, *drop)}
-    said = {element: selector not in drop for selector in (*keep, *drop) for element in found[selector]}
+    mirror, rule = mirror_tree(snapshot), rule or Rule("")
+    groups = ((keep, True), (drop, False), (rule.keep, True), (rule.drop, False))
+    ranked = [(selector, kept) for selectors, kept in groups for selector in selectors]
+    found = {selector: list(compile_selector(selector)(mirror[0]) if mirror else ()) for selector, _ in ranked}
+    said = {element: kept for selector, kept in ranked for element in found[selector]}
     verdicts: list[bool | None] = []
     for element, copy in zip(snapshot.elements, mirror, strict=True):
         verdicts.append(said.get(copy, verdicts[element.parent] if verdicts else None))

@@ -8,6 +8,7 @@ from blocksift.installation import find_clash
 if TYPE_CHECKING:
     from blocks.data import Document as Document
     from blocks.data import Image as Image
+    from blocks.data import Rule as Rule
     from blocks.errors import BlocksiftError as BlocksiftError
     from blocks.records.data import Item as Item
     from blocks.records.data import Post as Post
@@ -38,6 +39,7 @@ _HOMES = {
     "Options": "blocksift.options",
     "PageFailure": "blocksift.api.failure",
     "Post": "blocks.records.data",
+    "Rule": "blocks.data",
     "Summary": "blocksift.jobs.summary",
     "crawl": "blocksift.api.crawling",
     "extract": "blocksift.api.extractor",

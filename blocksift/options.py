@@ -74,8 +74,8 @@ def declared(group: type) -> Iterator[tuple[str, Any, Flag]]:
 
 
 def as_flags(choices: Choices) -> Iterator[tuple[str, str]]:
-    """The command's flags that turn the default choices into these, each with its value."""
-    for name in Choices.__struct_fields__:
+    """The command's flags that turn the default choices into these, each with its value. Rules have none."""
+    for name in ChoiceOptions.__annotations__:
         if (value := getattr(choices, name)) != getattr(Choices(), name):
             yield from ((f"--{name}", each) for each in (value if isinstance(value, tuple) else [value]))
 

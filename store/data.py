@@ -18,6 +18,7 @@ class Basis(Struct, frozen=True):
 
     analyser: str
     choices: str
+    rules: dict[str, str] = {}  # by site: each bears only on that site's pages
 
 
 class StoredPage(Struct, frozen=True):

@@ -202,6 +202,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("part_urls", "VARCHAR[]", "The pages of a paged article that its capture holds"),
         ("part_of", "VARCHAR", "The listed page whose document holds this one as a further part"),
         ("validators", "VARCHAR", "What a refresh asks the server with, if its whole document came in one response"),
+        ("rule", "VARCHAR", "The selectors of its site's rule that its rows were made with, or NULL"),
     ),
     "earlier": (
         PAGE_ID,

@@ -1,14 +1,17 @@
-"""A crawl's tables as DataFrames, and its export."""
+"""A crawl's tables as DataFrames, its export, its rules, and forgetting pages."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
+from blocks.data import Rule
 from blocksift.api.progress import Logged
 from blocksift.jobs.export import Export, run_export
 from blocksift.jobs.summary import Summary
-from blocksift.options import DownloadOptions, Source, as_sources
+from blocksift.options import DownloadOptions, Selectors, Source, as_sources
+from store.choices import read_choices
 from store.database import query
 from store.export import formats
 from store.export.selection import Dedupe
@@ -16,6 +19,8 @@ from store.location import locate
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from blocksift.jobs.amending import Amendment
 
 
 @dataclass(frozen=True)
@@ -75,3 +80,32 @@ class Crawl:
         """Does what `blocksift export` does, and returns the number of documents."""
         chosen = locate(self.db), locate(out), format, where, dedupe, since, shard_mb, replace, chunk_size
         return run_export(Export(*chosen, images, list(as_sources(images_from)), options), Logged()).documents
+
+    def rules(self) -> list[Rule]:
+        """Each site's own selectors."""
+        return list(read_choices(locate(self.db)).rules)
+
+    def add_rule(
+        self,
+        site: str,
+        *,
+        keep: Selectors = (),
+        drop: Selectors = (),
+        out: Source | None = None,
+        ray: str | None = None,
+    ) -> Rule:
+        """Does what `blocksift rules add` does, and returns the site's whole rule."""
+        return self._amendment(out, ray).add_rule(site, keep, drop)
+
+    def remove_rule(self, site: str, *, out: Source | None = None, ray: str | None = None) -> None:
+        """Does what `blocksift rules remove` does."""
+        self._amendment(out, ray).remove_rule(site)
+
+    def forget(self, urls: Source | Iterable[Source], *, out: Source | None = None, ray: str | None = None) -> int:
+        """Does what `blocksift forget` does, and returns the number of pages removed."""
+        return self._amendment(out, ray).forget([os.fspath(url) for url in as_sources(urls)])
+
+    def _amendment(self, out: Source | None, ray: str | None) -> "Amendment":
+        from blocksift.jobs.amending import Amendment  # brings the browser's modules, which a query does not need
+
+        return Amendment(locate(self.db), Logged(), None if out is None else locate(out), ray)

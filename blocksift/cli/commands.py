@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from blocksift import __version__
-from blocksift.cli import flags, serving
+from blocksift.cli import amending, flags, serving
 from blocksift.cli.exporting import export
 from blocksift.cli.terminal import describe, progress_on_stderr, say
 from store.location import Location
@@ -38,7 +38,9 @@ def cli() -> None:
 @click.option("--ray", metavar="local|ADDRESS", help="Run on Ray, with no database; --out may then be a URI.")
 @flags.following
 @flags.choosing
-@click.option("--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs.")
+@click.option(
+    "--defaults", is_flag=True, help="Forget the method, impurity mode and selectors of earlier runs, but not rules."
+)
 @click.option("--retry-failed", is_flag=True, help="Fetch again the pages that failed or may lack text.")
 @click.option("--refresh", is_flag=True, help="Fetch the pages again, and report what has changed.")
 @flags.pacing
@@ -196,6 +198,8 @@ def sql(query: str, db: Location, form: str | None) -> None:
 
 
 cli.add_command(export)
+cli.add_command(amending.rules)
+cli.add_command(amending.forget)
 
 
 @cli.command()

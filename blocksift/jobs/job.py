@@ -56,7 +56,7 @@ def _executor(job: Job, progress: Progress) -> Executor:
 def _update_choices(job: Job, executor: Executor, progress: Progress) -> Choices:
     """Saves the choices before any page is fetched, so that they also outlast a run that is interrupted."""
     stored = executor.stored_choices()
-    choices = job.settings.choices(None if job.defaults else stored)
+    choices = job.settings.choices(Choices(rules=stored.rules) if job.defaults else stored)
     executor.save_choices(choices)
     now = list(as_flags(choices))
     if inherited := [flag for flag in now if flag[0].removeprefix("--") not in job.settings.chosen]:

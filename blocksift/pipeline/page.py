@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
-from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Status, Verdict
+from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Rule, Status, Verdict
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.incomplete import joined
 from blocks.layout import lay_out
@@ -104,7 +104,7 @@ def decide(
     if analysis.status != "ok":
         rejected = _rejected(analysis, f"the page is {analysis.status}")
         return Outcome(capture, analysis.status, analysis.error, site, analysis, *rejected)
-    forced, matched = _apply_selectors(capture, analysis, choices) if choices.keep or choices.drop else ({}, set())
+    forced, matched = _apply_selectors(capture, analysis, choices, choices.rule_for(site))
     scores = analysis.scores.nodes[choices.method]
     chosen = sum(len(node.text) for node, score in zip(analysis.nodes, scores, strict=True) if score > THRESHOLD)
     misled = sum(len(analysis.nodes[index].text) for index in removals) > _MISLEADING_SHARE * chosen
@@ -157,12 +157,14 @@ def read_parts(capture: Capture, analysis: Analysis) -> Iterator[tuple[Hosted, r
         yield read_host(unpack(packed)), range(part.start, stop)
 
 
-def _apply_selectors(capture: Capture, analysis: Analysis, choices: Choices) -> tuple[dict[int, bool], set[str]]:
+def _apply_selectors(
+    capture: Capture, analysis: Analysis, choices: Choices, rule: Rule | None
+) -> tuple[dict[int, bool], set[str]]:
     """Whether each node that a selector covers is kept, and the selectors that match an element."""
     forced: dict[int, bool] = {}
     matched: set[str] = set()
-    for hosted, ids in read_parts(capture, analysis):
-        verdicts, matching = match(hosted.snapshot, choices.keep, choices.drop)
+    for hosted, ids in read_parts(capture, analysis) if choices.keep or choices.drop or rule else ():
+        verdicts, matching = match(hosted.snapshot, choices.keep, choices.drop, rule)
         forced |= {index: kept for index in ids if (kept := verdicts[analysis.nodes[index].element]) is not None}
         matched |= matching
     return forced, matched

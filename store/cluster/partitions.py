@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from blocks.errors import BlocksiftError
 from store.cluster import runs
-from store.cluster.shards import best_entries
+from store.cluster.shards import accounted_for
 from store.cluster.volume import Volume
 from store.data import KnownPage
 from store.database.connections import explained, read
@@ -135,7 +135,7 @@ def _check_dataset(volume: Volume, replace: bool) -> None:
     if others:
         raise not_ours(f"{out} was written from a database, not by a crawl on Ray")
     documents = [file for file in published if file.startswith("documents/")]
-    if lost := set(volume.read_column(documents, "page_id")) - best_entries(volume).keys():
+    if lost := set(volume.read_column(documents, "page_id")) - accounted_for(volume):
         raise not_ours(f"{WORK}/ in {out} lacks {len(lost):,} of the dataset's documents, so a crawl would lose them")
 
 

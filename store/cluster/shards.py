@@ -1,10 +1,10 @@
-"""A cluster's spool: workers add shards of decided pages, each with a small index. A shard is never changed.
+"""A cluster's spool: workers add shards of decided pages, each with a small index. Only `erase` changes one.
 
 A shard counts once its index is there. A page may be in several, as work can be done twice: `best_entries` picks one.
 """
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from itertools import groupby
@@ -81,6 +81,24 @@ def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
 def withdraw(volume: Volume, ids: Iterable[int]) -> None:
     entries = [Entry(identifier, time.time_ns()) for identifier in ids]
     volume.write(_new_stem(SHARDS, 0) + INDEX, msgspec.msgpack.encode(entries))
+
+
+def erase(volume: Volume, ids: Container[int]) -> None:
+    """Overwrites the rows of pages that have been withdrawn. The other pages of their shards stay where they are."""
+    for name in (name for name in volume.names(SHARDS) if name.endswith(INDEX)):
+        entries = _index(volume, name)
+        if unwanted := [entry for entry in entries if entry.shard and entry.page_id in ids]:
+            shard = str(unwanted[0].shard)
+            body = bytearray(volume.read(shard))
+            for entry in unwanted:
+                body[entry.offset : _end(entry)] = bytes(entry.size_bytes)
+            volume.write(shard, bytes(body))
+            volume.write(name, msgspec.msgpack.encode([entry for entry in entries if entry.page_id not in ids]))
+
+
+def accounted_for(volume: Volume) -> set[int]:
+    """The ids of the pages that are in a shard, or that were withdrawn on purpose."""
+    return {entry.page_id for entry in _entries(volume, SHARDS, _index)}
 
 
 def count_pages(names: Iterable[str]) -> int:

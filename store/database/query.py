@@ -35,3 +35,8 @@ def _executed(path: Location, query: str, parameters: Parameters, notify: Notify
         if not connection.extract_statements(query):
             raise BlocksiftError("the query is empty")
         yield connection.execute("SET TimeZone = 'UTC'").execute(query, parameters)
+
+
+def has_site(path: Location, site: str) -> bool:
+    with read(path) as connection:
+        return bool(connection.execute("FROM pages WHERE site = ? LIMIT 1", [site]).fetchall())

@@ -74,6 +74,7 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
         validators = pack_validators(replace(capture.validators, added_texts=capture.validators.added_texts[:1]))
     entry = {
         "validators": validators,
+        "rule": basis.rules.get(outcome.site or ""),
         "page_id": identifier,
         "grouped_as": capture.site,
         "removals": pack_removals(page.removals),

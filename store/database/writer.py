@@ -184,8 +184,9 @@ class Store:
         return connection
 
 
-def _parameters(basis: Basis) -> dict[str, str]:
-    return {"analyser": basis.analyser, "choices": basis.choices}
+def _parameters(basis: Basis) -> dict[str, object]:
+    rules = {"sites": list(basis.rules), "rules": list(basis.rules.values())}
+    return {"analyser": basis.analyser, "choices": basis.choices, **rules}
 
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:

@@ -38,6 +38,11 @@ GROUP_RETRIES = 30  # Ray spends several on a lost node before it declares that 
 COUNT_EVERY_S = 10
 
 
+def is_cluster_dataset(location: Location) -> bool:
+    with explained(f"read {location}"):
+        return bool(Volume(location).names(shards.SHARDS))
+
+
 class RayExecutor:
     _entries: dict[int, shards.Entry]  # by page id, as last read
     _groups: dict[str, list[shards.Entry]]  # by partition, after the site pass
@@ -57,7 +62,7 @@ class RayExecutor:
     @contextmanager
     def opened(self) -> Iterator[None]:
         with explained(f"write to {self.db}"), self._resources:
-            if self._resuming and not self._volume.names(shards.SHARDS):
+            if self._resuming and not is_cluster_dataset(self.db):
                 raise BlocksiftError(f"there is no crawl in {self.db} to go on with: name a source")
             self._resources.enter_context(partitions.reserve(self._volume, self._replace))
             yield
@@ -88,6 +93,7 @@ class RayExecutor:
     def forget(self, ids: list[int]) -> None:
         if ids:
             shards.withdraw(self._volume, ids)
+            shards.erase(self._volume, set(ids))
 
     def regroup(self, frontier: Frontier) -> None:
         """Such a page is fetched again, since shards never change and its site decides where its rows go."""
@@ -129,7 +135,8 @@ class RayExecutor:
     def site_pass(self, run: Run) -> None:
         current = basis(run.choices)
         self._entries = shards.best_entries(self._volume)
-        self._groups = site_groups(self._entries.values(), [current, run.choices.impurity])
+        settings = [current.analyser, current.choices, run.choices.impurity]
+        self._groups = site_groups(self._entries.values(), settings, current.rules)
         finished = partitions.finished(self._volume, self._groups)
         if left := {name: entries for name, entries in self._groups.items() if name not in finished}:
             files = published_files(self._volume)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 
@@ -78,7 +78,7 @@ def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
     return [*(saved[start : start + size] for start in range(0, len(saved), size)), *filter(None, shares)]
 
 
-def site_groups(entries: Collection[Entry], settings: object) -> dict[str, list[Entry]]:
+def site_groups(entries: Collection[Entry], settings: object, rules: Mapping[str, str]) -> dict[str, list[Entry]]:
     """Groups by the name of their partition, the largest first. The same pages and settings give the same names."""
     sites: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -89,10 +89,11 @@ def site_groups(entries: Collection[Entry], settings: object) -> dict[str, list[
         if not groups or len(groups[-1]) + len(sites[site]) > size:
             groups.append([])
         groups[-1] += sites[site]
-    return {_digest(group, settings): group for group in sorted(groups, key=len, reverse=True)}
+    return {_digest(group, settings, rules): group for group in sorted(groups, key=len, reverse=True)}
 
 
-def _digest(group: list[Entry], settings: object) -> str:
+def _digest(group: list[Entry], settings: object, rules: Mapping[str, str]) -> str:
     places = sorted((entry.shard or "", entry.offset) for entry in group)
     deleted = sorted((entry.page_id, entry.deletion.status) for entry in group if entry.deletion)
-    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places, deleted]))
+    own_rules = sorted({(entry.site, rules[entry.site]) for entry in group if entry.site and entry.site in rules})
+    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places, deleted, own_rules]))

@@ -2,7 +2,7 @@
 SELECT
     url, status, fetched_at, final_url, http_status, error, grouped_as, elapsed_ms, snapshots,
     captures.incomplete, opt_out, links, source, captures.validators, round,
-    analyser <> $analyser OR choices IS DISTINCT FROM $choices AS changed,
+    changed,
     CASE analyser WHEN $analyser THEN analysis END,
     CASE analyser WHEN $analyser THEN removals END,
     part_of

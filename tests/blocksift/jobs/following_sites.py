@@ -1,5 +1,7 @@
 """Sites of linked pages, for the tests of following and refreshing."""
 
+from xxhash import xxh3_64_hexdigest
+
 import blocksift
 from tests.blocksift.sites import paragraphs
 
@@ -18,3 +20,20 @@ def crawl(folder, sources, **options):
 
 def statuses(done, site):
     return {row.url.removeprefix(site.origin): row.status for row in done.pages().itertuples()}
+
+
+def tagged(site, path, body, content_type="text/html"):
+    def answer(handler):
+        tag = f'"{xxh3_64_hexdigest(body.encode())}"'
+        unchanged = handler.headers["If-None-Match"] == tag
+        handler.reply("" if unchanged else body, content_type, 304 if unchanged else 200, {"ETag": tag})
+
+    return site.route(path, answer)
+
+
+def publish(site, names, edits=(), views=1, ending=""):
+    site.routes.clear()
+    for name in names:
+        text = "".join(f"<p>{line}</p>" for line in [*paragraphs(name), *["A correction."] * (name in edits), ending])
+        body = f"<p>Viewed {views} times</p>{text}"
+        tagged(site, f"/{name}", page(name, *names, body=body, extra=f"<aside>Visitor {views}</aside>"))

@@ -3,30 +3,12 @@
 from functools import partial
 
 import pytest
-from xxhash import xxh3_64_hexdigest
 
 import blocksift
 from blocksift.jobs.summary import Changes
-from tests.blocksift.jobs.following_sites import crawl, page, statuses
+from tests.blocksift.jobs.following_sites import crawl, page, publish, statuses, tagged
 from tests.blocksift.sites import PLEA, paragraphs, run, started, until
 from tests.store.samples import ask
-
-
-def tagged(site, path, body, content_type="text/html"):
-    def answer(handler):
-        tag = f'"{xxh3_64_hexdigest(body.encode())}"'
-        unchanged = handler.headers["If-None-Match"] == tag
-        handler.reply("" if unchanged else body, content_type, 304 if unchanged else 200, {"ETag": tag})
-
-    return site.route(path, answer)
-
-
-def publish(site, names, edits=(), views=1, ending=""):
-    site.routes.clear()
-    for name in names:
-        text = "".join(f"<p>{line}</p>" for line in [*paragraphs(name), *["A correction."] * (name in edits), ending])
-        body = f"<p>Viewed {views} times</p>{text}"
-        tagged(site, f"/{name}", page(name, *names, body=body, extra=f"<aside>Visitor {views}</aside>"))
 
 
 def rendered(site):

@@ -15,17 +15,20 @@ from pyarrow.fs import S3FileSystem
 from pyarrow.parquet import read_table
 
 import blocksift
+from blocksift.jobs.summary import Changes
 from render.sources.targets import html_target
 from render.target import Target
 from store.schema import EXPORTED
+from tests.blocksift.jobs.following_sites import CHOSEN, publish
 from tests.blocksift.sites import PLEA, article, paragraphs, run, until
+from tests.store.samples import ask
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra blocksift[ray]")
 
 NAMES = ["oak", "elm", "ash", "yew", "fir", "box"]
 SECRET = "open-sesame-4711"
 FURNITURE = "nav, footer, h1"
-VARYING = ["date", "fetched_at", "elapsed_ms"]
+VARYING = ["date", "changed_at", "fetched_at", "elapsed_ms"]
 
 
 @pytest.fixture(autouse=True)
@@ -153,3 +156,24 @@ def test_a_page_that_kills_its_worker_is_recorded_and_s3_has_each_page_once(tmp_
     assert answer.stdout.split() == ["pages,documents,nodes_removed", "7,6,6"], answer.stderr
     assert run(tmp_path, "report", "--db", s3_dataset).returncode == 0
     assert PLEA in (tmp_path / "run.html").read_text()
+
+
+def test_following_refreshing_rules_and_forgetting(tmp_path, new_server):
+    site, out = new_server(), tmp_path / "spread"
+    oak, elm, ash, fir = (f"{site.origin}/{name}" for name in ("oak", "elm", "ash", "fir"))
+    publish(site, ["oak", "elm", "ash"])
+    before = blocksift.crawl(oak, out=out, ray="local", follow=True, **CHOSEN).documents().set_index("url")
+    assert list(before.index) == [ash, elm, oak] and ask(out, "SELECT count(*) FROM links") == [(6,)]
+
+    publish(site, ["oak", "elm", "fir"], edits=["elm"], views=2)
+    done = blocksift.crawl(out=out, ray="local", refresh=True)
+    assert done.summary.changes == Changes(1, 1, 1, 1) and done.summary.statuses == {"ok": 3, "gone": 1}
+
+    done.add_rule(oak, drop="main p:first-child")
+    assert done.forget(fir) == 1
+    changes = ask(out, "SELECT url, change, previous_markdown FROM changes ORDER BY url")
+    assert changes == [(ash, "gone", None), (elm, "changed", before.markdown[elm])]
+    after = done.documents().set_index("url")
+    assert list(after.gone_at.notna()) == [True, False, False] and after.changed_at[oak] == before.changed_at[oak]
+    assert "Viewed" not in "".join(after.text)
+    assert not [file for file in out.glob(".work/shards/**/*.index") if fir.encode() in file.read_bytes()]

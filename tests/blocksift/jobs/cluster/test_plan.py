@@ -30,11 +30,11 @@ def test_a_host_is_in_one_unit_and_nothing_queues_behind_one(actors):
 def test_a_site_is_in_one_group_whose_name_follows_from_its_pages_and_settings():
     chance = random.Random(1)
     entries = [Entry(n, 0, "shard", n, 1, f"site{int(chance.paretovariate(1))}") for n in range(5000)]
-    groups = site_groups(entries, "settings")
+    groups = site_groups(entries, "settings", {})
     sites = [site for group in groups.values() for site in {entry.site for entry in group}]
     assert len(groups) > 1 and len(sites) == len(set(sites)) and sum(map(len, groups.values())) == len(entries)
-    assert site_groups(entries[::-1], "settings").keys() == groups.keys()
-    assert not site_groups(entries, "others").keys() & groups.keys()
+    assert site_groups(entries[::-1], "settings", {}).keys() == groups.keys()
+    assert not site_groups(entries, "others", {}).keys() & groups.keys()
 
 
 def test_a_page_in_several_shards_counts_once_and_a_failure_replaces_no_document(tmp_path):

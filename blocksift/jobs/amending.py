@@ -1,0 +1,148 @@
+"""Changes a crawl without fetching: a site's rules, or pages to forget. Its documents and its dataset then follow."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from blocks.data import Rule
+from blocks.errors import BlocksiftError
+from blocks.hosts import site_of
+from blocks.links.keys import link_key
+from blocks.urls import is_web_url, normalize
+from blocksift.jobs.executor import Executor, Run
+from blocksift.jobs.local import LocalExecutor
+from blocksift.jobs.summary import Progress
+from blocksift.options import Selectors
+from blocksift.settings import read_options
+from render.sources.saved import saved_target
+from render.sources.written_urls import is_url, url_target
+from store.choices import read_choices
+from store.database.connections import is_store
+from store.database.invocation import read_invocation
+from store.database.query import has_site
+from store.location import Location
+from store.schema import page_id
+
+
+@dataclass(frozen=True)
+class Amendment:
+    db: Location  # a database, or the dataset of a crawl on Ray
+    progress: Progress
+    out: Location | None = None  # by default, the dataset that the database's last crawl wrote
+    ray: str | None = None  # by default, `local`
+
+    def add_rule(self, site: str, keep: Selectors, drop: Selectors) -> Rule:
+        """Adds to the site's selectors, and returns them all."""
+        given = read_options({"keep": keep, "drop": drop})
+        keep, drop = given.chosen.get("keep", ()), given.chosen.get("drop", ())
+        if not (keep or drop):
+            raise BlocksiftError("a rule needs a selector: give --keep or --drop")
+        if both := set(keep) & set(drop):
+            raise BlocksiftError(f"{min(both)!r} cannot be both kept and dropped")
+        site = self._site(site)
+        with self._opened(may_create=True) as executor:
+            old = executor.stored_choices().rule_for(site) or Rule(site)
+            rule = Rule(site, _merged(old.keep, keep, drop), _merged(old.drop, drop, keep))
+            run = self._set_rule(executor, site, rule)
+        for remark in run.selectors.remarks(given):
+            self.progress.note(remark)
+        if not has_site(self.db, site):
+            self.progress.note(f"{self.db} has no page of {site} yet. Its table site_stats names its sites.")
+        return rule
+
+    def remove_rule(self, site: str) -> None:
+        choices = read_choices(self.db, self.progress.note)
+        rule = choices.rule_for(site) or choices.rule_for(self._site(site))
+        if not rule:
+            raise BlocksiftError(f"{self.db} has no rule for {site}: `blocksift rules list` shows those that it has")
+        with self._opened() as executor:
+            self._set_rule(executor, rule.site, None)
+
+    def forget(self, names: Sequence[str]) -> int:
+        """Returns how many pages are removed. If any name is not that of a stored page, none is."""
+        with self._opened() as executor:
+            ids = _page_ids(names, executor)
+            if starts := executor.stored_starts():
+                executor.save_starts([start for start in starts if page_id(start.url) not in ids])
+            executor.forget(sorted(ids))
+            self._update(executor)
+        return len(ids)
+
+    def _site(self, name: str) -> str:
+        """A stored site's own name, or else the site of a URL or a host."""
+        if not name.strip():
+            raise BlocksiftError("the site's name is empty")
+        exists = self.db.is_dir() or (isinstance(self.db, Path) and is_store(self.db, self.progress.note))
+        if (exists and has_site(self.db, name)) or not is_url(name):
+            return name
+        return site_of(url_target(name).url) or name
+
+    def _set_rule(self, executor: Executor, site: str, rule: Rule | None) -> Run:
+        choices = executor.stored_choices()
+        rules = [*(other for other in choices.rules if other.site != site), *filter(None, [rule])]
+        executor.save_choices(replace(choices, rules=tuple(sorted(rules, key=lambda each: each.site))))
+        return self._update(executor)
+
+    def _update(self, executor: Executor) -> Run:
+        run = Run(executor.stored_choices(), self.progress)
+        executor.site_pass(run)
+        executor.export(run)
+        return run
+
+    @contextmanager
+    def _opened(self, may_create: bool = False) -> Iterator[Executor]:
+        executor = self._on_ray() if self.db.is_dir() else self._local(may_create)
+        with executor.opened():
+            yield executor
+
+    def _on_ray(self) -> Executor:
+        from blocksift.jobs.cluster.executor import RayExecutor, is_cluster_dataset  # slow to import
+
+        if not is_cluster_dataset(self.db):
+            raise BlocksiftError(f"{self.db} is an export: name the database that it came from with --db")
+        if self.out not in (None, self.db):
+            raise BlocksiftError("a crawl on Ray is changed in place: leave out --out")
+        return RayExecutor(self.ray or "local", self.db, replace=False, resuming=True)
+
+    def _local(self, may_create: bool) -> Executor:
+        assert isinstance(self.db, Path)
+        out, exists = self.out, is_store(self.db, self.progress.note)
+        if not (exists or may_create):
+            raise BlocksiftError(f"there is no {self.db}: run `blocksift crawl` first, or name another with --db")
+        if self.ray or not (out is None or isinstance(out, Path)):
+            raise BlocksiftError("--ray and URIs are for the dataset of a crawl on Ray: name that with --db")
+        if exists and not out and (last := read_invocation(self.db, self.progress.note).out) and Path(last).is_dir():
+            out = Path(last)
+        return LocalExecutor(self.db, out, self.progress.note, replace=False)
+
+
+def _merged(old: Sequence[str], added: Sequence[str], opposed: Sequence[str]) -> tuple[str, ...]:
+    return tuple(selector for selector in dict.fromkeys([*old, *added]) if selector not in opposed)
+
+
+def _page_ids(names: Sequence[str], executor: Executor) -> set[int]:
+    """A name is a stored URL, a saved page's path, or another spelling of a URL."""
+    stored, ids = executor.known_pages(), set()
+    unknown: dict[str, str] = {}  # by key
+    for name in names:
+        url = saved_target(Path(name)).url if os.path.isfile(name) else url_target(name).url  # noqa: PTH113
+        if found := [key for key in map(page_id, (name, url)) if key in stored]:
+            ids.add(found[0])
+        else:
+            unknown[_key(url)] = url
+    missing = dict(unknown)
+    for key, page in stored.items() if unknown else ():
+        if (spelled := _key(page.url)) in unknown:
+            ids.add(key)
+            missing.pop(spelled, None)
+    if missing:
+        raise BlocksiftError(f"{executor.db} has no page {next(iter(missing.values()))}, so nothing was forgotten")
+    return ids
+
+
+def _key(url: str) -> str:
+    return link_key(normal) if is_web_url(url) and (normal := normalize(url)) else url
