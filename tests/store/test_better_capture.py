@@ -31,7 +31,12 @@ numbers = count()
 def test_the_best_wins(tmp_path, order, in_one_intake):
     folder = tmp_path / str(next(numbers))
     best = WORST_FIRST[max(order)]
-    known = KnownPage(best.status, None, None, best.document and best.document.incomplete, best.capture.fetched_at, URL)
+    # The deletion holds unless the page was seen at that time too.
+    deleted = 1 in order and best.document and not {3, 5} & set(order)
+    incomplete = best.document and best.document.incomplete
+    known = KnownPage(
+        "gone" if deleted else best.status, None, None, incomplete, best.capture.fetched_at, URL, None, False
+    )
     with open_store(folder / "db", ignore) as store:
         for decided in (WORST_FIRST[at] for at in order):
             store.spool.put(rows_of(decided))
