@@ -136,8 +136,8 @@ class Frontier:
         self._unfinished -= 1
         self._changed.set()
 
-    async def refill(self) -> None:
-        """Queues whatever can follow the pages that are finished."""
+    async def refill(self, fully: bool = False) -> None:
+        """Queues what can follow the pages that are finished. Unless `fully`, it returns once it has queued any."""
         while not self._unfinished and (targets := list(islice(self._later, PORTION_PAGES))):
             self.add(targets)
 

@@ -16,6 +16,7 @@ from tests.blocksift.sites import article, run
 from tests.store.samples import ask
 
 DOCS = Path(__file__).parents[2] / "docs"
+WITH_COMMAND = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
 IMAGE = '<img src="/{}.png" alt="A tree" width="600" height="400">'
 COMMENT = "<li><b>Reader {0}</b> says:<div>{0} May 2024</div><p>We have {0} of them, and all are doing well.</p>"
 COMMENTED = article("oak", extra="<h2>Comments</h2><ol>" + "".join(map(COMMENT.format, (2, 3, 4))) + "</ol>")
@@ -59,10 +60,20 @@ def test_the_examples_run_in_order(page, language, command, urls, server, tmp_pa
     (tmp_path / "urls.txt").write_text("\n".join(urls))
     (tmp_path / "saved.html").write_text(article("saved"))
     script = "\n".join(examples(page, language)).replace("https://example.com", server.origin)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = run(tmp_path, script, command=command, env=os.environ | {"PATH": path})
+    done = run(tmp_path, script, command=command, env=WITH_COMMAND)
     assert done.returncode == 0, done.stderr
     assert "the article of it all" in done.stdout and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(("language", "command"), [("bash", ["bash", "-euc"]), ("python", [sys.executable, "-c"])])
+def test_the_examples_of_whole_sites_run(language, command, new_server, tmp_path):
+    site = new_server()
+    site.route("/docs/", article("home", extra='<a href="old">Old</a>'))
+    site.route("/docs/old", article("old"))
+    script = "\n".join(examples("sites.md", language)).replace("https://example.com", site.origin)
+    done = run(tmp_path, script, command=command, env=WITH_COMMAND)
+    assert done.returncode == 0, done.stderr
+    assert ask(tmp_path / "crawl.duckdb", "SELECT count(*) FROM documents") == [(1,)]
 
 
 def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):
@@ -74,7 +85,11 @@ def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):
     assert ask(tmp_path / "crawl.duckdb", "SELECT DISTINCT text LIKE '%Copyright%' FROM documents") == [(True,)]
 
 
-@pytest.mark.parametrize("query", examples("cookbook.md", "sql") + examples("schema.md", "sql"), ids=lambda q: q[7:40])
+@pytest.mark.parametrize(
+    "query",
+    examples("cookbook.md", "sql") + examples("schema.md", "sql") + examples("sites.md", "sql"),
+    ids=lambda q: q[7:40],
+)
 def test_each_query_has_an_answer_in_the_database_and_in_the_dataset(crawled, query):
     assert len(ask(crawled / "crawl.duckdb", query)) == len(ask(crawled / "dataset", query)) > 0
 

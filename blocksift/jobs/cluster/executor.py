@@ -104,7 +104,7 @@ class RayExecutor:
     def page_pass(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         """Works in waves: each spreads what the frontier holds at its start."""
         options = rendering.options
-        rendering.loop.run(frontier.refill())
+        rendering.loop.run(frontier.refill(fully=True))
         if not frontier.reads_links:
             rendering.close()  # each actor has a renderer of its own, and this one only reads sitemaps
         if not frontier.due:
@@ -121,7 +121,7 @@ class RayExecutor:
                 self._fetched.update(page_id(target.url) for target in targets)
                 for unit in units:
                     self._finish(unit, frontier)
-                rendering.loop.run(frontier.refill())
+                rendering.loop.run(frontier.refill(fully=True))
                 run.progress.resize(frontier.due)
 
     def _finish(self, unit: Unit, frontier: Frontier) -> None:

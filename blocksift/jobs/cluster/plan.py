@@ -18,7 +18,7 @@ from store.database.lessons import GROUP_PAGES
 
 MAX_RANGE_PAGES = 1000
 RANGES_PER_ACTOR = 4  # so that actors finish at about the same time
-MIN_GROUP_PAGES = 1000  # a group costs a database and five files
+MIN_GROUP_PAGES = 1000  # a group costs a database, and a file for each table
 GROUPS = 1024  # aimed at, between the least and the greatest size
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from blocks.hosts import site_of
 from blocks.links.data import Follow
+from blocks.urls import is_web_url
 from blocksift.jobs.following.walk import Walk
 from blocksift.jobs.frontier import Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.summary import Unfollowed
@@ -43,7 +44,8 @@ class FollowingFrontier(Frontier):
     ) -> None:
         super().__init__(stored, replace(policy, needs_links=True))
         self._read_leads, self._renderer = read_leads, renderer
-        self._found = FoundUrls(page.url for page in stored.values() if page.url.startswith("http"))
+        valid = (page.url for page in stored.values() if page.status != "invalid_url")
+        self._found = FoundUrls(filter(is_web_url, valid))
         self._walks: list[Walk] = []
         self._waves: dict[int, _Wave] = {}  # by the ids of their unfinished pages
         self._ended: list[_Wave] = []
@@ -69,8 +71,8 @@ class FollowingFrontier(Frontier):
                 self._ended.append(wave)
         super().finish(key, rows)
 
-    async def refill(self) -> None:
-        while self._ended and not self._waiting:
+    async def refill(self, fully: bool = False) -> None:
+        while self._ended and (fully or not self._waiting):
             wave = self._ended.pop()
             walk, was_at_start = wave.walk, wave.walk.is_at_start
             await asyncio.to_thread(self._read, wave)

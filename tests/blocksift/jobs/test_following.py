@@ -117,3 +117,14 @@ def test_bad_bounds_are_refused_before_any_work(tmp_path, options):
     with pytest.raises(blocksift.BlocksiftError):
         crawl(tmp_path, "http://127.0.0.1:9/", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_each_start_page_has_its_own_site_and_bound(tmp_path, new_server):
+    sites = [new_server(), new_server()]
+    for site in sites:
+        for name in "abc":
+            site.route(f"/{name}", page(name, "a", "b", "c"))
+    (tmp_path / "urls.txt").write_text("\n".join(["http://[broken/", *(f"{site.origin}/a" for site in sites)]))
+    assert crawl(tmp_path, tmp_path / "urls.txt").summary.statuses == {"ok": 2, "invalid_url": 1}
+    done = crawl(tmp_path, tmp_path / "urls.txt", follow=True, max_pages=2)
+    assert (done.summary.fetched, done.summary.statuses["ok"], done.summary.unfollowed.max_pages) == (2, 4, 2)
