@@ -102,11 +102,9 @@ class RayExecutor:
                 frontier.queue(target)
 
     def page_pass(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
-        """Works in waves: each spreads what the frontier holds at its start."""
+        """Works in waves: each spreads what the frontier holds at its start. `rendering` only reads sitemaps here."""
         options = rendering.options
         rendering.loop.run(frontier.refill(fully=True))
-        if not frontier.reads_links:
-            rendering.close()  # each actor has a renderer of its own, and this one only reads sitemaps
         if not frontier.due:
             return
         if options.storage_state:
