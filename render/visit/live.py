@@ -44,7 +44,16 @@ _PLAIN_TEXT_HEADERS = {
     "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
 }
 _NEVER_CONTENT = ("Media", "Ping")
-_PATTERNS = [*_DOCUMENTS, *({"resourceType": kind} for kind in _NEVER_CONTENT)]
+# These replace a quoted post, with its text and author, by a player that cannot be read.
+_EMBED_SCRIPTS = (
+    "//platform.twitter.com/widgets.js", "//platform.x.com/widgets.js", "//www.instagram.com/embed.js",
+    "//platform.instagram.com/en_US/embeds.js", "//www.tiktok.com/embed.js", "//embed.bsky.app/static/embed.js",
+)  # fmt: skip
+_PATTERNS = [
+    *_DOCUMENTS,
+    *({"resourceType": kind} for kind in _NEVER_CONTENT),
+    *({"urlPattern": f"*:{script}"} for script in _EMBED_SCRIPTS),
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +177,7 @@ class LiveVisit:
         is_page = paused["resourceType"] == "Document" and paused.get("frameId") == self._tab.frame_id
         answered = "responseStatusCode" in paused or "responseErrorReason" in paused
         try:
-            if paused["resourceType"] in _NEVER_CONTENT:
+            if paused["resourceType"] in _NEVER_CONTENT or (not is_page and _is_embed_script(paused)):
                 await self._tab.abort(paused)
             elif is_page:
                 await (self._on_page_response(paused) if answered else self._on_page_request(paused))
@@ -254,3 +263,7 @@ class LiveVisit:
             merged = {name.lower(): value for name, value in [*paused["request"]["headers"].items(), *extra.items()]}
             changes["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
         await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], **changes)
+
+
+def _is_embed_script(paused: Message) -> bool:
+    return str(paused["request"]["url"]).partition(":")[2] in _EMBED_SCRIPTS
