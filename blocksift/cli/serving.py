@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 EXTRA_MODULES = ("mcp", "starlette", "uvicorn")
 
 learning = click.option(
-    "--db", metavar="FILE|DATASET", type=flags.PATH, help="Apply this crawl's choices and impurities, as they change."
+    "--db", metavar="FILE|DATASET", type=flags.PATH, help="Apply this crawl's choices, impurities and rules."
 )
 
 

@@ -15,6 +15,10 @@ def test_it_sees_what_a_later_crawl_learns_and_goes_on_while_the_database_is_hel
         crawl = run(tmp_path, "crawl", *more)
         assert crawl.returncode == 0 and "waiting" not in crawl.stderr
         assert PLEA not in service.get(fresh).json["text"]
+        document = service.get(fresh).json
+        assert "Copyright" not in document["text"]
+        assert run(tmp_path, "rules", "add", document["site"], "--keep", "footer").returncode == 0
+        assert "Copyright" in service.get(fresh).json["text"]
         with duckdb.connect(tmp_path / "crawl.duckdb") as writer:
             writer.execute("DELETE FROM impurities")
             assert PLEA not in service.get(fresh).json["text"]
