@@ -15,9 +15,9 @@ from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html
-from blocksift.messages import printable
 from blocksift.options import as_flags
 from blocksift.pipeline.page import read_parts
+from blocksift.reports.commands import repeating
 from blocksift.reports.files import fill
 from blocksift.reports.naming import Namer
 from blocksift.reports.sketch import sketch
@@ -45,9 +45,9 @@ class RecordView(Struct, frozen=True):
     fields: list[tuple[str, str]]
 
 
-class Remedy(Struct, frozen=True):
-    flag: str  # quoted for a shell
-    others: int  # further nodes that its selector matches
+class Selector(Struct, frozen=True):
+    selector: str  # quoted for a shell
+    others: int  # further nodes that it matches
 
 
 class MethodView(Struct, frozen=True):
@@ -72,13 +72,13 @@ def inspector_html(subject: Subject) -> str:
         "records": list(_record_views(analysis)),
         "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
         "methods": {method: _method_view(subject, method) for method in METHODS},
-        "remedies": {span: remedy for part in parts for span, remedy in _remedies(subject, *part)},
+        "selectors": {span: selector for part in parts for span, selector in _selectors(analysis, *part)},
         "sketches": sketches,
-        "crawled": subject.command[0] == "crawl",
+        "rule_command": subject.rule_command,
     }
     return fill(
         "inspector",
-        ("sketch.js", "details.js", "inspector.js"),
+        ("sketch.js", "copy.js", "details.js", "inspector.js", "keys.js"),
         subject=subject,
         metadata=analysis.metadata,
         methods=METHODS,
@@ -112,12 +112,9 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
     captions = {image.url: image.caption for image in document.images if image.caption}
     html = dict(_fragments(analysis, verdicts, captions))
     # A flag replaces its stored value, so a suggested command must repeat the present choices.
-    arguments = chain(
-        ["blocksift"], subject.command, *as_flags(msgspec.structs.replace(subject.choices, method=method))
-    )
-    return MethodView(
-        judge_blocks(analysis, verdicts), nodes, html, len(document.text), printable(shlex.join(arguments))
-    )
+    flags = chain(*as_flags(msgspec.structs.replace(subject.choices, method=method)))
+    command = repeating(subject.invocation, *subject.command, *flags)
+    return MethodView(judge_blocks(analysis, verdicts), nodes, html, len(document.text), command)
 
 
 def _fragments(analysis: Analysis, verdicts: Sequence[Verdict], captions: dict[str, str]) -> Iterator[tuple[int, str]]:
@@ -139,20 +136,11 @@ def _inert(node: Node, captions: dict[str, str]) -> str:
     return str(lxml.html.tostring(root, encoding="unicode"))
 
 
-def _remedies(subject: Subject, snapshot: Snapshot, ids: range) -> Iterator[tuple[str, Remedy]]:
-    """By "start-stop": one for each block that some method drops, and for each node dropped from a kept block."""
-    nodes = subject.analysis.nodes
+def _selectors(analysis: Analysis, snapshot: Snapshot, ids: range) -> Iterator[tuple[str, Selector]]:
+    """One for each node and each block, by "start-stop"."""
+    nodes = analysis.nodes
     namer = Namer(snapshot, [nodes[index].element for index in ids])
-    spans = set()
-    for verdicts in subject.verdicts.values():
-        for block in subject.analysis.blocks:
-            if block.start not in ids:
-                continue
-            dropped = [index for index in range(block.start, block.stop) if not verdicts[index].kept]
-            if dropped:
-                spans.add((block.start, block.stop))
-            if len(dropped) < block.stop - block.start:
-                spans.update((index, index + 1) for index in dropped)
-    for start, stop in sorted(spans):
+    blocks = {(block.start, block.stop) for block in analysis.blocks if block.start in ids}
+    for start, stop in sorted(blocks | {(index, index + 1) for index in ids}):
         selector, others = namer.select([node.element for node in nodes[start:stop]])
-        yield f"{start}-{stop}", Remedy(f"--keep {shlex.quote(selector)}", others)
+        yield f"{start}-{stop}", Selector(shlex.quote(selector), others)

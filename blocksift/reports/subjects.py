@@ -13,12 +13,16 @@ from blocks.data import Analysis, Capture, Choices, Method, Outcome, Verdict
 from blocks.errors import BlocksiftError
 from blocks.lessons import Impurity
 from blocksift.api.failure import failure_of
+from blocksift.jobs.invocation import described
 from blocksift.pipeline.page import matched_selectors, sift, without_impurities
+from blocksift.reports import commands
 from blocksift.settings import SelectorUse, Settings
 from render.renderer import Renderer
 from render.sources.saved import saved_target
 from render.sources.targets import read_sources, url_target
 from store.data import unpack_analysis
+from store.database.inspection import read_page
+from store.database.invocation import Invocation
 
 Notify = Callable[[str], None]
 
@@ -30,10 +34,12 @@ class Subject(Struct, frozen=True):
     analysis: Analysis
     choices: Choices  # its method is the one shown first
     verdicts: dict[Method, list[Verdict]]
-    command: list[str]  # the arguments that decide this page again, less the choices
+    command: list[str]  # the arguments that decide this page again, less the choices and the run's options
+    invocation: Invocation
     origin: str  # where the verdicts come from, for the reader
     impurities: Sequence[Impurity] = ()
     picture: bytes | None = None
+    rule_command: str | None = None  # that stores a selector for the page's site
 
 
 def from_browser(source: str, settings: Settings, notify: Notify) -> Subject:
@@ -51,13 +57,11 @@ def from_browser(source: str, settings: Settings, notify: Notify) -> Subject:
     command = ["extract", targets[0].url if targets[0].request_url else source]
     origin = "Rendered on its own. Impurities show with --db, after a crawl."
     verdicts = _by_each_method(capture, analysis, choices, ())
-    return Subject(capture, analysis, choices, verdicts, command, origin, picture=picture)
+    return Subject(capture, analysis, choices, verdicts, command, described(settings.render), origin, picture=picture)
 
 
 def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Subject:
     """The choices that were given take the place of the crawl's own."""
-    from store.database.inspection import read_page  # brings DuckDB
-
     stored = read_page(db, [source, url_target(source).url, saved_target(Path(source)).url], notify)
     capture = stored.page.capture
     try:
@@ -84,8 +88,14 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
         origin = f"A trial of other choices. {db} is unchanged."
     if stored.learning:
         origin += " This site's impurities are still to be learned."
-    command = ["crawl", "--db", str(db), "--defaults"]  # the choices that follow it are then the only ones
-    return Subject(capture, analysis, choices, verdicts, command, origin, stored.impurities)
+    places = commands.location_flags(db, stored.invocation)
+    if not stored.invocation.out:
+        origin += " If the crawl has a dataset, add its --out to a copied command."
+    command = ["crawl", *places, "--defaults"]  # the choices that follow it are then the only ones
+    rule = commands.command("rules", "add", stored.site, *places) if stored.site else None
+    return Subject(
+        capture, analysis, choices, verdicts, command, stored.invocation, origin, stored.impurities, rule_command=rule
+    )
 
 
 def _tried(

@@ -10,6 +10,7 @@ from blocks.lessons import Impurity
 from store.data import StoredPage
 from store.database.choices import decided_with, learned_mode
 from store.database.connections import Notify, read, statement
+from store.database.invocation import Invocation, stored_invocation
 from store.database.lessons import site_impurities
 from store.database.writer import stored_page
 
@@ -23,6 +24,7 @@ class DecidedPage(Struct, frozen=True):
     verdicts: list[Verdict]
     impurities: list[Impurity]  # of its site
     learning: bool  # whether the site pass has yet to reach it
+    invocation: Invocation
 
 
 def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
@@ -39,4 +41,5 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
         choices = decided_with(basis, learned_mode(connection))
         impurities = site_impurities(connection, site)
-    return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning)
+        invocation = stored_invocation(connection)
+    return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning, invocation)

@@ -1,7 +1,8 @@
-// The panel that explains one spot: a block, or a node whose verdict is not its block's.
+// The panel that explains one spot: a node, or a block of several.
 
 const EXCERPT_CHARACTERS = 140;
 const MAX_LISTED_NODES = 30;
+const THRESHOLD = 0.5;
 const HEADINGS = { kept: "Kept", dropped: "Dropped", impurity: "Impurity" };
 
 const counted = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
@@ -13,44 +14,75 @@ function excerpt(nodes) {
   return text.length > EXCERPT_CHARACTERS ? `${text.slice(0, EXCERPT_CHARACTERS).toWellFormed()}…` : text;
 }
 
+// A score just above the threshold must not be rounded down to it.
+const scored = (score) => score.toFixed(score > THRESHOLD && score < THRESHOLD + 0.005 ? 3 : 2);
+// A selector or an impurity outranks a score, which then explains nothing.
+const byScore = ({ state, score, reason }) => !/--keep|--drop|impurit/.test(reason) && (state === "kept") === score > THRESHOLD;
+
 function why({ state, reason, seenOn, score }) {
   if (state === "impurity") return `seen on ${counted(seenOn, "page")} of the site`;
-  const scored = /method$|the body, /.test(reason);
-  return scored ? `${reason}, with a score of ${score.toFixed(2)}; content is above 0.5` : reason;
+  if (!byScore({ state, score, reason }) || /^the headline|^in a dialog/.test(reason)) return reason;
+  return `${reason}. Its score is ${scored(score)}, and content is above ${THRESHOLD}`;
+}
+
+// Nodes are kept or dropped one by one, so a block has only their tally.
+function tally(nodes) {
+  const kept = nodes.filter(({ state }) => state === "kept").length;
+  return `${kept.toLocaleString("en")} of ${counted(nodes.length, "node")} kept`;
+}
+
+function verdictOf(spot) {
+  if (!spot.nodes) return [make("h2", spot.state, HEADINGS[spot.state]), make("p", "reason", sentence(why(spot)))];
+  const reason = spot.state === "impurity" ? why(spot) : spot.reason;
+  const most = spot.nodes.every((node) => node.reason === spot.reason) ? reason : `for the greater part of its text: ${reason}`;
+  const heading = spot.odd.length ? `Mostly ${HEADINGS[spot.state].toLowerCase()}` : HEADINGS[spot.state];
+  return [make("h2", spot.state, heading), make("p", "reason", `${tally(spot.nodes)}. ${sentence(most)}`)];
+}
+
+function byMethod(spot, data) {
+  return Object.entries(data.methods).map(([name, view]) => {
+    if (spot.nodes) return [`By ${name}`, tally(spot.nodes.map(({ start }) => nodeVerdict(view, start)))];
+    const verdict = nodeVerdict(view, spot.start);
+    return [`Score by ${name}`, `${verdict.state} · ${byScore(verdict) ? scored(verdict.score) : "not by its score"}`, verdict.state];
+  });
 }
 
 function facts(rows) {
   return make("dl", "", ...rows.flatMap(([name, value, className]) => [make("dt", "", name), make("dd", className, value)]));
 }
 
-function copyable(flag, command) {
+function copyable(flag, command, label = flag) {
   const button = make("button", "", "Copy");
-  const code = make("code", "flag", flag);
+  const code = make("code", "flag", label);
   button.title = `${command} ${flag}`;
-  button.onclick = () => navigator.clipboard.writeText(button.title).then(
-    () => (button.textContent = "Copied"),
-    () => (code.textContent = button.title),
-  );
+  button.onclick = () => copyCommand(button, code, button.title);
   button.ariaLabel = "Copy the whole command";
-  return [make("div", "remedy", code, button)];
+  return make("div", "remedy", code, button);
+}
+
+const remark = (text) => make("p", "faint", text);
+
+// The flag for the spot: as a rule of its site, if the page is from a crawl, and as a choice for every page.
+function selectorCommands(flag, spot, data, command) {
+  const { selector, others } = data.selectors[`${spot.start}-${spot.stop}`];
+  const whole = `${flag} ${selector}`;
+  const commands = data.rule_command
+    ? [copyable(whole, data.rule_command, `rules add … ${whole}`), remark("That is for this site. For every site:"), copyable(whole, command)]
+    : [copyable(whole, command)];
+  return others ? [...commands, remark(`This also ${flag.slice(2)}s ${counted(others, "other node")}.`)] : commands;
 }
 
 function remedy(spot, data, command) {
-  if (spot.state === "kept") return [];
-  const heading = make("h3", "", "To get it back");
-  if (spot.reason.endsWith("--drop")) return [heading, make("p", "", "Leave out the --drop that matches it, or narrow it.")];
-  const own = data.remedies[`${spot.start}-${spot.stop}`];
-  const { flag, others } = own ?? data.remedies[`${spot.block.start}-${spot.block.stop}`];
-  const more = own ? others : others + spot.block.stop - spot.block.start - 1;
-  const keep = copyable(flag, command);
-  if (more) keep.push(make("p", "faint", `This also keeps ${counted(more, "other node")}.`));
-  if (data.crawled) keep.push(make("p", "faint", "A selector applies to every page."));
-  if (spot.state !== "impurity") return [heading, ...keep];
-  return [heading, ...copyable("--impurity off", command), make("p", "faint", "That keeps every impurity. For this one:"), ...keep];
+  const kept = spot.state === "kept", [flag, opposite] = kept ? ["--drop", "--keep"] : ["--keep", "--drop"];
+  const heading = make("h3", "", kept ? "To leave it out" : "To get it back");
+  if (!kept && spot.reason.includes(opposite)) return [heading, make("p", "", `Leave out the ${opposite} that matches it, or narrow it.`)];
+  const commands = selectorCommands(flag, spot, data, command);
+  if (spot.state !== "impurity") return [heading, ...commands];
+  return [heading, ...commands, remark("To keep every impurity:"), copyable("--impurity off", command)];
 }
 
 function differing(spot, data, pin) {
-  if (!spot.odd.length) return [];
+  if (!spot.odd?.length) return [];
   const buttons = spot.odd.slice(0, MAX_LISTED_NODES).map((node) => {
     const said = node.state === "impurity" ? `Impurity, on ${counted(node.seenOn, "page")}` : `${HEADINGS[node.state]}: ${node.reason}`;
     const button = make("button", `node ${node.state}`, said, make("div", "clipped faint", excerpt([data.nodes[node.start]])));
@@ -59,6 +91,13 @@ function differing(spot, data, pin) {
   });
   const rest = spot.odd.length - buttons.length;
   return [make("h3", "", "Nodes that differ"), ...buttons, rest ? make("p", "faint", `And ${rest} more.`) : ""];
+}
+
+function wholeBlock({ parent }, pin) {
+  if (!parent) return [];
+  const button = make("button", `node ${parent.state}`, `Show the whole block: ${tally(parent.nodes)}`);
+  button.onclick = () => pin(parent);
+  return [button];
 }
 
 // The post or item that holds the spot's first node, or else its innermost record.
@@ -72,22 +111,18 @@ function recordFacts(spot, data) {
 
 function describe(spot, data, view, pin) {
   const { block } = spot;
-  const byMethod = Object.entries(data.methods).map(([name, other]) => {
-    const { state, score } = spot.parent ? nodeVerdict(other, spot.start) : blockVerdict(other, block, spot.blockId);
-    return [`Score by ${name}`, `${state} · ${score.toFixed(2)}`, state];
-  });
   const text = make("p", "excerpt", excerpt(data.nodes.slice(spot.start, spot.stop)));
   text.dir = "auto";
   return [
-    make("h2", spot.state, HEADINGS[spot.state]),
-    make("p", "reason", sentence(why(spot))),
+    ...verdictOf(spot),
     text,
     ...remedy(spot, data, view.command),
     ...differing(spot, data, pin),
-    make("h3", "", spot.parent ? `Node ${spot.start}, ${data.nodes[spot.start][0].replace("_", " ")}` : "Verdict"),
-    facts([["Role", spot.role], ...byMethod]),
+    make("h3", "", spot.nodes ? "Verdict" : `Node ${spot.start}, ${data.nodes[spot.start][0].replace("_", " ")}`),
+    facts([["Role", spot.role], ...byMethod(spot, data)]),
     ...recordFacts(spot, data),
     make("h3", "", `Block ${spot.blockId}, ${counted(block.stop - block.start, "node")}`),
+    ...wholeBlock(spot, pin),
     facts([
       ["Text density", decimal(block.text_density)],
       ["Punctuation density", decimal(block.punct_density)],

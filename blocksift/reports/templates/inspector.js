@@ -2,23 +2,16 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const $ = (selector) => document.querySelector(selector);
-const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 const MAX_LAYER = 2 ** 30;
 
 const spotOf = new WeakMap();
-let view, spots, nodeSpots, rows;
+// A spot is what the panel can explain: a node, or a block of several. Only some have an outline of their own.
+let view, outlined, blockSpots, nodeSpots, rows;
 let shown = null, pinned = null;
 
 function nodeVerdict(view, id) {
   const [score, role, kept, reason, seenOn] = view.nodes[id];
   return { score, role, reason, seenOn, state: kept ? "kept" : seenOn === null ? "dropped" : "impurity" };
-}
-
-// A block has the reason of the greater part of its text, so a node with that reason tells whether it is an impurity.
-function blockVerdict(view, block, id) {
-  const [score, role, , reason] = view.blocks[id];
-  const typical = view.nodes.slice(block.start, block.stop).findIndex((node) => node[3] === reason);
-  return { ...nodeVerdict(view, block.start + typical), score, role };
 }
 
 function place(element, [x, y, width, height]) {
@@ -27,22 +20,25 @@ function place(element, [x, y, width, height]) {
 }
 
 function findSpots() {
-  spots = [];
   nodeSpots = [];
-  data.blocks.forEach((block, blockId) => {
-    const { start, stop, box } = block;
-    const whole = { ...blockVerdict(view, block, blockId), block, blockId, start, stop, box, odd: [] };
-    spots.push(whole);
+  blockSpots = data.blocks.map((block, blockId) => {
+    const { start, stop, box } = block, [, role, kept, reason] = view.blocks[blockId];
     for (let id = start; id < stop; id++) {
-      const verdict = nodeVerdict(view, id);
-      nodeSpots[id] = whole;
-      if (verdict.state === whole.state && verdict.seenOn === whole.seenOn) continue;
-      nodeSpots[id] = { ...verdict, block, blockId, start: id, stop: id + 1, box: data.nodes[id][2], odd: [], parent: whole };
-      whole.odd.push(nodeSpots[id]);
-      spots.push(nodeSpots[id]);
+      nodeSpots[id] = { ...nodeVerdict(view, id), block, blockId, start: id, stop: id + 1, box: data.nodes[id][2] };
     }
+    const nodes = nodeSpots.slice(start, stop);
+    if (nodes.length === 1) return Object.assign(nodes[0], { box });
+    // A block has the verdict of the greater part of its text.
+    const { state, seenOn } = nodes.find((node) => node.reason === reason && (node.state === "kept") === kept);
+    const odd = nodes.filter((node) => node.state !== state);
+    const whole = { state, seenOn, role, reason, block, blockId, start, stop, box, nodes, odd };
+    for (const node of nodes) node.parent = whole;
+    return whole;
   });
+  outlined = blockSpots.flatMap((spot) => [spot, ...(spot.odd ?? [])]);
 }
+
+const outlineOf = (spot) => (spot.outline && !spot.outline.hidden ? spot.outline : spot.parent.outline);
 
 function outline(spot) {
   const button = (spot.outline = make("button", spot.state));
@@ -65,7 +61,7 @@ function outlineRecord({ kind, box }) {
 
 function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
-  element.dir = "auto";
+  Object.assign(element, { dir: "auto", tabIndex: -1 });
   if (id in view.html) element.innerHTML = view.html[id]; // written by blocks.writers.html: none of it is the page's markup
   else element.textContent = text;
   spotOf.set(element, nodeSpots[id]);
@@ -77,71 +73,88 @@ function fillWith(holder, children) {
   for (const child of children) holder.append(child);
 }
 
+function writeLegend() {
+  const count = (state) => nodeSpots.filter((spot) => spot.state === state).length;
+  $(".key.kept").textContent = `${counted(count("kept"), "node")} kept`;
+  $(".key.dropped").textContent = `${count("dropped").toLocaleString("en")} dropped`;
+  $(".key.impurity").textContent = counted(count("impurity"), "impurity", "impurities");
+  $(".key.impurity").hidden = $("#next-impurity").hidden = !count("impurity");
+  $("#length").textContent = count("kept") ? counted(view.characters, "character") : "Nothing was kept";
+}
+
+// Everything is built anew, so the pinned spot, the focus and the place in the document are carried over.
 function chooseMethod() {
+  const before = pinned ?? shown, focused = document.activeElement.closest("#outlines, #text, #details");
+  const top = $("#document .scroller").getBoundingClientRect().top;
+  const topRow = $("#document .scroller").scrollTop && rows.findIndex((row) => row.getBoundingClientRect().bottom > top);
   view = data.methods[$("#methods :checked").value];
-  const before = pinned;
   findSpots();
-  fillWith($("#outlines"), spots.map(outline));
+  fillWith($("#outlines"), outlined.map(outline));
   fillWith($("#text"), (rows = data.nodes.map(row)));
-  spots[0].outline.tabIndex = 0;
-  const blocks = (state) => spots.filter((spot) => !spot.parent && spot.state === state).length;
-  const impurities = view.nodes.filter((node) => node[4] !== null).length;
-  $(".key.kept").textContent = `${counted(blocks("kept"), "block")} kept`;
-  $(".key.dropped").textContent = `${blocks("dropped").toLocaleString("en")} dropped`;
-  $(".key.impurity").textContent = counted(impurities, "impurity", "impurities");
-  $(".key.impurity").hidden = !impurities;
-  $("#length").textContent = blocks("kept") || view.characters ? counted(view.characters, "character") : "Nothing was kept";
-  const same = before && nodeSpots[before.start];
-  pin(before?.parent ? same : same?.parent ?? same);
+  writeLegend();
+  pin(before && (before.nodes ? blockSpots[before.blockId] : nodeSpots[before.start]));
+  if (pinned) rows[pinned.start].scrollIntoView({ block: "center" });
+  else if (topRow > 0) rows.slice(topRow).find((row) => row.checkVisibility())?.scrollIntoView();
+  if (pinned && focused) focusOn(pinned, focused);
+}
+
+function mark(spot, name, on) {
+  if (spot) for (const row of rows.slice(spot.start, spot.stop)) row.classList.toggle(name, on);
 }
 
 function show(spot) {
-  if (shown) rows.slice(shown.start, shown.stop).forEach((row) => row.classList.remove("current"));
-  shown = spot;
+  mark(shown, "current", false);
+  mark((shown = spot), "current", true);
   $("#cursor").hidden = !spot;
-  $("#pin").textContent = pinned ? "Pinned. Esc lets go." : "Click a block to pin it.";
-  if (!spot) return $("#details").replaceChildren(make("p", "faint", "Point at a block, or at the document, to see why it was kept or dropped. Tab and the arrow keys go through the blocks too."));
+  $("#pin").textContent = pinned ? "Pinned. Esc lets go." : "Click to pin.";
+  if (!spot) return $("#details").replaceChildren($("#help").content.cloneNode(true));
   place($("#cursor"), spot.box);
-  rows.slice(spot.start, spot.stop).forEach((row) => row.classList.add("current"));
-  $("#details").replaceChildren(...describe(spot, data, view, pin));
+  $("#details").replaceChildren(...describe(spot, data, view, (other) => goTo(other, $("#text"))));
 }
 
+// Each pane is one stop for the Tab key, at the pinned spot.
 function pin(spot) {
-  pinned = spot;
+  mark(pinned, "pinned", false);
+  mark((pinned = spot), "pinned", true);
+  for (const stop of document.querySelectorAll(":is(#outlines, #text) > [tabindex='0']")) stop.tabIndex = -1;
+  outlineOf(spot ?? outlined[0]).tabIndex = 0;
+  rows[(spot ?? nodeSpots.find(({ state }) => state === "kept") ?? nodeSpots[0]).start].tabIndex = 0;
   show(spot);
 }
 
-function listen(holder, counterpart) {
-  const at = (event) => spotOf.get(event.target.closest(`#${holder.id} > *`));
-  holder.onpointerover = (event) => {
-    const spot = at(event);
-    if (spot && spot !== shown && !pinned) show(spot);
-  };
-  holder.onclick = (event) => {
-    const spot = at(event);
-    if (!spot) return pin(null);
-    pinned = spot === pinned ? null : spot;
-    show(spot);
-    counterpart(spot).scrollIntoView({ block: "nearest" });
-  };
+function focusOn(spot, pane) {
+  (pane === $("#outlines") ? outlineOf(spot) : rows[spot.start]).focus({ preventScroll: true });
 }
 
-listen($("#outlines"), (spot) => rows[spot.start]);
-listen($("#text"), () => $("#cursor"));
-$("#outlines").addEventListener("focusin", ({ target }) => {
-  $("#outlines [tabindex='0']").tabIndex = -1;
-  target.tabIndex = 0;
-  if (target.matches(":focus-visible")) pinned = null;
-  if (!pinned) show(spotOf.get(target));
-});
-$("#outlines").onkeydown = (event) => {
-  if (!(event.key in STEPS)) return;
-  event.preventDefault();
-  const reachable = spots.filter((spot) => !spot.outline.hidden);
-  pinned = null;
-  reachable[reachable.indexOf(spotOf.get(event.target)) + STEPS[event.key]]?.outline.focus();
-};
-document.addEventListener("keydown", (event) => event.key === "Escape" && pin(null));
+// Pins a spot and scrolls to it in both panes. The focus goes to `pane`, if one is given.
+function goTo(spot, pane) {
+  if (!spot) return;
+  pin(spot);
+  for (const element of [rows[spot.start], $("#cursor")]) element.scrollIntoView({ block: "nearest" });
+  if (pane) focusOn(spot, pane);
+}
+
+// On the page, the pointer means the node under it, or else the block.
+function spotAt({ target, clientX, clientY, type, detail }) {
+  const spot = spotOf.get(target.closest(":is(#outlines, #text) > *"));
+  if (!spot?.nodes || (type === "click" && !detail)) return spot;
+  const sheet = $("#sheet").getBoundingClientRect(), scale = data.width / sheet.width;
+  const [x, y] = [(clientX - sheet.left) * scale, (clientY - sheet.top) * scale];
+  const under = spot.nodes.filter(({ box: [left, top, width, height] }) => x >= left && x <= left + width && y >= top && y <= top + height);
+  return under.sort((a, b) => a.box[2] * a.box[3] - b.box[2] * b.box[3])[0] ?? spot;
+}
+
+for (const pane of [$("#outlines"), $("#text")]) {
+  pane.onpointermove = (event) => {
+    const spot = !pinned && spotAt(event);
+    if (spot && spot !== shown) show(spot);
+  };
+  pane.onclick = (event) => {
+    const spot = spotAt(event);
+    pin(spot);
+    if (spot) (pane === $("#text") ? $("#cursor") : rows[spot.start]).scrollIntoView({ block: "nearest" });
+  };
+}
 $("#methods").onchange = chooseMethod;
 $("#everything").onchange = ({ target }) => $("#text").classList.toggle("everything", target.checked);
 

@@ -1,6 +1,7 @@
 """The inspector, written by the command and opened in a browser."""
 
 import os
+import re
 import shlex
 from html import escape
 
@@ -13,7 +14,7 @@ from blocksift.settings import read_options
 from render.browser.install import BROWSER_VARIABLE
 from render.sources.targets import url_target
 from store.database import connections
-from tests.blocksift.reports.pages import HOSTILE, written
+from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, written
 from tests.blocksift.sites import PLEA, article, paragraphs, run
 from tests.store.samples import ask
 
@@ -40,7 +41,7 @@ def test_a_saved_page_is_outlined_on_its_screenshot_and_the_suggested_command_ge
     page.locator("#outlines .kept").first.hover()
     for words in ("Dropped", "navigation", "Link density", "Score by density"):
         expect(page.locator("#details")).to_contain_text(words)
-    command = shlex.split(page.locator(".remedy button").get_attribute("title"))
+    command = shlex.split(copied(page.locator(".remedy button")))
     assert command == ["blocksift", "extract", "it's.html", "--drop", "footer", "--keep", "nav"]
     assert "Newsletter" in run(tmp_path, *command[1:]).stdout
 
@@ -59,9 +60,12 @@ def test_a_stored_page_needs_no_fetch_and_no_browser_and_shows_its_impurity(show
     assert len(server.hits(urls[0])) == 1
     expect(page.locator("#sketch")).to_contain_text(paragraphs("ash")[0])
     page.locator("#outlines .kept").first.click(position={"x": 5, "y": 5})
+    page.get_by_role("button", name="Show the whole block").click()
     page.locator("#details button.node.impurity").click()
     expect(page.locator(".reason")).to_contain_text("Seen on 3 pages")
-    expect(page.locator(".flag")).to_have_text(["--impurity off", "--keep 'div.story > p:nth-of-type(5)'"])
+    keep = "--keep 'div.story > p:nth-of-type(5)'"
+    expect(page.locator(".flag")).to_have_text([f"rules add … {keep}", keep, "--impurity off"])
+    page.keyboard.press("Escape")
     expect(page.locator("#text").get_by_text(PLEA)).to_be_hidden()
     page.get_by_label("Show dropped text").check()
     expect(page.locator("#text").get_by_text(PLEA)).to_be_visible()
@@ -85,13 +89,75 @@ def test_the_stores_own_verdicts_are_shown_and_the_switch_and_keys_lead_to_other
     page = show(stored(db, urls[0], tmp_path))
     page.get_by_label("model", exact=True).focus()
     page.keyboard.press("Tab")
-    expect(page.locator(".reason")).to_have_text("An earlier rule.")
+    expect(page.locator(".reason")).to_contain_text("An earlier rule.")
     page.keyboard.press("Enter")
     page.get_by_label("density", exact=True).check()
     expect(page.locator(".reason")).to_contain_text("Passed over by the density method")
-    expect(page.locator("#text").get_by_text("Newsletter")).to_be_hidden()
     page.locator("#outlines button").first.press("ArrowDown")
     expect(page.locator(".excerpt")).to_contain_text("On ash")
+
+
+def test_a_line_has_its_own_verdict_and_no_figure_contradicts_another(show, crawled, tmp_path):
+    folder, urls = crawled
+    db = tmp_path / "crawl.duckdb"
+    db.write_bytes((folder / "crawl.duckdb").read_bytes())
+    lines = paragraphs("ash")
+    with connections.write(db) as connection:  # a block that is mostly dropped, with one line that is barely kept
+        connection.execute("UPDATE nodes SET kept = false, score = 0.1, reason = 'a dull line' WHERE impurity IS NULL")
+        connection.execute(
+            "UPDATE nodes SET kept = true, score = 0.502, reason = 'a fine line' WHERE text = ?", lines[1:2]
+        )
+    page = show(stored(db, urls[0], tmp_path))
+    expect(page.locator(".key.kept")).to_have_text("1 node kept")
+    expect(page.locator("#outlines .kept")).to_have_count(1)
+    page.locator("#text").get_by_text(lines[1]).click()
+    expect(page.locator(".reason")).to_have_text("A fine line. Its score is 0.502, and content is above 0.5.")
+    box = page.locator("#sketch").get_by_text(lines[2]).bounding_box()
+    page.mouse.click(box["x"] + 9, box["y"] + 5)
+    expect(page.locator(".excerpt")).to_contain_text(lines[2][:100])
+    expect(page.locator(".reason")).to_contain_text("A dull line. Its score is 0.10")
+    page.get_by_role("button", name="Show the whole block").click()
+    expect(page.locator("#details h2")).to_have_text("Mostly dropped")
+    expect(page.locator(".reason")).to_have_text(re.compile(r"^1 of \d nodes kept\. For the .*: a dull line\.$"))
+
+
+def test_the_keyboard_finds_jumps_and_keeps_its_place(show, crawled, tmp_path):
+    page = show(stored(crawled[0] / "crawl.duckdb", crawled[1][0], tmp_path))
+    excerpt, line = page.locator(".excerpt"), paragraphs("ash")[2]
+    for key, words in (("d", "Newsletter"), ("d", "On ash"), ("i", PLEA), ("d", "Copyright"), ("Shift+D", "On ash")):
+        page.keyboard.press(key)
+        expect(excerpt).to_contain_text(words)
+    page.keyboard.press("/")
+    page.keyboard.type("ash of IT")
+    for key, place in (("Enter", 2), ("Enter", 3), ("Enter", 4), ("Shift+Enter", 3)):
+        page.keyboard.press(key)
+        expect(page.locator("#found")).to_have_text(f"{place} of 4")
+    for key in ("Escape", "m"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("density", exact=True)).to_be_checked()
+    expect(page.locator("#text > :focus")).to_have_text(line)
+    page.get_by_label("density", exact=True).press("ArrowRight")
+    page.keyboard.press("Tab")
+    expect(excerpt).to_contain_text(line[:100])
+    page.get_by_label("Show dropped text").check()
+    page.locator("#text").get_by_text(paragraphs("ash")[0]).select_text()  # as the browser's own search does
+    expect(excerpt).to_contain_text(paragraphs("ash")[0][:100])
+
+
+def test_a_copied_command_repeats_the_run_and_only_names_its_secrets(show, server, tmp_path):
+    url = server.route("/repeated", article("ash"))
+    options = ["--out", "my data", "--delay", "0.5", "--scripts", "off", "--ignore-robots"]
+    assert run(tmp_path, "crawl", url, *options, "-H", "X-Key: hush").returncode == 0
+    page = show(written(tmp_path, "inspect", url, "--db", "crawl.duckdb"))
+    page.get_by_role("button", name="Copyright").click()
+    command = copied(page.locator(".remedy button").last)
+    assert "--delay 0.5 --scripts off --ignore-robots --header 'X-Key: '\"$HEADER_X_KEY\" --keep" in command
+    assert "hush" not in page.content()
+    (tmp_path / "elsewhere").mkdir()
+    done = in_shell(tmp_path / "elsewhere", command, HEADER_X_KEY="hush")
+    assert done.returncode == 0, done.stderr
+    assert not list((tmp_path / "elsewhere").iterdir())
+    assert ask(tmp_path / "my data", "SELECT text LIKE '%Copyright%' FROM documents") == [(True,)]
 
 
 def test_a_pages_text_stays_text(show, server, tmp_path):
@@ -109,7 +175,7 @@ def test_a_pages_text_stays_text(show, server, tmp_path):
     expect(page.locator("#text pre")).to_have_text(HOSTILE)
     expect(page.locator("#sketch")).to_contain_text(HOSTILE)
     page.locator("#outlines .dropped").last.click()
-    expect(page.locator(".flag")).to_have_text("--keep aside")
+    expect(page.locator(".flag").last).to_have_text("--keep aside")
     expect(page.locator(".excerpt")).to_have_text(HOSTILE)
     assert (page.locator("img, [href], [src], b").count(), page.locator("script").count()) == (0, 2)
 
