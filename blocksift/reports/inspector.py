@@ -67,7 +67,8 @@ def inspector_html(subject: Subject) -> str:
         top += snapshot.height
     data = {
         "width": min(max(analysis.size[0], VIEWPORT[0]), MAX_WIDTH_PX),
-        "height": max(analysis.size[1], 1),
+        # A page that a dialog keeps from scrolling says that it is no higher than the window.
+        "height": max(analysis.size[1], 1, *(block.box[1] + block.box[3] for block in analysis.blocks)),
         "blocks": [msgspec.structs.asdict(block) for block in analysis.blocks],
         "records": list(_record_views(analysis)),
         "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
