@@ -58,8 +58,12 @@ class ImageFetch:
     def _saved_targets(self, sources: Sequence[str]) -> dict[str, Target]:
         present = [source for source in sources if Path(source).exists()]
         for source in sorted({*sources} - {*present}):
-            self._progress.note(f"{source} is no longer there, so no image comes from it; --images-from names it anew")
-        return {target.url: target for target in read_sources(present, lambda _: None) if target.open}
+            self._progress.note(f"{source} is no longer there, so no image comes from it; see --images-from")
+        try:
+            return {target.url: target for target in read_sources(present, lambda _: None) if target.open}
+        except BlocksiftError as error:
+            self._progress.note(f"No image comes from the saved sources: {error}")
+            return {}
 
     def _copy_saved(self, targets: Mapping[str, Target]) -> None:
         for page in self._pages:
