@@ -13,6 +13,7 @@ MAX_CAUSES_A_STATUS = 50
 MAX_EXAMPLES = 10
 MAX_DOUBTS = 25
 MAX_RUNS = 5
+MAX_CHANGED_PAGES = 500
 MAX_CHARACTERS = 300
 CONFIDENCE_STEPS = 20
 STEPS_A_DECADE = 5
@@ -78,6 +79,20 @@ class FinishedRun(Struct, frozen=True):
     fetched: int
 
 
+class RunChanges(Struct, frozen=True):
+    run: int
+    seen_utc: str
+    added: int
+    changed: int
+    gone: int
+
+
+class ChangedPage(Struct, frozen=True):
+    change: str
+    url: str
+    title: str | None
+
+
 class Overview(Struct, frozen=True):
     totals: Totals
     statuses: list[Cause]
@@ -87,6 +102,9 @@ class Overview(Struct, frozen=True):
     sites: list[Site]
     impurities: list[SiteImpurity]
     doubts: list[Doubt]
+    changes: list[RunChanges]
+    changed_pages: list[ChangedPage]  # of the first of those runs
+    run_count: int
     runs: list[FinishedRun]  # a dataset has none
     pending_sites: int  # whose impurities are still to be learned
 
@@ -111,6 +129,9 @@ def read_overview(path: Location, notify: Notify) -> Overview:
             [Site(*row) for row in ask("sites", sites=MAX_SITES)],
             [SiteImpurity(*row) for row in ask("impurities", impurities=MAX_IMPURITIES)],
             [Doubt(*row) for row in ask("doubts", documents=MAX_DOUBTS, characters=MAX_CHARACTERS)],
+            [RunChanges(*row) for row in ask("changes", runs=MAX_RUNS)],
+            [ChangedPage(*row) for row in ask("changed_pages", pages=MAX_CHANGED_PAGES, characters=MAX_CHARACTERS)],
+            0 if path.is_dir() else ask("run_count")[0][0],
             [] if path.is_dir() else [FinishedRun(*row) for row in ask("runs", runs=MAX_RUNS)],
             0 if path.is_dir() else ask("pending")[0][0],
         )

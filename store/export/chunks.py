@@ -47,7 +47,7 @@ def write_chunks(
 
 
 def _rows(connection: Connection, query: str, size: int, list_deleted: bool) -> Iterator[dict[str, Any]]:
-    connection.execute(f"SELECT url, title, html, text, posts, false FROM ({query})")
+    connection.execute(f"SELECT url, title, html, text, posts, gone_at IS NOT NULL FROM ({query})")
     for url, title, html, text, posts, is_gone in stream(connection):
         if not is_gone:
             yield from map(asdict, chunks_of(url, title, html, text, [Post(**post) for post in posts or ()], size))

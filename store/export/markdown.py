@@ -83,9 +83,10 @@ def safe_name(text: str) -> str:
 def _documents(connection: Connection, query: str, images: ImageFolder) -> Iterator[tuple[str, bytes, Written]]:
     """Each document's path within the folder, its file's content, and its entry in the manifest."""
     names = dict(connection.execute(statement("account_names")).fetchall())
-    connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)} FROM ({query})")
+    gone_at = "strftime(make_timestamp(epoch_us(gone_at)), '%Y-%m-%dT%H:%M:%SZ')"
+    connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)}, {gone_at} FROM ({query})")
     for identifier, site, markdown, *values in stream(connection):
-        fields = dict(zip(FRONT_MATTER, values, strict=True))
+        fields = dict(zip((*FRONT_MATTER, "gone_at"), values, strict=True))
         words = f"{(fields['published'] or '')[:10]} {fields['title'] or fields['url'].partition('//')[2]}"
         site_folder = safe_name(f"{site or ''} {names.get(site, '')}")
         header = "".join(f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value)

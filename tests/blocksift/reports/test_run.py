@@ -11,7 +11,7 @@ import blocksift
 from blocksift.reports.run import report_html
 from store.database import connections, overview
 from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, written
-from tests.blocksift.sites import PATIENCE_S, PLEA, article, run, started, until
+from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run, started, until
 from tests.store.samples import failure, fill, outcome
 
 ACCOUNT = "mp.weixin.qq.com/MzA3"
@@ -126,3 +126,16 @@ def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
         released.set()
         assert crawl.wait(PATIENCE_S) == 0
     assert "On slow" in report_html(tmp_path / "crawl.duckdb", connections.ignore)
+
+
+def test_a_refresh_shows_what_changed(show, new_server, tmp_path):
+    site, db = new_server(), tmp_path / "crawl.duckdb"
+    urls = [site.route(f"/{name}", article(name)) for name in ("ash", "birch", "cedar")]
+    blocksift.crawl(urls, db)
+    site.route("/ash", article("ash", extra=f"<p>{paragraphs('oak')[0]}</p>"))
+    del site.routes["/birch"]
+    blocksift.crawl([*urls, site.route("/elm", article("elm"))], db, tmp_path / "dataset", refresh=True)
+    for source in ("crawl.duckdb", "dataset"):
+        page = show(written(tmp_path, "report", "--db", source))
+        expect(page.locator("#changes td.n")).to_have_text(["1", "1", "1"])
+        expect(page.locator("#changes details tr")).to_contain_text(["/birch", "/ash", "/elm"])
