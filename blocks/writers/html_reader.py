@@ -48,7 +48,7 @@ def _block(element: etree._Element, nesting: tuple[Nest, ...], ids: Iterator[int
             number = int(child.get("value", number + 1))
             yield from _blocks(child, (*nesting, Nest(tag, container, item, number)), ids)
     elif tag == "blockquote":
-        yield from _blocks(element, (*nesting, Nest("blockquote", next(ids))), ids)
+        yield from _blocks(element, (*nesting, Nest("blockquote", next(ids), alert=element.get("class", ""))), ids)
     elif tag == "pre":
         language = element.xpath("string(code/@class)").removeprefix("language-")
         yield _node("code", "".join(element.itertext()), nesting, language=language or None)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocks.nodes.lines import plain
-from blocks.nodes.node import BOLD, CODE, MATH, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, MATH, TASK, Nest, Node, Run
 from blocks.writers.alignment import squeezed
 from blocks.writers.chunks import chunks_of
 from blocks.writers.html import to_html
@@ -201,3 +201,15 @@ def test_an_item_of_a_listing_stays_whole(capture_html):
     assert "\n\n".join(chunk.markdown for chunk in chunks) == document.markdown
     assert all(chunk.markdown.startswith("- [Clinker dinghy") for chunk in chunks)
     assert "\n".join(chunk.text for chunk in chunks) == document.text
+
+
+def test_one_chunk_is_the_documents_markdown():
+    warning, task = Nest("callout", 1, alert="warning"), Nest("ul", 2, 3)
+    page = [
+        node("paragraph", "Mind the ", Run("ebb", BOLD), ", ", Run("h^2", MATH), nesting=(warning,)),
+        node("list_item", Run("[x]", TASK), " Moor", nesting=(task,)),
+        node("list_item", "Third", nesting=(Nest("ol", 4, 5, 3),)),
+        table(("", ""), ("High", "4 m")),
+        Node("formula", "$$a < b$$", 0, 0, (0, 0, 0, 0)),
+    ]
+    assert [chunk.markdown for chunk in chunked(page)] == [to_markdown(page, {})]
