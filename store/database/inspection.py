@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from blocks.data import Choices, Status, Verdict
 from blocks.errors import BlocksiftError
 from blocks.lessons import Impurity
 from store.data import StoredPage
-from store.database.choices import decided_with, learned_mode
+from store.database.choices import decided_with, learned_mode, stored_choices
 from store.database.connections import Notify, read, statement
 from store.database.invocation import Invocation, stored_invocation
 from store.database.lessons import site_impurities
@@ -39,7 +40,7 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         query = f"WITH entries AS (FROM ledger WHERE page_id = $id) {statement('stored_pages')}"
         (row,) = connection.execute(query, {"id": identifier, "analyser": analyser, "choices": basis}).fetchall()
         verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
-        choices = decided_with(basis, learned_mode(connection))
+        choices = replace(decided_with(basis, learned_mode(connection)), rules=stored_choices(connection).rules)
         impurities = site_impurities(connection, site)
         invocation = stored_invocation(connection)
     return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning, invocation)

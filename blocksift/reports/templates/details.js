@@ -75,7 +75,7 @@ function selectorCommands(flag, spot, data, command) {
 function remedy(spot, data, command) {
   const kept = spot.state === "kept", [flag, opposite] = kept ? ["--drop", "--keep"] : ["--keep", "--drop"];
   const heading = make("h3", "", kept ? "To leave it out" : "To get it back");
-  if (!kept && spot.reason.includes(opposite)) return [heading, make("p", "", `Leave out the ${opposite} that matches it, or narrow it.`)];
+  if (!kept && spot.reason.includes(opposite)) return [heading, make("p", "", `Leave out the ${opposite} that matches it, or narrow it.${data.rule_command ? " It may be in this site’s rule: see blocksift rules list." : ""}`)];
   const commands = selectorCommands(flag, spot, data, command);
   if (spot.state !== "impurity") return [heading, ...commands];
   return [heading, ...commands, remark("To keep every impurity:"), copyable("--impurity off", command)];

@@ -160,6 +160,20 @@ def test_a_copied_command_repeats_the_run_and_only_names_its_secrets(show, serve
     assert ask(tmp_path / "my data", "SELECT text LIKE '%Copyright%' FROM documents") == [(True,)]
 
 
+def test_the_offered_rule_drops_a_line_by_every_method(show, crawled, tmp_path):
+    url, line = crawled[1][0], paragraphs("ash")[1]
+    blocksift.crawl([url], tmp_path / "crawl.duckdb", tmp_path / "data")
+    page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
+    page.locator("#text").get_by_text(line).click()
+    done = in_shell(tmp_path, copied(page.locator(".remedy button").first))
+    assert done.returncode == 0, done.stderr
+    [(text,)] = ask(tmp_path / "data", "SELECT text FROM documents")
+    assert line not in text and paragraphs("ash")[0] in text
+    page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
+    page.get_by_label("Find text").fill(line)
+    expect(page.locator("#details dd.dropped")).to_have_text(["dropped · not by its score"] * 3)
+
+
 def test_a_pages_text_stays_text(show, server, tmp_path):
     text = escape(HOSTILE)
     look = "color: color(display-p3 1 0 0); background: url(/leak) oklch(90% 0.1 90)"
