@@ -37,8 +37,10 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         if not found:
             raise BlocksiftError(f"{names[0]} is not in {path}: crawl it first, or leave out --db to render it now")
         identifier, site, status, error, analyser, basis, learning = found[0]
-        query = f"WITH entries AS (FROM ledger WHERE page_id = $id) {statement('stored_pages')}"
-        (row,) = connection.execute(query, {"id": identifier, "analyser": analyser, "choices": basis}).fetchall()
+        query = (
+            f"WITH entries AS (SELECT *, false AS changed FROM ledger WHERE page_id = $id) {statement('stored_pages')}"
+        )
+        (row,) = connection.execute(query, {"id": identifier, "analyser": analyser}).fetchall()
         verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
         choices = replace(decided_with(basis, learned_mode(connection)), rules=stored_choices(connection).rules)
         impurities = site_impurities(connection, site)
