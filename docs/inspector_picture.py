@@ -23,7 +23,7 @@ def main() -> None:
         page.goto(Path(folder, "page.html").as_uri())
         page.locator("#outlines .impurity").first.click()
         # The page's own address would name the checkout's place on this machine.
-        page.locator("header .faint").evaluate(
+        page.locator(".about .faint").evaluate(
             "(line, path) => line.textContent = path", f"examples/site/workshop/{PAGE}"
         )
         page.screenshot(path=DOCS / "inspector.png")
