@@ -10,7 +10,14 @@ from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT,
 from blocks.writers.footnotes import note_name, pair_notes
 from blocks.writers.markdown import shared_levels
 
-_TAGS = ((BOLD, "strong"), (ITALIC, "em"), (STRUCK, "del"), (SUPERSCRIPT, "sup"), (SUBSCRIPT, "sub"), (CODE, "code"))
+MARK_TAGS = (
+    (BOLD, "strong"),
+    (ITALIC, "em"),
+    (STRUCK, "del"),
+    (SUPERSCRIPT, "sup"),
+    (SUBSCRIPT, "sub"),
+    (CODE, "code"),
+)
 _RIGHT_TO_LEFT = re.compile(
     "[\\u05d0-\\u05f2\\u0620-\\u064a\\u066e-\\u06d3\\u0710-\\u08c9\\ufb1d-\\ufdfb\\ufe70-\\ufefc]"
 )
@@ -35,7 +42,7 @@ def _write(parent: etree._Element, runs: Sequence[Run], mask: int = -1) -> None:
         if marks & MATH:
             holder = etree.SubElement(holder, "span", {"class": "math"})
         elif marks:
-            for bit, tag in _TAGS:
+            for bit, tag in MARK_TAGS:
                 if marks & bit:
                     holder = etree.SubElement(holder, tag)
         first, *rest = (f"${run.text}$" if marks & MATH else run.text).split("\n")

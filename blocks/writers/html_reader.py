@@ -9,9 +9,9 @@ from lxml import etree
 
 from blocks.nodes.lines import plain
 from blocks.nodes.node import MATH, TASK, Kind, Nest, Node, Run
-from blocks.writers.html import _TAGS
+from blocks.writers.html import MARK_TAGS
 
-_MARKS = {tag: bit for bit, tag in _TAGS}
+_MARKS = {tag: bit for bit, tag in MARK_TAGS}
 _INLINE = {*_MARKS, "a", "span", "br"}
 _HEADING = re.compile("h[1-6]")
 _CHECKBOX = re.compile(r"\[[x ]\](?= )")
