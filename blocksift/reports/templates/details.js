@@ -43,7 +43,7 @@ function byMethod(spot, data) {
   return Object.entries(data.methods).map(([name, view]) => {
     if (spot.nodes) return [`By ${name}`, tally(spot.nodes.map(({ start }) => nodeVerdict(view, start)))];
     const verdict = nodeVerdict(view, spot.start);
-    return [`Score by ${name}`, `${verdict.state} · ${byScore(verdict) ? scored(verdict.score) : "not by its score"}`, verdict.state];
+    return [`Score by ${name}`, byScore(verdict) ? `${verdict.state} · ${scored(verdict.score)}` : `${scored(verdict.score)}, overruled`, verdict.state];
   });
 }
 

@@ -106,7 +106,7 @@ function show(spot) {
   mark(shown, "current", false);
   mark((shown = spot), "current", true);
   $("#cursor").hidden = !spot;
-  $("#pin").textContent = pinned ? "Pinned. Esc lets go." : "Click to pin.";
+  $("#pin").textContent = pinned ? "Esc unpins." : "Click to pin.";
   if (!spot) return $("#details").replaceChildren($("#help").content.cloneNode(true));
   place($("#cursor"), spot.box);
   $("#details").replaceChildren(...describe(spot, data, view, (other) => goTo(other, $("#text"))));

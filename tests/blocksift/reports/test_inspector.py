@@ -171,7 +171,7 @@ def test_the_offered_rule_drops_a_line_by_every_method(show, crawled, tmp_path):
     assert line not in text and paragraphs("ash")[0] in text
     page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
     page.get_by_label("Find text").fill(line)
-    expect(page.locator("#details dd.dropped")).to_have_text(["dropped · not by its score"] * 3)
+    expect(page.locator("#details dd.dropped")).to_contain_text(["overruled"] * 3)
 
 
 def test_a_pages_text_stays_text(show, server, tmp_path):
