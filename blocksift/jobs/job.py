@@ -16,6 +16,7 @@ from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
 from blocksift.options import as_flags
 from render.sources.targets import read_sources
+from store.database.invocation import read_invocation
 from store.location import Remote
 
 
@@ -24,6 +25,7 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
     executor = _executor(job, progress)
     targets = read_sources(job.sources, progress.note)
     with executor.opened():
+        _check_same_visitor(job, progress)
         run = Run(_update_choices(job, executor, progress), progress)
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
@@ -51,6 +53,20 @@ def _executor(job: Job, progress: Progress) -> Executor:
     if isinstance(job.out, Remote):
         raise BlocksiftError(f"only a crawl on Ray can write to {job.out}: add --ray local, or name a folder")
     return LocalExecutor(job.db, job.out, progress.note, replace=job.replace)
+
+
+def _check_same_visitor(job: Job, progress: Progress) -> None:
+    """Without its login a site may answer 404, and a refresh of the whole store would take those pages for deleted."""
+    if job.sources or job.ray or not job.refresh:
+        return
+    last, now = read_invocation(job.db, progress.note), job.settings.render
+    missing = [f"--header {name}" for name in last.header_names if name.lower() not in map(str.lower, now.headers)]
+    if "storage_state" in last.options and not now.storage_state:
+        missing.append("--storage-state")
+    if missing:
+        raise BlocksiftError(
+            f"the last crawl had {', '.join(missing)}: give that again, or name the sources to refresh"
+        )
 
 
 def _update_choices(job: Job, executor: Executor, progress: Progress) -> Choices:
