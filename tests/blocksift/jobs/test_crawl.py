@@ -166,7 +166,7 @@ def test_retry_and_refresh_never_trade_a_document_for_a_failure(site, tmp_path):
     assert crawl().fetched == 0
     assert crawl(retry_failed=True).statuses == {"ok": 3}
     assert hits(site) == [1, 1, 2]
-    site.route("/ash", "", status=404)
+    site.route("/ash", "", status=403)
     site.route("/birch", article("rewritten"))
     summary = crawl(refresh=True)
     assert (summary.fetched, summary.kept_earlier) == (3, 1)
