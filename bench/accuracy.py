@@ -23,6 +23,7 @@ from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocksift.pipeline.page import decide
 from blocksift.train import CACHE, LabelledSet, cached_fit, read_examples, read_sets
+from scoring.confidence import RIGHT_F1
 from scoring.features.columns import LAYOUT
 from scoring.features.page_type import PAGE_TYPES
 from scoring.model.stages import Model
@@ -35,7 +36,7 @@ TYPED_SETS = ("kinds", "wcxb")
 STRIPPED_SET = "kinds"
 TRAINED_ON = {"chromerag": "wcxb"}
 MODEL, STRIPPED = "`model`", "`model`, names and landmarks stripped"
-CONFIDENCE_BANDS = ((0, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 0.97), (0.97, 1.01))
+CONFIDENCE_BANDS = ((0, 0.5), (0.5, 0.75), (0.75, 0.9), (0.9, 0.97), (0.97, 1.01))
 
 Rows = dict[str, dict[str, dict]]  # figures by row and set
 Rated = list[tuple[float, float]]  # each document's confidence and F1
@@ -131,11 +132,16 @@ def print_tables(ours: Rows, peers: Rows, rated: Rated) -> None:
         f"{low} to {min(high, 1)}": [pair for pair in rated if low <= pair[0] < high] for low, high in CONFIDENCE_BANDS
     }
     figures = {
-        band: (len(pairs), mean(c for c, _ in pairs), mean(f1 for _, f1 in pairs), mean(f1 < 0.8 for _, f1 in pairs))
+        band: (
+            len(pairs),
+            mean(c for c, _ in pairs),
+            mean(f1 >= RIGHT_F1 for _, f1 in pairs),
+            mean(f1 for _, f1 in pairs),
+        )
         for band, pairs in bands.items()
         if pairs
     }
-    print_table("`confidence`", ("Documents", "Mean confidence", "Mean F1", "Share under 0.8"), figures)
+    print_table("`confidence`", ("Documents", "Mean confidence", "Share right", "Mean F1"), figures)
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ FLOORS = {
     "fundus": {"f1": 0.95, "unbroken": 0.9},
     "styled": {"f1": 0.89, "unbroken": 0.8},
 }
-LABELS_DIGEST = "d5ecca859917c736"
+LABELS_DIGEST = "67ff9fc9fac36eb7"
 FOLDS = 3
 
 

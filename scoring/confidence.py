@@ -1,4 +1,4 @@
-"""How good a document is likely to be."""
+"""How likely a document is to be right."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from scoring.features.page import Features
 from scoring.model.learners import sigmoid
 from scoring.model.stages import Judgement
 from scoring.selection import Selection
+
+RIGHT_F1 = 0.8  # a document that scores this against its reference counts as right
 
 
 def _odds(chance: float) -> float:
@@ -36,5 +38,5 @@ def read_signs(features: Features, judgement: Judgement, selection: Selection) -
 
 
 def confidence(calibration: Floats, signs: Floats) -> float:
-    """The F1 to expect of the document."""
+    """The chance that the document is right."""
     return float(sigmoid(signs @ calibration))

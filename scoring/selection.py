@@ -4,20 +4,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from blocks.layout import Flags, Floats
+from blocks.layout import Flags, Floats, Ints
 from scoring.features.columns import running
+from scoring.features.headline import find_opening
+from scoring.features.look import FRAMES
 from scoring.features.page import Features
 from scoring.features.page_type import PAGE_TYPES
 from scoring.features.regions import section_stops
+from scoring.features.wording import KINDS
 from scoring.model.stages import Judgement
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
 # Inside the body a node is kept unless its chance is under this, since a hole is worse than a stray line.
-INTRUDER_CHANCE = 0.2
+INTRUDER_CHANCE = 0.3
+# Many references leave out lists, such as a recipe's ingredients, so the model underrates them.
+INTRUDING_LIST_CHANCE = 0.15
 # Inside the body, a node with this chance by everything but its class names is kept whatever they are.
 NAMELESS_CHANCE = 0.8
+# One half in theory; a little less, since losing a line is worse than keeping one.
+_THRESHOLD_SHARE = 0.48
 _JUST_KEPT, _JUST_DROPPED = 0.51, 0.49
+_MAX_BOX_NODES = 12
+_MAX_LABEL_LENGTH = 80
+_MIN_DATES_A_POST = 0.7
+_MAX_COMMENT_HEADING_LENGTH = 30
+_MAX_NODES_BEFORE_COMMENTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,34 +52,35 @@ def never_content(features: Features) -> Flags:
 
 def select(features: Features, judgement: Judgement) -> Selection:
     lengths, wholes = features.structure.lengths, features.units.wholes
-    is_article = judgement.page_types[PAGE_TYPES.index("article")] > 0.5
-    elsewhere = (features["order.in_later_article"] > 0) & is_article
-    allowed = ~never_content(features) & ~elsewhere & (lengths > 0) & ~features.units.media
+    types = dict(zip(PAGE_TYPES, judgement.page_types.tolist(), strict=True))
+    overruled = _after_article(features) if types["article"] > 0.5 else {}
+    allowed = ~np.any([never_content(features), features.units.media, *overruled.values()], axis=0) & (lengths > 0)
     # A page that is all navigation and footer is empty.
     allowed &= (allowed & ~features.structure.has("<nav>", "<footer>")).any()
 
-    def shared(values: Floats) -> Floats:
-        weights = lengths * allowed
-        return np.asarray(
-            (np.bincount(wholes, values * weights) / (np.bincount(wholes, weights) + 1e-9))[wholes] * allowed
-        )
+    def shared(values: Floats, groups: Ints) -> Floats:
+        means = np.bincount(groups, values * lengths * allowed) / (np.bincount(groups, lengths * allowed) + 1e-9)
+        return np.asarray(means[groups] * allowed)
 
-    chances = shared(judgement.chances)
+    boxes = _boxes(features)
+    chances = shared(shared(judgement.chances, boxes), wholes)
     threshold, expected_f1 = best_threshold(chances, lengths)
-    body = find_body(features, judgement, chances > threshold)
-    # A field that every record of a run has, such as a date or a button, is judged like any other line.
-    by_default = body & ~_is_trimming(features, chances > threshold)
-    thresholds = np.where(by_default, min(threshold, INTRUDER_CHANCE), threshold)
+    sure = chances > threshold
+    listed, trimming = _in_plain_lists(features), _trimming(features, sure)
+    body = _find_body(features, judgement, sure, listed)
+    in_box = boxes >= len(boxes)
+    benefit = np.where((trimming & ~listed) | _stands_out(features), 1, INTRUDER_CHANCE)
+    benefit[listed & ~in_box] = INTRUDING_LIST_CHANCE
+    thresholds = np.where(body, np.minimum(threshold, benefit), threshold)
     scores = np.where(chances > thresholds, 1 - (1 - chances) / (1 - thresholds) / 2, chances / thresholds / 2)
-    overruled = {"in another article, after the page's own": elsewhere}
 
     def overrule(reason: str, nodes: Flags, keep: bool) -> None:
         overruled[reason] = nodes = nodes & allowed & ((scores > 0.5) != keep)
         scores[nodes] = _JUST_KEPT if keep else _JUST_DROPPED
 
-    overrule("in the body, and looks like it", body & (shared(judgement.nameless) > NAMELESS_CHANCE), True)
+    overrule("in the body, and looks like it", body & (shared(judgement.nameless, wholes) > NAMELESS_CHANCE), True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
-    leading, bare = _headings(features, scores > 0.5, body)
+    leading, bare = _headings(features, scores > 0.5, body & ~trimming, types["article"] + types["documentation"] > 0.5)
     overrule("heads text that is kept", leading, True)
     overrule("heads nothing that is kept", bare, False)
     return Selection(scores, chances, threshold, body, overruled, expected_f1)
@@ -78,15 +91,61 @@ def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
     order = np.argsort(-chances, kind="stable")
     right = np.cumsum((chances * lengths)[order])
     expected = float((2 * right / np.maximum(np.cumsum(lengths[order]) + right[-1], 1)).max())
-    return max(expected / 2, MIN_CHANCE), expected
+    return max(expected * _THRESHOLD_SHARE, MIN_CHANCE), expected
 
 
-def find_body(features: Features, judgement: Judgement, sure: Flags) -> Flags:
-    """The body runs from the first to the last node that is content on its own merits."""
-    return np.asarray(np.logical_or.accumulate(sure) & np.logical_or.accumulate(sure[::-1])[::-1])
+def _find_body(features: Features, judgement: Judgement, sure: Flags, listed: Flags) -> Flags:
+    """From the first to the last node that is content on its own merits, and the best region's lists before that."""
+    index, regions = np.arange(len(sure)), features.regions
+    in_region = (index >= regions.starts[judgement.body]) & (index < regions.stops[judgement.body])
+    begun = np.logical_or.accumulate(sure) | (in_region & listed & (index > features.title))
+    return np.asarray(begun & np.logical_or.accumulate(sure[::-1])[::-1])
 
 
-def _is_trimming(features: Features, sure: Flags) -> Flags:
+def _after_article(features: Features) -> dict[str, Flags]:
+    """What follows an article's end, however much it looks like the article, by the reason."""
+    index, lengths = np.arange(len(features.structure.lengths)), features.structure.lengths
+    posts = (features["repeats.run_dates"] > _MIN_DATES_A_POST) & (features["repeats.run_records"] > 1)
+    announces = (
+        np.diff(features["order.comment_headings"], prepend=0) * (lengths <= _MAX_COMMENT_HEADING_LENGTH) * ~posts
+    )
+    last_heading = np.maximum.accumulate(np.where(announces, index, -np.inf))
+    gap = features.regions.starts[features.regions.runs] - last_heading
+    return {
+        "in another article, after the page's own": features["order.in_later_article"] > 0,
+        "in a run of dated posts under a heading for comments": posts & (gap > 0) & (gap <= _MAX_NODES_BEFORE_COMMENTS),
+    }
+
+
+def _boxes(features: Features) -> Ints:
+    """The text in a small box with a background or border of its own shares a number; its links and captions do not."""
+    structure, index = features.structure, np.arange(len(features.structure.lengths))
+    framed = features.frames[:, [FRAMES.index("shaded"), FRAMES.index("bordered")]].any(axis=1)
+    framed &= (structure.counts > 1) & (structure.counts <= _MAX_BOX_NODES)
+    framed &= ~structure.above(structure.elements[find_opening(structure, features.title)])
+    box = structure.nearest(framed)
+    # A box that is a record, such as a post, mixes content with names and buttons.
+    alone = (box == 0) | (features["repeats.run_records"] > 0) | _stands_out(features)
+    return np.where(alone, index, len(index) + box)
+
+
+def _in_plain_lists(features: Features) -> Flags:
+    """The items of lists that go whole, and that are not mostly links."""
+    structure, wholes = features.structure, features.units.wholes
+    plain = (np.bincount(wholes) > 2) & (
+        np.bincount(wholes, structure.unlinked) > np.bincount(wholes, structure.lengths) / 2
+    )
+    return np.asarray(plain[wholes] & (features["tags.kind"] == KINDS["list_item"]))
+
+
+def _stands_out(features: Features) -> Flags:
+    """Captions, links and datelines, which often stand in the body and are no part of it."""
+    dateline = (features["wording.dated"] > 0) & (features.structure.prose == 0) & (features["text.ending"] == 0)
+    return np.asarray(dateline | (features["tags.kind"] == KINDS["caption"]) | (features["links.density"] > 0.5))
+
+
+def _trimming(features: Features, sure: Flags) -> Flags:
+    """The fields that most records of a run lose, such as each post's author and buttons."""
     fields = features["repeats.field"].astype(np.intp)
     sizes = np.bincount(fields)
     return np.asarray(((sizes > 2) & (2 * np.bincount(fields, sure) < sizes))[fields])
@@ -99,7 +158,7 @@ def _cited(features: Features, kept: Flags) -> Flags:
     return cited
 
 
-def _headings(features: Features, kept: Flags, body: Flags) -> tuple[Flags, Flags]:
+def _headings(features: Features, kept: Flags, body: Flags, is_prose: bool) -> tuple[Flags, Flags]:
     """The headings and tab labels that lead into kept text, and the headings whose whole section is dropped."""
     structure, index = features.structure, np.arange(len(kept))
     levels = features["tags.level"].astype(np.intp)
@@ -112,9 +171,14 @@ def _headings(features: Features, kept: Flags, body: Flags) -> tuple[Flags, Flag
     leading = leads & ((headings & body & (following < stops)) | structure.has("blocksift-label"))
 
     kept_before, texts_before = running(kept & ~headings), running(texts)
-    bare = headings & (kept_before[stops] == kept_before[index + 1]) & (texts_before[stops] > texts_before[index + 1])
-    bare |= headings & (kept_before[index] == kept_before[-1])
-    bare &= kept & ~leads & (kept_before[-1] > 0)
-    # Where most headings of one kind stand alone, as the titles of cards do, they are the content.
+    # Outside running text a heading is often a statement or a card's title, and content by itself.
+    emptied = (
+        (kept_before[stops] == kept_before[index + 1]) & (texts_before[stops] > texts_before[index + 1]) & is_prose
+    )
+    trailing = kept_before[index] == kept_before[-1]
+    is_label = (structure.lengths <= _MAX_LABEL_LENGTH) & (features["text.ending"] != 1)
+    is_label &= is_prose | (features["links.density"] < 0.5)
+    bare = headings & kept & is_label & (emptied | trailing) & ~leads & (kept_before[-1] > 0)
+    # So are headings of one kind that mostly stand alone.
     alone, alike = np.bincount(structure.paths, bare), np.bincount(structure.paths, headings & kept)
     return leading, bare & ~((alone > 2) & (2 * alone > alike))[structure.paths]

@@ -20,7 +20,7 @@ EVIDENCE = {
     "topic": "how it relates to the page's subject",
     "order": "its place in the reading order",
     "container": "the text around it",
-    "repeats": "the parts of the page that are built like it",
+    "repeats": "its likeness to other parts of the page",
     "tags": "its tags",
     "names": "its class names",
     "block": "the size and place of its block",

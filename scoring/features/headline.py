@@ -30,7 +30,33 @@ def find_title(layout: Layout, structure: Structure, title: str | None) -> int:
     return headlines[0] if len(headlines) == 1 and (best < 0 or only_a_link) else best
 
 
+def find_opening(structure: Structure, title: int) -> int:
+    """The first running text after the headline."""
+    return int(np.argmax((structure.prose > 0) & (np.arange(len(structure.prose)) > title)))
+
+
 def headline_columns(layout: Layout, structure: Structure, table: Table, title: int) -> Columns:
+    """Where each node stands in relation to the text that the headline opens."""
+    index, prose = np.arange(len(structure.prose)), structure.prose
+    since = np.cumsum(prose * (index > title)) - prose * (index > title)
+    opening = find_opening(structure, title)
+    articles = np.flatnonzero(structure.marked("<article>") & structure.above(structure.elements[opening]))
+    calls_comments = (table["wording.comment_cue"] > 0.3) & (structure.unlinked > 0) & (since > 0)
+    dated_run = (table["repeats.run_dates"] > 0.7) & (table["repeats.run_records"] > 1.5) & (index > title)
+    return {
+        "order.prose_since_title": since,
+        "order.after_opening": index - opening,
+        "order.comment_headings": np.cumsum(calls_comments & (table["tags.level"] > 0)),
+        "order.comment_labels": np.cumsum(calls_comments),
+        "order.prose_before_dated_run": since[dated_run.argmax()] if dated_run.any() else np.nan,
+        "tags.in_opening_article": structure.within(articles[-1]) if len(articles) else np.nan,
+        "repeats.like_opening": structure.paths == structure.paths[opening],
+        "font.like_opening": table["font.look"] == table["font.look"][opening],
+        **_later_columns(layout, structure, table, title),
+    }
+
+
+def _later_columns(layout: Layout, structure: Structure, table: Table, title: int) -> Columns:
     if title < 0:
         return {"order.later_headlines": np.nan, "order.in_later_article": 0}
     alike = (table["font.group"] == table["font.group"][title]) & (table["tags.level"] == table["tags.level"][title])

@@ -51,13 +51,18 @@ _ROLE_TAGS = {
     "navigation": "nav", "banner": "header", "contentinfo": "footer", "complementary": "aside", "main": "main",
     "article": "article", "button": "button", "dialog": "dialog", "alertdialog": "dialog",
 }  # fmt: skip
-_NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid", "data-component")
+NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid", "data-component")
+_TELLING_ATTRIBUTES = frozenset((*NAMING_ATTRIBUTES, *_ATTRIBUTES, "aria-modal")) - {"class"}
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A post's own categories and a utility class's variants say nothing about the element.
 _NOISE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with)-\S+|\S*[:\[]\S*|text-\S+|(?:justify-|align-)\S+)")
 # Letters between digits are part of a hash, as in `b842d9ad67f9`, and no word.
 _HASH = re.compile(r"(?<![A-Za-z\d])[A-Za-z]*+\d++[A-Za-z][A-Za-z\d]*+")
 _MAX_WORDS = 24
+
+# An element's bits of `HINTS`, the hashes of the words in its names, and its tag and first class as a step of a path.
+Hints = tuple[int, tuple[int, ...], bytes]
 
 
 @lru_cache(maxsize=1 << 15)
@@ -77,12 +82,18 @@ def _read_names(tag: str, names: str) -> tuple[int, tuple[int, ...]]:
     return bits, tuple(tokens)
 
 
-def read_hints(element: Element) -> tuple[int, tuple[int, ...]]:
-    """The element's bits of `HINTS`, and the hashes of the words in its names."""
+@lru_cache(maxsize=1 << 14)
+def _read_classes(tag: str, classes: str) -> Hints:
+    step = f"{tag}.{classes.partition(' ')[0].translate(_NO_DIGITS)}".encode()
+    return *_read_names(tag, "" if tag in ("html", "body") else classes), step
+
+
+def read_hints(element: Element) -> Hints:
     attrs = element.attrs
-    if not attrs or element.tag in ("html", "body"):
-        return _TAG_BITS.get(element.tag, 0), ()
-    bits, tokens = _read_names(element.tag, " ".join([attrs[name] for name in _NAMING_ATTRIBUTES if name in attrs]))
+    by_class = _read_classes(element.tag, attrs.get("class", ""))
+    if _TELLING_ATTRIBUTES.isdisjoint(attrs) or element.tag in ("html", "body"):
+        return by_class
+    bits, tokens = _read_names(element.tag, " ".join([attrs[name] for name in NAMING_ATTRIBUTES if name in attrs]))
     role = "dialog" if attrs.get("aria-modal") == "true" else attrs.get("role")
     if role in _ROLE_TAGS:
         bits |= _TAG_BITS[_ROLE_TAGS[role]]
@@ -92,4 +103,4 @@ def read_hints(element: Element) -> tuple[int, tuple[int, ...]]:
         bits |= _REVEALED
     if "blocksift-label" in attrs:
         bits |= _LABEL
-    return bits, tokens
+    return bits, tokens, by_class[2]

@@ -8,7 +8,7 @@ from blocks.data import Metadata
 from blocks.layout import Floats, Layout
 from scoring.features.columns import Matrix, Table
 from scoring.features.cues import cue_columns
-from scoring.features.headline import find_title, headline_columns
+from scoring.features.headline import find_opening, find_title, headline_columns
 from scoring.features.hints import HINT_COLUMNS
 from scoring.features.look import column_columns, look_columns, read_frames
 from scoring.features.place import block_columns, order_columns, pattern_columns, tree_columns
@@ -47,7 +47,7 @@ def read_features(layout: Layout, metadata: Metadata) -> Features:
     columns = {
         **texts,
         **order,
-        **cue_columns(structure, words, headings),
+        **cue_columns(structure, words, headings, find_opening(structure, title)),
         **record_columns(regions, structure, texts, title),
         **tree_columns(layout, structure),
         **pattern_columns(structure, texts, title),

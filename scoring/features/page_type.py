@@ -12,7 +12,14 @@ from scoring.features.page import Features
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
 
-_PAGE_COLUMNS = ("page.nodes", "page.length", "page.prose", "page.link_density", "box.styled")
+_PAGE_COLUMNS = (
+    "page.nodes",
+    "page.length",
+    "page.prose",
+    "page.link_density",
+    "box.styled",
+    "order.prose_before_dated_run",
+)
 _PROFILED_COLUMNS = (
     "links.density", "wording.dated", "wording.priced", "repeats.copies", "repeats.path_parents",
     "repeats.dates_around", "repeats.around", "container.up0_nodes", "container.up1_nodes", "container.up0_images",
@@ -20,6 +27,8 @@ _PROFILED_COLUMNS = (
     "position.relative_width_by_length", "position.left_share_by_length", "position.width", "position.x",
     "font.centred", "font.look_share_by_length", "box.background_share_by_length", "order.from_heading",
     "order.from_title", "topic.title_words",
+    "order.comment_headings", "repeats.like_opening", "repeats.run_records", "repeats.run_dates", "repeats.run_images",
+    "repeats.record_unlinked", "wording.action_cue", "wording.byline_cue",
 )  # fmt: skip
 
 

@@ -22,6 +22,9 @@ _AVERAGED = (
     "topic.described", "topic.in_declared_body", "topic.title_words", "topic.cohesion", "repeats.copies",
     "repeats.is_copy", "repeats.path_score", "repeats.path_content", "repeats.path_parents", "repeats.record",
     "repeats.run_records", "repeats.run_dates", "repeats.run_images", "repeats.run_share", *CUE_COLUMNS,
+    "tags.in_opening_article", "repeats.like_opening", "font.like_opening", "order.comment_headings",
+    "wording.branch_offer", "wording.branch_legal", "wording.branch_comment", "wording.branch_related",
+    "wording.branch_notice",
     "tags.nesting", "tags.folded", "container.depth_in_main0.5", "container.depth_in_main0.8",
     "container.branch_height", "container.branch_score", "order.beyond_title", "order.content_with_title",
     "position.overlap", "position.overlap_with_title", "position.left_share", "position.right_share",
@@ -38,6 +41,7 @@ _OF_FIRST = (
     "position.height_share", "position.step_before", "box.gap_above", "box.after_rule", "font.size_to_title",
     "wording.related_cue", "wording.comment_cue", "wording.heading_related", "wording.heading_comment",
     "wording.heading_offer", "wording.heading_legal", "order.later_headlines", "font.relative_size",
+    "order.prose_since_title", "order.after_opening", "order.comment_labels",
 )  # fmt: skip
 _OF_LAST = (
     "score.survey", "text.ending", "links.density", "wording.mean0", "wording.ahead", "order.from_title",
@@ -91,6 +95,8 @@ def region_table(features: Features, nodes: Table, names: Floats) -> Table:
         "text.region_length": length,
         "text.longest": longest,
         "text.prose_share": regions.sums(structure.prose) / (length + 1),
+        "wording.offers": regions.sums(nodes["wording.offer_cue"].astype(np.float64)),
+        "wording.notices": regions.sums(nodes["wording.legal_cue"].astype(np.float64)),
         "tags.images": regions.sums(lengths == 0) / count,
         "tags.headings": regions.sums(kinds == KINDS["heading"]) / count,
         "tags.captions": regions.means(kinds == KINDS["caption"], weights),

@@ -62,17 +62,18 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
 
     levels = np.array([node.level for node in layout.nodes])
     headings, holders = np.flatnonzero(levels), structure.ancestors[0]
-    records = np.array([(record.start, record.stop, record.run) for record in layout.records], dtype=np.intp)
-    record_starts, record_stops, record_runs = records.reshape(-1, 3).T
+    records = [(record.start, record.stop, record.run) for record in layout.records]
+    record_starts, record_stops, record_runs = np.array(records, dtype=np.intp).reshape(-1, 3).T
     run_firsts, record_runs = np.unique(record_runs, return_inverse=True)
     run_stops = np.zeros(len(run_firsts), dtype=np.intp)
     np.maximum.at(run_stops, record_runs, record_stops)
+    large = record_stops - record_starts > 1
     block_starts, block_stops = np.array([(block.start, block.stop) for block in layout.blocks]).T
     ranges = {
         CONTAINER: (firsts[containers], ends[containers]),
         SECTION: (headings, section_stops(levels, ends[holders])[headings]),
         RUN: (record_starts[run_firsts], run_stops),
-        RECORD: (record_starts, record_stops),
+        RECORD: (record_starts[large], record_stops[large]),
         BLOCK: (block_starts, block_stops),
     }
     sizes = [len(starts) for starts, _ in ranges.values()]
@@ -96,7 +97,6 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
             found[start:stop] = value
         return found
 
-    large = record_stops - record_starts > 1
     return Regions(
         starts=starts,
         stops=stops,
@@ -106,8 +106,8 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
         of_elements=of_elements[structure.tops],
         sections=innermost(ids_of[SECTION], ids_of[SECTION]),
         blocks=ids_of[BLOCK][layout.node_blocks()],
-        records=innermost(ids_of[RECORD][large], ids_of[RECORD][large]),
-        runs=innermost(ids_of[RECORD][large], ids_of[RUN][record_runs][large]),
+        records=innermost(ids_of[RECORD], ids_of[RECORD]),
+        runs=innermost(ids_of[RECORD], ids_of[RUN][record_runs][large]),
     )
 
 

@@ -1,5 +1,6 @@
 """A page's tree as arrays, for asking one question about every node at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from zlib import crc32
@@ -13,7 +14,6 @@ from scoring.features.hints import HINTS, read_hints
 LEVELS = 4
 NO_HINT = 2.0  # in place of a share of the page, where no element has the hint
 _PROSE_LENGTH = 80
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ class Bags:
     sizes: Ints
 
     @classmethod
-    def of(cls, bags: list[tuple[int, ...]]) -> "Bags":
+    def of(cls, bags: Sequence[tuple[int, ...]]) -> "Bags":
         return cls(np.fromiter(chain.from_iterable(bags), np.uint32), np.fromiter(map(len, bags), np.intp))
 
 
@@ -91,15 +91,11 @@ def _inherit(parents: Ints, values: Floats, combine: np.ufunc) -> Floats:
 
 def read_structure(layout: Layout) -> Structure:
     elements = layout.tree.elements
+    bits, names, steps = zip(*map(read_hints, elements), strict=True)
     depths, paths = [0] * len(elements), [0] * len(elements)
-    bits, names = [], []
-    for index, element in enumerate(elements):
-        element_bits, tokens = read_hints(element)
-        bits.append(element_bits)
-        names.append(tokens)
+    for index, (element, step) in enumerate(zip(elements, steps, strict=True)):
         depths[index] = depths[element.parent] + 1
-        first_class = element.attrs.get("class", "").partition(" ")[0].translate(_NO_DIGITS)
-        paths[index] = crc32(f"{element.tag}.{first_class}".encode(), paths[element.parent])
+        paths[index] = crc32(step, paths[element.parent])
     parents = np.maximum(np.array([element.parent for element in elements]), 0)
     lengths = layout.sums[:, LENGTH]
     held = layout.subtree_sums(np.column_stack([np.ones(len(lengths)), lengths]))
@@ -112,9 +108,9 @@ def read_structure(layout: Layout) -> Structure:
     while len(ancestors) < LEVELS:
         ancestors.append(above[ancestors[-1]])
 
-    marked = (np.array(bits, dtype=np.int64)[:, None] >> np.arange(len(HINTS))) & 1 == 1
-    hints = _inherit(parents, np.where(marked, shares[:, None], NO_HINT).astype(np.float32), np.minimum)
-    leads = [measure.lead for measure in layout.measures]
+    marks = np.array(bits, dtype=np.int64)
+    leads = np.array([measure.lead for measure in layout.measures])
+    hints = _read_hint_shares(parents, marks, shares, np.where(shares[leads] > 0, leads, layout.node_elements))
     unlinked = np.maximum(lengths - layout.sums[:, LINK_LENGTH], 0)
     return Structure(
         parents=parents,
@@ -130,7 +126,16 @@ def read_structure(layout: Layout) -> Structure:
         unlinked=unlinked,
         prose=unlinked * (unlinked > _PROSE_LENGTH),
         paths=np.unique([paths[measure.holder] for measure in layout.measures], return_inverse=True)[1],
-        hints=hints[np.where(shares[leads] > 0, leads, layout.node_elements)].astype(np.float32),
+        hints=hints,
         names=Bags.of(names),
-        marks=np.array(bits),
+        marks=marks,
     )
+
+
+def _read_hint_shares(parents: Ints, marks: Ints, shares: Floats, elements: Ints) -> NDArray[np.float32]:
+    """Most elements have no hint, so the work is done on the tree of those that have."""
+    hinted = marks != 0
+    hinted[0] = True
+    nearest = _inherit(parents, np.where(hinted, np.cumsum(hinted) - 1.0, 0), np.maximum).astype(np.intp)
+    own = np.where(marks[hinted, None] >> np.arange(len(HINTS)) & 1, shares[hinted, None], NO_HINT)
+    return _inherit(nearest[parents[hinted]], own, np.minimum)[nearest[elements]].astype(np.float32)

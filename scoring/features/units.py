@@ -8,7 +8,7 @@ from blocks.layout import Flags, Ints, Layout
 from blocks.nodes.node import NOTE, Node
 from scoring.features.structure import Structure
 
-_MAX_NODES_AN_ITEM = 2.5  # a list with more only lays out posts or cards
+_MAX_NODES_AN_ITEM = 2  # a list with more only lays out posts or cards
 _MAX_UNIT_SHARE = 0.5  # of the page's text; a quotation or callout with more is only a wrapper
 
 
@@ -31,15 +31,16 @@ def find_units(layout: Layout, structure: Structure) -> Units:
     captions = np.array([node.kind == "caption" for node in nodes])
     wholes = np.maximum.accumulate(np.where(captions & np.append(False, captions[:-1]), 0, wholes))
     # The outermost unit comes first, and is applied last.
-    for (tag, _, _), indices in reversed(members.items()):
-        if len(indices) > 1 and _goes_whole(tag, indices, nodes, structure):
+    for (tag, container, _), indices in reversed(members.items()):
+        if len(indices) > 1 and _goes_whole(tag, container, indices, nodes, structure):
             wholes[indices] = indices[0]
     return Units(wholes, media, _citations(nodes, members))
 
 
-def _goes_whole(tag: str, indices: list[int], nodes: list[Node], structure: Structure) -> bool:
+def _goes_whole(tag: str, container: int, indices: list[int], nodes: list[Node], structure: Structure) -> bool:
     if tag in ("ul", "ol", "dl"):
-        return len(indices) <= _MAX_NODES_AN_ITEM * len({nodes[index].nesting[-1].item for index in indices})
+        items = {nest.item for index in indices for nest in nodes[index].nesting if nest.container == container}
+        return len(indices) <= _MAX_NODES_AN_ITEM * len(items)
     return bool(structure.lengths[indices].sum() < _MAX_UNIT_SHARE * structure.lengths.sum())
 
 

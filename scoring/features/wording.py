@@ -25,26 +25,33 @@ _ENDINGS = {
     "：": 4,
     "…": 5,
 }
-_TOKEN = re.compile(f"(?=([{CJK}]{{2}}))|([^\\W\\d{CJK}]+|0|[©|»›→$€£¥@#%·：])")
+_WORD = re.compile(f"[^\\W\\d{CJK}]+|0|[©|»›→$€£¥@#%·：]")
+_CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
 _DIGITS = re.compile(r"\d+")
 _DATE = re.compile(r"\d{1,2}:\d\d|\d[-/.年]\d\d?[-/.月]\d|\d,? 20\d\d|20\d\d年")
 _PRICE = re.compile(r"[$€£¥￥₹₩] ?\d|\d ?(?:[$€£元円₽]|USD|EUR|zł|kr\b)")
 _DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _DECLARED_TEXT = re.compile(r'"(description|articleBody|text|recipeIngredient)"\s*:\s*(\[[^]]*+|"(?:[^"\\]++|\\.)*+)')
-_OPENING_CHARACTERS, _CJK_OPENING_CHARACTERS = 90, 30
+_OPENING_CHARACTERS, _CJK_OPENING_CHARACTERS = 120, 40
 
 
 def words_of(text: str) -> tuple[int, ...]:
-    return tuple({crc32((pair or word).encode()) for pair, word in _TOKEN.findall(_DIGITS.sub("0", text.lower()))})
+    """The hashes of its distinct words, signs, and pairs of Chinese or Japanese characters. Every number is "0"."""
+    return _hashes(_DIGITS.sub("0", text.lower()))
+
+
+def _hashes(text: str) -> tuple[int, ...]:
+    words = _WORD.findall(text) if text.isascii() else _WORD.findall(text) + _CJK_PAIR.findall(text)
+    return tuple(set(map(crc32, map(str.encode, words))))
 
 
 def opening_words(text: str) -> tuple[int, ...]:
     opening = text[:_OPENING_CHARACTERS]
     if len(opening.encode()) > 2 * len(opening):
         opening = opening[:_CJK_OPENING_CHARACTERS]
+    opening = _DIGITS.sub("0", opening.lower())
     # A short line is known best as a whole.
-    whole = (crc32(b"=" + _DIGITS.sub("0", text.lower()).encode()),) if 0 < len(text) < 40 else ()
-    return words_of(opening) + whole
+    return (*_hashes(opening), crc32(f"={opening}".encode())) if 0 < len(text) < 40 else _hashes(opening)
 
 
 def declared_words(layout: Layout) -> tuple[int, ...]:
@@ -124,10 +131,9 @@ def topic_columns(layout: Layout, structure: Structure, words: Bags) -> Columns:
     owners = np.repeat(np.arange(count), words.sizes)
 
     def shared_with(text: str) -> Floats:
-        wanted = set(words_of(text))
-        return np.bincount(owners, [token in wanted for token in tokens], count).astype(np.float64)
+        wanted = np.array([*sorted(words_of(text)), 2**32])
+        return np.bincount(owners, wanted[np.searchsorted(wanted, words.tokens)] == words.tokens, count).astype(float)
 
-    tokens = words.tokens.tolist()
     on_topic = shared_with(snapshot.title)
     quoted = np.flatnonzero(described * structure.lengths > 40)
     return {

@@ -82,3 +82,17 @@ class Network:
         # `@` would wake the BLAS library's threads, which then spin for longer than the whole page takes.
         hidden = np.maximum(np.einsum("ij,jk->ik", inputs, self.hidden) + self.hidden_bias, 0)
         return np.asarray(np.einsum("ij,jk->ik", hidden, self.output)[:, 0] + self.output_bias)
+
+
+@dataclass(frozen=True, slots=True)
+class Regression:
+    """Linear in the squashed features. With few rows to learn from, it steadies the trees."""
+
+    mean: Matrix
+    deviation: Matrix
+    weights: Matrix  # feature x output
+    bias: Matrix
+
+    def margins(self, matrix: Matrix) -> Floats:
+        inputs = standardise(squash(matrix), self.mean, self.deviation)
+        return np.asarray(np.einsum("ij,jk->ik", inputs, self.weights) + self.bias)

@@ -16,7 +16,7 @@ from scoring.features.lexicon import Lexicon
 from scoring.features.page import Features
 from scoring.features.region_features import body_candidates, region_table
 from scoring.model.inputs import context_table, feature_names, node_table, survey_table, type_table
-from scoring.model.learners import Forest, Network, sigmoid
+from scoring.model.learners import Forest, Network, Regression, sigmoid
 
 MODEL_FILE = files("scoring") / "model.npz"
 # A node that the survey gives less than this is not looked at again, nor is a region of such nodes.
@@ -43,8 +43,8 @@ def judge_rows(forest: Forest, table: Table, rows: Flags) -> Floats:
     return chances
 
 
-def type_chances(forest: Forest, table: Table) -> Floats:
-    odds = np.exp(forest.margins(forest.leaves(table.values))[0])
+def type_chances(forest: Forest, regression: Regression, table: Table) -> Floats:
+    odds = np.exp((forest.margins(forest.leaves(table.values)) + regression.margins(table.values))[0] / 2)
     return np.asarray(odds / odds.sum())
 
 
@@ -58,7 +58,8 @@ class Model:
     names: Lexicon
     typical: Lexicon
     survey: Forest
-    page_types: Forest
+    type_trees: Forest
+    type_regression: Regression
     shares: Forest  # how much of a region is content
     fits: Forest  # the F1 of a region if it alone were the document
     nodes: Forest
@@ -73,7 +74,8 @@ class Model:
         survey, evidence = np.zeros(len(texts)), np.zeros((len(texts), self.survey.credit.shape[1]))
         survey[texts], evidence[texts] = self.survey.chances(leaves), self.survey.evidence(leaves)
 
-        types = type_chances(self.page_types, type_table(features, self.typical.look_up(features.typical), survey))
+        profile = type_table(features, self.typical.look_up(features.typical), survey)
+        types = type_chances(self.type_trees, self.type_regression, profile)
         context = context_table(features, surveyed, words, names, survey, types)
         regions = region_table(features, context, names)
         shares = judge_rows(self.shares, regions, open_regions(regions))
@@ -118,7 +120,9 @@ def named_inputs() -> tuple[str, ...]:
 
 
 def _learners() -> dict[str, Any]:
-    return {name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, Network)}
+    return {
+        name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, Network, Regression)
+    }
 
 
 @cache

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from blocks.errors import BlocksiftError
-from blocks.layout import Floats, Ints
+from blocks.layout import Flags, Floats, Ints
 from scoring.features.columns import Matrix, Table, family_of
 from scoring.features.page_type import PAGE_TYPES
 from scoring.features.region_features import body_candidates, region_table
 from scoring.model.inputs import context_table, node_table, survey_table, type_table
-from scoring.model.learners import Forest
+from scoring.model.learners import Forest, Regression
 from scoring.model.stages import HOPELESS, Model, judge_rows, named_inputs, open_regions, type_chances
 from scoring.training.examples import Example, error_costs, fold_of, node_weights, page_weights, trust
-from scoring.training.learners import boost, fit_network, to_forest
+from scoring.training.learners import boost, fit_network, fit_regression, to_forest
 from scoring.training.lexicons import learn_names, learn_types, learn_words
 
 _TREES = {"objective": "cross_entropy", "min_data_in_leaf": 60, "lambda_l2": 20, "feature_fraction": 0.25}
@@ -80,10 +80,13 @@ def fit(examples: Sequence[Example], blind_to: Collection[str] = ()) -> Model:
     scores = list(map(judge_rows, unseen, tables, (page.structure.lengths > 0 for page in pages)))
 
     profiles = list(map(type_table, pages, typical_values, scores))
-    page_types, unseen = grow(TYPES, map(_type_lesson, examples, profiles))
-    types = map(type_chances, unseen, profiles)
+    sample = _draw(map(_type_lesson, examples, profiles), by_page, blind_to)
+    parts = halves[sample.pages]
+    by_half, typers = [_fit_types(sample, parts != half) for half in (0, 1)], _fit_types(sample, parts >= 0)
 
-    for at, chances in enumerate(types):
+    for at, profile in enumerate(profiles):
+        trees, regression = by_half[halves[at]]
+        chances = type_chances(trees, regression, profile)
         tables[at] = context_table(pages[at], tables[at], word_values[at], name_values[at], scores[at], chances)
     regions = list(map(region_table, pages, tables, name_values))
     shares, unseen = grow(SHARES, map(_share_lesson, examples, regions, scores))
@@ -95,7 +98,12 @@ def fit(examples: Sequence[Example], blind_to: Collection[str] = ()) -> Model:
     sample = _draw(map(_node_lesson, examples, final, scores), by_page, blind_to)
     nodes = to_forest([boost(NODES, sample.rows, sample.targets, sample.weights)], sample.names)
     network = fit_network(sample.rows, sample.targets, sample.weights)
-    return Model(words, names, typical, survey, page_types, shares, fits, nodes, network, np.zeros(0), named_inputs())
+    return Model(words, names, typical, survey, *typers, shares, fits, nodes, network, np.zeros(0), named_inputs())
+
+
+def _fit_types(sample: _Sample, own: Flags) -> tuple[Forest, Regression]:
+    lessons = sample.rows[own], sample.targets[own], sample.weights[own]
+    return to_forest([boost(TYPES, *lessons)], sample.names), fit_regression(*lessons, len(PAGE_TYPES))
 
 
 def _survey_lesson(example: Example, table: Table) -> Lesson:

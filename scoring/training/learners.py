@@ -7,11 +7,12 @@ from typing import Any
 import lightgbm
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from blocks.layout import Floats
 from scoring.features.columns import EVIDENCE, Matrix, family_of
-from scoring.model.learners import Forest, Network, squash, standardise
+from scoring.model.learners import Forest, Network, Regression, squash, standardise
 
 # One thread, so that the model does not depend on the machine's cores.
 _REPEATABLE = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "num_threads": 1}
@@ -53,10 +54,24 @@ def to_forest(boosters: Sequence[lightgbm.Booster], names: Sequence[str]) -> For
     )
 
 
-def fit_network(rows: Matrix, labels: Floats, weights: Floats) -> Network:
+def _scaled(rows: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    """The rows as a network or a regression takes them, with their mean and deviation."""
     rows = squash(rows)
     mean, deviation = rows.mean(axis=0, dtype=np.float64).astype(np.float32), rows.std(axis=0) + np.float32(0.01)
-    rows = standardise(rows, mean, deviation)
+    return standardise(rows, mean, deviation), mean, deviation
+
+
+def fit_regression(rows: Matrix, labels: Floats, weights: Floats, classes: int) -> Regression:
+    rows, mean, deviation = _scaled(rows)
+    # One average row for each class, since small corpora lack some classes.
+    rows = np.vstack([rows, np.zeros((classes, rows.shape[1]))])
+    labels, weights = np.append(labels, np.arange(classes)), np.append(weights / weights.mean(), np.ones(classes))
+    regression = LogisticRegression(C=0.04, tol=1e-3, max_iter=500).fit(rows, labels, weights)
+    return Regression(mean, deviation, regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32))
+
+
+def fit_network(rows: Matrix, labels: Floats, weights: Floats) -> Network:
+    rows, mean, deviation = _scaled(rows)
     classifier = MLPClassifier(**_NETWORK, max_iter=1, warm_start=True)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for rate in _LEARNING_RATES:

@@ -14,12 +14,12 @@ from blocks.snapshot import Snapshot
 from scoring.features.page import read_features
 from scoring.training.examples import Example, text_of
 from scoring.training.labels import f1, label_nodes
-from scoring.training.variants import misnamed, shortened, stripped
+from scoring.training.short_copies import short_copies
+from scoring.training.variants import misnamed, stripped
 
 _COPIED_PAGES_A_SITE = 2
 _MIN_F1_TO_ALTER = 0.9
-_MISNAMED_SHARE = 0.15
-_SHORTENED_SHARE = 0.2
+_MISNAMED_SHARE = 0.12
 
 
 class Label(Struct, frozen=True):
@@ -52,15 +52,14 @@ def _examples_of(source: str, label: Label, snapshot: Snapshot, with_copies: boo
         return
 
     rng = random.Random(label.url)
-    draw = rng.random() if reachable > _MIN_F1_TO_ALTER else 1
     snapshots = [stripped(snapshot)] if features["box.styled"][0] else []
-    if draw < _MISNAMED_SHARE:
+    if reachable > _MIN_F1_TO_ALTER and rng.random() < _MISNAMED_SHARE:
         snapshots.append(misnamed(snapshot, features, labels, rng))
     copies = []
     for copy in map(lay_out, snapshots):
         found = [node.text for node in copy.nodes]
         copies.append((copy, labels if found == texts else label_nodes(found, reference)))
-    if 0 <= draw - _MISNAMED_SHARE < _SHORTENED_SHARE and label.type == "article":
-        copies += filter(None, [shortened(layout, labels, rng)])
+    if reachable > _MIN_F1_TO_ALTER and label.type == "article":
+        copies += short_copies(layout, features, labels, rng)
     for copy, own in copies:
         yield replace(page, features=read_features(copy, metadata), nodes=[], labels=own, altered=True)

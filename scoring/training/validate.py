@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from blocks.layout import Floats
-from scoring.confidence import read_signs
+from scoring.confidence import RIGHT_F1, read_signs
 from scoring.model.stages import Model
 from scoring.selection import select
 from scoring.training.examples import Example, fold_of, text_of
@@ -51,8 +51,10 @@ def _try(model: Model, example: Example, fold: int) -> Trial:
 
 
 def calibrated(model: Model, trials: Sequence[Trial]) -> Model:
-    """Regresses F1 on the signs: each page counts as right by its F1, and as wrong by the rest."""
-    signs, scores = np.array([trial.signs for trial in trials]), np.array([trial.f1 for trial in trials])
+    """Regresses on the signs whether each page came out right."""
+    signs = np.array([trial.signs for trial in trials])
+    # Each page counts a little as its opposite, so that the regression has both outcomes even if no page failed.
+    right = np.array([0.999 if trial.f1 >= RIGHT_F1 else 0.001 for trial in trials])
     regression = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
-    regression.fit(np.tile(signs, (2, 1)), np.repeat([1, 0], len(signs)), np.concatenate([scores, 1 - scores]))
+    regression.fit(np.tile(signs, (2, 1)), np.repeat([1, 0], len(signs)), np.concatenate([right, 1 - right]))
     return replace(model, calibration=regression.coef_[0].round(6))

@@ -1,4 +1,4 @@
-"""Altered copies of labelled pages, which teach the model what the originals show too seldom."""
+"""Copies of pages with their names removed or made misleading, so that the model learns to go by the look."""
 
 import random
 from zlib import crc32
@@ -6,12 +6,12 @@ from zlib import crc32
 import numpy as np
 from msgspec.structs import replace
 
-from blocks.layout import Floats, Layout, lay_out
+from blocks.layout import Floats
 from blocks.snapshot import Element, Snapshot
+from scoring.features.hints import NAMING_ATTRIBUTES
 from scoring.features.page import Features
 
 _LANDMARKS = frozenset(("nav", "header", "footer", "aside", "main", "article", "section", "figure", "time"))
-_NAMING_ATTRIBUTES = ("id", "role", "itemprop", "itemtype", "data-testid", "data-component")
 _BOILERPLATE_NAMES = (
     "comment", "navigation", "related", "advert", "footer", "dialog", "byline", "share", "sidebar", "signup", "tags",
 )  # fmt: skip
@@ -23,9 +23,9 @@ def stripped(snapshot: Snapshot) -> Snapshot:
     """The same look with hashed class names and no landmarks, as many build tools leave a page."""
 
     def strip(element: Element) -> Element:
-        attrs = {name: value for name, value in element.attrs.items() if name not in _NAMING_ATTRIBUTES}
-        if "class" in attrs:
-            attrs["class"] = " ".join(f"_1x{crc32(name.encode()):x}" for name in attrs["class"].split())
+        attrs = {name: value for name, value in element.attrs.items() if name not in NAMING_ATTRIBUTES}
+        if "class" in element.attrs:
+            attrs["class"] = " ".join(f"_1x{crc32(name.encode()):x}" for name in element.attrs["class"].split())
         return replace(element, tag="div" if element.tag in _LANDMARKS else element.tag, attrs=attrs)
 
     return replace(snapshot, elements=[strip(element) for element in snapshot.elements])
@@ -43,19 +43,3 @@ def misnamed(snapshot: Snapshot, features: Features, labels: Floats, rng: random
         for index in rng.choices(parts, sizes, k=_MISNAMED_PARTS):
             elements[index] = replace(elements[index], attrs=elements[index].attrs | {"class": rng.choice(names)})
     return replace(snapshot, elements=elements)
-
-
-def shortened(layout: Layout, labels: Floats, rng: random.Random) -> tuple[Layout, Floats] | None:
-    """An article cut down to its first paragraphs, so that the comments and offers after it outweigh it."""
-    content = [index for index in np.flatnonzero(labels > 0.5).tolist() if layout.measures[index].length]
-    paragraphs = [index for index in content if layout.measures[index].length > 100]
-    if len(paragraphs) < 4:
-        return None
-    cut = range(paragraphs[rng.choice((0, 0, 1, 2))] + 1, content[-1] + 1)
-    ends = [layout.nodes[index].box[1] + layout.nodes[index].box[3] for index in (cut.start - 1, cut.stop - 1)]
-    short = lay_out(layout.tree.snapshot, without=cut)
-    for index, node in enumerate(short.nodes):
-        x, y, width, height = node.box
-        if y >= ends[1] > ends[0]:
-            short.nodes[index] = replace(node, box=(x, y - ends[1] + ends[0], width, height))
-    return short, np.delete(labels, cut)

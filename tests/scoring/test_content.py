@@ -101,6 +101,37 @@ def test_ingredients_beside_the_steps_are_kept(lines_of, name):
     assert lines_of(page(body, "Apple crumble")) == ["Ingredients", *ingredients, "Method", *steps]
 
 
+OFFERS = {
+    "offer": """<div class="box"><h2>Keep reading with a membership</h2><p>Subscribe today for full access to all of our
+        reporting, the daily newsletter and the archive, on the web and on your phone.</p>
+        <p><a href="/join">Start your free trial</a></p>
+        <p class="fine">Your subscription renews each month until you cancel it. Terms apply.</p></div>""",
+    "disclaimer": """<div class="fine"><p>Disclaimer: this article is for informational purposes only and is not
+        professional advice. The publisher accepts no liability for any loss that arises from its use.</p></div>""",
+    "offer-zh": """<div class="box"><h2>开通会员，继续阅读</h2>
+        <p>订阅后即可畅读全部报道和历史文章，还可以在手机和电脑上同步阅读，首月免费试用。</p>
+        <p><a href="/join">立即订阅</a></p><p class="fine">试用期结束后将自动续费，您可以随时取消。</p></div>""",
+    "disclaimer-zh": """<div class="fine">
+        <p>免责声明：本文仅代表作者个人观点，与本站立场无关，仅供读者参考。如有侵权，请联系我们删除。</p></div>""",
+}
+
+
+@pytest.mark.parametrize("name", OFFERS)
+def test_an_offer_or_a_disclaimer_beside_a_short_article_goes(lines_of, name):
+    text = (CHINESE if name.endswith("zh") else ENGLISH)[:1]
+    assert lines_of(page(f"<div>{paragraphs(text)}{OFFERS[name]}</div>")) == text
+
+
+def test_comments_do_not_outweigh_a_short_post(lines_of):
+    comments = "".join(
+        f'<div class="comment"><p><b>Reader {day}</b> says:</p><p class="fine">March {day}, 2026 at 9:15 am</p>'
+        f'<p>{line}</p><a href="#reply">Reply</a></div>'
+        for day, line in enumerate(ENGLISH[1:], 1)
+    )
+    body = f'<div>{paragraphs(ENGLISH[:1])}</div><div id="comments"><h2>3 comments</h2>{comments}</div>'
+    assert lines_of(page(body)) == ENGLISH[:1]
+
+
 @pytest.mark.parametrize("text", [ENGLISH, CHINESE], ids=["en", "zh"])
 def test_a_page_of_cards_is_a_listing_and_keeps_every_card(outcome_of, text):
     titles = [f"{text[number % 4][:18].strip()} {number}" for number in range(9)]

@@ -91,3 +91,24 @@ def test_the_body_ends_where_another_article_begins(choose, tag, byline, page_ty
     html = f"<{tag}><h1>Tides</h1>{byline}{BODY}</{tag}><{tag}><h1>Paint</h1>{byline}<p>Second {PROSE}</p></{tag}>"
     verdicts = choose(html, page_type)
     assert (verdicts["The"][0], verdicts["Second"][0]) == (True, kept)
+
+
+@pytest.mark.parametrize(
+    ("heading", "page_type", "kept"),
+    [
+        ("3 comments", "article", False),
+        ("网友评论", "article", False),
+        ("3 replies", "forum", True),
+        ("Diary", "article", True),
+    ],
+)
+def test_an_article_ends_at_its_comments(choose, heading, page_type, kept):
+    posts = "".join(f"<div><div>2026-03-0{day}</div><p>Post{day} is short.</p></div>" for day in (1, 2, 3))
+    verdicts = choose(f"<h1>Tides</h1>{BODY}<h2>{heading}</h2><div>{posts}</div>", page_type)
+    assert (verdicts["The"][0], verdicts["Post2"][0]) == (True, kept)
+
+
+def test_a_box_goes_whole_but_for_its_links(choose):
+    box = '<div style="background: #eee"><p>Label</p><p>Message of some length</p><p><a href="/">Button</a></p></div>'
+    verdicts = choose(BODY + box + BODY, Label=0.02, Button=0.02)
+    assert [verdicts[word][0] for word in ("Label", "Message", "Button")] == [True, True, False]
