@@ -6,12 +6,14 @@ const MIN_RETAINED_SHARE = 0.7;
 const CHUNK_LETTERS = 20;
 const MIN_CLIPPED_PX = 40;
 const MAX_GATE_LENGTH = 800;
-const GATE = /subscri|sign (in|up)|log ?in|register|free articles|session|timed out|expired|ad ?block|订阅|訂閱|登录|登入|会员|付费|超时/i;
+const GATE = /subscri|sign (in|up)|log ?in|register (now|to|for)|free articles|timed out|expired|ad ?block|订阅|訂閱|登录|登入|会员|付费|超时/i;
 const TEX = /\$.*\$|\\[([]/s;  // a typesetter replaces it with a formula
 
 const letters = (text) => text.replace(/[^\p{L}]+/gu, "").toLowerCase();
-const textLength = (nodes) => nodes.reduce((sum, node) => sum + weigh(node.textContent.trim()), 0);
-const isGate = (node) => node.textContent.length < MAX_GATE_LENGTH && GATE.test(node.textContent);
+const textOf = (nodes) => nodes.map((node) => node.textContent.trim()).join("");
+// Whether new text is only a wall, or a remnant, where prose of this length stood.
+const isTakeaway = (text, lostLength) =>
+  lostLength >= Math.max(FULL_LENGTH, 2 * weigh(text)) || (weigh(text) < Math.min(MAX_GATE_LENGTH, 2 * lostLength) && GATE.test(text));
 const linkedSheets = () => [...document.styleSheets].filter((sheet) => sheet.href).length;
 
 class Changes {
@@ -73,7 +75,7 @@ class Changes {
       const isOnShow = this.#matcher(new Set(gone.map(([run]) => run)));
       const lost = new Map(gone.filter(([, text]) => !TEX.test(text) && !isOnShow(text)));
       this.#reinsert(lost, rebuilt, isOnShow);
-      for (const [run, text] of lost) if (run.data !== text && ownLength(text) >= MIN_LOST_LENGTH) run.data = text;
+      for (const [run, text] of lost) if (run.data !== text && ownLength(text) >= MIN_LOST_LENGTH) rewrite(run, text);
       this.#unhide(lost);
     }
     for (const element of this.restyled) if (this.#clipsProse(element)) setStyle(element, { height: "auto", "max-height": "none" });
@@ -129,11 +131,12 @@ class Changes {
     for (const batch of [...Map.groupBy(affected, (entry) => entry.batch).values()].reverse()) {
       for (const [parent, entries] of Map.groupBy(batch, (entry) => entry.record.target)) {
         const records = entries.map((entry) => entry.record).reverse();
-        const replacement = records.flatMap((record) => [...record.addedNodes]).filter((node) => node.parentNode === parent);
-        const [lostLength, newLength] = [losses.get(parent).get(entries[0].batch), textLength(replacement)];
-        const gates = [...parent.childNodes].filter((node) => this.added.has(node) && isGate(node));
-        if (replacement.some(isGate) || lostLength >= Math.max(FULL_LENGTH, 2 * newLength)) {
-          for (const gate of gates) gate.remove();
+        const added = records.flatMap((record) => [...record.addedNodes]);
+        const replacement = added.filter((node) => node.parentNode === parent);
+        if (isTakeaway(textOf(added), losses.get(parent).get(entries[0].batch))) {
+          // A scroll handler may have put up the same wall again and again.
+          const texts = new Set(added.map((node) => node.textContent));
+          for (const node of [...parent.childNodes]) if (this.added.has(node) && texts.has(node.textContent)) node.remove();
           records.forEach(undoRecord);
         } else if (parent !== document && parent !== document.documentElement) {
           for (const record of records) insertBeside(record, replacement[0], isOnShow);
@@ -174,6 +177,12 @@ class Changes {
 }
 
 const childOrNull = (parent, node) => (node?.parentNode === parent ? node : null);
+
+function rewrite(run, old) {
+  const isRemnant = letters(old).includes(letters(run.data)) || isTakeaway(run.data, weigh(old));
+  if (!isRemnant) run.after(document.createElement("br"), run.data);
+  run.data = old;
+}
 
 function undoRecord({ target, addedNodes, removedNodes, nextSibling }) {
   for (const node of addedNodes) if (node.parentNode === target) node.remove();

@@ -4,7 +4,7 @@
 
 (() => {
   const FRAME_MS = 16;
-  const FREE_LINKS = 2;  // timers that set timers are loops from this depth on...
+  const LOOP_DEPTH = 2;  // timers that set timers are loops from this depth on...
   const LOOP_STEP_MS = 500;  // ...and are hurried in strides, since animations would cost hundreds of turns
   const PROMPT_MS = 100;  // what a timer does sooner than this is part of the page as the reader finds it
   const READING_MS = 900;  // a page that leaves later than this has been seen
@@ -49,7 +49,7 @@
 
   function arm(timer, link) {
     timer.depth = link;
-    timer.due = now() + (link >= FREE_LINKS && timer.delay < LOOP_STEP_MS ? LOOP_STEP_MS : timer.delay);
+    timer.due = now() + (link >= LOOP_DEPTH && timer.delay < LOOP_STEP_MS ? LOOP_STEP_MS : timer.delay);
   }
 
   function fire(id) {
@@ -89,7 +89,7 @@
   function hurry({ maxSkewMs, after }) {
     let first;
     for (const id in timers) {
-      if (+id <= after || (arrivedAt === null && (timers[id].delay > PROMPT_MS || timers[id].depth >= FREE_LINKS))) continue;
+      if (+id <= after || (arrivedAt === null && (timers[id].delay > PROMPT_MS || timers[id].depth >= LOOP_DEPTH))) continue;
       if (!first || timers[id].due < timers[first].due) first = id;
     }
     if (!first || timers[first].due > realNow() + maxSkewMs) return false;
@@ -154,15 +154,21 @@
 
   // Requests. One whose answer nobody reads is a beacon, and cannot change the page.
   Navigator.prototype.sendBeacon = () => true;
-  const requests = { __proto__: null }, timesMade = { __proto__: null }, failures = [];
-  let requestCount = 0;
+  const requests = { __proto__: null }, failures = [];
+  let requestCount = 0, timesMade = { __proto__: null };
   const parse = URL.parse, exec = unbound(RegExp.prototype.exec);
-  const TIMESTAMP = /^([^]*?)[\d.]{10,}/;
+  const CACHE_BUSTER = /^([^]*?\?(?:[^]*?[&=])?)(?:0\.\d{6,}|(\d{10})(?:\d{3})?)(&[^]*|)$/;
+
+  // An address less the random number or present time with which a page defeats caches.
+  function withoutCacheBuster(url) {
+    const parts = exec(CACHE_BUSTER, url), ageS = parts?.[2] ? realDate() / 1000 - parts[2] : 0;
+    return parts && ageS > -60 && ageS < 60 ? parts[1] + parts[3] : url;
+  }
 
   // Returns the function to call when the request ends. `body` tells requests to one address apart.
   function begin(address, body) {
     const id = requestCount++, url = parse(address, document.baseURI)?.href ?? "";
-    const key = `${exec(TIMESTAMP, url)?.[1] ?? url} ${body}`;
+    const key = `${withoutCacheBuster(url)} ${body}`;
     const polls = typeof body === "string" && (timesMade[key] = (timesMade[key] ?? 0) + 1) > MAX_REPEATS;
     requests[id] = { url, since: realNow(), polls };
     return (failed) => {
@@ -174,7 +180,7 @@
 
   function whenRead(promise, url, body) {
     let end;
-    // `await` calls `then` only on a promise that is not plainly native.
+    // Hiding `constructor` makes `await` call our `then`.
     defineProperty(promise, "constructor", { value: undefined });
     defineProperty(promise, "then", {
       value(onAnswer, onError) {
@@ -276,7 +282,10 @@
       COMMANDS.sight();
     },
     sight() { for (let i = 0; i < sightings.length; i++) sightings[i](); },
-    act() { depth = 0; },
+    act() {
+      depth = 0;
+      timesMade = { __proto__: null };  // what a scroll or a press asks for again is no polling
+    },
     press() { pressing = true; },
     // An element cannot pass between worlds in a message, but an event on it can.
     nameScrollers() {

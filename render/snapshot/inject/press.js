@@ -5,7 +5,7 @@ const MAX_LABEL_LENGTH = 50;
 const MORE_WORDS = new RegExp(
   "(?:load|show|read|see|view) (?:\\d+ )?(?:more|all|the rest|(?:the )?(?:full|whole|entire))|continue reading|keep reading|"
   + "(?:展开|展開|阅读|閱讀|查看|显示|顯示|加载|載入)(?:阅读|閱讀)?(?:剩余|余下)?的?(?:全文|全部|更多|\\d+%)|继续阅读|繼續閱讀|"
-  + "mehr (?:laden|anzeigen)|weiterlesen|(?:voir|afficher|charger) plus|lire la suite|(?:ver|cargar|mostrar|leer) más|"
+  + "mehr (?:laden|anzeigen)|weiterlesen|(?:voir|afficher|charger) plus|lire la suite|(?:ver|cargar|mostrar|leer) más|leggi tutto|pokaż więcej|"
   + "показать (?:ещё|еще|полностью)|もっと見る|続きを読む|더 ?보기", "iu");
 const MORE_LABEL = new RegExp(
   `^[^\\p{L}]*(?:点击|點擊)?(?:${MORE_WORDS.source})`
@@ -40,17 +40,23 @@ function* moreButtons() {
   }
 }
 
+// Returns whether it pressed anything.
 async function pressMore(page) {
   const spent = new Set();
   const isWanted = (control) => !spent.has(control) && control instanceof HTMLElement && !control.disabled && control.ariaExpanded !== "true"
     && !control.closest("summary, label") && staysOnPage(control) && isShown(control) && page.isInContent(control) && !mayConsent(control);
-  for (let presses = 0; !page.hasSequel(); presses++) {
+  let presses = 0;
+  for (; !page.hasSequel(); presses++) {
     const control = moreButtons().find(isWanted);
-    if (!control) return;
-    if (presses === MAX_PRESSES || page.isOutOfTime()) return page.missed("bound", `"${words(control) || control.value}" was still there after ${presses} presses`);
-    const size = page.largest;
+    if (!control) break;
+    if (presses === MAX_PRESSES || page.isOutOfTime()) {
+      page.missed("bound", `"${words(control) || control.value}" was still there after ${presses} presses`);
+      break;
+    }
+    const extent = () => `${page.largest} ${control.parentElement?.scrollHeight}`, before = extent();
     ask("press");
     await page.wait(page.act(() => control.click()));
-    if (page.largest === size) spent.add(control);
+    if (extent() === before) spent.add(control);
   }
+  return presses > 0;
 }

@@ -13,6 +13,9 @@ const REDRAW_MS = 600;  // of page time: a debounced scroll handler has run by t
 const isWindow = (scroller) => scroller === document.scrollingElement;
 const heightInView = (scroller) => (isWindow(scroller) ? innerHeight : scroller.clientHeight);
 
+const rowTexts = (element) => [...element.children].map((row) => row.textContent);
+const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+
 function listeningScrollers(state) {
   const found = new Set(document.querySelectorAll("body [onscroll]"));
   const take = (event) => found.add(event.composedPath()[0]);
@@ -65,10 +68,11 @@ async function scrollToEnd(page, scroller) {
   }
   await page.wait(reacting);
   for (const element of listsAround(page.changes.rewritten.slice(first), scroller)) {
-    // Only a virtual list changes back when it is scrolled back.
-    const atEnd = element.textContent;
+    // Only a virtual list exchanges several rows again when it is scrolled back.
+    const atEnd = rowTexts(element);
     await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
-    if (element.textContent !== atEnd) return { element, scroller, rows: await readRows(page, scroller, element) };
+    const exchanged = atEnd.filter((text, place) => text !== element.children[place]?.textContent).length;
+    if (exchanged >= MIN_ROWS && !hasOwnText(element)) return { element, scroller, rows: await readRows(page, scroller, element) };
     await page.wait(page.act(() => scrollTop(scroller, scroller.scrollHeight), REDRAW_MS));
   }
   return null;
@@ -96,6 +100,7 @@ const holdsPlacedRows = (element) => element.childElementCount >= MIN_ROWS && ge
 async function readRows(page, scroller, list) {
   const rows = [];
   let previous = [];
+  await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
   for (let stops = 1; ; stops++) {
     const origin = scroller.scrollTop - (isWindow(scroller) ? 0 : scroller.getBoundingClientRect().y);
     const present = [...list.children].filter((row) => row.checkVisibility() && (row.textContent.trim() || row.querySelector("img")))

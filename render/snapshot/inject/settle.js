@@ -65,7 +65,7 @@ async function settle(plan, scripts) {
   if (scripts.length && page.largest === size) return;
   if (plan.live) followRefresh();
   if (!lists.length) lists = await scrollThrough(page);
-  await pressMore(page);
+  if (await pressMore(page)) for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
 }
 
 function take(plan, url) {

@@ -176,3 +176,14 @@ def test_a_further_section_is_no_next_article(capture_live, text_of, heading):
     assert text_of(capture_live(page(f"setTimeout(() => a.insertAdjacentHTML('beforeend', {section}), 900)"))).endswith(
         OTHER[-1]
     )
+
+
+def test_a_summary_that_becomes_the_article_keeps_it_whatever_its_words(capture_live, text_of):
+    article = json.dumps(paragraphs([*OTHER, "Readers can subscribe to the catalogue."]))
+    text = text_of(capture_live(page(f"setTimeout(() => {{ all[0].outerHTML = {article} }}, 500)", LINES[:1])))
+    assert text == "Dredging" + LINES[0] + "".join(OTHER) + "Readers can subscribe to the catalogue."
+
+
+def test_text_that_is_set_in_place_is_kept_beside_the_original(capture_live, text_of):
+    text = text_of(capture_live(page(f"setTimeout(() => {{ all[5].firstChild.data = '{OTHER[0]}' }}, 500)")))
+    assert text == "Dredging" + "".join(LINES) + OTHER[0]

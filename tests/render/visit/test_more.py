@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.render.visit.test_arrival import OTHER, page
+from tests.render.visit.test_waiting import slowly
 
 DRAWING = {
     "made anew": "list.replaceChildren(...shown.map((i) => fill(make(), i)))",
@@ -124,3 +125,28 @@ def test_a_press_never_leaves_the_page(capture, new_server, text_of, action):
     after = f'<form id=f action=/away method=post></form><button onclick="{action}">Load more</button>'
     assert text_of(capture(site.page(page("", ["Short."], after)))).startswith("DredgingShort.")
     assert not site.hits("/away")
+
+
+def test_rows_that_a_press_adds_to_a_virtual_list_are_read(capture_live, text_of):
+    grow = "<script>b.onclick = () => { total = 60; list.style.height = '5400px'; b.remove() }</script>"
+    html = virtual(30, "made anew", "at once", False).replace("Math.min(14,", "Math.min((window.total ?? 30) - 16,")
+    item = capture_live(html.replace("</article>", "<button id=b>Load more</button></article>") + grow)
+    assert re.findall(r"Row (\d+)", text_of(item)) == [str(i) for i in range(60)]
+
+
+def test_prose_with_a_progress_meter_is_no_virtual_list(capture_live, text_of):
+    prose = f"<div style='line-height: 300px'><span id=meter></span>{'<br>'.join(OTHER)}</div>"
+    assert "".join(OTHER) in text_of(
+        capture_live(page("onscroll = () => { meter.textContent = scrollY }", after=prose))
+    )
+
+
+@pytest.mark.parametrize("address", ["/rows/1234567890123/${n}", "/rows?before=${1600000000 - n}", "/rows"])
+def test_each_request_that_a_press_makes_is_awaited(capture, new_server, text_of, address):
+    site = new_server()
+    for path in ("/rows", *(f"/rows/1234567890123/{n}" for n in range(5))):
+        site.route(path, slowly("", "text/plain", 0.2))
+    script = adding(5) + f"b.onclick = () => fetch(`{address}`).then(more)"
+    assert "Entry 5." in text_of(
+        capture(site.page(page(script, after="<div id=out></div><button id=b>Load more</button>")))
+    )
