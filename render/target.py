@@ -6,7 +6,7 @@ from datetime import datetime
 
 from blocks.data import Source, Status, Validators
 from blocks.hosts.tokens import scrub
-from blocks.urls import without_login
+from blocks.urls import origin, without_login
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024
 
@@ -76,3 +76,8 @@ def distinct(targets: Iterable[Target]) -> list[Target]:
         if by_url.setdefault(target.url, target).invalid and not target.invalid:
             by_url[target.url] = target
     return list(by_url.values())
+
+
+def listed_origins(targets: Iterable[Target]) -> set[str]:
+    """The origins of the live pages that the user named."""
+    return {origin(target.request_url) for target in targets if target.listed and target.request_url} - {""}

@@ -11,7 +11,7 @@ from blocksift.options import PacingOptions, PageOptions, Source, declared
 from render.network.address import opens_private
 from render.options import RenderOptions
 from render.sources.targets import source_path
-from render.target import Target
+from render.target import Target, listed_origins
 from store.database.connections import Notify
 from store.database.invocation import Invocation, read_invocation, save_invocation
 from store.location import Location
@@ -31,6 +31,10 @@ def described(render: RenderOptions) -> Invocation:
     return Invocation(options=options, header_names=list(render.headers), secret_proxy=secret_proxy)
 
 
+def login_flags(render: RenderOptions) -> list[str]:
+    return [*(f"--header {name.title()}" for name in render.headers), *["--storage-state"] * bool(render.storage_state)]
+
+
 def remember(
     db: Path,
     out: Location | None,
@@ -46,6 +50,7 @@ def remember(
     now = replace(
         given if is_live or given != Invocation() else before,
         out=_absolute(out) if isinstance(out, Path) else before.out,
+        logins=sorted({*before.logins, *(login_flags(render) if is_live else ())}),
         saved_sources=sorted({*before.saved_sources, *(_files(sources) if has_saved else ())}),
         listed_origins=sorted({*_private(before.listed_origins), *_consented(targets, before, given)}),
     )
@@ -68,7 +73,7 @@ def _private(origins: Iterable[str]) -> list[str]:
 
 
 def _consented(targets: Sequence[Target], before: Invocation, given: Invocation) -> Iterable[str]:
-    origins = {urls.origin(target.request_url) for target in targets if target.listed and target.request_url} - {""}
+    origins = listed_origins(targets)
     if not origins:
         return before.listed_origins
     return origins if given.header_names else _private(origins)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocksift.jobs.executor import Executor, Run
-from blocksift.jobs.invocation import remember
+from blocksift.jobs.invocation import login_flags, remember
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
@@ -59,13 +59,10 @@ def _check_same_visitor(job: Job, progress: Progress) -> None:
     """Without its login a site may answer 404, and a refresh of the whole store would take those pages for deleted."""
     if job.sources or job.ray or not job.refresh:
         return
-    last, now = read_invocation(job.db, progress.note), job.settings.render
-    missing = [f"--header {name}" for name in last.header_names if name.lower() not in map(str.lower, now.headers)]
-    if "storage_state" in last.options and not now.storage_state:
-        missing.append("--storage-state")
-    if missing:
+    given = login_flags(job.settings.render)
+    if missing := [flag for flag in read_invocation(job.db, progress.note).logins if flag not in given]:
         raise BlocksiftError(
-            f"the last crawl had {', '.join(missing)}: give that again, or name the sources to refresh"
+            f"an earlier crawl had {', '.join(missing)}: give that again, or name the sources to refresh"
         )
 
 

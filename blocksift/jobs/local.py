@@ -82,7 +82,7 @@ class LocalExecutor:
         if not frontier.due:
             return
         if frontier.policy.refresh and self._store.has_older_analyses(basis(run.choices)):
-            # Or what this release reads differently would pass for a change of the page.
+            # Analyse again first, so that a difference caused by this release is not reported as a page's change.
             self._prepared.result()
             update_sites(self._store, self._workers, run)
         run.progress.begin("Fetching", frontier.due)

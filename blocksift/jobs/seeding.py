@@ -14,7 +14,7 @@ from blocksift.jobs.request import Job
 from blocksift.jobs.summary import Progress
 from blocksift.messages import counted
 from render.sources.feeds import expand
-from render.target import Target
+from render.target import Target, listed_origins
 from store.data import KnownPage, Start
 from store.schema import page_id
 
@@ -92,7 +92,7 @@ def _expand_feeds(targets: list[Target], frontier: Frontier, rendering: RenderTh
         return targets
     pages = rendering.loop.run(expand(targets, rendering.renderer.download))
     # The user's consent to a listed origin travels with its pages, since another machine may fetch them.
-    listed = {origin(target.request_url) for target in targets if target.listed and target.request_url} - {""}
+    listed = listed_origins(targets)
     return [
         replace(page, listed=True) if not page.listed and origin(page.request_url or "") in listed else page
         for page in pages

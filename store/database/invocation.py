@@ -18,6 +18,7 @@ class Invocation(Struct, frozen=True):
     out: str | None = None
     options: dict[str, Any] = {}  # for fetching, by their Python keywords; none that has its default
     header_names: list[str] = []
+    logins: list[str] = []  # the flags that carried a login in any run, such as `--header Cookie`
     secret_proxy: bool = False  # whether there was a proxy with a login
     saved_sources: list[str] = []  # the archives, saved pages and folders of every run
     listed_origins: list[str] = []  # those that are private, or were listed with headers

@@ -26,7 +26,7 @@ from store.schema import page_id
 SHARD_PAGES = 250
 SHARD_EVERY_S = 30  # with the above, what the loss of an actor can cost
 TABS_BESIDE_OTHERS = 6  # a renderer would fit itself to the whole machine, which here has other actors
-PAGE_DEATHS = 2  # of actors that had nothing else in hand, before the page is recorded as crashed
+PAGE_DEATHS = 2  # a page is recorded as crashed after killing this many actors while it was fetched alone
 CAREFUL_PAGES = SHARD_PAGES + 100  # those that an actor can have begun and not yet saved
 
 

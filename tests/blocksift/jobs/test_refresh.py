@@ -109,9 +109,10 @@ def test_a_refresh_without_sources_gives_no_new_consent_and_names_what_it_leaves
     assert "1 page not fetched again" in caplog.text
 
 
-def test_a_refresh_of_the_whole_store_needs_the_last_crawls_headers(tmp_path, new_server):
+def test_a_refresh_of_the_whole_store_needs_the_headers_of_every_crawl(tmp_path, new_server):
     url = new_server().route("/", lambda h: h.reply(page("oak"), status=200 if h.headers["X-Key"] else 404))
     crawl(tmp_path, url, headers={"X-Key": "1"})
+    crawl(tmp_path, new_server().page(page("elm")))
     with pytest.raises(blocksift.BlocksiftError, match="--header X-Key"):
         crawl(tmp_path, [], refresh=True)
-    assert crawl(tmp_path, [], refresh=True, headers={"x-key": "1"}).summary.changes == Changes(0, 0, 1, 0)
+    assert crawl(tmp_path, [], refresh=True, headers={"x-key": "1"}).summary.changes == Changes(0, 0, 2, 0)
