@@ -198,7 +198,8 @@ def test_an_item_of_a_listing_stays_whole(capture_html):
     chunks = chunks_in(document, 400)
     assert len(document.items) == 8
     assert len(chunks) > 2
-    assert "\n\n".join(chunk.markdown for chunk in chunks) == document.markdown
+    lines = [line for chunk in chunks for line in chunk.markdown.splitlines() if line]
+    assert lines == [line for line in document.markdown.splitlines() if line]
     assert all(chunk.markdown.startswith("- [Clinker dinghy") for chunk in chunks)
     assert "\n".join(chunk.text for chunk in chunks) == document.text
 

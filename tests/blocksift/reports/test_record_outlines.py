@@ -20,9 +20,8 @@ def test_posts_are_outlined_and_their_fields_shown_as_text(page, tmp_path):
     assert done.returncode == 0, done.stderr
     page.goto((tmp_path / "out.html").as_uri())
     expect(page.locator("#records .post")).to_have_count(3)
-    page.evaluate(
-        "pin({ ...spots[0], start: data.records.find(({ kind }) => kind === 'post').start, odd: [], state: 'kept' })"
-    )
+    page.fill("#find", "We planted number 1")
+    page.press("#find", "Enter")
     expect(page.locator("#details")).to_contain_text(f"Its run3 recordsAuthor{NAMES[0]}Date2024-05-01")
     page.uncheck("#outlined")
     expect(page.locator("#records")).to_be_hidden()
