@@ -67,7 +67,8 @@ def declared_words(layout: Layout) -> tuple[int, ...]:
         "meta": " ".join({name.partition(":")[0] for name in meta}),
         "body": body.attrs.get("class", "")[:300],
     }
-    return tuple({crc32(source.encode(), word) for source, text in sources.items() for word in words_of(text)})
+    # Sorted, since the order of a set of strings differs from one process to the next.
+    return tuple(sorted({crc32(source.encode(), word) for source, text in sources.items() for word in words_of(text)}))
 
 
 def _link_kind(link: str | None, host: str) -> int:
