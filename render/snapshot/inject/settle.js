@@ -57,8 +57,8 @@ async function settle(plan, scripts) {
     if (plan.live) followRefresh();
     if (!plan.scripts) return;
     page = new LivePage(plan);
-    await page.arrive();
   }
+  await page.arrive();
   const size = page.largest;
   page.scripts = scripts;
   await page.wait();

@@ -48,6 +48,7 @@ class LivePage {
   #grewAtSkewMs = 0;
   #firstSeen = new Map();
   #givenUp = new Set();
+  #arrived = false;
   #announced = false;
 
   constructor(plan) {
@@ -61,12 +62,15 @@ class LivePage {
   hasSequel = () => this.changes.added.size > 0 && this.#article?.sequels(this.changes.added).length > 0;
   missed = (cause, detail) => void this.gaps.push({ cause, detail });
 
-  // Runs what the page does at once, notes what a reader then finds, and lets the rest of its timers go.
+  // Runs what the page does at once, notes what a reader then finds, and lets the rest of its timers go. A page that
+  // tries to leave interrupts this, and it is called again if the page stays.
   async arrive() {
+    if (this.#arrived) return;
     if (isFull()) ask("hold", "always");
     for (let count = 0; count < MAX_HURRIED && ask("hurry", { maxSkewMs: PROMPT_MS, after: 0 }).ran; count++) await nextTask();
-    this.changes = new Changes();
+    this.changes ??= new Changes();
     this.#look(true, 0);
+    this.#arrived = true;
     ask("arrive");
   }
 
