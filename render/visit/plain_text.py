@@ -6,12 +6,13 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from blocks import urls
+from blocks.hosts import TEXT_BODY_ID
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # `blocks.hosts` takes all of this element for the body: such a page has no menus, and a list of links may be all of it.
-_PAGE = '<!doctype html><meta charset="utf-8"><main id="blocksift-body" style="max-width: 800px">{}</main>'
+_PAGE = f'<!doctype html><meta charset="utf-8"><main id="{TEXT_BODY_ID}" style="max-width: 800px">{{}}</main>'
 _MARKDOWN_NAME = re.compile(r"\.(md|mdx|markdown)$|/llms(-full)?\.txt$", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _FRONT_MATTER = re.compile(r"\A---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
