@@ -50,6 +50,7 @@ class Capture(Struct, frozen=True):
     links: bytes | None = None  # packed: see `blocks.links.data`
     source: Source | None = None  # None in a store of schema 1
     validators: Validators | None = None
+    scripts: bool | None = None  # whether they ran; None if that is unknown, or the page was not read
 
     @property
     def not_modified(self) -> bool:

@@ -8,7 +8,7 @@ import xxhash
 
 from blocks.errors import BlocksiftError
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 VERSION_KEY = "blocksift_schema"  # in `meta`, and in each Parquet file's metadata
 
 Column = tuple[str, str, str]  # name, SQL type, comment
@@ -28,6 +28,7 @@ CANONICAL_URL = ("canonical_url", "VARCHAR", "The address that the page calls it
 PAGE_TYPE = ("page_type", "VARCHAR", "article, forum, documentation, product, listing, collection or service")
 COUNTER = ("counter", "INTEGER", "The site's pages since the last one that had it")
 SEEN_ON = ("pages", "INTEGER", "The distinct pages that it was seen on")
+SCRIPTS = ("scripts", "BOOLEAN", "Whether it was read with its scripts running; NULL if unknown, or if it was not read")
 BOX = (
     ("x", "BIGINT", "CSS pixels from the page's left edge"),
     ("y", "BIGINT", "CSS pixels from the page's top"),
@@ -91,6 +92,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("width", "BIGINT", "The rendered page's width in CSS pixels"),
         ("height", "BIGINT", "The rendered page's height in CSS pixels"),
         PAGE_ID,
+        SCRIPTS,
     ),
     "blocks": (
         URL,
@@ -188,6 +190,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("links", "BLOB", "The links of the rendered page, hidden ones included"),
         ("source", "VARCHAR", "How the page came to be fetched: listed, named, found, saved or secret"),
         ("validators", "VARCHAR", "Its ETag and Last-Modified, and the text that they do not cover, as JSON"),
+        SCRIPTS,
     ),
     "ledger": (
         ("grouped_as", "VARCHAR", "The site that the URL list gave it"),

@@ -5,10 +5,11 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from store.cluster.shards import SHARDS, Finished, best_entries, write_shard
 from store.cluster.volume import Volume
-from store.data import KnownPage
+from store.data import Basis, KnownPage
 from store.database.connections import ignore
 from store.database.writer import open_store
 from store.schema import page_id
@@ -57,3 +58,12 @@ def test_a_page_that_is_decided_again_replaces_its_rows_where_a_fetch_would_not(
         assert store.turned_away == fetched
         assert store.known_pages()[page_id(URL)].round == "refresh 2"
     assert ask(tmp_path / "db", "SELECT text FROM documents") == [("New." if fetched else "A teaser.",)]
+
+
+@pytest.mark.parametrize("scripts", [True, False, None])
+def test_a_capture_remembers_whether_scripts_ran(scripts, tmp_path):
+    page = outcome("https://a.test/1", "Text.")
+    db = fill(tmp_path / "db", replace(page, capture=replace(page.capture, scripts=scripts)))
+    assert ask(db, "SELECT scripts FROM pages") == [(scripts,)]
+    with open_store(db, ignore) as store:
+        assert [stored.capture.scripts for stored in store.outdated(Basis("another", ""))] == [scripts]
