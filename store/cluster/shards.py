@@ -25,7 +25,19 @@ from store.schema import refuse_newer
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
-_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source", "validators", "deletion")
+_FROM_ROWS = (
+    "site",
+    "round",
+    "merit",
+    "incomplete",
+    "fetched_at",
+    "url",
+    "source",
+    "validators",
+    "deletion",
+    "scripts",
+    "needs_scripts",
+)
 
 
 class Finished(Struct, frozen=True):
@@ -54,15 +66,18 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     validators: str | None = None
     deletion: Deletion | None = None
     turned_away: bool = False  # the page's last fetch gave a worse capture than this one
+    scripts: bool | None = None
+    needs_scripts: bool | None = None
 
     @property
     def quality(self) -> Quality:
-        return Quality(self.merit, self.incomplete, self.fetched_at)
+        return Quality(self.merit, self.incomplete, self.fetched_at, self.scripts, self.needs_scripts)
 
     def known(self) -> KnownPage:
         status = self.deletion.status if self.deletion and self.merit > FAILED else self.status
         visit = self.grouped_as, self.round, self.incomplete, self.fetched_at
-        return KnownPage(status, *visit, self.url, self.source, self.source is not None, self.validators)
+        reading = self.validators, self.scripts, self.needs_scripts
+        return KnownPage(status, *visit, self.url, self.source, self.source is not None, *reading)
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:

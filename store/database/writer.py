@@ -191,8 +191,8 @@ def _parameters(basis: Basis) -> dict[str, object]:
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:
     url, status, fetched_at, final_url, http_status, error, site, elapsed_ms, snapshots, *rest = row
-    incomplete, opt_out, links, source, validators, scripts, round_name, changed, analysis, removals, part_of = rest
+    incomplete, opt_out, links, source, validators, *scripts, round_name, changed, analysis, removals, part_of = rest
     visit = (fetched_at.astimezone(UTC), final_url, http_status, error, site, elapsed_ms)
     found = (tuple(snapshots), incomplete, tuple(opt_out or ()), links, source, unpack_validators(validators))
-    capture = Capture(url, status, *visit, *found, scripts)
+    capture = Capture(url, status, *visit, *found, *scripts)
     return StoredPage(capture, round_name, False, changed, analysis, unpack_removals(removals), part_of)

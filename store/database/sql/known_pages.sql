@@ -8,5 +8,5 @@ SELECT
         WHEN EXISTS (FROM runs WHERE pages.fetched_at BETWEEN started_at AND finished_at) THEN 'listed'
     END),
     source IS NOT NULL,
-    ledger.validators
+    ledger.validators, pages.scripts, pages.needs_scripts
 FROM pages JOIN ledger USING (page_id) JOIN captures USING (page_id)
