@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, TypedDict, get_args
 
 from blocks.data import Choices, ImpurityMode, Method
+from render.options import Scripts
 
 Source = str | os.PathLike[str]
 Selectors = str | Iterable[str]
@@ -40,7 +41,10 @@ class PacingOptions(TypedDict, total=False):
 
 
 class PageOptions(TypedDict, total=False):
-    scripts: Annotated[bool | None, Flag("Run pages' scripts.  [default: on for live pages, off for saved ones]")]
+    scripts: Annotated[
+        Scripts,
+        Flag("Run pages' scripts; auto: where they matter.  [default: on, but off for saved pages]"),
+    ]
     timeout: Annotated[float, Flag("Limit for one page.", "SECONDS", field="timeout_s")]
     ignore_robots: Annotated[bool, Flag("Fetch pages that robots.txt bars.")]
     allow_private: Annotated[bool, Flag("Let pages lead to private network addresses.")]

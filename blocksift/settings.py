@@ -61,7 +61,7 @@ def _checked(name: str, kind: Any, value: Any) -> Any:
             compile_selector(selector)
     elif get_origin(kind) is Literal:
         check_choice(name, value, get_args(kind))
-    elif kind in (bool, bool | None):
+    elif kind is bool:
         check_choice(name, value, (True, False))
     return value
 

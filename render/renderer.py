@@ -1,5 +1,6 @@
 """Targets in, captures out."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,10 @@ from render.options import RenderOptions
 from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
-from render.visit.attempts import Attempts, check_url, persist
+from render.visit.attempts import Attempts, Means, check_url, persist
+from render.visit.auto import AutoScripts, Digest
+from render.visit.fetched import Fetcher
+from render.visit.results import Survey
 
 
 class Renderer:
@@ -28,6 +32,9 @@ class Renderer:
         self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
         self._network = Network(options, partial(download.get, self._pool, options))
+        writing = asyncio.Semaphore(self._pool.tab_limit.most_saved)
+        self._means = Means(self._pool, self._network, Fetcher(self._network), writing)
+        self._auto = AutoScripts()
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:
@@ -42,10 +49,15 @@ class Renderer:
         finally:
             await self._pool.close()
 
-    def captures(self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]]) -> AsyncGenerator[Capture, None]:
-        """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
-        tab_limit = self._pool.tab_limit
-        scheduler = Scheduler(self._capture, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
+    def captures(
+        self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]], digest: Digest | None = None
+    ) -> AsyncGenerator[Capture, None]:
+        """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread.
+
+        `--scripts auto` spares pages their scripts only if it is given a `digest` by which to compare documents.
+        """
+        tab_limit, visit = self._pool.tab_limit, partial(self._capture, digest)
+        scheduler = Scheduler(visit, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
         stream = scheduler.run(targets)
         self._streams.add(stream)
         return stream
@@ -53,12 +65,12 @@ class Renderer:
     async def capture(self, target: Target, timeout_s: float | None = None) -> Capture:
         """`timeout_s` replaces the option's limit for this page."""
         options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
-        capture, _ = await Attempts(options, self._pool, self._network, Batch(), pictured=False).run(target)
-        return capture
+        return await Attempts(options, self._means, Batch()).run(target)
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
-        return await Attempts(self._options, self._pool, self._network, Batch(), pictured=True).run(target)
+        attempts = Attempts(self._options, self._means, Batch())
+        return await attempts.run(target, pictured=True), attempts.found.picture
 
     def note_listed(self, listed: Iterable[str]) -> None:
         """Takes over the consent that an earlier crawl had by listing these URLs, for the files of their pages."""
@@ -97,9 +109,14 @@ class Renderer:
             self._warned.add(message)
             self._notify(message)
 
-    async def _capture(self, target: Target, batch: Batch) -> Capture:
-        capture, _ = await Attempts(self._options, self._pool, self._network, batch, pictured=False).run(target)
-        return capture
+    async def _capture(self, digest: Digest | None, target: Target, batch: Batch) -> Capture:
+        async def read(target: Target, scripts: bool) -> tuple[Capture, Survey | None]:
+            attempts = Attempts(self._options, self._means, batch, scripts)
+            return await attempts.run(target), attempts.found.survey
+
+        if digest and self._options.scripts == "auto" and target.request_url:
+            return await self._auto.capture(target, read, digest)
+        return await Attempts(self._options, self._means, batch).run(target)
 
     def _note(self, target: Target, batch: Batch) -> None:
         """Learns a list's private hosts before its first page starts, so that the list's order does not matter."""

@@ -1,6 +1,6 @@
 """What sources hand to the renderer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -43,6 +43,7 @@ class SavedPage:
     fetched_at: datetime | None = None
     headers: Mapping[str, str] = field(default_factory=dict)  # of the archived response, with names in lower case
     incomplete: str | None = None  # see `blocks.incomplete`
+    fetched: Container[str] | None = None  # for a live page: the addresses that were tried, of which `find` has some
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,7 @@ class Target:
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
     found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
     validators: Validators | None = None  # of the stored capture: the page is rendered only if they no longer hold
+    needs_scripts: bool = False  # as `--scripts auto` has found of its host
 
     @property
     def source(self) -> Source:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, get_args
 
 import click
 
@@ -21,12 +21,13 @@ from blocksift.options import (
     declared,
 )
 from blocksift.settings import Settings, read_follow, read_options
-from render.options import RenderOptions
+from render.options import RenderOptions, Scripts
 from store.location import Location, locate
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
+_SCRIPTS: dict[str, Scripts] = {"on": True, "off": False, "auto": "auto"}
 
 
 def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -35,8 +36,8 @@ def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[st
     return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
-def _switch(context: click.Context, parameter: click.Parameter, value: str | None) -> bool | None:
-    return None if value is None else value == "on"
+def _switch(context: click.Context, parameter: click.Parameter, value: str | None) -> Scripts:
+    return _SCRIPTS[value] if value else None
 
 
 def _if_any(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -50,7 +51,7 @@ def located(context: click.Context, parameter: click.Parameter, name: str) -> Lo
 # How an option of each type is read. A flag that is left out gives None, which counts as not given.
 _READERS: dict[object, dict[str, Any]] = {
     bool: {"is_flag": True},
-    bool | None: {"type": click.Choice(["on", "off"]), "callback": _switch},
+    Scripts: {"type": click.Choice(list(_SCRIPTS)), "callback": _switch},
     int: {"type": int},
     int | None: {"type": int},
     float: {"type": float},
@@ -63,7 +64,7 @@ _READERS: dict[object, dict[str, Any]] = {
 
 
 def _option(name: str, kind: Any, flag: Flag, default: object) -> Callable[[Command], Command]:
-    reader = {"type": click.Choice(get_args(kind))} if get_origin(kind) is Literal else _READERS[kind]
+    reader = _READERS[kind] if kind in _READERS else {"type": click.Choice(get_args(kind))}
     return click.option(
         *flag.names or [f"--{name.replace('_', '-')}"],
         name,

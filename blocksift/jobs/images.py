@@ -11,7 +11,7 @@ from blocks.errors import BlocksiftError
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
 from blocksift.messages import counted
-from render.network.access import MAX_DOWNLOADS
+from render.network.clients import MAX_DOWNLOADS
 from render.network.pace import host_key
 from render.options import RenderOptions
 from render.renderer import Renderer

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocksift.jobs.executor import Executor, Run
+from blocksift.jobs.frontier import Frontier, scripted_hosts
 from blocksift.jobs.invocation import login_flags, remember
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.rendering import RenderThread
@@ -14,8 +15,11 @@ from blocksift.jobs.request import Job
 from blocksift.jobs.seeding import fill_frontier, mended_feeds
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
+from blocksift.messages import counted
 from blocksift.options import as_flags
+from render.network.pace import host_key
 from render.sources.targets import read_sources
+from render.target import Target
 from store.database.invocation import read_invocation
 from store.location import Remote
 
@@ -29,10 +33,7 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
         run = Run(_update_choices(job, executor, progress), progress)
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
-        with closing(RenderThread(job.settings.render, progress.note)) as rendering:
-            frontier = fill_frontier(job, targets, executor, rendering, progress)
-            executor.regroup(frontier)
-            executor.page_pass(frontier, rendering, run)
+        frontier = _fetch(job, targets, executor, run)
         executor.forget(mended_feeds(targets, frontier))
         executor.site_pass(run)
         executor.export(run)
@@ -41,6 +42,23 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
     for remark in run.selectors.remarks(job.settings):
         progress.note(remark)
     return summary
+
+
+def _fetch(job: Job, targets: list[Target], executor: Executor, run: Run) -> Frontier:
+    """The page pass. It is repeated if `--scripts auto` has left pages without the scripts that their host needs."""
+    options, fetched = job.settings.render, 0
+    while True:
+        with closing(RenderThread(options, run.progress.note)) as rendering:
+            frontier = fill_frontier(job, targets, executor, rendering, run.progress)
+            executor.regroup(frontier)
+            executor.page_pass(frontier, rendering, run)
+        frontier.due = fetched = fetched + frontier.due
+        pages = executor.known_pages().values() if options.scripts == "auto" else ()
+        found = scripted_hosts(options, pages).difference(frontier.policy.scripted_hosts)
+        hosts = found.intersection(host_key(page.url) for page in pages if page.scripts is False)
+        if not hosts:
+            return frontier
+        run.progress.note(f"Scripts change the text on {counted(len(hosts), 'host')}: the pages there are read again.")
 
 
 def _executor(job: Job, progress: Progress) -> Executor:

@@ -32,8 +32,14 @@ async def results(
     targets: Sequence[Target] | AsyncIterable[Sequence[Target]],
     process: Process[Result],
     stop_at: Container[str] = (),
+    *,
+    can_redo: bool = False,
 ) -> AsyncGenerator[Result, None]:
-    """One result for each target, in the order of completion. The targets are a list, or lists that keep coming."""
+    """One result for each target, in the order of completion. The targets are a list, or lists that keep coming.
+
+    `--scripts auto` needs a caller that `can_redo` pages, once their host has turned out to need its scripts.
+    """
+    compared: dict[str, tuple[Capture, tuple[Result, PartFacts]]] = {}  # the last of each page, to be processed once
     saved: set[str] = set()
     room = asyncio.Semaphore(MAX_WAITING)
     running: set[asyncio.Task[Any]] = set()
@@ -55,12 +61,20 @@ async def results(
         task.add_done_callback(finished.put_nowait)
         return task
 
+    async def digest(capture: Capture) -> int | None:
+        _, (_, facts) = compared[capture.url] = capture, await process(capture)
+        return facts.digest
+
+    async def process_once(capture: Capture) -> tuple[Result, PartFacts]:
+        same, processed = compared.pop(capture.url, (None, None))
+        return processed if processed and same is capture else await process(capture)
+
     async def feed() -> None:
-        async with aclosing(renderer.captures(batches())) as captures:
+        async with aclosing(renderer.captures(batches(), digest if can_redo else None)) as captures:
             async for capture in captures:
                 await room.acquire()
                 live = capture.url not in saved
-                track(asyncio.create_task(page_result(renderer, capture, process, live=live, stop_at=stop_at)))
+                track(asyncio.create_task(page_result(renderer, capture, process_once, live=live, stop_at=stop_at)))
 
     feeder = track(asyncio.create_task(feed()))
     try:

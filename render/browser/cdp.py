@@ -15,6 +15,11 @@ from render.target import PageError
 Message = dict[str, Any]
 
 
+def response_fields(paused: Message) -> list[tuple[str, str]]:
+    """The header's lines of a paused response, with names in lower case."""
+    return [(field["name"].lower(), field["value"]) for field in paused.get("responseHeaders", [])]
+
+
 class CommandError(Exception):
     """The browser declined a command, most often because its document or request is gone."""
 

@@ -4,7 +4,7 @@ import asyncio
 from base64 import b64decode
 
 from blocks.urls import endpoint
-from render.browser.cdp import CommandError, Message
+from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
 from render.network.exchange import Reply, Request
@@ -51,7 +51,7 @@ class _Download:
             await send("Fetch.continueRequest", requestId=paused["requestId"])
         elif "responseStatusCode" in paused:
             code = paused["responseStatusCode"]
-            fields = {field["name"].lower(): field["value"] for field in paused.get("responseHeaders", [])}
+            fields = response_fields(paused)
             try:
                 self._reply = Reply(self._request.url, code, fields, await self._body(paused) if code < 300 else b"")
             finally:

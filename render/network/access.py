@@ -8,6 +8,7 @@ from functools import partial
 from blocks import urls
 from blocks.data import Validators
 from render.network.address import Permit
+from render.network.clients import Clients
 from render.network.consent import Consent
 from render.network.exchange import Reply, Request
 from render.network.pace import Pace, Paces, host_key
@@ -17,7 +18,6 @@ from render.options import RenderOptions
 from render.status import REDIRECTS, SLOW_DOWN
 from render.target import MAX_PAGE_BYTES, PageError
 
-MAX_DOWNLOADS = 24
 MAX_BROWSER_DOWNLOADS = 4
 MAX_REDIRECTS = 5
 
@@ -25,10 +25,10 @@ MAX_REDIRECTS = 5
 class Network:
     def __init__(self, options: RenderOptions, browser_get: Callable[[Request], Awaitable[Reply]]) -> None:
         self.consent = Consent(options)
+        self.clients = Clients(options.proxy)
         self._options, self._browser_get = options, browser_get
         self._robots = Robots()
         self._paces = Paces(options)
-        self._downloads = asyncio.Semaphore(MAX_DOWNLOADS)
         self._browser_downloads = asyncio.Semaphore(MAX_BROWSER_DOWNLOADS)
 
     def pace(self, url: str) -> Pace:
@@ -63,14 +63,12 @@ class Network:
         referrer: str | None = None,
     ) -> Reply:
         """The answer after redirects, or the last redirect if there are too many. Raises PageError if none comes."""
-        from render.network.download import Client  # aiohttp is slow to import, and saved pages do not need it
-
-        client, hop = Client(self._options.proxy, verify), url
+        hop = url
         try:
-            async with self._downloads, asyncio.timeout(self._options.timeout_s):
+            async with self.clients.borrow(url, permit) as client, asyncio.timeout(self._options.timeout_s):
                 for _ in range(MAX_REDIRECTS + 1):
                     headers = {**({"Referer": referrer} if referrer else {}), **self.consent.headers(url, hop)}
-                    request = Request(hop, permit, limit_bytes, headers)
+                    request = Request(hop, permit, limit_bytes, headers, verify)
                     reply = await client.get(request) or await self._get_with_browser(request)
                     if reply.code not in REDIRECTS or "location" not in reply.headers:
                         break
@@ -81,16 +79,14 @@ class Network:
 
     async def is_unmodified(self, url: str, permit: Permit, validators: Validators) -> bool:
         """Asks with a conditional request, and reads no body. After any other answer than 304 the browser tries."""
-        from render.network.download import Client  # as above
-
         conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
         headers = {"Accept": "text/html,*/*;q=0.8", **self.consent.headers(url, validators.url or url)}
         request = Request(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
         pace, reply = self.pace(url), None
-        async with pace.turn(), self._downloads:
+        async with pace.turn(), self.clients.borrow(url, permit) as client:
             with suppress(PageError, TimeoutError):
                 async with asyncio.timeout(self._options.timeout_s):
-                    reply = await Client(self._options.proxy, verify=True).get(request)
+                    reply = await client.get(request)
         if reply:
             pace.heed(reply.code, reply.headers)
         return bool(reply and reply.code == 304)
@@ -101,6 +97,7 @@ class Network:
 
     async def close(self) -> None:
         await self._robots.close()
+        await self.clients.close()
 
 
 def _redirect_target(reply: Reply) -> str:

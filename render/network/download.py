@@ -1,23 +1,43 @@
-"""Fetches a file with Python's HTTP client, which is far cheaper than a tab, through a proxy of its own."""
+"""Fetches files with Python's HTTP client, which is far cheaper than a tab, through a proxy of its own."""
 
 import aiohttp
 from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError, ProxyTimeoutError
+from yarl import URL
 
+from blocks import urls
+from render.network.address import Permit
 from render.network.exchange import Reply, Request
 from render.network.identity import user_agent
 from render.network.proxy import Proxy
 
 MAX_HEADER_BYTES = 256 * 1024  # as in Chromium
+MAX_CONNECTIONS = 4  # each takes three file descriptors
 _NETWORK_ERRORS = (aiohttp.ClientError, ProxyError, ProxyConnectionError, ProxyTimeoutError, OSError, EOFError)
 _WANTS_ANOTHER_PROTOCOL = (421, 426, 505)
 
 
 class Client:
-    """For one file. It keeps the cookies that are set on the way there."""
+    """Serves one visitor at a time, and keeps its connections open for the next."""
 
-    def __init__(self, users_proxy: str | None, verify: bool) -> None:
-        self._users_proxy, self._verify = users_proxy, verify
-        self._cookies = aiohttp.CookieJar()
+    def __init__(self, users_proxy: str | None) -> None:
+        self.proxy = Proxy(users_proxy)
+        self._session: aiohttp.ClientSession | None = None
+
+    async def begin(self, permit: Permit) -> None:
+        """Starts a visit, which has no cookies but those that are set in its course."""
+        self._session = self._session or aiohttp.ClientSession(
+            connector=ProxyConnector.from_url(await self.proxy.start(), rdns=True, limit=MAX_CONNECTIONS),
+            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),  # as a browser: also from IP addresses
+            timeout=aiohttp.ClientTimeout(),
+            max_field_size=MAX_HEADER_BYTES,
+        )
+        self._session.cookie_jar.clear()
+        self.proxy.begin(permit)
+
+    async def close(self) -> None:
+        self.proxy.close()
+        if self._session:
+            await self._session.close()
 
     async def get(self, request: Request) -> Reply | None:
         """Follows no redirect. Raises PageError if no connection can be made.
@@ -25,30 +45,20 @@ class Client:
         Returns None if the server was reached but not understood. This client speaks only HTTP/1.1, with fewer ciphers
         than the browser has, and cannot complete a certificate chain.
         """
-        proxy = Proxy(self._users_proxy)
-        proxy.begin(request.permit)
+        assert self._session
         headers = {"User-Agent": user_agent(), **{name.title(): value for name, value in request.headers.items()}}
         try:
-            connector = ProxyConnector.from_url(await proxy.start(), rdns=True, ssl=self._verify)
-            async with (
-                aiohttp.ClientSession(
-                    connector=connector,
-                    cookie_jar=self._cookies,
-                    timeout=aiohttp.ClientTimeout(),
-                    max_field_size=MAX_HEADER_BYTES,
-                ) as session,
-                session.get(request.url, headers=headers, allow_redirects=False) as response,
-            ):
-                if response.status in _WANTS_ANOTHER_PROTOCOL:
+            address = URL(urls.normalize(request.url) or request.url, encoded=True)  # spelled as the browser would
+            async with self._session.get(address, headers=headers, allow_redirects=False, ssl=request.verify) as answer:
+                if answer.status in _WANTS_ANOTHER_PROTOCOL:
                     return None
+                is_wanted = answer.status < 300 or (request.reads_errors and answer.status >= 400)
                 body, limit = bytearray(), request.limit_bytes
-                while response.status < 300 and len(body) < limit and (chunk := await response.content.readany()):
+                while is_wanted and len(body) < limit and (chunk := await answer.content.readany()):
                     body += chunk
-                fields = {name.lower(): value for name, value in response.headers.items()}
-                return Reply(request.url, response.status, fields, bytes(body[:limit]))
+                fields = [(name.lower(), value) for name, value in answer.headers.items()]
+                return Reply(request.url, answer.status, fields, bytes(body[:limit]))
         except (*_NETWORK_ERRORS, ValueError) as error:
-            if proxy.failures:
-                raise next(iter(proxy.failures.values())) from error
+            if failure := self.proxy.failures.get(urls.endpoint(request.url)):
+                raise failure from error
             return None
-        finally:
-            proxy.close()

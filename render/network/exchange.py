@@ -1,6 +1,6 @@
-"""One request for a file that is not rendered, such as robots.txt or a sitemap, and its answer."""
+"""One request that is made outside a tab, such as for robots.txt or a sitemap, and its answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from render.network.address import Permit
@@ -11,12 +11,18 @@ class Request:
     url: str
     permit: Permit
     limit_bytes: int
-    headers: Mapping[str, str] = field(repr=False)  # the user's own
+    headers: Mapping[str, str] = field(repr=False)  # they may hold the user's own
+    verify: bool = True  # the server's certificate
+    reads_errors: bool = False  # whether the body of an HTTP error is wanted
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     url: str  # that gave this answer
     code: int
-    headers: dict[str, str]  # names in lower case
-    body: bytes  # cut at the limit, and empty unless the code is 2xx
+    fields: Sequence[tuple[str, str]]  # the header's lines, with names in lower case
+    body: bytes  # cut at the limit, and empty unless the code is 2xx or the request `reads_errors`
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return dict(self.fields)

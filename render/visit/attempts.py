@@ -5,30 +5,29 @@ import time
 from base64 import b64decode
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
 from blocks import urls
-from blocks.data import Capture, Validators
+from blocks.data import Capture
 from blocks.errors import BlocksiftError
-from blocks.hosts import scrub
-from blocks.incomplete import joined
-from blocks.links.data import Link, pack_links
 from blocks.links.keys import link_key
-from blocks.metadata import opt_out
 from render.browser.cdp import LostBrowserError, Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
 from render.network.access import Network
 from render.network.address import Permit
+from render.network.identity import user_agent
 from render.network.pace import Pace, host_key
+from render.network.trackers import is_third_party_tracker
 from render.options import RenderOptions
 from render.scheduler import Batch
 from render.snapshot.scripts import VIEWPORT
 from render.status import MAY_BE_WALL, PassingError, judge_code
 from render.target import PageError, SavedPage, Target
 from render.visit import reading
+from render.visit.fetched import Fetched, Fetcher
+from render.visit.findings import Findings
 from render.visit.live import LiveVisit, OtherLoginError, Terms
 from render.visit.offline import OfflineVisit
 
@@ -66,75 +65,43 @@ def check_url(url: str) -> None:
         raise PageError("invalid_url", "not an http or https URL")
 
 
-def _validators(url: str, visit: LiveVisit, scripts: bool, added_texts: tuple[str, ...] | None) -> Validators | None:
-    """None where a 304 would prove nothing, as after a redirect that may lead elsewhere next time."""
-    final_url = urls.without_login(visit.final_url or url)
-    if added_texts is None or not (visit.etag or visit.last_modified):
-        return None
-    moved = final_url != urls.without_login(url)
-    if moved and (link_key(final_url) != link_key(url) or scrub(final_url) != final_url):
-        return None
-    texts = tuple(map(scrub, added_texts))
-    return Validators(visit.etag, visit.last_modified, final_url if moved else None, scripts, texts)
+@dataclass(frozen=True, slots=True)
+class Means:
+    """What all of a renderer's pages share."""
 
-
-@dataclass(slots=True)
-class _Findings:
-    final_url: str | None = None
-    http_status: int | None = None
-    fetched_at: datetime | None = None
-    snapshots: tuple[bytes, ...] = ()
-    incomplete: str | None = None
-    opt_out: tuple[str, ...] = ()
-    links: bytes | None = None
-    added_texts: tuple[str, ...] | None = None
-    validators: Validators | None = None
-    picture: bytes | None = None
-    elapsed_s: float = 0  # in a tab: waiting for one's turn is not counted
+    pool: Pool
+    network: Network
+    fetcher: Fetcher
+    writing: asyncio.Semaphore  # of the tabs for fetched pages, which never wait for the network
 
 
 class Attempts:
-    def __init__(self, options: RenderOptions, pool: Pool, network: Network, batch: Batch, pictured: bool) -> None:
-        self._options, self._pool, self._network, self._batch = options, pool, network, batch
-        self._pictured = pictured
-        self._found = _Findings()
+    def __init__(self, options: RenderOptions, means: Means, batch: Batch, scripts: bool | None = None) -> None:
+        """`scripts` is the way that `--scripts auto` has chosen for this reading."""
+        self.found = Findings()
+        self._options, self._means, self._batch = options, means, batch
+        self._pool, self._network = means.pool, means.network
+        self._surveys = scripts is not None
+        self._scripts = options.scripts if isinstance(options.scripts, bool) else scripts
+        self._pictured = False
         self._only: str | None = None
+        self._may_fetch = self._scripts is False and not (options.screenshots or options.shared)
 
-    async def run(self, target: Target) -> tuple[Capture, bytes | None]:
+    async def run(self, target: Target, pictured: bool = False) -> Capture:
         """Raises only what ends the whole run: BlocksiftError when no browser can be started."""
-        failure = None
+        self._pictured = pictured
         try:
             await self._visit(target)
         except PageError as error:
-            failure = error
+            return self.found.capture(target, error)
         except BlocksiftError:
             raise
         except Exception as error:  # noqa: BLE001 - the boundary of one page
-            failure = PageError("crashed", f"{type(error).__name__}: {error}")
-        found = self._found
-        final_url = found.final_url and scrub(urls.without_login(found.final_url))
-        if failure and failure.status == "redirected" and final_url:
-            found.snapshots, found.links = (), pack_links([Link(final_url)])
-        capture = Capture(
-            url=target.url,
-            status=failure.status if failure else "ok",
-            fetched_at=found.fetched_at or datetime.now(UTC),
-            final_url=final_url,
-            http_status=found.http_status,
-            error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
-            site=target.site,
-            elapsed_ms=round(1000 * found.elapsed_s),
-            snapshots=found.snapshots,
-            incomplete=found.incomplete,
-            opt_out=found.opt_out,
-            links=found.links,
-            source=target.source,
-            validators=None if failure else found.validators,
-        )
-        return capture, found.picture
+            return self.found.capture(target, PageError("crashed", f"{type(error).__name__}: {error}"))
+        return self.found.capture(target, None)
 
     def _kind(self, live: bool, private: bool = False, login_site: str | None = None) -> Kind:
-        scripts = live if self._options.scripts is None else self._options.scripts
+        scripts = live if self._scripts is None else self._scripts
         return Kind(
             live, scripts, self._pictured or self._options.screenshots, private, login_site, self._options.shared
         )
@@ -158,18 +125,18 @@ class Attempts:
         await self._network.check_robots(permit, url)
         if (
             validators
-            and validators.scripts == kind.scripts
+            and (validators.scripts == kind.scripts or (validators.scripts and self._surveys))
             and await self._network.is_unmodified(url, permit, validators)
         ):
-            self._found.http_status = 304
+            self.found.http_status = 304
             return None
         self._only = link_key(urls.without_login(url)) if target.found else None
         return await persist(partial(self._try_live, url, permit))
 
     async def _visit_saved(self, saved: SavedPage) -> None:
-        found = self._found
+        found = self.found
         found.final_url, found.http_status, found.fetched_at = saved.url, saved.http_status, saved.fetched_at
-        found.incomplete, found.opt_out = saved.incomplete, opt_out.from_headers(saved.headers)
+        found.incomplete, found.fields = saved.incomplete, list(saved.headers.items())
         error = judge_code(saved.http_status or 200)
         if error is None or saved.http_status in MAY_BE_WALL:
             await persist(partial(self._try_saved, saved))
@@ -184,33 +151,74 @@ class Attempts:
     async def _try_live(self, listed: str, permit: Permit) -> None:
         """A tab holds one site's login or none, so a redirect to a site with another login goes on in another tab."""
         url, jars = listed, dict[str | None, list[Message]]()
+        fetches, self._may_fetch = self._may_fetch and not self._pictured, False  # a retry is the browser's
         for _ in range(MAX_LOGIN_CHANGES):
             site = self._pool.login.site_for(url)
             try:
+                if fetches and not jars and site is None and self._means.fetcher.can_fetch(url):
+                    return await self._try_fetched(url, permit)
                 return await self._try_in_tab(listed, url, permit, site, jars.get(site, []))
             except OtherLoginError as change:
                 url, jars[site] = change.url, change.cookies
         raise PageError("network_error", "the page keeps redirecting between sites")
 
+    async def _try_fetched(self, url: str, permit: Permit) -> None:
+        """Without scripts a page needs no navigation, unless it turns out to be an unusual one."""
+        pace = self._network.pace(url)
+        browser = await asyncio.shield(self._pool.warm_up(draws=False))
+        if self._batch.has_room:
+            await self._batch.has_room.wait()
+        async with pace.turn():
+            fetched = await self._means.fetcher.fetch(
+                url, permit, user_agent(browser.user_agent), self._options.timeout_s
+            )
+            self.found.elapsed_s += fetched.elapsed_s
+            if fetched.reply:
+                if not await self._write(fetched, pace):
+                    tab = await self._pool.borrow(self._kind(True, bool(permit.hosts)), host_key(url))
+                    await self._navigate(tab, url, url, permit, [], fetched)
+                return
+        await self._try_in_tab(url, url, permit, None, [])
+
+    async def _write(self, fetched: Fetched, pace: Pace) -> bool:
+        """Says whether the page could be read whole as a saved one."""
+        found, page, reply = self.found, fetched.page, fetched.reply
+        if not (page and reply):
+            return False
+        found.final_url, found.http_status, found.fields = page.url, reply.code, reply.fields
+        pace.heed(reply.code, reply.headers)
+        async with self._means.writing:
+            tab = await self._pool.borrow(self._kind(live=False), host := host_key(page.url))
+            visit = OfflineVisit(tab, page, self._options.timeout_s, self._surveys)
+            await self._in_tab(tab, host, visit.run, fetched.elapsed_s)
+        found.added_texts = ()
+        return all(is_third_party_tracker(urls.host(url), [urls.host(page.url)]) for url in visit.lacked)
+
     async def _try_in_tab(
         self, listed: str, url: str, permit: Permit, login_site: str | None, cookies: list[Message]
     ) -> None:
-        network, found = self._network, self._found
-        pace = network.pace(url)
+        pace = self._network.pace(url)
         with pace.held():
             tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
-            headers = partial(network.consent.headers, listed)
-            terms = Terms(permit, headers, partial(network.check_robots, permit), pace, self._pool.login, self._only)
-            visit = LiveVisit(tab, url, terms, self._options.timeout_s)
-            found.snapshots, found.incomplete = (), None
             try:
-                await self._in_tab(tab, host_key(url), partial(visit.run, cookies))
+                await self._navigate(tab, listed, url, permit, cookies, Fetched(None))
             finally:
                 pace.finish()
-                found.final_url, found.http_status, found.opt_out = visit.final_url, visit.http_status, visit.opt_out
+
+    async def _navigate(
+        self, tab: Tab, listed: str, url: str, permit: Permit, cookies: list[Message], fetched: Fetched
+    ) -> None:
+        network, found = self._network, self.found
+        headers, vet = partial(network.consent.headers, listed), partial(network.check_robots, permit)
+        terms = Terms(permit, headers, vet, network.pace(url), self._pool.login, self._only, self._surveys)
+        visit = LiveVisit(tab, url, terms, self._options.timeout_s - fetched.elapsed_s, fetched.reply)
+        found.snapshots, found.incomplete = (), None
+        try:
+            await self._in_tab(tab, host_key(url), partial(visit.run, cookies), fetched.elapsed_s)
+        finally:
+            found.final_url, found.http_status, found.fields = visit.final_url, visit.http_status, visit.fields
         if visit.error:
             raise visit.error
-        found.validators = _validators(listed, visit, tab.kind.scripts, found.added_texts)
 
     async def _await_turn(self, pace: Pace, kind: Kind, host: str) -> Tab:
         """Nothing is held while waiting, so a page asked for meanwhile never queues behind an unread one."""
@@ -224,27 +232,26 @@ class Attempts:
                 return tab
             self._pool.put_back(tab)
 
-    async def _in_tab(self, tab: Tab, host: str, visit: Callable[[], Awaitable[reading.Reading]]) -> None:
+    async def _in_tab(
+        self, tab: Tab, host: str, visit: Callable[[], Awaitable[reading.Reading]], spent_s: float = 0
+    ) -> None:
         tab.cached_hosts.add(host)
         started, sound = time.monotonic(), False
         try:
-            async with asyncio.timeout(self._options.timeout_s):
-                read = await visit()
-                self._found.snapshots = reading.packed(read.snapshot)
-                self._found.links, self._found.added_texts = reading.packed_links(read.links), read.added_texts
-                self._found.incomplete = joined(self._found.incomplete, read.incomplete and scrub(read.incomplete))
+            async with asyncio.timeout(self._options.timeout_s - spent_s):
+                self.found.note(await visit(), tab.kind.scripts)
                 if self._pictured:
-                    self._found.picture = await _picture(tab)
+                    self.found.picture = await _picture(tab)
             sound = True
         except TimeoutError as error:
-            self._found.snapshots = ()
+            self.found.snapshots = ()
             raise PageError("timeout", f"not finished within {self._options.timeout_s:g} s") from error
         except PageError as error:
             sound = error.status not in _SPOILS_TAB
             raise
         finally:
             await self._pool.give_back(tab, sound)
-            self._found.elapsed_s += time.monotonic() - started
+            self.found.elapsed_s += time.monotonic() - started
 
 
 async def _picture(tab: Tab) -> bytes:

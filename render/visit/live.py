@@ -5,7 +5,7 @@ import re
 import time
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message as MimeHeaders
@@ -19,10 +19,10 @@ from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
 from blocks.links.data import Link
 from blocks.links.keys import link_key
-from blocks.metadata import opt_out
-from render.browser.cdp import CommandError, Message
+from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
 from render.network.address import Permit
+from render.network.exchange import Reply
 from render.network.identity import Login
 from render.network.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
@@ -43,6 +43,7 @@ _PLAIN_TEXT_HEADERS = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
 }
+_TRANSFER_FIELDS = ("content-encoding", "content-length", "transfer-encoding")  # of a body that is now decoded
 _NEVER_CONTENT = ("Media", "Ping")
 # These replace a quoted post, with its text and author, by a player that cannot be read.
 _EMBED_SCRIPTS = (
@@ -66,6 +67,7 @@ class Terms:
     pace: Pace
     login: Login
     only: str | None = None  # the `link_key` of the one page that may be read, for a page that was found by a link
+    surveys: bool = False
 
 
 class OtherLoginError(PageError):
@@ -80,13 +82,13 @@ class OtherLoginError(PageError):
 class LiveVisit:
     """The public fields tell what was learned of the response, whether or not `run` raised."""
 
-    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float, reply: Reply | None = None) -> None:
+        """`reply` is the server's answer for the URL, if that has already been fetched."""
         self.final_url: str | None = None
         self.http_status: int | None = None
-        self.opt_out: tuple[str, ...] = ()
-        self.etag: str | None = None
-        self.last_modified: str | None = None
+        self.fields: Sequence[tuple[str, str]] = ()
         self._headers: dict[str, str] = {}
+        self._reply = reply
         self.error: PageError | None = None  # of a response whose page is kept all the same
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
@@ -161,6 +163,8 @@ class LiveVisit:
             live=True,
             budget_ms=reading.budget_ms(left_s),
             stall_ms=1000 * left_s * STALL_SHARE,
+            surveys=self._terms.surveys,
+            lists_added_texts=any(name in ("etag", "last-modified") for name, _ in self.fields),
         )
         return await reading.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)
 
@@ -196,16 +200,18 @@ class LiveVisit:
             self._navigations[url] += 1
         is_first = self.final_url is None
         self.final_url, self._commits_at_request = url, self._tab.commits
-        if is_first:
-            self._terms.pace.note_request()
-        else:
+        if not is_first:
             # With a login or cookies in play, as in a sign-on, the redirects may come back to the page.
             if self._terms.only and (is_action(Link(url)) or not (self._terms.login or await self._tab.cookies())):
                 self._check_same_page(url)
             await self._terms.vet(url)
+        elif not self._reply:
+            self._terms.pace.note_request()
         if self._terms.login.site_for(url) != self._tab.kind.login_site:
             raise OtherLoginError(url, await self._tab.cookies())
         self._tab.proxy.note_page(url)
+        if is_first and self._reply:
+            return await self._answer(paused, self._reply)
         return await self._proceed(paused, with_headers=True)
 
     def _check_same_page(self, url: str) -> None:
@@ -217,29 +223,36 @@ class LiveVisit:
             if not self._ours:  # our own navigation reports the error more exactly
                 raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
             return await self._proceed(paused)
-        code = self.http_status = paused["responseStatusCode"]
-        fields = [(field["name"].lower(), field["value"]) for field in paused.get("responseHeaders", [])]
-        self._headers, self.opt_out = dict(fields), opt_out.from_headers(fields)
+        if self._accept(paused["responseStatusCode"], response_fields(paused)) not in TEXT_TYPES:
+            return await self._proceed(paused)
+        content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
+        body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
+        return await self._set_as_html(paused, body)
+
+    async def _answer(self, paused: Message, reply: Reply) -> None:
+        if self._accept(reply.code, reply.fields) in TEXT_TYPES:
+            return await self._set_as_html(paused, reply.body)
+        return await self._fulfil(
+            paused, (pair for pair in reply.fields if pair[0] not in _TRANSFER_FIELDS), reply.body
+        )
+
+    def _accept(self, code: int, fields: Sequence[tuple[str, str]]) -> str | None:
+        """The media type of a response, or None for a redirect. Raises PageError if it is not to be loaded."""
+        self.http_status, self.fields, self._headers = code, fields, dict(fields)
         if code in REDIRECTS and "location" in self._headers:
             scheme, colon, _ = self._headers["location"].partition(":")
             if colon and scheme.isalpha() and scheme.lower() not in urls.DEFAULT_PORTS:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
-            return await self._proceed(paused)
+            return None
         self._check_same_page(self.final_url or self._url)
-        self.etag, self.last_modified = self._headers.get("etag"), self._headers.get("last-modified")
         self.error = judge_response(code, self._headers)
         self._terms.pace.heed(code, self._headers)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
             raise self.error
-        if media_type(self._headers) in TEXT_TYPES:
-            return await self._set_as_html(paused)
-        return await self._proceed(paused)
+        return media_type(self._headers)
 
-    async def _set_as_html(self, paused: Message) -> None:
+    async def _set_as_html(self, paused: Message, body: bytes) -> None:
         """Answers in the server's place with its plain text or Markdown as a page that can load and run nothing."""
-        send, request = self._tab.session.send, paused["requestId"]
-        content = await send("Fetch.getResponseBody", requestId=request)
-        body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
         check_size(len(body))
         declared = MimeHeaders()
         declared["content-type"] = self._headers["content-type"]
@@ -248,12 +261,17 @@ class LiveVisit:
             raise PageError("not_html", "the response is called text, but is binary")
         page = plain_text.as_html(text, media_type(self._headers), paused["request"]["url"])
         self._headers = _PLAIN_TEXT_HEADERS
-        await send(
+        await self._fulfil(paused, self._headers.items(), page.encode())
+
+    async def _fulfil(self, paused: Message, fields: Iterable[tuple[str, str]], body: bytes) -> None:
+        lines = "\0".join(f"{name}: {value}" for name, value in fields)
+        await self._tab.session.send(
             "Fetch.fulfillRequest",
-            requestId=request,
-            responseCode=paused["responseStatusCode"],
-            responseHeaders=[{"name": name, "value": value} for name, value in self._headers.items()],
-            body=b64encode(page.encode()).decode(),
+            requestId=paused["requestId"],
+            responseCode=self.http_status,
+            responsePhrase="-",  # Chromium refuses a code that it has no phrase for
+            binaryResponseHeaders=b64encode(lines.encode(errors="surrogateescape")).decode(),
+            body=b64encode(body).decode(),
         )
 
     async def _proceed(self, paused: Message, with_headers: bool = False) -> None:

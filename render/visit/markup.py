@@ -23,6 +23,9 @@ _SETTING = re.compile(
         |(?:style(?=\s)|link(?=\s[^<>]{0,4000}?stylesheet))[^<>]{0,4000}?\btitle\s*=)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_IMPORT = re.compile(
+    rb"""@import\s{0,9}(?:url\(\s{0,9}([^\s"')]{1,2000})|(?:url\(\s{0,9})?["']([^"'\n]{1,2000})["'])"""
+)
 _ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
 _PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.IGNORECASE | re.DOTALL)
 _HINTS = frozenset({"preload", "modulepreload", "prefetch", "prerender", "preconnect", "dns-prefetch"})
@@ -34,7 +37,7 @@ def _attributes(tag: bytes) -> dict[str, str]:
 
 
 def _resolve(base: str, link: str) -> str:
-    return urls.join(base, link) or base
+    return (urls.join(base, link) or base).partition("#")[0]
 
 
 def base_of(markup: bytes, url: str) -> str:
@@ -44,6 +47,26 @@ def base_of(markup: bytes, url: str) -> str:
             if (link := _attributes(tag).get("href")) is not None:
                 return _resolve(url, link)
     return url
+
+
+def _becomes_stylesheet(attributes: dict[str, str]) -> bool:
+    return attributes.get("as") == "style" and "stylesheet" in attributes.get("onload", "")
+
+
+def stylesheets(markup: bytes, base: str) -> list[str]:
+    """The addresses of those that the page links or imports."""
+    links = (_attributes(tag) for tag in _LINK.findall(markup) if b"stylesheet" in tag.lower())
+    linked = (link for link in links if "stylesheet" in link.get("rel", "").lower() or _becomes_stylesheet(link))
+    addresses = [_resolve(base, link["href"]) for link in linked if link.get("href") and link.get("media") != "print"]
+    return addresses + imports(markup, base)
+
+
+def imports(css: bytes, base: str) -> list[str]:
+    return [_resolve(base, b"".join(link).decode(errors="replace")) for link in _IMPORT.findall(css)]
+
+
+def refreshes(markup: bytes) -> bool:
+    return bool(_REFRESH.search(markup))
 
 
 def with_open_roots(markup: bytes) -> bytes:
@@ -63,7 +86,7 @@ def without_loads(markup: bytes, base: str, is_saved: Callable[[str], bool], is_
         kinds, address = attributes.get("rel", "").lower().split(), attributes.get("href", "")
         if "stylesheet" in kinds:
             return link[0] if may_load(address) else b"<link>"
-        if attributes.get("as") == "style" and "stylesheet" in attributes.get("onload", ""):
+        if _becomes_stylesheet(attributes):
             sheet = b'<link rel="stylesheet"' + link[0][len(b"<link") :]  # what its handler would have made of it
             return sheet if is_saved(_resolve(base, address)) else b"<link>"
         return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 
 import webencodings
+from msgspec.structs import replace
 
 from render.browser.cdp import Message
 from render.browser.tab import Tab
@@ -15,7 +16,7 @@ from render.status import TEXT_TYPES, media_type
 from render.target import Resource, SavedPage
 from render.visit import markup, plain_text, reading
 
-MAX_REMEMBERED = 24
+MAX_REMEMBERED = 100
 MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
 IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
@@ -30,7 +31,7 @@ def _as_web_address(url: str) -> str:
     return LOCAL_ORIGIN + (url.removeprefix("file://") if url.startswith("file:///") else "/")
 
 
-def _as_utf8(page: Resource) -> str | None:
+def as_utf8(page: Resource) -> str | None:
     """Bytes that are valid UTF-8 are UTF-8, whatever they declare. All others are the browser's to decode."""
     with suppress(UnicodeDecodeError):
         return None if _ISO_2022_SHIFT in page.body else page.body.decode("utf-8-sig")
@@ -49,8 +50,9 @@ def _as_markup(page: Resource, url: str) -> Resource:
 
 
 class OfflineVisit:
-    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
-        self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
+    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float, surveys: bool = False) -> None:
+        self.lacked: list[str] = []  # the stylesheets and frames that the page needs, and that were not tried for it
+        self._tab, self._saved, self._timeout_s, self._surveys = tab, saved, timeout_s, surveys
         self._address = _as_web_address(saved.url)
         self._document: Resource | None = None  # the answer to the navigation under way
         self._find = cache(self._look_up)
@@ -59,8 +61,9 @@ class OfflineVisit:
     async def run(self) -> reading.Reading:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
+        self.lacked += read.unloaded_frames
         snapshot, links = (text.replace(f'"{LOCAL_ORIGIN}/', '"file:///') for text in (read.snapshot, read.links))
-        return reading.Reading(snapshot, read.incomplete, links)
+        return replace(read, snapshot=snapshot, links=links)
 
     async def _visit(self) -> reading.Reading:
         tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)
@@ -73,19 +76,17 @@ class OfflineVisit:
         page = Resource(page.content_type, body)
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
         is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
-        if (
-            tab.kind.scripts
-            or is_xml
-            or is_framing
-            or len(body) > MAX_MESSAGE_BYTES
-            or (text := _as_utf8(page)) is None
-        ):
+        if tab.kind.scripts or is_xml or is_framing or len(body) > MAX_MESSAGE_BYTES or (text := as_utf8(page)) is None:
             await self._navigate(self._address, page)
         else:
             await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
-        return await reading.read_saved(
-            tab.session.send, tab.frame_id, self._saved.url, scripts=tab.kind.scripts, timeout_s=self._timeout_s
+        plan = reading.Plan(
+            scripts=tab.kind.scripts,
+            budget_ms=reading.budget_ms(self._timeout_s),
+            stall_ms=1000 * self._timeout_s,
+            surveys=self._surveys,
         )
+        return await reading.read_saved(tab.session.send, tab.frame_id, self._saved.url, plan)
 
     async def _navigate(self, url: str, document: Resource) -> None:
         self._document, self._tab.served = document, None
@@ -108,7 +109,7 @@ class OfflineVisit:
         tab = self._tab
         # The document keeps what it has loaded, so it stays only if this page would be given the same.
         served = tab.served
-        if served is None or len(served) > MAX_REMEMBERED or any(self._find(url) != old for url, old in served.items()):
+        if served is None or len(served) > MAX_REMEMBERED or any(map(self._differs, served, served.values())):
             await self._navigate(f"{LOCAL_ORIGIN}/", _BLANK)
             tab.served = {}
         tab.parsed.clear()
@@ -117,6 +118,9 @@ class OfflineVisit:
         await self._loaded()
         if not tab.loaded.is_set() or markup.changes_settings(text):
             tab.served = None  # either would outlive the page
+
+    def _differs(self, url: str, served: Resource | None) -> bool:
+        return (self._saved.fetched is None or url in self._saved.fetched) and self._find(url) != served
 
     def _look_up(self, url: str) -> Resource | None:
         return self._saved.find(_LOCAL_ADDRESS.sub("file:///", url))
@@ -132,11 +136,13 @@ class OfflineVisit:
             if self._tab.served is not None and not is_document:
                 self._tab.served[url] = resource
         if resource is None:
+            if paused["resourceType"] in ("Document", "Stylesheet") and url not in (self._saved.fetched or ()):
+                self.lacked.append(url)
             # Scripts wait for a frame's load event, which a failure brings and an abort does not.
             await self._tab.abort(paused, "Failed" if self._tab.kind.scripts and not is_page else "Aborted")
             return
         content_type = resource.content_type
-        if is_document and _as_utf8(resource) is not None:
+        if is_document and as_utf8(resource) is not None:
             content_type = f"{content_type.partition(';')[0]}; charset=utf-8"
         caching = "max-age=86400" if url in (self._tab.served or ()) and not is_document else "no-store"
         fields = {"Content-Type": content_type, "Cache-Control": caching, "Access-Control-Allow-Origin": "*"}

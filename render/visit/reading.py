@@ -16,7 +16,7 @@ from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_fun
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
 from render.visit import results
-from render.visit.results import Gap, Moving, Stalled
+from render.visit.results import Gap, Moving, Stalled, Survey
 
 MAX_FOREIGN_FRAMES = 20
 MAX_SETTLE_S = 15
@@ -34,6 +34,8 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
     images: bool = False  # they are loaded, and waited for
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
+    surveys: bool = False
+    lists_added_texts: bool = False
     max_elements: int = MAX_ELEMENTS
     max_bytes: int = MAX_PAGE_BYTES
 
@@ -43,6 +45,8 @@ class Reading(msgspec.Struct, frozen=True):
     incomplete: str | None = None
     links: str = "[]"  # as JSON
     added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
+    unloaded_frames: tuple[str, ...] = ()  # the addresses of those that might hold content
+    survey: Survey | None = None
 
 
 def budget_ms(left_s: float) -> float:
@@ -65,10 +69,11 @@ async def read(
         result = await (world.call("read", plan, url, scripts) if unseen else world.call("take", plan, url))
     if isinstance(result, results.HasForeignFrames):
         gaps = result.gaps + await _read_foreign_frames(world, attach)
-        result = await world.call("snapshot", url, gaps)
+        result = await world.call("snapshot", plan, url, gaps)
     match result:
-        case results.Taken(snapshot, gaps, links, added_texts):
-            return Reading(snapshot, joined(*(reason(gap.cause, gap.detail) for gap in gaps)), links, added_texts)
+        case results.Taken(snapshot, gaps, links, added_texts, frames, survey):
+            incomplete = joined(*(reason(gap.cause, gap.detail) for gap in gaps))
+            return Reading(snapshot, incomplete, links, added_texts, frames, survey)
         case Moving() | Stalled():
             return result
         case results.NotHtml(media_type):
@@ -84,9 +89,8 @@ async def read_untouched(send: Send, frame_id: str, url: str | None = None, atta
     return result
 
 
-async def read_saved(send: Send, frame_id: str, url: str, *, scripts: bool, timeout_s: float) -> Reading:
+async def read_saved(send: Send, frame_id: str, url: str, plan: Plan) -> Reading:
     """Reads a page that has no network, and so can move nowhere. `url` stands in for its location."""
-    plan = Plan(scripts=scripts, budget_ms=budget_ms(timeout_s), stall_ms=1000 * timeout_s)
     while True:
         with suppress(CommandError):
             if isinstance(result := await read(send, frame_id, plan, url), Reading):

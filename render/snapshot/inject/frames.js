@@ -29,3 +29,13 @@ function standInForFrames() {
     place.replaceWith(frame);
   }
 }
+
+// The addresses of the stand-ins whose frames would have been read. Those of the page's own origin need less room.
+function unloadedFrames(url) {
+  return [...document.querySelectorAll("[blocksift-frame][src]")].flatMap((frame) => {
+    const address = URL.parse(frame.getAttribute("src"), document.baseURI), { width, height } = frame.getBoundingClientRect();
+    const isOwn = address?.origin === URL.parse(url)?.origin, [leastWidth, leastHeight] = isOwn ? OWN_FRAME_PX : CONTENT_FRAME_PX;
+    const isRead = width >= leastWidth && height >= leastHeight && (isOwn || !frame.matches(PLAYER_FRAME));
+    return isRead && address?.protocol.startsWith("http") ? [address.href] : [];
+  });
+}

@@ -1,6 +1,8 @@
 // What the page's own markup is still waiting for: scripts, stylesheets, frames and images.
 
 const CONTENT_FRAME_PX = [400, 120];
+const OWN_FRAME_PX = [100, 50];
+const PLAYER_FRAME = "[allowfullscreen], [allow*=fullscreen]";
 const RUNNABLE = /^(|module|.*(java|ecma)script)$/i;
 
 const hasEnded = (thing) => globalThis.ended?.has(thing) ?? true;
@@ -24,7 +26,7 @@ function pendingStyle() {
 
 // Frames large enough to hold content. Players ask for the full screen, and hold none.
 function contentFrames(root = document) {
-  return [...root.querySelectorAll("frame, iframe:not([allowfullscreen], [allow*=fullscreen])")].filter((frame) =>
+  return [...root.querySelectorAll(`frame, iframe:not(${PLAYER_FRAME})`)].filter((frame) =>
     frame.localName === "frame" || (frame.offsetWidth >= CONTENT_FRAME_PX[0] && frame.offsetHeight >= CONTENT_FRAME_PX[1]));
 }
 

@@ -76,12 +76,15 @@ function take(plan, url) {
   }
   const gaps = page ? [...page.givenUp, ...page.gaps] : [];
   [page, lists] = [null, []];
-  return foreignFrames().length ? { type: "HasForeignFrames", gaps } : snapshot(url, gaps);
+  return foreignFrames().length ? { type: "HasForeignFrames", gaps } : snapshot(plan, url, gaps);
 }
 
-function snapshot(url, gaps) {
+function snapshot(plan, url, gaps) {
   const json = walk(url);
-  return json === "too_large" ? { type: "TooManyElements" } : { type: "Taken", json, gaps, links: readLinks(url), addedTexts: url ? null : readAddedTexts() };
+  if (json === "too_large") return { type: "TooManyElements" };
+  const survey = !plan?.surveys ? null : plan.scripts ? surveyRun() : surveyMarkup(url);
+  const addedTexts = plan?.listsAddedTexts ? readAddedTexts() : null;
+  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts, unloadedFrames: unloadedFrames(url), survey };
 }
 
 async function resultOf(work) {

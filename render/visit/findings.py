@@ -1,0 +1,71 @@
+"""What the attempts at one page have found, and the capture that comes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from blocks import urls
+from blocks.data import Capture, Validators
+from blocks.hosts import scrub
+from blocks.incomplete import joined
+from blocks.links.data import Link, pack_links
+from blocks.links.keys import link_key
+from blocks.metadata import opt_out
+from render.target import PageError, Target
+from render.visit import reading
+from render.visit.results import Survey
+
+
+@dataclass(slots=True)
+class Findings:
+    final_url: str | None = None
+    http_status: int | None = None
+    fields: Sequence[tuple[str, str]] = ()  # of the response's header
+    fetched_at: datetime | None = None
+    snapshots: tuple[bytes, ...] = ()
+    scripts: bool | None = None
+    incomplete: str | None = None
+    links: bytes | None = None
+    added_texts: tuple[str, ...] | None = None
+    survey: Survey | None = None
+    picture: bytes | None = None
+    elapsed_s: float = 0  # waiting for one's turn or for a tab is not counted
+
+    def note(self, read: reading.Reading, scripts: bool) -> None:
+        self.snapshots, self.links = reading.packed(read.snapshot), reading.packed_links(read.links)
+        self.scripts, self.added_texts, self.survey = scripts, read.added_texts, read.survey
+        self.incomplete = joined(self.incomplete, read.incomplete and scrub(read.incomplete))
+
+    def capture(self, target: Target, failure: PageError | None) -> Capture:
+        final_url = self.final_url and scrub(urls.without_login(self.final_url))
+        if failure and failure.status == "redirected" and final_url:
+            self.snapshots, self.links = (), pack_links([Link(final_url)])
+        return Capture(
+            url=target.url,
+            status=failure.status if failure else "ok",
+            fetched_at=self.fetched_at or datetime.now(UTC),
+            final_url=final_url,
+            http_status=self.http_status,
+            error=scrub(failure.message.encode(errors="replace").decode()) if failure else None,
+            site=target.site,
+            elapsed_ms=round(1000 * self.elapsed_s),
+            snapshots=self.snapshots,
+            incomplete=self.incomplete,
+            opt_out=opt_out.from_headers(self.fields),
+            links=self.links,
+            source=target.source,
+            validators=None if failure or target.open else self._validators(target.request_url or target.url),
+            scripts=self.scripts if self.snapshots else None,
+        )
+
+    def _validators(self, url: str) -> Validators | None:
+        """None where a 304 would prove nothing, as after a redirect that may lead elsewhere next time."""
+        final_url, headers = urls.without_login(self.final_url or url), dict(self.fields)
+        etag, last_modified = headers.get("etag"), headers.get("last-modified")
+        if self.added_texts is None or not (etag or last_modified):
+            return None
+        moved = final_url != urls.without_login(url)
+        if moved and (link_key(final_url) != link_key(url) or scrub(final_url) != final_url):
+            return None
+        texts = tuple(map(scrub, self.added_texts))
+        return Validators(etag, last_modified, final_url if moved else None, bool(self.scripts), texts)
