@@ -17,6 +17,7 @@ from render.options import RenderOptions
 from render.target import PageError
 
 VISITS_PER_TAB = 100
+VISITS_PER_SCRIPTLESS_TAB = 400  # no page leaves anything running in it, and a new process costs ten pages
 VISITS_PER_BROWSER = 3000
 YIELD_EVERY = 32
 OPEN_TIMEOUT_S = 30  # a new tab runs no page's code, so its browser is at fault
@@ -96,7 +97,7 @@ class Pool:
     async def _reset(self, tab: Tab, sound: bool) -> None:
         reusable = False
         try:
-            if tab.visits >= VISITS_PER_TAB:
+            if tab.visits >= (VISITS_PER_TAB if tab.kind.scripts else VISITS_PER_SCRIPTLESS_TAB):
                 self.tab_limit.shrink()
             elif sound:
                 async with asyncio.timeout(RESET_TIMEOUT_S):

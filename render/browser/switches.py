@@ -19,6 +19,13 @@ _DISABLED_FEATURES = (
     "Translate",
 )
 _ENABLED_FEATURES = ("NetworkServiceInProcess2",)
+_SCRIPT_FLAGS = (
+    "--min-semi-space-size=16",
+    "--single-threaded-gc",
+    # A page is gone before optimising its code has paid off, unless that code is very hot.
+    "--no-maglev",
+    "--invocation-count-for-turbofan=50000",
+)
 _DESKTOP = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 _FEATURE_LIST = re.compile(r"(--(?:dis|en)able-features)=([\w,]+)")
 
@@ -36,7 +43,7 @@ def switches(draws: bool, isolated: bool) -> list[str]:
         f"--disable-features={','.join(disabled)}",
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
-        f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} --min-semi-space-size=16 --single-threaded-gc",
+        f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} {' '.join(_SCRIPT_FLAGS)}",
         "--v8-cache-options=none",  # compiled scripts stay in their process, and there is no disk cache to fill
         "--disable-gpu",
         "--block-new-web-contents",

@@ -8,7 +8,7 @@ import psutil
 from render.cores import usable_cores
 
 FIRST_TABS_PER_CORE = 2
-TABS_PER_CORE = 10  # a page on the web takes a second or more, and the processor a tenth of that
+TABS_PER_CORE = 20  # a page on the web takes two seconds or more, and the processor a tenth of one
 MAX_TABS = 48
 TAB_BYTES = 400 << 20
 GROW_EVERY_S = 0.2

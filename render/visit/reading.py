@@ -59,8 +59,10 @@ async def read(
     """Without a plan the page is read untouched. Raises CommandError if the document goes away meanwhile."""
     if plan and plan.scripts:
         # A tab's scripts for new documents run only once something has entered the page's own world.
-        await send("Runtime.evaluate", expression="0")
-    world = _World(send, await _world_id(send, frame_id))
+        _, world_id = await asyncio.gather(send("Runtime.evaluate", expression="0"), _world_id(send, frame_id))
+    else:
+        world_id = await _world_id(send, frame_id)
+    world = _World(send, world_id)
     scripts: list[str] = []
     result = await world.call("read", plan, url, scripts)
     while isinstance(result, results.Settled):

@@ -25,8 +25,12 @@ class Changes {
   rewritten = [];  // the targets of changes that took text away, in order
   #unread = [];
   #batch = 0;
+  #waking = 0;  // a timer: new prose is noted while it is on show, but not at each of an animation's steps
   #sheets = linkedSheets();
-  #observer = new MutationObserver((records) => this.#take(records));
+  #observer = new MutationObserver((records) => {
+    this.#take(records);
+    if (this.#unread.length && !this.#waking) this.#waking = setTimeout(() => { this.#waking = 0; wake(); }, POLL_MS);
+  });
 
   constructor() {
     this.note(document.body);

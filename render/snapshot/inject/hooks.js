@@ -176,6 +176,7 @@
       if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
       delete requests[id];
       depth = 0;
+      dispatch(document, new Event("blocksift-answered"));
     };
   }
 

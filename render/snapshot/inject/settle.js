@@ -13,15 +13,12 @@ async function parsed(plan) {
     const next = pendingStyle() ?? pendingScripts().findLast((script) => !script.async && !script.defer && script.type !== "module")?.src;
     if (next !== blocker) [blocker, since] = [next, performance.now()];
     if (blocker && performance.now() - since > plan.stallMs) throw new Interruption("Stalled", { url: blocker, isScript: !pendingStyle() });
-    await new Promise((resolve) => {
-      document.addEventListener("readystatechange", resolve, { once: true });
-      setTimeout(resolve, 5 * POLL_MS);
-    });
+    await nextEvent();
   }
   await nextTask();
   // Judging the page before its stylesheets are in would compute every style twice.
   const stylesEnd = performance.now() + Math.min(plan.budgetMs, STYLE_MS);
-  while (pendingStyle() && performance.now() < stylesEnd) await sleep(POLL_MS);
+  while (pendingStyle() && performance.now() < stylesEnd) await nextEvent();
 }
 
 // A <meta> refresh is a redirect if it is prompt, or if the page only announces it. Any other page is the reader's to read.

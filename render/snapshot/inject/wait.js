@@ -1,6 +1,7 @@
 // Waits for what may still add text to a page. Timers cost no waiting, since `hooks.js` moves the clock and runs them.
 
 const POLL_MS = 20;
+const IDLE_POLL_MS = 250;  // for what ends without an event, such as the patience with a request
 const MIN_GROWTH = 20;
 const MAX_HURRIED = 300;
 const PROMPT_MS = 100;
@@ -16,6 +17,26 @@ const PATIENCE_MS = {
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const nextTask = () => scheduler.postTask(() => {});
 const hostOf = (url) => URL.parse(url)?.host || location.host;
+
+// Resolves once something has loaded or the page's parser has moved on, or else after a while. So does `wake`.
+let wake = () => {};
+function nextEvent() {
+  const ending = new AbortController(), resources = new PerformanceObserver(() => wake());
+  resources.observe({ type: "resource" });
+  for (const type of ["load", "error", "readystatechange", "DOMContentLoaded", "blocksift-answered"]) {
+    document.addEventListener(type, () => wake(), { capture: true, signal: ending.signal });
+  }
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => wake(), IDLE_POLL_MS);
+    wake = () => {
+      wake = () => {};
+      clearTimeout(timer);
+      ending.abort();
+      resources.disconnect();
+      resolve();
+    };
+  }).then(nextTask);
+}
 
 // Ends the reading at once, with a result for `render.visit.reading`.
 class Interruption {
@@ -93,7 +114,8 @@ class LivePage {
         if (awaited) this.missed("bound", `the time for late content ran out while ${hostOf(awaited)} was awaited`);
         return;
       }
-      if (awaited || (this.#plan.images && quietMs < IMAGES_MS && isAwaitingImages())) await sleep(POLL_MS);
+      if (awaited) await nextEvent();
+      else if (this.#plan.images && quietMs < IMAGES_MS && isAwaitingImages()) await sleep(POLL_MS);
       else if (!this.#announced && document.readyState !== "complete") await this.#announceLoad();
       else {
         const maxSkewMs = Math.min(this.#grewAtSkewMs + patience.timers, patience.horizon);
@@ -163,7 +185,7 @@ class LivePage {
   // What still loads is not worth waiting for, but the page's own start may hang on these events.
   async #announceLoad() {
     this.#announced = true;
-    await sleep(POLL_MS);
+    await Promise.race([sleep(POLL_MS), new Promise((resolve) => addEventListener("load", resolve)).then(nextTask)]);
     if (!hasEnded(document)) document.dispatchEvent(new Event("DOMContentLoaded", { bubbles: true }));
     if (document.readyState !== "complete") dispatchEvent(new Event("load"));
   }
