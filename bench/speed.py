@@ -4,11 +4,13 @@
     python bench/speed.py --only live cpu --repeats 1
 
 The corpus pages name real hosts, so the runs take place in a network namespace that has only loopback.
-That needs Linux, root and iproute2.
+That needs Linux, root and iproute2. The whole sites are Debian's packages python3-doc, postgresql-doc, apache2-doc and
+debian-handbook. Where the C library is too old for Lightpanda, a newer one is installed with micromamba.
 """
 
 import argparse
 import os
+import platform
 import subprocess
 import sys
 import tempfile
@@ -21,10 +23,12 @@ from timing.rows import Bench
 ROOT = Path(__file__).resolve().parents[1]
 PEERS_FOLDER = ROOT / ".cache" / "speed-peers"
 PEER_REQUIREMENTS = ROOT / "bench" / "timing" / "requirements.txt"
+LIGHTPANDA_GLIBC = (2, 38)
 SETS = ["blogs", "styled", "manuals", "magic"]
 ROWS = {
     "live": Bench.live,
     "heavy": Bench.heavy,
+    "sites": Bench.sites,
     "archives": Bench.archived,
     "cpu": Bench.cpu,
     "rescore": Bench.rescore,
@@ -38,7 +42,12 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS), help="the rows to measure")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of (default: 3)")
-    parser.add_argument("--pages", type=int, default=240, help="live pages; half as many heavy ones (default: 240)")
+    parser.add_argument(
+        "--pages",
+        type=int,
+        default=240,
+        help="live pages; half as many heavy ones, and more of whole sites (default: 240)",
+    )
     add_corpus_arguments(parser)
     return parser.parse_args()
 
@@ -64,6 +73,11 @@ def install_peers() -> Path:
         venv.create(PEERS_FOLDER, with_pip=True)
     playwright = f"playwright=={version('playwright')}"
     subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", PEER_REQUIREMENTS, playwright], check=True)
+    if tuple(map(int, platform.libc_ver()[1].split("."))) < LIGHTPANDA_GLIBC and not (PEERS_FOLDER / "glibc").exists():
+        sysroot = f"sysroot_linux-{platform.machine().replace('x86_', '')}=2.39"
+        subprocess.run(
+            ["micromamba", "create", "-qy", "-p", PEERS_FOLDER / "glibc", "-c", "conda-forge", sysroot], check=True
+        )
     return python
 
 

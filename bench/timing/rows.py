@@ -4,6 +4,7 @@ import random
 import shutil
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,11 +18,12 @@ from timing.after_snapshot import capture_all, cpu_seconds
 from timing.copies import multiply
 from timing.heavy_sites import LAST_WORDS, heavy_sites
 from timing.runs import BLOCKSIFT, HERE, Run, crawl, execute, fresh_crawl, peer_crawl, replayed, side_by_side
+from timing.whole_sites import whole_sites
 
 SAVED_PAGE = HERE.parents[1] / "examples" / "site" / "workshop" / "glue.html"
-# Each peer's script, and how many times as fast blocksift aims to be.
-PEERS = {"crawl4ai": ("peer_crawl4ai.py", 3.0), "Playwright + trafilatura": ("peer_plain.py", 2.0)}
-ARCHIVES_OVER_LIVE = 1.7
+CRAWL4AI, PLAIN, LIGHTPANDA = "crawl4ai", "Playwright + trafilatura", "Lightpanda + trafilatura"
+PEERS = {CRAWL4AI: "peer_crawl4ai.py", PLAIN: "peer_plain.py", LIGHTPANDA: "peer_lightpanda.py"}
+DEFAULTS, OFF, AUTO = "", "--scripts off", "--scripts auto"
 RESCORED_A_SECOND = 100
 EXPORTED_A_SECOND = 5000
 STORE_COPIES = 10
@@ -48,24 +50,29 @@ class Bench:
     scratch: Path
 
     def live(self) -> Iterator[Row]:
-        return _against_peers("live pages", self._live_runs, lambda text: bool(text.strip()))
+        runs = self._live_runs
+        yield _against("live pages", runs, DEFAULTS, PLAIN, 2.4)
+        yield _against("live pages", runs, DEFAULTS, CRAWL4AI, 3.5)
+        yield _against("live pages", runs, OFF, LIGHTPANDA, 1.0)
 
     def heavy(self) -> Iterator[Row]:
-        url_list = self.scratch / "heavy.txt"
+        # Without the option, blocksift would be spared the third party, which is on an unlisted loopback address.
+        ours = "--allow-private"
         with heavy_sites(self.pages // 2) as urls:
-            url_list.write_text("\n".join(urls))
-            # Without the option, blocksift would be spared the third party, which is on an unlisted loopback address.
-            runs = self._with_peers(url_list, "--allow-private")
-        return _against_peers("slow, heavy pages", runs, lambda text: LAST_WORDS in text)
+            runs = self._side_by_side(self._listed(urls), [ours], [CRAWL4AI])
+        yield _against("slow, heavy pages", runs, ours, CRAWL4AI, 3.0, lambda text: LAST_WORDS in text)
+
+    def sites(self) -> Iterator[Row]:
+        with whole_sites(self.pages * 5 // 8) as urls:
+            runs = self._side_by_side(self._listed(urls), [AUTO, DEFAULTS], [LIGHTPANDA])
+        yield _against("pages of four whole sites", runs, AUTO, LIGHTPANDA, 1.0)
+        same = sum((Counter(runs[AUTO].texts) & Counter(runs[DEFAULTS].texts)).values())
+        figure = f"{_speed(runs[DEFAULTS])}; {same} texts as with `{AUTO}`"
+        yield Row("the same, with all scripts", figure, "", "the same texts", same == len(runs[DEFAULTS].texts))
 
     def archived(self) -> Iterator[Row]:
-        run = self._median(partial(fresh_crawl, *self.archives))
-        live = self._live_runs["blocksift"]
-        ratio = run.pages_a_second / live.pages_a_second
-        against = f"live: {_speed(live)}; {ratio:.1f}x"
-        yield Row(
-            f"{run.pages} archived pages", _speed(run), against, f"{ARCHIVES_OVER_LIVE}x", ratio >= ARCHIVES_OVER_LIVE
-        )
+        runs = {**self._live_runs, DEFAULTS: self._median(partial(fresh_crawl, *self.archives))}
+        yield _against("archived pages, against live ones", runs, DEFAULTS, PLAIN, 4.5)
 
     def cpu(self) -> Iterator[Row]:
         targets = read_sources(self.archives, print)
@@ -110,7 +117,7 @@ class Bench:
     def _live_runs(self) -> dict[str, Run]:
         url_list = self.scratch / "live.txt"
         with replayed([self.peer_python, self.replay], self.archives, self.pages, url_list):
-            return self._with_peers(url_list)
+            return self._side_by_side(url_list, [DEFAULTS, OFF], list(PEERS))
 
     @cached_property
     def _stored_crawl(self) -> Path:
@@ -118,9 +125,15 @@ class Bench:
         crawl(self.archives, folder)
         return folder
 
-    def _with_peers(self, url_list: Path, *options: str) -> dict[str, Run]:
-        peers = {name: partial(peer_crawl, self.peer_python, script, url_list) for name, (script, _) in PEERS.items()}
-        return side_by_side({"blocksift": partial(fresh_crawl, url_list, *options), **peers}, self.repeats)
+    def _listed(self, urls: list[str]) -> Path:
+        (url_list := self.scratch / "urls.txt").write_text("\n".join(urls))
+        return url_list
+
+    def _side_by_side(self, url_list: Path, ours: list[str], peers: list[str]) -> dict[str, Run]:
+        """Our runs are named by their options."""
+        contenders = {options: partial(fresh_crawl, url_list, *options.split()) for options in ours}
+        contenders |= {name: partial(peer_crawl, self.peer_python, PEERS[name], url_list) for name in peers}
+        return side_by_side(contenders, self.repeats)
 
     def _median(self, run: Callable[[], Run]) -> Run:
         return side_by_side({"blocksift": run}, self.repeats)["blocksift"]
@@ -138,11 +151,18 @@ def _at_least(work: str, run: Run, pages_a_second: int) -> Row:
     return Row(work, _speed(run), "", f"{pages_a_second:,} pages/s", run.pages_a_second >= pages_a_second)
 
 
-def _against_peers(work: str, runs: dict[str, Run], is_read: Callable[[str], bool]) -> Iterator[Row]:
+def _against(
+    work: str,
+    runs: dict[str, Run],
+    options: str,
+    peer: str,
+    target: float,
+    is_read: Callable[[str], object] = str.strip,
+) -> Row:
     """Speed that costs content is none, so each figure comes with the number of pages whose text was read."""
-    figures = {name: f"{_speed(run)}, {sum(map(is_read, run.texts))} read" for name, run in runs.items()}
-    ours = runs["blocksift"]
-    for name, (_, target) in PEERS.items():
-        ratio = ours.pages_a_second / runs[name].pages_a_second
-        against = f"{name}: {figures[name]}; {ratio:.1f}x"
-        yield Row(f"{ours.pages} {work}", figures["blocksift"], against, f"{target:g}x", ratio >= target)
+    ours, theirs = (
+        f"{_speed(run)}, {len(list(filter(is_read, run.texts)))} read" for run in (runs[options], runs[peer])
+    )
+    ratio = runs[options].pages_a_second / runs[peer].pages_a_second
+    work = f"{runs[options].pages} {work}" + (f", `{options}`" if options else "")
+    return Row(work, ours, f"{peer}: {theirs}; {ratio:.1f}x", f"{target:g}x", ratio >= target)

@@ -67,7 +67,7 @@ def side_by_side(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict
     for _ in range(repeats):
         for name, contender in contenders.items():
             runs[name].append(run := contender())
-            print(f"  {name}: {run.pages} pages in {run.seconds:.1f} s", file=sys.stderr)
+            print(f"  {name or 'blocksift'}: {run.pages} pages in {run.seconds:.1f} s", file=sys.stderr)
     return {
         name: Run(median(run.seconds for run in found), found[0].pages, min((run.texts for run in found), key=len))
         for name, found in runs.items()
