@@ -166,7 +166,8 @@ class Pool:
         tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
         if tab:
             self._idle.remove(tab)
-        elif self._idle and len(self._idle) + self._lent > self.tab_limit.limit:
+        # A crawl may need tabs with and without scripts by turns, and should not close one to open the other.
+        elif self._idle and len(self._idle) + self._lent > self.tab_limit.limit + self.tab_limit.most_saved:
             self._discard(self._idle.pop(0))
         return tab
 

@@ -2,7 +2,7 @@
 
 const MAX_LOADING_LENGTH = 60;
 const LOADING = /^\W*(loading|please wait|one moment|正在加载|加载中|載入中|载入中|请稍[候等后])/i;
-const DRAWN = "img, svg, video, audio, canvas, iframe, hr, br, wbr, input, source, track, col, colgroup, area, meta, link, script, style";
+const DRAWN = "img, svg, video, audio, canvas, iframe, hr, br, wbr, input, source, track, col, colgroup, area, base, meta, link, script, style";
 const SCRIPT_ATTRIBUTE = /^(data-|on|hx-|x-|v-|ng-|[:@])/;
 // Numbers and tokens differ from page to page in scripts that do the same. A single digit may be a switch.
 const VARYING = /\b(?=[a-f]*\d)[\da-f]{8,}\b|\d{2,}/gi;
@@ -20,8 +20,8 @@ function digestOf(text) {
 const kindOf = (element) => `${element.localName}.${element.getAttribute("class")}#${element.getAttribute("id")}`.replace(/\d+/g, "");
 
 // An empty element that only marks the place of what follows.
-const isAnchor = (element) => /^(a|span)$/.test(element.localName) && element.getAttributeNames().every((name) => /^(id|name)$/.test(name))
-  && (element.localName === "a" || !hasOwnText(element.parentNode) || /^h[1-6]$/.test(element.parentNode.localName));
+const isAnchor = (element) => element.localName === "a" || (element.localName === "span" && element.attributes.length === 1
+  && element.id && (!hasOwnText(element.parentNode) || /^h[1-6]$/.test(element.parentNode.localName)));
 
 // Without scripts: the page's scripts, and each kind of element that one could fill, show or act on.
 function surveyMarkup(url) {
@@ -30,20 +30,23 @@ function surveyMarkup(url) {
     if (/ld\+json/i.test(type)) continue;
     traits.add(`script ${src || digestOf((path.length > 1 ? text.replaceAll(path, "") : text).replace(VARYING, ""))}`);
   }
-  for (const element of document.body?.getElementsByTagName("*") ?? []) {
+  let canRun = traits.size > 0 || document.querySelector("noscript, iframe, frame, object, embed") !== null;
+  for (const element of document.getElementsByTagName("*")) {
     const tag = element.localName, names = element.getAttributeNames().filter((name) => SCRIPT_ATTRIBUTE.test(name));
     for (const name of names) traits.add(`attribute ${tag} ${name}`);
+    canRun ||= names.some((name) => name.startsWith("on"));
     if (tag.includes("-") || tag === "template" || tag === "button") traits.add(`control ${kindOf(element)}`);
     if (element.firstElementChild) continue;
     const text = element.textContent, isEmpty = !/\S/.test(text);
     if (!isEmpty) {
       if (text.length < MAX_LOADING_LENGTH && LOADING.test(text) && /(…|\.\.\.|^\S+)\s*$/.test(text) && !element.closest("a, code, pre, h1, h2, h3, h4")) waiting.push(element);
-    } else if (!element.matches(`${DRAWN}, svg *, math *`) && !isAnchor(element)) {
+    } else if (!element.matches(`${DRAWN}, svg *, math *`) && (names.length || !isAnchor(element))) {
       const data = names.map((name) => element.getAttribute(name));
       traits.add(`empty ${kindOf(element)} ${digestOf(data.join())}`);
       if ((data.length || element.id) && getComputedStyle(element).display !== "inline") waiting.push(element);
     }
   }
+  if (!canRun) return {};
   for (const element of document.querySelectorAll("body [hidden], body [style*=none], body [class*=hid i], noscript")) traits.add(`hidden ${kindOf(element)}`);
   waiting.push(...moreButtons().filter(staysOnPage));
   const runs = waiting.length ? [...proseRuns()] : [];

@@ -75,3 +75,10 @@ def test_a_document_that_cannot_be_taken_back_is_read_with_scripts(new_server):
     urls = publish(new_server(), f"if (location.pathname === '/{NAMES[6]}') {ADD_DOSE}")[:7]
     with blocksift.Extractor(**OPTIONS) as extractor:
         assert [document.url for document in extractor.extract_many(urls) if DOSE in document.text] == urls[6:]
+
+
+def test_a_page_that_has_no_script_needs_no_likeness_to_the_others(tmp_path, new_server):
+    site = new_server()
+    urls = [site.route(f"/{name}", article(name, extra=f'<div id="{name}"></div>')) for name in NAMES[:7]]
+    blocksift.crawl(urls, db := tmp_path / "crawl.duckdb", **OPTIONS)
+    assert names_where(db, "NOT scripts") == set(NAMES[4:7])
