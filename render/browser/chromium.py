@@ -19,6 +19,7 @@ from blocks.errors import BlocksiftError
 from render.browser import cleanup
 from render.browser.cdp import CommandError, LostBrowserError, Message, Session
 from render.browser.install import BROWSER_VARIABLE, find_browser
+from render.browser.memory import MemoryLimits
 from render.browser.switches import added_to, switches
 from render.status import PassingError
 
@@ -26,7 +27,6 @@ LAUNCH_TIMEOUT_S = 60
 ANSWER_TIMEOUT_S = 20  # the browser process runs no page's code, so silence this long means that it hangs
 CLOSE_TIMEOUT_S = 3
 WATCH_EVERY_S = 0.5
-MAX_RENDERER_BYTES = 3 << 30
 # All traffic with tabs goes through this command, although it is marked deprecated. Playwright gives a supported
 # session only for a page that it manages itself, and that takes more processor time (bench/sessions.py).
 RELAY_COMMAND = "Target.sendMessageToTarget"
@@ -39,8 +39,8 @@ class Chromium:
     _browser: Browser
     _channel: CDPSession
 
-    def __init__(self, draws: bool) -> None:
-        self.draws = draws
+    def __init__(self, draws: bool, limits: MemoryLimits) -> None:
+        self.draws, self._limits = draws, limits
         self.user_agent = ""
         self.is_shell = False  # the headless shell, as against a full Chromium
         self.lost = asyncio.get_running_loop().create_future()
@@ -57,14 +57,14 @@ class Chromium:
         )
 
     @classmethod
-    async def launch(cls, draws: bool, warn: Callable[[str], None], isolated: bool = False) -> "Chromium":
+    async def launch(cls, draws: bool, warn: Callable[[str], None], isolated: bool, limits: MemoryLimits) -> "Chromium":
         """With `draws`, the browser loads images and fonts and paints its pages. `isolated`: see `switches`."""
         executable = find_browser()
-        chromium = cls(draws)
+        chromium = cls(draws, limits)
         started = False
         try:
             async with asyncio.timeout(LAUNCH_TIMEOUT_S):
-                await chromium._start(executable, switches(draws, isolated), warn)
+                await chromium._start(executable, switches(draws, isolated, limits.script_heap_mb), warn)
             started = True
         except (PlaywrightError, OSError, psutil.Error, LostBrowserError) as error:
             cause = str(error).partition("\n")[0] or "it did not answer"
@@ -155,16 +155,11 @@ class Chromium:
 
     async def _keep_watch(self) -> None:
         """Notices a dead driver, which raises no event, and kills a renderer that passes the memory limit."""
-        limit_bytes = min(MAX_RENDERER_BYTES, psutil.virtual_memory().total // 3)
         with suppress(LostBrowserError, CommandError):
             while True:
                 await asyncio.sleep(WATCH_EVERY_S)
-                for entry in (await self.send("SystemInfo.getProcessInfo"))["processInfo"]:
-                    with suppress(psutil.Error):
-                        if entry["type"] == "renderer" and entry["id"]:
-                            process = psutil.Process(entry["id"])
-                            if process.memory_info().rss > limit_bytes:
-                                process.kill()
+                processes = (await self.send("SystemInfo.getProcessInfo"))["processInfo"]
+                self._limits.enforce(each["id"] for each in processes if each["type"] == "renderer" and each["id"])
 
     async def close(self) -> None:
         """Kills the browser, whose profile holds nothing worth saving, and waits until its files are removed."""

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from blocks.errors import BlocksiftError
+from render.browser import memory
 from render.browser.cdp import CommandError, LostBrowserError
 from render.browser.chromium import Chromium
 from render.browser.tab import Kind, Tab
@@ -28,6 +29,7 @@ RELAUNCH_AFTER_S = 2
 class Pool:
     def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
         self.tab_limit = TabLimit(options.concurrency)
+        self._limits = memory.SHARED if options.shared else memory.OWN
         self._growth: asyncio.Task[None] | None = None
         self._proxy, self.login, self._warn = options.proxy, read_login(options.storage_state), warn
         self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
@@ -137,13 +139,13 @@ class Pool:
     async def _launch(self, draws: bool) -> Chromium:
         isolated = bool(self.login)
         try:
-            browser = await Chromium.launch(draws, self._warn, isolated)
+            browser = await Chromium.launch(draws, self._warn, isolated, self._limits)
         except BlocksiftError:
             if not self._has_launched:
                 raise
             # Whatever killed the last browser may have caught this one too.
             await asyncio.sleep(RELAUNCH_AFTER_S)
-            browser = await Chromium.launch(draws, self._warn, isolated)
+            browser = await Chromium.launch(draws, self._warn, isolated, self._limits)
         self._has_launched = True
         self._tabs[browser] = set()
         self._grow()

@@ -3,8 +3,6 @@
 import re
 import sys
 
-MAX_SCRIPT_HEAP_MB = 1024
-
 # These make a new frame or process for a new page or site, where the old one would do.
 _ISOLATING_FEATURES = ("RenderDocument", "DefaultSiteInstanceGroups", "IsolateSandboxedIframes")
 _DISABLED_FEATURES = (
@@ -35,7 +33,7 @@ def skips_frames(draws: bool, isolated: bool) -> bool:
     return not (draws or isolated or sys.platform == "darwin")
 
 
-def switches(draws: bool, isolated: bool) -> list[str]:
+def switches(draws: bool, isolated: bool, script_heap_mb: int) -> list[str]:
     """With `isolated`, no two sites share a process, which is slower."""
     disabled = _DISABLED_FEATURES if isolated else _DISABLED_FEATURES + _ISOLATING_FEATURES
     blink = f"{_DESKTOP},lazyLoadEnabled=false,dnsPrefetchingEnabled=false"
@@ -43,7 +41,7 @@ def switches(draws: bool, isolated: bool) -> list[str]:
         f"--disable-features={','.join(disabled)}",
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
-        f"--js-flags=--max-old-space-size={MAX_SCRIPT_HEAP_MB} {' '.join(_SCRIPT_FLAGS)}",
+        f"--js-flags=--max-old-space-size={script_heap_mb} {' '.join(_SCRIPT_FLAGS)}",
         "--v8-cache-options=none",  # compiled scripts stay in their process, and there is no disk cache to fill
         "--disable-gpu",
         "--block-new-web-contents",

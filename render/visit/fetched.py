@@ -15,13 +15,14 @@ from render.network.exchange import Reply, Request
 from render.network.pace import host_key
 from render.network.trackers import is_third_party_tracker
 from render.status import judge_response, media_type
-from render.target import MAX_PAGE_BYTES, PageError, Resource, SavedPage
+from render.target import PageError, Resource, SavedPage
 from render.visit import markup
 from render.visit.offline import MAX_MESSAGE_BYTES, as_utf8
 from render.visit.stylesheets import NeedsBrowserError, SheetCache, SheetLoader
 
 MAX_REMEMBERED_HOSTS = 10_000
 _FORBIDDEN = 403  # some servers tell a browser from other clients by its handshake
+_OTHER_PROTOCOLS_PORTS = {1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, *range(6665, 6698), 10080}
 _PAGE_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 
 
@@ -46,26 +47,30 @@ class Fetcher:
         """Raises PageError if the server cannot be reached in time."""
         consent, home = self._network.consent, urls.origin(url)
 
-        async def get(address: str, limit_bytes: int, headers: dict[str, str]) -> Reply | None:
+        async def get(address: str, headers: dict[str, str]) -> Reply | None:
+            if not _has_web_port(address):
+                return None
             headers = {"User-Agent": agent, "Accept-Language": "en-US", **headers, **consent.headers(url, address)}
-            reply = await client.get(Request(address, permit, limit_bytes + 1, headers, reads_errors=address == url))
+            request = Request(address, permit, MAX_MESSAGE_BYTES + 1, headers, reads_errors=address == url)
+            reply = await client.get(request)
             if reply is None or reply.code == _FORBIDDEN:
                 self._leave_to_browser(url)
                 return None
-            return reply if len(reply.body) <= limit_bytes else None
+            return reply if len(reply.body) <= MAX_MESSAGE_BYTES else None
 
         async def get_sheet(address: str) -> Reply | None:
-            if is_third_party_tracker(urls.host(address), [urls.host(url)]):
-                raise PageError("refused", "a tracker")
+            is_mixed = home.startswith("https:") and address.startswith("http:")
+            if is_mixed or is_third_party_tracker(urls.host(address), [urls.host(url)]):
+                raise PageError("refused", "the browser would not load this stylesheet")
             referrer = url if urls.origin(address) == home else f"{home}/"
-            return await get(address, MAX_PAGE_BYTES, {"Accept": "text/css,*/*;q=0.1", "Referer": referrer})
+            return await get(address, {"Accept": "text/css,*/*;q=0.1", "Referer": referrer})
 
         async with self._network.clients.borrow(url, permit) as client:
             started = time.monotonic()
             self._network.pace(url).note_request()
             try:
                 async with asyncio.timeout(timeout_s):
-                    reply, page = await get(url, MAX_MESSAGE_BYTES, _PAGE_HEADERS), None
+                    reply, page = await get(url, _PAGE_HEADERS), None
                     if reply and _is_ordinary(reply):
                         sheets = await SheetLoader(reply, get_sheet, self._sheets).load()
                         document = Resource(reply.headers["content-type"], reply.body)
@@ -80,6 +85,12 @@ class Fetcher:
         if len(self._browser_only) >= MAX_REMEMBERED_HOSTS:
             self._browser_only.clear()
         self._browser_only.add(host_key(url))
+
+
+def _has_web_port(url: str) -> bool:
+    """False for any port that the browser might refuse as another protocol's."""
+    port = urls.endpoint(url)[1]
+    return port in urls.DEFAULT_PORTS.values() or (port > 1023 and port not in _OTHER_PROTOCOLS_PORTS)
 
 
 def _is_ordinary(reply: Reply) -> bool:

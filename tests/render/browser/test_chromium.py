@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from blocks.errors import BlocksiftError
-from render.browser import chromium
+from render.browser import chromium, memory
 from render.browser.install import FULL_COMMANDS, find_browser
 from render.browser.switches import switches
 from render.options import RenderOptions
@@ -56,7 +56,7 @@ def test_webrtc_sends_nothing_around_the_proxy(build, with_policy, monkeypatch, 
 
 def test_playwrights_feature_lists_are_added_to(renderers):
     async def command_line():
-        browser = await chromium.Chromium.launch(False, lambda _: None)
+        browser = await chromium.Chromium.launch(False, lambda _: None, False, memory.OWN)
         processes = (await browser.send("SystemInfo.getProcessInfo"))["processInfo"]
         line = next(psutil.Process(each["id"]).cmdline() for each in processes if each["type"] == "browser")
         await browser.close()
@@ -71,4 +71,4 @@ def test_playwrights_feature_lists_are_added_to(renderers):
 def test_a_browser_without_the_relay_command_is_refused_at_the_start(renderers, monkeypatch):
     monkeypatch.setattr(chromium, "RELAY_COMMAND", "Target.removedCommand")
     with pytest.raises(BlocksiftError, match=r"lacks the DevTools command Target\.removedCommand"):
-        renderers.run(chromium.Chromium.launch(False, lambda _: None))
+        renderers.run(chromium.Chromium.launch(False, lambda _: None, False, memory.OWN))

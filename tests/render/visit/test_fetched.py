@@ -117,6 +117,10 @@ def test_stylesheets_are_under_the_address_rule_and_get_no_headers_of_another_or
     assert [each.hits("/s.css")[0].headers["X-Key"] for each in (site, neighbour)] == ["k", None]
 
 
+def test_a_port_of_another_protocol_is_refused_as_by_the_browser(read):
+    assert read("http://127.0.0.1:6000/", ignore_robots=True).status == "refused"
+
+
 def test_a_server_that_never_answers_is_a_timeout(read, new_server):
     site = new_server()
     assert read(site.page(lambda handler: site.closing.wait()), timeout_s=1).status == "timeout"
