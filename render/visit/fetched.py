@@ -17,7 +17,7 @@ from render.network.trackers import is_third_party_tracker
 from render.status import judge_response, media_type
 from render.target import PageError, Resource, SavedPage
 from render.visit import markup
-from render.visit.offline import MAX_MESSAGE_BYTES, as_utf8
+from render.visit.offline import MAX_MESSAGE_BYTES, is_plainly_utf8
 from render.visit.stylesheets import NeedsBrowserError, SheetCache, SheetLoader
 
 MAX_REMEMBERED_HOSTS = 10_000
@@ -100,6 +100,6 @@ def _is_ordinary(reply: Reply) -> bool:
         and judge_response(reply.code, headers) is None
         and headers.keys().isdisjoint(("refresh", "default-style"))
         and "stylesheet" not in headers.get("link", "")
-        and as_utf8(Resource("", reply.body)) is not None
+        and is_plainly_utf8(Resource(headers["content-type"], reply.body))
         and not markup.refreshes(reply.body)
     )

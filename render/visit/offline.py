@@ -22,6 +22,7 @@ IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
 _LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
 _CHARSET = re.compile(r"""charset=["']?([\w.:-]+)""", re.IGNORECASE)
+_DECLARATION_BYTES = 1024
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
 
@@ -31,11 +32,18 @@ def _as_web_address(url: str) -> str:
     return LOCAL_ORIGIN + (url.removeprefix("file://") if url.startswith("file:///") else "/")
 
 
-def as_utf8(page: Resource) -> str | None:
+def _as_utf8(page: Resource) -> str | None:
     """Bytes that are valid UTF-8 are UTF-8, whatever they declare. All others are the browser's to decode."""
     with suppress(UnicodeDecodeError):
         return None if _ISO_2022_SHIFT in page.body else page.body.decode("utf-8-sig")
     return None
+
+
+def is_plainly_utf8(page: Resource) -> bool:
+    """Whether the browser would read the page as a saved one is read, although it believes what a live one declares."""
+    declared = _CHARSET.search(f"{page.content_type} {page.body[:_DECLARATION_BYTES].decode('latin-1')}")
+    is_declared = declared is not None and webencodings.lookup(declared[1]) == webencodings.UTF8
+    return (is_declared or page.body.isascii()) and _as_utf8(page) is not None
 
 
 def _as_markup(page: Resource, url: str) -> Resource:
@@ -76,7 +84,13 @@ class OfflineVisit:
         page = Resource(page.content_type, body)
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
         is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
-        if tab.kind.scripts or is_xml or is_framing or len(body) > MAX_MESSAGE_BYTES or (text := as_utf8(page)) is None:
+        if (
+            tab.kind.scripts
+            or is_xml
+            or is_framing
+            or len(body) > MAX_MESSAGE_BYTES
+            or (text := _as_utf8(page)) is None
+        ):
             await self._navigate(self._address, page)
         else:
             await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
@@ -142,7 +156,7 @@ class OfflineVisit:
             await self._tab.abort(paused, "Failed" if self._tab.kind.scripts and not is_page else "Aborted")
             return
         content_type = resource.content_type
-        if is_document and as_utf8(resource) is not None:
+        if is_document and _as_utf8(resource) is not None:
             content_type = f"{content_type.partition(';')[0]}; charset=utf-8"
         caching = "max-age=86400" if url in (self._tab.served or ()) and not is_document else "no-store"
         fields = {"Content-Type": content_type, "Cache-Control": caching, "Access-Control-Allow-Origin": "*"}

@@ -58,6 +58,7 @@ def test_a_stylesheet_that_changes_is_not_taken_from_an_earlier_page(read, text_
     [
         ("<p>每日两片</p>".encode("gbk"), {"content_type": "text/html; charset=gbk"}, "ok", "每日两片"),
         ("<meta charset=big5><p>每日兩片</p>".encode("big5"), {"content_type": "text/html"}, "ok", "每日兩片"),
+        ("<p>医学</p>".encode("gbk"), {"content_type": "text/html; charset=gbk"}, "ok", "医学"),  # also valid UTF-8
         ("Two a day", {"content_type": "text/plain"}, "ok", "Two a day"),
         ("", {"status": 404}, "gone", None),
         ("", {"status": 499}, "http_error", None),
