@@ -17,6 +17,7 @@ from blocksift.api.failure import PageFailure
 from blocksift.messages import logger
 from blocksift.options import Options, Source, as_sources
 from blocksift.pipeline.flow import page_result, results
+from blocksift.pipeline.parts import Parts
 from blocksift.pipeline.workers import Workers
 from blocksift.settings import SelectorUse, read_options
 from render.renderer import Renderer
@@ -87,7 +88,8 @@ class AsyncExtractor:
         loading = asyncio.get_running_loop().run_in_executor(None, self._load_maker)
         capture = await renderer.capture(target)
         maker = await loading
-        return _raised(await page_result(renderer, capture, maker.in_thread, live=bool(target.request_url)))
+        parts = Parts(renderer, maker.in_thread) if target.request_url else None
+        return _raised(await page_result(capture, maker.in_thread, parts))
 
     async def extract_capture(self, capture: Capture, site: str | None) -> Document:
         maker = await asyncio.to_thread(self._load_maker)

@@ -5,7 +5,7 @@ Everything here is pure, so it runs alike in a thread, in a worker process or on
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from types import MappingProxyType
 
 import msgspec
@@ -34,6 +34,7 @@ from scoring.model.stages import Model, shipped_model
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
 _MISLEADING_SHARE = 0.5
+KEPT_PARTS = 64
 ERROR_CHARACTERS = 500  # an exception may quote the whole page
 NO_REMOVALS: Mapping[int, int] = MappingProxyType({})
 
@@ -57,19 +58,27 @@ def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
     """`model` stands in for the shipped one, to measure it on sites that it has not seen."""
     if not capture.snapshots:
         return None
-    model = model or shipped_model()
-    return join_parts([_analyse_part(capture, read_host(unpack(packed)), model) for packed in capture.snapshots])
+    model, response = model or shipped_model(), (capture.status, capture.error, capture.http_status)
+    if len(capture.snapshots) > 1 and model is shipped_model():
+        return join_parts([_analyse_shared_part(packed, *response) for packed in capture.snapshots])
+    return join_parts([_analyse_part(packed, *response, model) for packed in capture.snapshots])
 
 
-def _analyse_part(capture: Capture, hosted: Hosted, model: Model) -> Analysis:
+@lru_cache(KEPT_PARTS)
+def _analyse_shared_part(packed: bytes, status: Status, error: str | None, http_status: int | None) -> Analysis:
+    """Where every page of a thread is listed, each holds the later ones as its parts."""
+    return _analyse_part(packed, status, error, http_status, shipped_model())
+
+
+def _analyse_part(packed: bytes, status: Status, error: str | None, http_status: int | None, model: Model) -> Analysis:
+    hosted = read_host(unpack(packed))
     snapshot = hosted.snapshot
     layout = lay_out(snapshot)
     told = {name: value for name, value in asdict(hosted.metadata).items() if value}
     metadata = replace(read_metadata(snapshot, layout.nodes), **told)
-    status, error = capture.status, capture.error
     if hosted.status != "ok":
         status, error = hosted.status, hosted.error
-    elif hosted.body is None and (wall := diagnose(snapshot, layout.nodes, capture.http_status)):
+    elif hosted.body is None and (wall := diagnose(snapshot, layout.nodes, http_status)):
         status, error = wall
     scores = score_page(layout, metadata, model, hosted.body)
     paywall = teaser(snapshot, layout.nodes, scores.nodes["model"]) if hosted.body is None else None

@@ -20,6 +20,7 @@ from blocksift.messages import logger
 from blocksift.options import Options
 from blocksift.pipeline.flow import page_result
 from blocksift.pipeline.page import warm_up
+from blocksift.pipeline.parts import Parts
 from blocksift.pipeline.workers import Workers, default_size
 from blocksift.service.errors import ServiceError, page_error
 from blocksift.service.learning import LiveLearned
@@ -93,7 +94,7 @@ class SharedExtractor(AsyncExtractor):
                 renderer = _TimedRenderer(await self._started(), turn, browser_deadline)
                 capture = await renderer.capture(target)
                 process = partial((await self._maker_for(order)).in_worker, self._started_workers())
-                result = await page_result(renderer, capture, process, live=bool(target.request_url))
+                result = await page_result(capture, process, Parts(renderer, process) if target.request_url else None)
         except TimeoutError:
             result = PageFailure(target.url, "timeout")
         except BlocksiftError as error:

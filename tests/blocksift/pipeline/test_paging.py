@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 import blocksift
 from blocks.data import Choices
-from blocksift.pipeline import flow
 from blocksift.pipeline.page import analyse, sift
 from blocksift.pipeline.paging import find_holders, join_parts
 from tests.blocksift.sites import paragraphs, run
@@ -73,8 +72,15 @@ def test_only_the_parts_of_one_article_are_joined(paged, tmp_path):
     assert crawl.summary.incomplete == 0
 
 
+def test_a_part_is_fetched_once_for_all_the_listed_pages_that_lead_to_it(paged, tmp_path):
+    names = ["ash", "birch", "cedar", "elm", "fir"]
+    urls = paged("road", *(("The road", name) for name in names))
+    assert documents(blocksift.crawl(urls, tmp_path / "db", **OPTIONS)) == {urls[0]: text(*names)}
+    assert [len(paged.site.hits(url)) for url in urls] == [1, 2, 2, 2, 2]
+
+
 def test_a_failed_part_and_the_bound_are_reported_and_a_retry_mends_the_first(paged, tmp_path, monkeypatch):
-    monkeypatch.setattr(flow, "MAX_PARTS", 2)
+    monkeypatch.setattr("blocksift.pipeline.parts.MAX_PARTS", 2)
     broken = paged("broken", ("The bridge", "ash"), ends=False)[0]
     endless = paged("endless", *(("The road", name) for name in ("birch", "cedar", "elm")))[0]
     exact = paged("exact", ("The lane", "fir"), ("The lane", "hazel"))[0]
