@@ -14,6 +14,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 import psutil
 
 from blocks.links.data import Follow, Link, pack_links
@@ -85,7 +86,8 @@ async def measure_frontier(urls: int) -> None:
     def url_of(number: int) -> str:
         return f"{SITE}/guide/{WORDS[number % len(WORDS)]}/section-{number}"
 
-    stored = PageIndex((page_id(url_of(n)), KnownPage("ok", url=url_of(n), source="found")) for n in range(urls))
+    pages = (KnownPage("ok", url=url_of(n), source="found") for n in range(urls))
+    stored = PageIndex((page_id(page.url), msgspec.json.encode(page)) for page in pages)
 
     def read_leads(ids: list[int]) -> Mapping[int, Leads]:
         nonlocal read

@@ -1,9 +1,13 @@
 """What the browser saw, as plain data. `render/snapshot/walk` writes it; users' stores hold it, so only add to it."""
 
 from collections.abc import Iterator
+from itertools import accumulate
+from operator import sub
+from typing import Any
 
 import msgspec
 import zstandard
+from msgspec.structs import astuple, replace
 
 # Attributes that the walk adds to an element.
 ANCHOR = "blocksift-anchor"  # of a heading without an id: the fragment that leads to it
@@ -87,13 +91,48 @@ class Snapshot(msgspec.Struct, frozen=True):
         return " ".join("".join(item for item in self.walk(index) if isinstance(item, str)).split())
 
 
+STORED_LEVEL = 5  # of zstd
+
 _DECODER = msgspec.json.Decoder(Snapshot)
+_COLUMN_DECODER = msgspec.msgpack.Decoder(tuple[Snapshot, list[list[Any]]])
+_COLUMNS_START = b"\x92"  # MessagePack's array of two, with which no JSON starts
+_PARENT, _Y, _CHILDREN = map(Element.__struct_fields__.index, ("parent", "y", "children"))
 
 
 def pack(json: str) -> bytes:
-    """The stored form of a snapshot's JSON."""
+    """A snapshot's JSON, compressed."""
     return zstandard.compress(json.encode(), 3)
 
 
+def repack(packed: bytes) -> bytes:
+    """The stored form, a fifth smaller: the elements a field at a time, with positions given as differences."""
+    data = zstandard.decompress(packed)
+    if data.startswith(_COLUMNS_START):
+        return packed
+    snapshot = _DECODER.decode(data)
+    columns: list[Any] = list(zip(*map(astuple, snapshot.elements), strict=True))
+    if not columns:
+        return packed
+    columns[_Y] = list(map(sub, columns[_Y], (0, *columns[_Y])))
+    _mirror_indices(columns)
+    return zstandard.compress(msgspec.msgpack.encode((replace(snapshot, elements=[]), columns)), STORED_LEVEL)
+
+
 def unpack(packed: bytes) -> Snapshot:
-    return _DECODER.decode(zstandard.decompress(packed))
+    """Reads what `pack` or `repack` gave."""
+    data = zstandard.decompress(packed)
+    if not data.startswith(_COLUMNS_START):
+        return _DECODER.decode(data)
+    snapshot, columns = _COLUMN_DECODER.decode(data)
+    columns[_Y] = list(accumulate(columns[_Y]))
+    _mirror_indices(columns)
+    return replace(snapshot, elements=list(map(Element, *columns)))
+
+
+def _mirror_indices(columns: list[Any]) -> None:
+    """Turns the indices of each element's parent and children into their distances from it, or those back."""
+    columns[_PARENT] = list(map(sub, range(len(columns[_PARENT])), columns[_PARENT]))
+    columns[_CHILDREN] = [
+        [child if type(child) is str else index - child for child in children]
+        for index, children in enumerate(columns[_CHILDREN])
+    ]

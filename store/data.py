@@ -1,5 +1,6 @@
 """The records in which pages go into the store and come back out."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from blocks.data import Analysis, Capture, Source, Status, Validators
 from blocks.links.data import Follow
+from blocks.snapshot import STORED_LEVEL
 
 # A capture's merit.
 NOT_MODIFIED, FAILED, RENDERED, HAS_CONTENT = -1, 0, 1, 2
@@ -132,12 +134,19 @@ def unpack_validators(packed: str | None) -> Validators | None:
     return msgspec.json.decode(packed, type=Validators) if packed else None
 
 
-def pack_analysis(analysis: Analysis) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(analysis), 1)
+def pack_analysis(analysis: Analysis, snapshots: Sequence[bytes]) -> bytes:
+    """Most of its text is in the snapshots, so they serve as the dictionary."""
+    compressor = zstandard.ZstdCompressor(STORED_LEVEL, _dictionary(snapshots))
+    return compressor.compress(msgspec.msgpack.encode(analysis))
 
 
-def unpack_analysis(packed: bytes) -> Analysis:
-    return msgspec.msgpack.decode(zstandard.decompress(packed), type=Analysis)
+def unpack_analysis(packed: bytes, snapshots: Sequence[bytes]) -> Analysis:
+    """Also reads those of schemas 1 and 2, which used no dictionary."""
+    return msgspec.msgpack.decode(zstandard.ZstdDecompressor(_dictionary(snapshots)).decompress(packed), type=Analysis)
+
+
+def _dictionary(snapshots: Sequence[bytes]) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(b"".join(map(zstandard.decompress, snapshots)), zstandard.DICT_TYPE_RAWCONTENT)
 
 
 def pack_removals(removals: dict[int, int]) -> str | None:

@@ -188,7 +188,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("status", "VARCHAR", "The status before the page's content was looked at"),
         ("error", "VARCHAR", "The cause of that status"),
         *VISIT,
-        ("snapshots", "BLOB[]", "What the browser saw of each part, as JSON compressed with zstd"),
+        ("snapshots", "BLOB[]", "What the browser saw of each part, compressed with zstd"),
         ("analysis", "BLOB", "A cache of the snapshots' analysis"),
         PAGE_ID,
         ("incomplete", "VARCHAR", "Why the visit may have missed some text, or NULL"),
@@ -213,6 +213,12 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("part_of", "VARCHAR", "The listed page whose document holds this one as a further part"),
         ("validators", "VARCHAR", "What a refresh asks the server with, if its whole document came in one response"),
         ("rule", "VARCHAR", "The selectors of its site's rule that its rows were made with, or NULL"),
+        (
+            "serial",
+            "BIGINT",
+            "Its place in the order in which rows were written, by which an export is cut into shards",
+        ),
+        ("teaches", "BIGINT", "A digest of all that impurity learning reads of it"),
     ),
     "earlier": (
         PAGE_ID,
@@ -230,6 +236,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("status", "VARCHAR", "gone, or redirected for a page that has moved for good"),
         ("error", "VARCHAR", "The cause of that status"),
         *VISIT[:3],
+    ),
+    "notes": (
+        SITE,
+        ("name", "BIGINT", "A digest of all that the note follows from"),
+        ("note", "BLOB", "Counters, outlines of pages, votes or removals, for one stretch of the site's pages"),
     ),
     "forgotten": (PAGE_ID,),
     "pending_sites": (SITE,),
@@ -250,6 +261,7 @@ ABOUT = {
     "ledger": "Internal: how up to date each page's rows are",
     "earlier": "Internal: the versions that a fetch has replaced, until they have been compared with the new ones",
     "deletions": "Internal: the latest answer for each page that a site no longer has",
+    "notes": "Internal: what learning a large site has worked out, so that new pages need not repeat it",
     "forgotten": "Internal: the ids of the pages that were removed on purpose, which an export may therefore drop",
     "pending_sites": "Internal: the sites that must be learned again",
     "meta": "Internal: the schema's version, the database's identity, and the choices that stay with it",
@@ -259,6 +271,13 @@ EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "cha
 NEWER_TABLES = ("links", "changes")  # a dataset of schema 1 has none of these
 PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
 HISTORY = ("changes", "earlier", "deletions")  # also by page, but these outlast its captures
+# DuckDB would leave these plain or give them a dictionary, at up to three times the size.
+COMPRESSED = {
+    "documents": ("text", "markdown", "html"),
+    "blocks": ("text",),
+    "nodes": ("text",),
+    "links": ("target", "text"),
+}
 
 
 def page_id(url: str) -> int:

@@ -8,7 +8,7 @@ import msgspec
 
 from store.data import KnownPage
 
-_DECODER = msgspec.msgpack.Decoder(KnownPage)
+_DECODER = msgspec.json.Decoder(KnownPage)
 
 
 def scratch_database(owner: object, tables: str) -> sqlite3.Connection:
@@ -22,9 +22,9 @@ def scratch_database(owner: object, tables: str) -> sqlite3.Connection:
 class PageIndex(Mapping[int, KnownPage]):
     """The stored pages by id, for lookups that need no connection to the store."""
 
-    def __init__(self, pages: Iterable[tuple[int, KnownPage]]) -> None:
+    def __init__(self, rows: Iterable[tuple[int, str | bytes]]) -> None:
+        """Of each page's id and its JSON."""
         self._database = scratch_database(self, "CREATE TABLE pages (page_id INTEGER PRIMARY KEY, page BLOB)")
-        rows = ((key, msgspec.msgpack.encode(page)) for key, page in pages)
         self._count = self._database.executemany("INSERT INTO pages VALUES (?, ?)", rows).rowcount
 
     def __getitem__(self, key: int) -> KnownPage:

@@ -47,4 +47,4 @@ def _significant(query: str) -> str:
 
 
 def _sorted(query: str) -> str:
-    return "&".join(sorted(map(unquote_plus, query.split("&"))))
+    return "&".join(sorted(map(unquote_plus, query.split("&")))) if query else ""

@@ -94,6 +94,7 @@ class LocalExecutor:
         self._prepared.result()
         update_sites(self._store, self._workers, run)
         self._changes = self._store.record_changes(self.finished_runs() + 1)
+        self._store.compact()
 
     def export(self, run: Run) -> None:
         if self._out:

@@ -30,7 +30,8 @@ def decide_page(page: StoredPage, choices: Choices, failure: str | None = None) 
 
 
 def _outcome(page: StoredPage, choices: Choices) -> Outcome:
-    outcome = sift(page.capture, choices, unpack_analysis(page.analysis) if page.analysis else None, page.removals)
+    analysis = unpack_analysis(page.analysis, page.capture.snapshots) if page.analysis else None
+    outcome = sift(page.capture, choices, analysis, page.removals)
     return as_part_of(outcome, page.part_of) if page.part_of else outcome
 
 

@@ -65,7 +65,7 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
     stored = read_page(db, [source, url_target(source).url, saved_target(Path(source)).url], notify)
     capture = stored.page.capture
     try:
-        cached = unpack_analysis(stored.page.analysis) if stored.page.analysis else None
+        cached = unpack_analysis(stored.page.analysis, capture.snapshots) if stored.page.analysis else None
     except msgspec.DecodeError:
         cached = None
     if stored.status == "joined":

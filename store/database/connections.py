@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from uuid import uuid4
 import duckdb
 
 from blocks.errors import BlocksiftError
-from store.database import migration
+from store.database import migration, watermark
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
 from store.schema import EXPORTED, NEWER_TABLES, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
@@ -24,10 +24,12 @@ Connection = duckdb.DuckDBPyConnection
 Notify = Callable[[str], None]
 
 IDENTITY_KEY = "database_id"
+EDITION_KEY = "edition"  # a random id that changes when another program has written the file
 # DuckDB's default format shuts out the 1.x clients that users have.
 STORAGE_VERSION = "v1.4.0"
-# A checkpoint writes a table's last row group anew, so small ones keep a brief connection brief.
+# Merging row groups writes them anew, so small ones keep a brief connection brief.
 ROW_GROUP_ROWS = 16_384
+BLOCK_BYTES = 16_384  # a compressed column ends in a part-filled block, which has 256 KiB by default
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 POLL_S = 0.05
 QUIET_WAIT_S = 2  # a crawl holds the file for less than this at a time, so shorter waits are not reported
@@ -49,14 +51,15 @@ def stream(connection: Connection, batch_rows: int = 2048) -> Iterator[tuple[Any
 
 
 def side_by_side(connection: Connection, statements: Sequence[str]) -> None:
-    """Runs them at once, as DuckDB gives a table of a hundred thousand rows only one thread. None sees TEMP tables."""
+    """Runs some at once, as DuckDB gives a table of a hundred thousand rows only one thread. None sees TEMP tables."""
     search_path = quote(connection.execute("SELECT current_setting('search_path')").fetchall()[0][0])
     with ExitStack() as stack:
         cursors = [stack.enter_context(connection.cursor()) for _ in statements]
-        threads = stack.enter_context(ThreadPoolExecutor(len(statements)))
+        threads = stack.enter_context(ThreadPoolExecutor(len(EXPORTED)))
         for cursor in cursors:
             cursor.execute(f"SET search_path = {search_path}")
             stack.callback(cursor.interrupt)  # after a failure or Ctrl-C the others are not waited for
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
         for done in as_completed(map(threads.submit, (cursor.execute for cursor in cursors), statements)):
             done.result()
 
@@ -115,15 +118,48 @@ def empty() -> Iterator[Connection]:
 
 
 @contextmanager
-def write(path: Path, notify: Notify = ignore, *, wait: bool = True) -> Iterator[Connection]:
+def read_current(path: Path, notify: Notify, engine: Connection) -> Iterator[Connection]:
+    """A read-only connection to a store that has been upgraded."""
+    _check_present(path)
+    with explained(f"read {path}"), _connect(engine) as connection:
+        _attach(connection, path, "READ_ONLY", notify)
+        yield connection
+
+
+@contextmanager
+def write(
+    path: Path, notify: Notify = ignore, *, wait: bool = True, engine: Connection | None = None
+) -> Iterator[Connection]:
     """One transaction on a store that `is_store` has accepted."""
-    if not path.exists():
-        raise BlocksiftError(f"{path} was moved or deleted during the crawl")
-    with explained(f"write to {path}"), _connect() as connection:
+    _check_present(path)
+    with explained(f"write to {path}"), _connect(engine) as connection:
         _attach(connection, path, f"ROW_GROUP_SIZE {ROW_GROUP_ROWS}", notify, wait=wait)
-        connection.begin()
+        connection.execute(statement("write_settings")).begin()
+        if _was_edited(path):
+            write_setting(connection, EDITION_KEY, uuid4().hex)
         yield connection
         connection.commit()
+    watermark.mark(path)
+
+
+def _check_present(path: Path) -> None:
+    if not path.exists():
+        raise BlocksiftError(f"{path} was moved or deleted during the crawl")
+
+
+def edition(connection: Connection, path: Path) -> str:
+    """Stays the same for as long as only blocksift writes the store."""
+    return uuid4().hex if _was_edited(path) else read_setting(connection, EDITION_KEY) or ""
+
+
+def _was_edited(path: Path) -> bool:
+    return has_log(path.resolve()) or not watermark.is_marked(path)
+
+
+def has_log(path: Path) -> bool:
+    """Whether a writer that was killed has left changes in the write-ahead log."""
+    log = Path(f"{path}.wal")
+    return log.exists() and log.stat().st_size > 0
 
 
 def is_store(path: Path, notify: Notify = ignore) -> bool:
@@ -142,17 +178,34 @@ def is_store(path: Path, notify: Notify = ignore) -> bool:
 
 
 def create(path: Path) -> None:
-    """Builds an empty store aside and moves it in, so that no kill leaves half of one."""
-    draft = Path(f"{path}.new")
-    with explained(f"create {path}"):
-        for leftover in (draft, Path(f"{draft}.wal"), Path(f"{path}.wal")):
-            leftover.unlink(missing_ok=True)
-        with _connect() as connection:
-            _attach(connection, draft, f"STORAGE_VERSION {quote(STORAGE_VERSION)}", ignore)
+    with explained(f"create {path}"), _connect() as connection:
+        Path(f"{path}.wal").unlink(missing_ok=True)
+        with drafting(connection, path, "store"):
             connection.begin()
             _complete(connection)
-            connection.execute("COMMIT; CHECKPOINT")
+            connection.commit()
+
+
+@contextmanager
+def drafting(connection: Connection, path: Path, name: str = "draft") -> Iterator[Path]:
+    """Attaches a new file under this name, and afterwards moves it to `path`. So no kill leaves half of a store."""
+    draft = discard_draft(path)
+    layout = f"STORAGE_VERSION {quote(STORAGE_VERSION)}, BLOCK_SIZE {BLOCK_BYTES}, ROW_GROUP_SIZE {ROW_GROUP_ROWS}"
+    try:
+        connection.execute(f"ATTACH {quote(draft)} AS {name} (TYPE duckdb, {layout}); USE {name}")
+        connection.execute(statement("write_settings"))
+        yield draft
+        connection.execute(f"CHECKPOINT {name}; USE memory; DETACH {name}")
         draft.replace(path)
+    finally:
+        discard_draft(path)
+
+
+def discard_draft(path: Path) -> Path:
+    """Returns where it was."""
+    for leftover in (f"{path}.new", f"{path}.new.wal"):
+        Path(leftover).unlink(missing_ok=True)
+    return Path(f"{path}.new")
 
 
 def upgrade(path: Path, notify: Notify = ignore) -> None:
@@ -184,10 +237,20 @@ def _complete(connection: Connection) -> None:
         write_setting(connection, IDENTITY_KEY, uuid4().hex)
 
 
+def new_engine() -> Connection:
+    """DuckDB, with no file attached. Starting it takes longer than most of a crawl's queries, so they share one."""
+    return duckdb.connect(config=OFFLINE)
+
+
 @contextmanager
-def _connect() -> Iterator[Connection]:
-    with duckdb.connect(config=OFFLINE) as connection:
-        yield connection.execute("SET enable_progress_bar = false")
+def _connect(engine: Connection | None = None) -> Iterator[Connection]:
+    try:
+        with engine.cursor() if engine else new_engine() as connection:
+            yield connection.execute("SET enable_progress_bar = false")
+    finally:
+        if engine:
+            with suppress(duckdb.Error):  # as in closing: what a checkpoint could not write stays in the log
+                engine.execute("DETACH DATABASE IF EXISTS store; DETACH DATABASE IF EXISTS draft")
 
 
 def _attach(connection: Connection, path: Path, options: str, notify: Notify, *, wait: bool = True) -> None:

@@ -14,6 +14,7 @@ AMONG = "page_id IN (SELECT unnest($ids))"
 SELECT_DATES = f"CREATE OR REPLACE TEMP TABLE dates AS SELECT page_id, changed_at, gone_at FROM documents WHERE {AMONG}"
 RESTORE_DATES = """UPDATE documents SET changed_at = dates.changed_at, gone_at = dates.gone_at
 FROM dates WHERE documents.page_id = dates.page_id"""
+NUMBERED = "COLUMNS(lambda name: name <> 'serial'), {} + row_number() OVER () - 1 AS serial"
 
 
 def insert_pages(connection: Connection, pages: Collection[PageRows]) -> int:
@@ -53,13 +54,14 @@ def _replace_rows(connection: Connection, pages: Collection[PageRows], stored: s
         set_aside(connection, fetched_again)
     if stored:
         connection.execute(SELECT_DATES, {"ids": list(stored)})
+    serial = next_serial(connection)
     for table in PER_PAGE:
         # A page that was decided from its cached analysis brings no capture, and keeps the one it has.
         writers = [page for page in pages if table != "captures" or table in page.batches]
         if replaced := [page.page_id for page in writers if page.page_id in stored]:
             delete_pages(connection, table, replaced)
         if batches := [page.batches[table] for page in writers if table in page.batches]:
-            _insert(connection, table, batches)
+            _insert(connection, table, batches, NUMBERED.format(serial) if table == "ledger" else "*")
     if stored:
         connection.execute(RESTORE_DATES)
 
@@ -74,16 +76,20 @@ def _save_deletions(connection: Connection, deletions: Mapping[int, Deletion | N
     connection.execute(statement("show_deletions"))
 
 
+def next_serial(connection: Connection) -> int:
+    return int(connection.execute("SELECT coalesce(max(serial) + 1, 0) FROM ledger").fetchall()[0][0])
+
+
 def delete_pages(connection: Connection, table: str, ids: list[int]) -> None:
     connection.execute(f"DELETE FROM {table} WHERE {AMONG}", {"ids": ids})
 
 
-def _insert(connection: Connection, table: str, batches: list[bytes]) -> None:
+def _insert(connection: Connection, table: str, batches: list[bytes], columns: str) -> None:
     import pyarrow as pa  # slow to import, and the browser should start first
 
     from store.arrow import read_batch
 
     rows = pa.concat_tables([read_batch(table, batch) for batch in batches], promote_options="default")
-    connection.register("new_rows", rows.combine_chunks())
-    connection.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
+    connection.register("new_rows", rows.combine_chunks().__arrow_c_stream__())  # a table would import pandas
+    connection.execute(f"INSERT INTO {table} BY NAME SELECT {columns} FROM new_rows")
     connection.unregister("new_rows")

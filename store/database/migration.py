@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from duckdb import DuckDBPyConnection as Connection
 
-from store.schema import ABOUT, SCHEMA_VERSION, TABLES, Column, quote
+from store.schema import ABOUT, COMPRESSED, SCHEMA_VERSION, TABLES, Column, quote
 
 
 def is_current(connection: Connection, version: int) -> bool:
@@ -20,15 +20,42 @@ def is_current(connection: Connection, version: int) -> bool:
 def add_missing(connection: Connection) -> None:
     """Completes the tables of the attached database, which may be empty. The caller holds a transaction."""
     present = _present_columns(connection)
-    for table, columns in TABLES.items():
-        definitions = [f'"{name}" {kind}' for name, kind, _ in _missing(table, present[table])]
-        if present[table]:
-            statements = [f"ALTER TABLE {table} ADD COLUMN {definition}" for definition in definitions]
-        else:
-            statements = [f"CREATE TABLE {table} ({', '.join(definitions)})"]
-        statements.append(f"COMMENT ON TABLE {table} IS {quote(ABOUT[table])}")
-        statements += [f'COMMENT ON COLUMN {table}."{name}" IS {quote(comment)}' for name, _, comment in columns]
-        connection.execute("; ".join(statements))
+    for table in TABLES:
+        _complete_table(connection, table, present[table])
+
+
+def compress_empty_tables(connection: Connection) -> None:
+    """In the draft of an older store's copy, declares anew the tables that are to have compressed columns.
+
+    A column's compression cannot be altered. A table to which the user has added anything stays as it is.
+    """
+    query = "SELECT table_name, sql FROM duckdb_tables() WHERE database_name = 'draft' AND schema_name = 'main'"
+    for table, definition in connection.execute(f"{query} AND index_count = 0").fetchall():
+        if table in COMPRESSED and _unquoted(definition) == _unquoted(_older_definition(table)):
+            connection.execute(f"DROP TABLE {table}")
+            _complete_table(connection, table, ())
+
+
+def _older_definition(table: str) -> str:
+    return f"CREATE TABLE {table}({', '.join(f'{name} {kind}' for name, kind, _ in TABLES[table])});"
+
+
+def _unquoted(definition: str) -> str:
+    return definition.replace('"', "").replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
+
+
+def _complete_table(connection: Connection, table: str, present: Collection[str]) -> None:
+    definitions = [
+        f'"{name}" {kind}' + " USING COMPRESSION zstd" * (name in COMPRESSED.get(table, ()))
+        for name, kind, _ in _missing(table, present)
+    ]
+    if present:
+        statements = [f"ALTER TABLE {table} ADD COLUMN {definition}" for definition in definitions]
+    else:
+        statements = [f"CREATE TABLE {table} ({', '.join(definitions)})"]
+    statements.append(f"COMMENT ON TABLE {table} IS {quote(ABOUT[table])}")
+    statements += [f'COMMENT ON COLUMN {table}."{name}" IS {quote(comment)}' for name, _, comment in TABLES[table]]
+    connection.execute("; ".join(statements))
 
 
 def view_missing(connection: Connection) -> None:

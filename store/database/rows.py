@@ -1,7 +1,9 @@
-"""Turns records into Arrow batches, a column at a time."""
+"""Turns records into Arrow batches."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC
+from functools import cache
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
@@ -11,8 +13,10 @@ from msgspec.structs import asdict, astuple, replace
 
 from blocks.changes import is_as_served
 from blocks.data import Analysis, Capture, Outcome
+from blocks.digest import digest
 from blocks.incomplete import joined
 from blocks.links.content import link_rows
+from blocks.snapshot import repack
 from store.arrow import arrow_schema, write_batch
 from store.data import (
     FAILED,
@@ -60,7 +64,9 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     identifier, merit = page_id(capture.url), _merit(outcome)
     batches = outcome_batches(outcome)
     if page.analysis is None:
-        stored = {"analysis": pack_analysis(analysis) if analysis else None, "opt_out": capture.opt_out or None}
+        snapshots = list(map(repack, capture.snapshots)) if analysis else capture.snapshots
+        cached = pack_analysis(analysis, snapshots) if analysis else None
+        stored = {"snapshots": snapshots, "analysis": cached, "opt_out": capture.opt_out or None}
         key = {"page_id": identifier, "validators": pack_validators(capture.validators)}
         batches["captures"] = _row("captures", asdict(capture) | stored | key)
     incomplete = part_urls = None
@@ -84,6 +90,8 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
         "incomplete": incomplete,
         "part_urls": part_urls,
         "part_of": page.part_of,
+        "serial": None,  # the intake gives it
+        "teaches": _taught_digest(outcome),
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
@@ -96,6 +104,16 @@ def unmodified_rows(capture: Capture, round_name: str | None) -> PageRows:
     """For a page that the server says is as stored. They replace nothing, and only note the visit."""
     identifier = page_id(capture.url)
     return PageRows(identifier, None, round_name, True, False, NOT_MODIFIED, {}, fetched_at=capture.fetched_at)
+
+
+def _taught_digest(outcome: Outcome) -> int:
+    """Covers what `site_pages.sql` and `site_items.sql` select."""
+    taught: list[object] = [outcome.capture.url]
+    if analysis := outcome.analysis:
+        taught += attrgetter("published", "title", "canonical_url")(analysis.metadata)
+        selected = compress(enumerate(analysis.nodes), map(attrgetter("selected"), outcome.verdicts))
+        taught += [(at, node.kind, node.hash, node.image or node.text, node.linked, node.look) for at, node in selected]
+    return digest(taught)
 
 
 def _deletion(outcome: Outcome) -> Deletion | None:
@@ -148,7 +166,7 @@ def _node_columns(outcome: Outcome, analysis: Analysis) -> Columns:
 
 def _fields(records: Sequence[Struct], table: str) -> Columns:
     """The table's columns that the records have as fields."""
-    names = set(arrow_schema(table).names).intersection(records[0].__struct_fields__)
+    names = set(_names(table)).intersection(records[0].__struct_fields__)
     return {name: list(map(attrgetter(name), records)) for name in names}
 
 
@@ -161,7 +179,17 @@ def _row(table: str, values: Mapping[str, Any]) -> pa.RecordBatch:
 
 
 def _batch(table: str, columns: Columns, constants: Mapping[str, Any]) -> pa.RecordBatch:
-    schema = arrow_schema(table)
     count = len(next(iter(columns.values())))
-    values = [[constants[name]] * count if name in constants else columns[name] for name in schema.names]
-    return pa.RecordBatch.from_arrays(list(map(pa.array, values, schema.types)), schema=schema)
+    values = [[constants[name]] * count if name in constants else columns[name] for name in _names(table)]
+    # Each call of `pa.array` costs more than a page's values do, so all columns go through one.
+    return pa.RecordBatch.from_struct_array(pa.array(list(zip(*values, strict=True)), _row_type(table)))
+
+
+@cache
+def _names(table: str) -> list[str]:
+    return list(arrow_schema(table).names)
+
+
+@cache
+def _row_type(table: str) -> pa.DataType:
+    return pa.struct(arrow_schema(table))

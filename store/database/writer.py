@@ -4,7 +4,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,10 @@ from filelock import FileLock, Timeout
 from blocks.data import Capture, Choices
 from blocks.errors import BlocksiftError
 from store.data import Basis, KnownPage, Start, StoredPage, unpack_removals, unpack_validators
-from store.database import changes, connections
+from store.database import changes, compaction, connections
 from store.database.choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
-from store.database.intake import delete_pages, insert_pages
+from store.database.intake import delete_pages, insert_pages, next_serial
 from store.database.spool import Spool
 from store.leads import Leads, read_leads
 from store.schema import HISTORY, PER_PAGE, quote
@@ -42,9 +42,12 @@ def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
             lock.acquire()
         except Timeout:
             raise BlocksiftError(f"another crawl is using {path}: wait for it, or name another with --db") from None
-    try:
-        store = Store(real, notify)
+    with ExitStack() as stack:
+        stack.callback(lock.release)
+        store = Store(real, notify, stack.enter_context(connections.new_engine()))
         if connections.is_store(path, notify):
+            with explained(f"write to {path}"):
+                connections.discard_draft(real)
             connections.upgrade(real, notify)
         else:
             store.spool.remove()
@@ -52,44 +55,55 @@ def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
         store.take_in()
         yield store
         store.spool.remove()
-    finally:
-        lock.release()
 
 
 class Store:
-    """Holds no connection between calls, so that readers get their turn."""
+    """Does not keep the file open between calls, so that readers get their turn."""
 
-    def __init__(self, path: Path, notify: Notify) -> None:
+    def __init__(self, path: Path, notify: Notify, engine: Connection) -> None:
         self.path = path
         self.spool = Spool(path)
         self.turned_away = 0  # fetches that were worse than the stored capture
-        self._notify = notify
+        self._taken_in = 0  # pages
+        self._notify, self._engine = notify, engine
         self._turn = threading.RLock()  # following reads from another thread than the one that takes pages in
+        threads, scratch = min(os.cpu_count() or 1, MAX_THREADS), quote(f"{path}.tmp")
+        engine.execute(f"SET memory_limit = '{MEMORY_LIMIT}'; SET threads = {threads}; SET temp_directory = {scratch}")
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._turn, connections.read(self.path, self._notify) as connection:
-            yield self._bounded(connection)
+        with self._turn, connections.read_current(self.path, self._notify, self._engine) as connection:
+            yield connection
 
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[Connection]:
-        with self._turn, connections.write(self.path, self._notify, wait=wait) as connection:
-            yield self._bounded(connection)
+        with self._turn, connections.write(self.path, self._notify, wait=wait, engine=self._engine) as connection:
+            yield connection
 
     def take_in(self, *, wait: bool = True) -> None:
         """Moves the spool's pages into the database. Without `wait`, a reader causes a `BusyError` and they stay."""
         with explained(f"read {self.spool.folder}"):
             for batch in self.spool.batches():
                 with self.write(wait=wait) as connection:
+                    before = next_serial(connection)
                     self.turned_away += insert_pages(connection, batch.values())
+                    after = next_serial(connection)
+                    if after // compaction.MERGE_PAGES > before // compaction.MERGE_PAGES:
+                        compaction.allow_merging(connection)
+                self._taken_in += after - before
                 for file in batch:
                     file.unlink()
+
+    def compact(self) -> None:
+        """Shrinks the file, if enough of it is unused."""
+        with self.read() as connection:
+            if compaction.is_wasteful(connection, self._taken_in):
+                compaction.compact(connection, self.path, self._notify)
 
     def known_pages(self) -> Mapping[int, KnownPage]:
         """Every stored page, by its id."""
         with self.read() as connection:
-            rows = stream(connection.execute(statement("known_pages")))
-            return PageIndex((row[0], KnownPage(*row[1:])) for row in rows)
+            return PageIndex(stream(connection.execute(statement("known_pages"))))
 
     def leads(self, ids: list[int]) -> dict[int, Leads]:
         with self.read() as connection:
@@ -174,14 +188,6 @@ class Store:
                 return  # a reader then does not delay the start of a crawl
         with self.write() as connection:
             write_setting(connection, key, text)
-
-    def _bounded(self, connection: Connection) -> Connection:
-        threads = min(os.cpu_count() or 1, MAX_THREADS)
-        scratch = quote(f"{self.path}.tmp")
-        connection.execute(
-            f"SET memory_limit = '{MEMORY_LIMIT}'; SET threads = {threads}; SET temp_directory = {scratch}"
-        )
-        return connection
 
 
 def _parameters(basis: Basis) -> dict[str, object]:

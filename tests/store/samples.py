@@ -6,6 +6,7 @@ from pathlib import Path
 
 from blocks.data import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
 from blocks.nodes.node import Node
+from blocks.snapshot import pack
 from store.data import Basis, StoredPage
 from store.database import connections, query
 from store.database.rows import page_rows
@@ -14,11 +15,12 @@ from store.database.writer import open_store
 WHEN = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
 LATER = datetime(2025, 9, 1, tzinfo=UTC)
 BASIS = Basis("analyser", '["0.1", "model", [], []]')
+SNAPSHOT = pack('{"url": "", "base": "", "elements": [], "styles": []}')
 BOX = (1, 2, 300, 40)
 
 
 def outcome(url, *paragraphs, site="a.test", published=None, title="A title", when=WHEN, **fields):
-    capture = Capture(url, "ok", when, url, 200, snapshots=(b"snapshot",))
+    capture = Capture(url, "ok", when, url, 200, snapshots=(SNAPSHOT,))
     nodes = [Node("paragraph", text, len(text), 0, BOX) for text in ("Menu", *paragraphs)]
     look = ("/html/body", BOX, "block", "static", 16, 400, "black", 9, 0, 0, 1.5, 0.5, 0.0, 0.75, 10)
     blocks = [Block(0, 1, 0, *look), Block(1, len(nodes), 0, *look)]
@@ -49,9 +51,9 @@ def fill(path, *outcomes):
     return path
 
 
-def unpack_schema_1(folder):
-    """The files that `older/test_schema_1.py` describes."""
-    with tarfile.open(Path(__file__).with_name("older") / "schema-1.tar.xz") as archive:
+def unpack_schema(version, folder):
+    """The files that the tests in `older/` describe."""
+    with tarfile.open(Path(__file__).with_name("older") / f"schema-{version}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 

@@ -8,7 +8,7 @@ import pytest
 import blocksift
 from store.schema import SCHEMA_VERSION
 from tests.blocksift.sites import CHOSEN, PLEA, article, paragraphs, run
-from tests.store.samples import ask, unpack_schema_1
+from tests.store.samples import ask, unpack_schema
 
 
 @pytest.mark.parametrize("version", range(1, SCHEMA_VERSION))
@@ -30,10 +30,11 @@ def test_an_old_store_is_read_rescored_and_added_to(version, tmp_path):
     [(["--out", "dataset"], "ash birch cedar elm"), (["--out", "cluster", "--ray", "local"], "ash birch cedar")],
     ids=["database", "cluster"],
 )
-def test_a_crawl_goes_on_from_schema_1_with_its_choices_its_spool_and_its_dataset(flags, names, tmp_path):
+@pytest.mark.parametrize("version", range(1, SCHEMA_VERSION))
+def test_a_crawl_goes_on_with_the_old_choices_spool_and_dataset(version, flags, names, tmp_path):
     if "--ray" in flags:
         pytest.importorskip("ray")
-    folder = unpack_schema_1(tmp_path)
+    folder = unpack_schema(version, tmp_path)
     (folder / "cedar.html").write_text(article("cedar", extra='<p class="private">Call me at home.</p>'))
     done = run(folder, "crawl", "cedar.html", *flags)
     assert done.returncode == 0, done.stderr

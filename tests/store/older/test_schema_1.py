@@ -22,7 +22,7 @@ from store.database.intake import insert_pages
 from store.database.writer import open_store
 from store.export.formats import export, reserve
 from store.location import Remote
-from tests.store.samples import LATER, ask, contents, fill, outcome, rows_of, unpack_schema_1
+from tests.store.samples import LATER, ask, contents, fill, outcome, rows_of, unpack_schema
 
 CHOSEN = Choices("density", "literal", (".story",), ("nav, footer, h1", ".private"))
 ASH, BIRCH, ELM = (f"https://trees.test/{name}" for name in ("ash", "birch", "elm"))
@@ -32,7 +32,7 @@ COLUMNS += " ORDER BY table_name, column_index"
 
 @pytest.fixture
 def old(tmp_path):
-    return unpack_schema_1(tmp_path / "old")
+    return unpack_schema(1, tmp_path / "old")
 
 
 @pytest.fixture
