@@ -1,5 +1,8 @@
 """What impurity learning is given for a site, and what it gives back."""
 
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
 from msgspec import Struct
 
 from blocks.nodes.node import Kind
@@ -29,6 +32,20 @@ class SitePage(Struct, frozen=True):
     items: list[Item]
 
 
+class PageSource(Protocol):
+    """The pages of one site, to be read a few at a time. A page's name is a digest of its `SitePage`."""
+
+    @property
+    def names(self) -> Sequence[int]:
+        """In the order of learning."""
+
+    def expect(self, names: Iterable[int]) -> None:
+        """These are likely to be read, which is quicker if they are fetched together."""
+
+    def read(self, names: Sequence[int]) -> Iterable[tuple[int, SitePage]]:
+        """In the order of learning. It may leave out a page that has no items."""
+
+
 class NodeHash(Struct, frozen=True, gc=False):
     """A node that a site's table still remembers."""
 
@@ -53,3 +70,6 @@ class Lesson(Struct, frozen=True):
     impurities: list[Impurity] = []
     node_hashes: list[NodeHash] = []
     removals: dict[str, dict[int, int]] = {}  # url -> node id -> `Impurity.hash` or ENCLOSED; none for a clean page
+    # What saves work the next time: the names of the stored notes that still hold, and the new notes.
+    kept_notes: set[int] = set()
+    added_notes: dict[int, bytes] = {}

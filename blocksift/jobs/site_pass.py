@@ -13,10 +13,10 @@ from blocksift import __version__
 from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.paging import PartFacts, find_holders
-from blocksift.pipeline.rows import Decided, basis, decide_page
+from blocksift.pipeline.rows import Decided, analyser_digest, basis, decide_page
 from blocksift.pipeline.workers import Workers
-from scoring.impurity.learning import learn
-from store.database.lessons import pending_groups, save_lessons, site_pages
+from scoring.impurity.learning import learn, learn_again
+from store.database.lessons import StoredSite, large_sites, pending_groups, save_lessons, site_pages
 from store.database.paged import paged_sites, save_holders, with_unheld_content
 from store.database.writer import Store
 
@@ -63,7 +63,12 @@ def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
         lessons = dict.fromkeys(sites, Lesson())
         if mode != "off":
             with store.read() as connection:
-                for site, pages in site_pages(connection, sites):
+                large = large_sites(connection, sites)
+                for site in large:
+                    source = StoredSite(connection, site)
+                    lessons[site] = learn_again(source, mode, source.notes(), analyser_digest())
+                    progress.advance()
+                for site, pages in site_pages(connection, [site for site in sites if site not in large]):
                     lessons[site] = learn(pages, mode)
                     progress.advance()
         with store.write() as connection:

@@ -1,9 +1,10 @@
 """How a line's look differs from that of the page's own text."""
 
-from collections import Counter
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from blocks.look import Look, parse_look
 
@@ -25,10 +26,11 @@ class Body:
 
     def __init__(self, lines: Iterable[tuple[str, int]]) -> None:
         """`lines` gives the stored look and the length of each line of that text."""
-        lengths: Counter[Look] = Counter()
-        for stored, length in lines:
-            lengths[style(stored)] += length
-        least = min(MIN_BODY_SHARE * lengths.total(), max(lengths.values(), default=0))
+        lengths: dict[Look, int] = {}
+        for stored, run in groupby(lines, itemgetter(0)):
+            look = style(stored)
+            lengths[look] = lengths.get(look, 0) + sum(map(itemgetter(1), run))
+        least = min(MIN_BODY_SHARE * sum(lengths.values()), max(lengths.values(), default=0))
         self._looks = [look for look, length in lengths.items() if length >= least]
 
     def contrast(self, stored: str) -> Contrast:

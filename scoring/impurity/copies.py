@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from blocks import text
 from blocks.lessons import Item, SitePage
@@ -26,9 +27,25 @@ _HOME = re.compile(r"[^/]*//[^/]*/?")
 class Original(Struct, gc=False):
     """A distinct page, which also represents its copies."""
 
-    turn: int
+    name: int
     keys: set[int]  # that have been counted for it
-    pages: dict[str, SitePage]  # the first under each of its titles
+    pages: dict[str, SitePage]  # the first under each of its titles, less its items
+
+
+class Keyed(Struct, frozen=True, gc=False):
+    """A page, with a name that no other has, and the key of each of its items."""
+
+    name: int
+    page: SitePage
+    keys: list[int]
+
+    def nodes(self) -> dict[int, Item]:
+        return dict(zip(self.keys, self.page.items, strict=True))
+
+
+class Owner(Struct, frozen=True, gc=False):
+    page: Keyed
+    original: Original
 
 
 class Copies:
@@ -36,52 +53,61 @@ class Copies:
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._owners: dict[int, tuple[Original, dict[int, Item]]] = {}  # key -> the latest page to bring it
-        self._fingerprints: dict[int, int] = {}  # of a page's title and longest node -> its turn
+        self.owners: dict[int, Owner] = {}  # key -> the latest page to bring it
+        self.begin_stretch({})
 
-    def admit(self, page: SitePage, nodes: dict[int, Item]) -> int:
-        """Counts the nodes that the page's original has not brought already, and returns the original's turn."""
-        tables = self._tables
+    def begin_stretch(self, earlier: Mapping[int, int]) -> None:
+        """`earlier` has the `fingerprints` of all the stretches before it."""
+        self.fingerprints: dict[int, int] = {}  # of a page's title and longest node -> the name of its original
+        self.asked: dict[int, int | None] = {}  # what was looked up in `earlier`
+        self._earlier = earlier
+        self.owners = {key: self.owners[key] for key in self._tables.live if key in self.owners}
+
+    def admit(self, keyed: Keyed) -> int:
+        """Counts the nodes that the page's original has not brought already, and returns the original's name."""
+        tables, page, nodes = self._tables, keyed.page, keyed.nodes()
+        title = _name(page)
         longest = max(nodes, key=lambda key: _weight(nodes[key]))
-        fingerprint = text.identity(f"{_name(page)}/{nodes[longest].hash}")
-        if longest not in tables.live and fingerprint in self._fingerprints:
-            return self._fingerprints[fingerprint]
+        fingerprint = text.identity(f"{title}/{nodes[longest].hash}")
+        if longest not in tables.live and (known := self._look_up(fingerprint)) is not None:
+            return known
         original = self._find(page, nodes)
         if original is None:
             tables.next_page()
-            original = Original(tables.turn, set(), {})
+            original = Original(keyed.name, set(), {})
         elif len(original.keys) > MAX_ORIGINAL_KEYS:
-            return original.turn
-        owner = original, nodes
+            return original.name
+        owner = Owner(keyed, original)
         for key, item in nodes.items():
             if key not in original.keys:
                 tables.count(key, item)
-                self._owners[key] = owner
+                self.owners[key] = owner
         original.keys.update(nodes)
         if len(original.pages) < MAX_KEPT_TITLES:
-            original.pages.setdefault(_name(page), page)
-        self._fingerprints[fingerprint] = original.turn
-        return original.turn
+            original.pages.setdefault(title, replace(page, items=[]))
+        self.fingerprints[fingerprint] = original.name
+        return original.name
 
-    def tidy(self) -> None:
-        """Lets go of the pages whose nodes the tables have forgotten."""
-        self._owners = {key: owner for key, owner in self._owners.items() if key in self._tables.live}
+    def _look_up(self, fingerprint: int) -> int | None:
+        if fingerprint in self.fingerprints:
+            return self.fingerprints[fingerprint]
+        return self.asked.setdefault(fingerprint, self._earlier.get(fingerprint))
 
     def _find(self, page: SitePage, nodes: dict[int, Item]) -> Original | None:
         live = self._tables.live
         known = [key for key in nodes if key in live]
         # What several distinct pages have says little about which of them this one copies.
-        telling = [key for key in known if live[key].pages == 1] or known
+        telling = [key for key in known if not live[key].repeated] or known
         votes: Counter[int] = Counter()
         owners = {}
         for key in telling:
-            owner = self._owners[key]
-            owners[owner[0].turn] = owner
-            votes[owner[0].turn] += _weight(nodes[key])
+            owner = self.owners[key]
+            owners[owner.original.name] = owner
+            votes[owner.original.name] += _weight(nodes[key])
         if not votes:
             return None
-        original, theirs = owners[votes.most_common(1)[0][0]]
-        return original if self._is_copy(page, nodes, original, theirs) else None
+        owner = owners[votes.most_common(1)[0][0]]
+        return owner.original if self._is_copy(page, nodes, owner.original, owner.page.nodes()) else None
 
     def _is_copy(self, page: SitePage, ours: dict[int, Item], original: Original, theirs: dict[int, Item]) -> bool:
         kin = original.pages.values()
@@ -106,7 +132,7 @@ class Copies:
 
     def _own(self, nodes: dict[int, Item]) -> dict[int, Item]:
         live = self._tables.live
-        return {key: item for key, item in nodes.items() if key not in live or live[key].pages == 1}
+        return {key: item for key, item in nodes.items() if key not in live or not live[key].repeated}
 
 
 def _weight(item: Item) -> int:

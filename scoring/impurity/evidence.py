@@ -78,6 +78,8 @@ def _set_apart(sheet: Sheet, found: Found) -> Iterator[int]:
 
 def _ruled_off(sheet: Sheet) -> Iterator[int]:
     """The few lines that a horizontal rule parts from a text which has no rules of its own."""
+    if len({parse_look(look).rules for look in set(sheet.page.looks)}) == 1:
+        return
     rules = [parse_look(look).rules for look in sheet.page.looks]
     own = {rules[index] for index in sheet.own if sheet.shapes[index] in (Shape.PROSE, Shape.PROTECTED)}
     if len(own) != 1:
@@ -93,4 +95,4 @@ def _is_the_subject(sheet: Sheet, found: Found) -> bool:
     lines = [index for index, evidence in found.items() if evidence != "wording" and index in sheet.repeats]
     if sheet.length(lines) <= sum(sheet.page.lengths) - sheet.length(found):
         return False
-    return is_about(" ".join(sheet.repeats[index].text for index in lines), sheet.page.title)
+    return is_about(" ".join(sheet.repeats[at].text for at in lines if not sheet.is_plea(at)), sheet.page.title)

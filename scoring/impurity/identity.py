@@ -1,13 +1,13 @@
 """Gives one key to the nodes of a site that are the same thing: editions of one plea, and links to one image."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
 from blocks import text
 from blocks.lessons import Impurity, Item
+from scoring.impurity import counters
 from scoring.impurity.outline import CITATION
 from scoring.impurity.wording import Wording, are_editions, read_wording
 
@@ -21,6 +21,7 @@ _END_CHARACTERS = 32
 _LATIN_ANCHOR, _OTHER_ANCHOR = 14, 6
 _PAGE_START, _PAGE_END = 0, 1
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _PUNCTUATION = re.compile(r"\s|[.,!;:，。！；：、](?!\d)")
 _DIGITS = re.compile(r"\d+")
 _SCHEME = re.compile(r"https?://")
@@ -50,44 +51,49 @@ class Identities:
 
     def __init__(self, taught: Sequence[Impurity] = ()) -> None:
         # These are few, and have no predecessor to find them by.
-        self._taught = [(row.hash, Item(0, row.kind, row.hash, row.text)) for row in taught if row.kind != "image"]
-        self._keys = {_uncited_hash(item.text): key for key, item in self._taught}  # a text's hash -> its key
-        self._anchored: dict[_Anchor, tuple[int, Item]] = {}  # the key and node last seen there
-        self._old_keys: dict[int, int] = {}
-        self._old_anchored: dict[_Anchor, tuple[int, Item]] = {}
+        self._taught = [(row.hash, Item(0, row.kind, row.hash, row.text), 0) for row in taught if row.kind != "image"]
+        self._page = 0  # the number of the current one. Each of the entries below ends in that of its last page.
+        self._keys = {_uncited_hash(item.text): (key, 0) for key, item, _ in self._taught}  # a text's hash -> its key
+        self._anchored: dict[_Anchor, tuple[int, Item, int]] = {}  # the key and node last seen there
         self.templated: set[int] = set()  # the keys of texts that another page has with other numbers or names
 
-    def resolve(self, items: Sequence[Item]) -> list[int]:
-        """The key of each node of a page: the hash of its text, or of the first edition of it."""
+    def resolve(self, items: Sequence[Item], known: Sequence[int] = ()) -> list[int]:
+        """The key of each node of a page: the hash of its text, or of the first edition of it.
+
+        It follows from the last `RETIRE_PAGES` pages alone. With `known` keys, the page is only remembered.
+        """
+        self._page += 1
+        page, oldest = self._page, self._page - counters.RETIRE_PAGES
+        if page % counters.RETIRE_PAGES == 0:
+            self._keys = {own: last for own, last in self._keys.items() if last[-1] >= oldest}
+            self._anchored = {anchor: last for anchor, last in self._anchored.items() if last[-1] >= oldest}
         keys: list[int] = []
         # Held back until the page ends, since the like lines of one list are not variants of each other.
-        anchored: dict[_Anchor, tuple[int, Item]] = {}
-        for item in items:
+        anchored: dict[_Anchor, tuple[int, Item, int]] = {}
+        for index, item in enumerate(items):
             if item.kind == "image":
-                keys.append(text.identity(image_link(item.text)))
+                keys.append(known[index] if known else text.identity(image_link(item.text)))
                 continue
             own = _uncited_hash(item.text) if "[" in item.text and item.kind != "code" else item.hash
-            key = self._keys.get(own) or self._old_keys.get(own)
+            last = self._keys.get(own)
+            key = known[index] if known else last[0] if last and last[1] >= oldest else None
             if item.kind != "code" and MIN_NEAR_CHARACTERS <= len(item.text) <= MAX_NEAR_CHARACTERS:
                 anchors: list[_Anchor] = [*_text_anchors(item.text), keys[-1] if keys else _PAGE_START]
-                if item is items[-1]:
+                if index == len(items) - 1:
                     anchors.append(_PAGE_END)
-                key = key or self._first_edition(item, own, anchors)
-                anchored.update(dict.fromkeys(anchors, (key, item)))
-            keys.append(self._keys.setdefault(own, key or own))
+                key = key or self._first_edition(item, own, anchors, oldest)
+                anchored.update(dict.fromkeys(anchors, (key, item, page)))
+            keys.append(key or own)
+            self._keys[own] = key or own, page
         self._anchored.update(anchored)
         return keys
 
-    def age(self, is_remembered: Callable[[int], bool]) -> None:
-        """Forgets every text that has not been seen since the last call."""
-        self._old_keys, self._keys = self._keys, {}
-        self._old_anchored, self._anchored = self._anchored, {}
-        self.templated = set(filter(is_remembered, self.templated))
-
-    def _first_edition(self, item: Item, own: int, anchors: list[_Anchor]) -> int:
-        near = (self._anchored.get(anchor) or self._old_anchored.get(anchor) for anchor in anchors)
-        for key, other in chain(filter(None, near), self._taught):
-            if not _are_alike(item.text, other.text):
+    def _first_edition(self, item: Item, own: int, anchors: list[_Anchor], oldest: int) -> int:
+        for last in (*map(self._anchored.get, anchors), *self._taught):
+            if last is None:
+                continue
+            key, other, page = last
+            if page < oldest or not _are_alike(item.text, other.text):
                 continue
             if _unpunctuated(item.text) == _unpunctuated(other.text) or are_editions(item, other):
                 return key
@@ -120,5 +126,10 @@ def _are_alike(one: str, other: str) -> bool:
 
 def _text_anchors(body: str) -> tuple[str, str]:
     size = _LATIN_ANCHOR if body.isascii() else _OTHER_ANCHOR
-    opening, ending = _NOT_LETTERS.sub("", body[:_END_CHARACTERS]), _NOT_LETTERS.sub("", body[-_END_CHARACTERS:])
-    return "^" + opening[:size], ending[-size:] + "$"
+    return "^" + _letters(body[:_END_CHARACTERS])[:size], _letters(body[-_END_CHARACTERS:])[-size:] + "$"
+
+
+def _letters(body: str) -> str:
+    if body.isascii():  # several times as fast
+        return body.encode().translate(None, _ASCII_NOT_LETTERS).decode()
+    return _NOT_LETTERS.sub("", body)

@@ -1,8 +1,6 @@
-"""A page less its text, small enough to keep for every page of a site."""
+"""A page less its text: all that the guard needs to judge it again."""
 
 import re
-import sys
-from array import array
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -50,20 +48,19 @@ class Shape(IntEnum):
 LISTED, SHORT, FACTUAL = 1, 2, 4
 
 
-class Outline(Struct, frozen=True, gc=False):
+class Outline(Struct, frozen=True, array_like=True, gc=False):
     url: str
-    turn: int  # shared by a page's copies
     title: str | None
-    node_ids: "array[int]"
-    keys: "array[int]"
-    lengths: "array[int]"
+    node_ids: list[int]
+    keys: list[int]
+    lengths: list[int]
     shapes: bytes
     traits: bytes
-    looks: tuple[str, ...]
+    looks: list[str]
     citers: dict[int, list[int]] | None  # a reference's place -> the places of the lines that cite it
 
 
-def outline(page: SitePage, keys: Sequence[int], turn: int) -> Outline:
+def outline(page: SitePage, keys: list[int]) -> Outline:
     items = page.items
     lengths = [0 if item.kind == "image" else text.length(item.text) for item in items]
     shapes = bytearray(map(_shape, items, lengths))
@@ -72,14 +69,13 @@ def outline(page: SitePage, keys: Sequence[int], turn: int) -> Outline:
         shapes[index] = Shape.REFERENCE
     return Outline(
         page.url,
-        turn,
         page.title,
-        array("i", [item.node_id for item in items]),
-        array("q", keys),
-        array("i", lengths),
+        [item.node_id for item in items],
+        keys,
+        lengths,
         bytes(shapes),
         bytes(map(_traits, items, shapes, lengths)),
-        tuple([sys.intern(item.look) for item in items]),
+        [item.look for item in items],
         citers or None,
     )
 

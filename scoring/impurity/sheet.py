@@ -25,7 +25,9 @@ _PROTECTED = (Shape.PROTECTED, Shape.PROTECTING, Shape.NUMBER, Shape.REFERENCE)
 _NO_TEXT = (*WORDLESS, Shape.NUMBER, Shape.REFERENCE, Shape.PROTECTING)
 
 
-class Repeat(Struct, frozen=True, gc=False):
+class Repeat(Struct, frozen=True, array_like=True, gc=False):
+    """What `guard.bearing` leaves out of this must not decide any evidence."""
+
     text: str
     pages: int
     last_turn: int  # later pages are not cleaned of it
@@ -34,17 +36,22 @@ class Repeat(Struct, frozen=True, gc=False):
     templated: bool  # other pages have it with other numbers or names
     opens_list: bool
 
+    @property
+    def is_plea(self) -> bool:
+        """Whether it is plainly a plea or a notice, with no fact in it that differs between pages."""
+        return self.wording >= Wording.PUBLISHER and not self.templated
 
-def describe(item: Item, pages: int, last_turn: int, templated: bool = False) -> Repeat:
+
+def describe(item: Item, pages: int, last_turn: int) -> Repeat:
     body = "" if item.kind == "image" else item.text
     wording = read_wording(item)
-    return Repeat(body, pages, last_turn, wording, speaks_for_publisher(body), templated, opens_reading_list(body))
+    return Repeat(body, pages, last_turn, wording, speaks_for_publisher(body), False, opens_reading_list(body))
 
 
-def marked(page: Outline, known: Mapping[int, Repeat]) -> dict[int, Repeat]:
+def marked(page: Outline, turn: int, known: Mapping[int, Repeat]) -> dict[int, Repeat]:
     """The places of the page that hold a known repeat."""
     found = enumerate(map(known.get, page.keys))
-    return {index: repeat for index, repeat in found if repeat and page.turn <= repeat.last_turn}
+    return {index: repeat for index, repeat in found if repeat and turn <= repeat.last_turn}
 
 
 def runs(places: Iterable[int]) -> Iterator[list[int]]:
@@ -89,8 +96,7 @@ class Sheet:
         return index in self.repeats and self.repeats[index].wording >= least
 
     def is_plea(self, index: int) -> bool:
-        """Whether it is plainly a plea or a notice, with no fact in it that differs between pages."""
-        return self.is_worded(index, Wording.PUBLISHER) and not self.repeats[index].templated
+        return index in self.repeats and self.repeats[index].is_plea
 
     def recurs(self, index: int) -> bool:
         """Whether the page has it more than once, as it has an ornament between its sections."""

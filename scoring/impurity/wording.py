@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from blocks import text
 from blocks.lessons import Item
@@ -12,6 +13,7 @@ MAX_ASIDE_LENGTH = 80  # of a sentence beside a plea, such as "That was issue 12
 MAX_FACT_SHARE = 0.4  # of a line with a plea in it
 MIN_TITLE_TERMS = 2
 MIN_TITLE_SHARE = 0.6
+CACHED_TEXTS = 1 << 12  # headings and the sentences of a plea come back on page after page
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；\n])")
 _FIGURE = re.compile(r"\d\s*[%％元点]|[$€£¥]\s?\d|\d\.\d")
@@ -37,7 +39,11 @@ def read_wording(item: Item) -> Wording:
         return Wording.NEUTRAL
     if item.kind in ("code", "formula", "table"):
         return Wording.VITAL
-    body = item.text.lower()
+    return _read_text(item.text.lower())
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def _read_text(body: str) -> Wording:
     if cues.MEASURE.search(body):
         return Wording.VITAL
     if opens_reading_list(body):
@@ -72,6 +78,7 @@ def speaks_for_publisher(body: str) -> bool:
     return _has_voice(lowered) and not _NUMBER.search(lowered)
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def states_fact(body: str) -> bool:
     lowered = body.lower()
     return any(pattern.search(lowered) for pattern in (cues.MEASURE, cues.CAUTION, cues.DETAIL, cues.PROPERTY))
@@ -119,6 +126,7 @@ def _is_plea(body: str) -> bool:
     return _is_appeal(body) or cues.NOTICE.search(body) is not None
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def _is_appeal(body: str) -> bool:
     return bool(cues.PLEA.search(body) or cues.PUBLISHER.search(body))
 

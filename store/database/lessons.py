@@ -1,6 +1,6 @@
 """The store's side of the site pass: pages out in the order of learning, and lessons back in."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -10,10 +10,12 @@ from msgspec import Struct
 
 from blocks.lessons import Impurity, Item, Lesson, SitePage
 from store.data import pack_removals
+from store.database.compaction import allow_merging
 from store.database.connections import Connection, Notify, read, statement, stream
-from store.schema import TABLES, page_id
+from store.schema import TABLES, page_id, quote
 
 GROUP_PAGES = 10_000  # small sites share a query up to this many pages
+LARGE_SITE_PAGES = 500
 
 _IMPURITY = "hash, kind, text, pages, counter, retired"
 REMOVALS = (("page_id", "BIGINT", ""), ("removals", "VARCHAR", ""))
@@ -33,20 +35,66 @@ def pending_groups(connection: Connection) -> list[list[str]]:
     return groups
 
 
+def large_sites(connection: Connection, sites: list[str]) -> list[str]:
+    """Those that are worth the notes by which their learning can go on."""
+    query = "SELECT site FROM pages WHERE site IN (SELECT unnest(?)) GROUP BY site HAVING count(*) >= ?"
+    return [site for (site,) in connection.execute(query, [sites, LARGE_SITE_PAGES]).fetchall()]
+
+
 def site_pages(connection: Connection, sites: list[str]) -> Iterator[tuple[str, Iterator[SitePage]]]:
     """Streams each site's pages that have a selected node. It reads `pages` and `nodes`, so a dataset serves too."""
     connection.execute(statement("site_pages"), {"sites": sites})
-    headers = connection.execute("SELECT * EXCLUDE (turn, page_id) FROM site_pages ORDER BY turn").fetchall()
-    connection.execute(statement("site_items"))
+    for site, found in groupby(_pages(connection, "true", _items("true")), itemgetter(1)):
+        yield site, map(itemgetter(2), found)
 
-    def pages() -> Iterator[tuple[str, SitePage]]:
-        rows = stream(connection)
-        for turn, nodes in groupby(rows, itemgetter(0)):
-            site, url, published, title, canonical_url = headers[turn - 1]
-            yield site, SitePage(url, published, title, canonical_url, [Item(*row[1:]) for row in nodes])
 
-    for site, pairs in groupby(pages(), itemgetter(0)):
-        yield site, map(itemgetter(1), pairs)
+class StoredSite:
+    """A `PageSource`. The nodes lie in another order than that of learning, so they are sorted into a table first."""
+
+    def __init__(self, connection: Connection, site: str) -> None:
+        self._connection, self._site = connection, site
+        connection.execute(statement("site_pages"), {"sites": [site]})
+        connection.execute(f"CREATE OR REPLACE TEMP TABLE fetched AS {_items('false')}")
+        self.names = [name for (name,) in connection.execute(statement("site_names")).fetchall()]
+        self._turns = {name: turn for turn, name in enumerate(self.names, 1)}
+        self._fetched: set[int] = set()
+
+    def notes(self) -> dict[int, bytes]:
+        return dict(self._connection.execute("SELECT name, note FROM notes WHERE site = ?", [self._site]).fetchall())
+
+    def expect(self, names: Iterable[int]) -> None:
+        if wanted := set(names) - self._fetched:
+            self._connection.execute(f"INSERT INTO fetched {_items(self._among(wanted))}")
+            self._fetched |= wanted
+
+    def read(self, names: Sequence[int]) -> list[tuple[int, SitePage]]:
+        if not names:
+            return []
+        if not self._fetched.issuperset(names):
+            # A change that reaches this far may reach the end, and each fetch can cost a scan of all nodes.
+            last = max(map(self._turns.__getitem__, names))
+            self.expect([*names, *self.names[last : last + len(self._fetched)]])
+        among = self._among(names)
+        found = _pages(self._connection, among, f"FROM fetched WHERE {among} ORDER BY turn, node_id")
+        return [(self.names[turn - 1], page) for turn, _, page in found]
+
+    def _among(self, names: Iterable[int]) -> str:
+        turns = [self._turns[name] for name in names]
+        listed = f"SELECT unnest({quote(turns)}::BIGINT[])"
+        return f"turn BETWEEN {min(turns)} AND {max(turns)} AND turn IN ({listed})"
+
+
+def _items(condition: str) -> str:
+    return statement("site_items").format(condition=condition)
+
+
+def _pages(connection: Connection, condition: str, items: str) -> Iterator[tuple[int, str, SitePage]]:
+    """The turn, site and content of the `site_pages` that meet the condition. `items` is the query for their nodes."""
+    found = connection.execute(f"SELECT * EXCLUDE (page_id) FROM site_pages WHERE {condition}").fetchall()
+    headers = {row[0]: row[1:] for row in found}
+    for turn, nodes in groupby(stream(connection.execute(items)), itemgetter(0)):
+        site, url, published, title, canonical_url = headers[turn]
+        yield turn, site, SitePage(url, published, title, canonical_url, [Item(*row[1:]) for row in nodes])
 
 
 def save_lessons(connection: Connection, lessons: Mapping[str, Lesson]) -> None:
@@ -59,7 +107,13 @@ def save_lessons(connection: Connection, lessons: Mapping[str, Lesson]) -> None:
     for table in ("impurities", "node_hashes"):
         rows = (_row(table, site, record) for site, lesson in lessons.items() for record in getattr(lesson, table))
         stage(connection, table, TABLES[table], rows)
+    kept = ((site, name) for site, lesson in lessons.items() for name in lesson.kept_notes)
+    stage(connection, "kept_notes", TABLES["notes"][:2], kept)
+    added = ((site, *note) for site, lesson in lessons.items() for note in lesson.added_notes.items())
+    stage(connection, "notes", TABLES["notes"], added)
     connection.execute(statement("save_lessons"))
+    if connection.execute(statement("stale_notes")).fetchall():
+        allow_merging(connection)
 
 
 def read_impurities(path: Path, site: str, notify: Notify) -> list[Impurity]:

@@ -1,6 +1,8 @@
 DELETE FROM impurities WHERE site IN (FROM new_pending_sites);
 DELETE FROM node_hashes WHERE site IN (FROM new_pending_sites);
 DELETE FROM pending_sites WHERE site IN (FROM new_pending_sites);
+DELETE FROM notes WHERE site IN (FROM new_pending_sites) AND (site, name) NOT IN (SELECT site, name FROM new_kept_notes);
+INSERT INTO notes FROM new_notes;
 INSERT INTO impurities FROM new_impurities;
 INSERT INTO node_hashes FROM new_node_hashes;
 

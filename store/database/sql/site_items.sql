@@ -1,4 +1,5 @@
-SELECT turn, node_id, kind, hash, coalesce(nullif(image, ''), text), linked, coalesce(look, '')
-FROM nodes JOIN site_pages USING (page_id)
+-- The selected nodes of the `site_pages` that meet a condition: each one's turn, and the fields of an Item.
+SELECT turn, node_id, kind, hash, coalesce(nullif(image, ''), text) AS text, linked, coalesce(look, '') AS look
+FROM nodes JOIN (SELECT turn, page_id FROM site_pages WHERE {condition}) USING (page_id)
 WHERE selected
-ORDER BY turn, node_id;
+ORDER BY turn, node_id
