@@ -70,7 +70,7 @@ class Crawl:
         where: str | None = None,
         since: str | date | None = None,
         dedupe: Dedupe | None = None,
-        shard_mb: float = formats.SHARD_MB,
+        shard_mb: float | None = None,
         replace: bool = False,
         chunk_size: int | None = None,
         images: bool = False,

@@ -32,7 +32,7 @@ class Export:
     where: str | None = None
     dedupe: Dedupe | None = None
     since: str | date | None = None
-    shard_mb: float = formats.SHARD_MB
+    shard_mb: float | None = None
     replace: bool = False
     chunk_size: int | None = None
     images: bool = False

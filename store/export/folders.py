@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,10 +23,13 @@ def check_replaceable(out: Path, names: Iterable[str]) -> None:
 
 
 @contextmanager
-def replacing(out: Path, names: Sequence[str], origin: Manifest) -> Iterator[Path]:
+def replacing(
+    out: Path, names: Sequence[str], origin: Manifest, describe: Callable[[Path, str], Written] = lambda *_: Written()
+) -> Iterator[Path]:
     """A place in which to write the folders `names`. If all goes well, all that is there replaces its like in `out`.
 
     The caller holds the write lock. A shard that has not changed can be put there with `link_or_copy`.
+    `describe` gives the manifest's entry for a path within that place.
     """
     with drafting(out) as draft:
         for name in names:
@@ -34,7 +37,7 @@ def replacing(out: Path, names: Sequence[str], origin: Manifest) -> Iterator[Pat
         yield draft
         check_replaceable(out, names)
         for name in names:
-            files = dict.fromkeys(_visible(draft / name), Written())
+            files = {file: describe(draft, f"{name}/{file}") for file in _visible(draft / name)}
             _carry_hidden(out / name, draft / name)
             write_manifest(draft / name, replace(origin, files=files))
         swap_in(out, draft)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
 from blocks.errors import BlocksiftError
 from blocks.writers.data import CHUNK_CHARACTERS, check_size
 from store.database import connections
-from store.database.connections import Connection, Notify, explained, ignore, read, side_by_side, statement
+from store.database.connections import Notify, explained, ignore, read, side_by_side, statement
 from store.export import locks
 from store.export.card import write_card
 from store.export.folders import check_replaceable, replacing
@@ -17,6 +18,7 @@ from store.export.manifest import Manifest
 from store.export.markdown import write_markdown
 from store.export.ownership import check_owner, origin_of
 from store.export.selection import Dedupe, select
+from store.export.shards import Shards, describe, link_unchanged, plan_shards
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
 
@@ -50,7 +52,7 @@ def export(
     form: Format = "parquet",
     where: str | None = None,
     dedupe: Dedupe | None = None,
-    shard_mb: float = SHARD_MB,
+    shard_mb: float | None = None,
     notify: Notify = ignore,
     replace: bool = False,
     since: datetime | None = None,
@@ -59,12 +61,13 @@ def export(
     """Exports from a store or a dataset, and returns the number of documents.
 
     Without `replace` it refuses to overwrite an export of another database, or one with documents that `source` lacks.
+    Without `shard_mb` or a choice of documents, a store's Parquet is cut by pages, and unchanged shards are kept.
     """
     if isinstance(out, Remote):
         raise BlocksiftError(f"an export cannot write to {out}: name a folder, and copy that there")
     if where is not None and not where.strip():
         raise BlocksiftError("the condition is empty")
-    if not shard_mb > 0:
+    if shard_mb is not None and not shard_mb > 0:
         raise BlocksiftError("a shard's size must be a number of megabytes above 0")
     check_size(chunk_size)
     if form == "parquet" and isinstance(source, Path) and source.resolve() == out.resolve():
@@ -85,8 +88,11 @@ def export(
                 write_markdown(connection, queries["documents"], out, origin, notify, only_changes=bool(since))
             else:
                 check_replaceable(out, FOLDERS[form])
-                shard_bytes = max(1, round(shard_mb * 1e6))
-                with replacing(out, FOLDERS[form], origin) as draft:
+                shard_bytes = max(1, round((shard_mb or SHARD_MB) * 1e6))
+                shards: Shards = {}
+                if form == "parquet" and isinstance(source, Path) and source.is_file():
+                    shards = {} if shard_mb or where or dedupe or since else plan_shards(connection, source)
+                with replacing(out, FOLDERS[form], origin, partial(describe, shards)) as draft:
                     if form == "chunks":
                         from store.export.chunks import write_chunks  # brings Arrow's Parquet writer
 
@@ -94,23 +100,25 @@ def export(
                         write_chunks(
                             connection, documents, draft / form, chunk_size, shard_bytes, list_deleted=bool(since)
                         )
+                    elif form == "jsonl":
+                        connection.execute(_copy(queries["documents"], draft / form, JSON_LINES, _by_size(shard_bytes)))
                     else:
-                        _write_tables(connection, queries, out, draft, form, shard_bytes)
+                        side_by_side(connection, _parquet_copies(queries, shards, out, draft, shard_bytes))
+                        write_card(connection, queries, out, draft)
     return count
 
 
-def _write_tables(
-    connection: Connection, queries: dict[str, str], out: Path, draft: Path, form: Format, shard_bytes: int
-) -> None:
-    shards = f"FILE_SIZE_BYTES {shard_bytes}, FILENAME_PATTERN 'part-{{i}}'"
-    if form == "jsonl":
-        connection.execute(_copy(queries["documents"], draft / form, JSON_LINES, shards))
-    else:
-        layouts = {table: f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}" for table, rows in ROW_GROUP_ROWS.items()}
-        copies = [_copy(query, draft / table, layouts[table], shards) for table, query in queries.items()]
-        side_by_side(connection, copies)
-        write_card(connection, queries, out, draft)
+def _parquet_copies(queries: dict[str, str], shards: Shards, out: Path, draft: Path, shard_bytes: int) -> list[str]:
+    layouts = {table: f"{ZSTD_PARQUET}, ROW_GROUP_SIZE {rows}" for table, rows in ROW_GROUP_ROWS.items()}
+    if not shards:
+        return [_copy(query, draft / table, layouts[table], _by_size(shard_bytes)) for table, query in queries.items()]
+    changed = link_unchanged(shards, out, draft)
+    return [_copy(shard.query, draft / path, layouts[path.partition("/")[0]]) for path, shard in changed.items()]
 
 
-def _copy(query: str, folder: Path, *options: str) -> str:
-    return f"COPY ({query}) TO {quote(folder.absolute())} ({', '.join(options)})"
+def _by_size(shard_bytes: int) -> str:
+    return f"FILE_SIZE_BYTES {shard_bytes}, FILENAME_PATTERN 'part-{{i}}'"
+
+
+def _copy(query: str, target: Path, *options: str) -> str:
+    return f"COPY ({query}) TO {quote(target.absolute())} ({', '.join(options)})"

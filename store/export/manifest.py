@@ -19,7 +19,7 @@ EXPORTED_NAME = re.compile(r"part-\w+\.(parquet|jsonl)|[^./\\:][^/\\:]*/[^/\\]+-
 
 
 class Written(Struct, frozen=True, omit_defaults=True):
-    """What is known of one file. Only a Markdown file, which a user may edit, has these fields."""
+    """What is known of one file. A shard may have a digest, and a Markdown file has all the fields."""
 
     digests: list[str] = []  # of what an export left there: two while it is replacing the file
     date: str | None = None  # as in `documents`
