@@ -42,7 +42,7 @@ class LabelledSet:
 
 
 def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] = ()) -> list[LabelledSet]:
-    """Every set that has reference texts, or else the sets named in `only`."""
+    """Every set that has reference texts or lines, or else the sets named in `only`."""
     sets = []
     for path in sorted(folder.glob("*.jsonl.gz")):
         name = path.name.removesuffix(".jsonl.gz")
@@ -53,7 +53,7 @@ def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] =
         labels = [
             msgspec.structs.replace(label, site=label.site or site_of(label.url))
             for label in labels
-            if label.text is not None or name in only
+            if label.teaches or name in only
         ]
         if labels and (name in only or not only):
             sets.append(LabelledSet(name, labels, _captures(folder / f"{name}.warc.gz", cache, notify)))
@@ -83,13 +83,13 @@ def _captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
 
 def read_examples(sets: list[LabelledSet]) -> Iterator[Example]:
     for labelled in sets:
-        captures = ((label, labelled.captures.get(label.url)) for label in labelled.labels if label.text is not None)
+        captures = ((label, labelled.captures.get(label.url)) for label in labelled.labels if label.teaches)
         pages = ((label, read_host(unpack(c.snapshots[0])).snapshot) for label, c in captures if c and c.snapshots)
         yield from make_examples(labelled.name, pages)
 
 
 def cached_fit(cache: Path, blind_to: Collection[str], examples: list[Example]) -> Model:
-    """A fold's model is kept until its examples or the code that fits it change, so the benchmarks can share it."""
+    """A model is kept until its examples or the code that fits it change, so the benchmarks can share it."""
     digest = xxhash.xxh3_64(repr(blind_to).encode())
     for package in ("features", "model", "training"):
         for path in sorted((Path(scoring.__file__).parent / package).glob("*.py")):
@@ -98,7 +98,9 @@ def cached_fit(cache: Path, blind_to: Collection[str], examples: list[Example]) 
         digest.update(f"{example.source} {example.site} {example.page_type} {example.reachable_f1}".encode())
         for values in (example.labels, example.features.table.values, example.features.typical.tokens):
             digest.update(values.tobytes())
-    return Model.from_bytes(_kept(cache / f"fold-{digest.hexdigest()}.npz", lambda: fit(examples, blind_to).to_bytes()))
+    return Model.from_bytes(
+        _kept(cache / f"model-{digest.hexdigest()}.npz", lambda: fit(examples, blind_to).to_bytes())
+    )
 
 
 def _kept(path: Path, make: Callable[[], bytes]) -> bytes:
@@ -125,10 +127,10 @@ def main(folder: Path, out: Path | None, cache: Path) -> None:
         _, trials = cross_validate(examples, partial(cached_fit, cache, ()), notify)
     except BlocksiftError as error:
         raise click.ClickException(str(error)) from None
-    notify(f"fitting to all {len(trials):,} pages")
+    notify(f"fitting to all {sum(not example.altered for example in examples):,} pages")
     out = out or Path(str(MODEL_FILE))
-    out.write_bytes(calibrated(fit(examples), trials).to_bytes())
-    for name in dict.fromkeys(example.source for example in examples):
+    out.write_bytes(calibrated(cached_fit(cache, (), examples), trials).to_bytes())
+    for name in dict.fromkeys(trial.source for trial in trials):
         scores = [trial.f1 for trial in trials if trial.source == name]
         click.echo(f"{name}\t{sum(scores) / len(scores):.4f}")
     notify(f"mean F1 by {FOLDS}-fold cross-validation over sites; the model is in {out}")

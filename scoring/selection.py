@@ -17,16 +17,19 @@ from scoring.model.stages import Judgement
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
 # Inside the body a node is kept unless its chance is under this, since a hole is worse than a stray line.
-INTRUDER_CHANCE = 0.3
+INTRUDER_CHANCE = 0.2
 # Many references leave out lists, such as a recipe's ingredients, so the model underrates them.
 INTRUDING_LIST_CHANCE = 0.15
-# Inside the body, a node with this chance by everything but its class names is kept whatever they are.
-NAMELESS_CHANCE = 0.8
-# One half in theory; a little less, since losing a line is worse than keeping one.
-_THRESHOLD_SHARE = 0.48
+# Inside the body, a line with this chance by the survey is kept whatever its class names are.
+NAMELESS_CHANCE = 0.6
+# In an article a picture's caption needs this chance to be running text. Otherwise it goes with the picture.
+CAPTION_CHANCE = 0.75
+# Of the expected F1: one half in theory. It is less on pages of links and short facts, which lose them in groups.
+_THRESHOLD_SHARE, _OVERVIEW_THRESHOLD_SHARE = 0.5, 0.46
 _JUST_KEPT, _JUST_DROPPED = 0.51, 0.49
 _MAX_BOX_NODES = 12
 _MAX_LABEL_LENGTH = 80
+_MAX_BUTTON_LENGTH = 24
 _MIN_DATES_A_POST = 0.7
 _MAX_COMMENT_HEADING_LENGTH = 30
 _MAX_NODES_BEFORE_COMMENTS = 4
@@ -44,8 +47,10 @@ class Selection:
 
 def never_content(features: Features) -> Flags:
     """What `text` leaves out by definition: the headline, which is metadata, and dialogs that lie over the page."""
-    barred = features.structure.has("<dialog>", under=0.98)
+    lengths, barred = features.structure.lengths, features.structure.has("<dialog>", under=0.98)
     if features.title >= 0:
+        # A dialog with the headline and most of the text is the page, as when a job opens over a list of jobs.
+        barred &= not (barred[features.title] and 2 * lengths @ barred > lengths.sum())
         barred[features.title] = True
     return barred
 
@@ -62,23 +67,32 @@ def select(features: Features, judgement: Judgement) -> Selection:
         means = np.bincount(groups, values * lengths * allowed) / (np.bincount(groups, lengths * allowed) + 1e-9)
         return np.asarray(means[groups] * allowed)
 
-    boxes = _boxes(features)
+    boxes, stands_out = _boxes(features), _stands_out(features)
     chances = shared(shared(judgement.chances, boxes), wholes)
-    threshold, expected_f1 = best_threshold(chances, lengths)
+    is_overview = types["listing"] + types["collection"] + types["service"] > 0.5
+    threshold, expected_f1 = best_threshold(
+        chances, lengths, _OVERVIEW_THRESHOLD_SHARE if is_overview else _THRESHOLD_SHARE
+    )
     sure = chances > threshold
     listed, trimming = _in_plain_lists(features), _trimming(features, sure)
-    body = _find_body(features, judgement, sure, listed)
-    in_box = boxes >= len(boxes)
-    benefit = np.where((trimming & ~listed) | _stands_out(features), 1, INTRUDER_CHANCE)
-    benefit[listed & ~in_box] = INTRUDING_LIST_CHANCE
+    body = _find_body(features, chances, sure, listed)
+    if is_overview:
+        stands_out &= (features["links.density"] <= 0.5) | (lengths <= _MAX_BUTTON_LENGTH)
+    benefit = np.where((trimming & ~listed) | stands_out, 1, INTRUDER_CHANCE)
+    benefit[listed & (boxes < len(boxes))] = INTRUDING_LIST_CHANCE
     thresholds = np.where(body, np.minimum(threshold, benefit), threshold)
+    if types["article"] > 0.5:
+        thresholds[_picture_captions(features)] = CAPTION_CHANCE
     scores = np.where(chances > thresholds, 1 - (1 - chances) / (1 - thresholds) / 2, chances / thresholds / 2)
 
     def overrule(reason: str, nodes: Flags, keep: bool) -> None:
         overruled[reason] = nodes = nodes & allowed & ((scores > 0.5) != keep)
         scores[nodes] = _JUST_KEPT if keep else _JUST_DROPPED
 
-    overrule("in the body, and looks like it", body & (shared(judgement.nameless, wholes) > NAMELESS_CHANCE), True)
+    if types["forum"] < 0.5:  # in a thread the survey takes names and signatures for parts of the posts
+        alike = shared(judgement.nameless * (benefit < 1), wholes) > NAMELESS_CHANCE
+        overrule("in the body, and looks like it", body & alike, True)
+    overrule("a post that the body embeds", body & features.units.embedded, True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
     leading, bare = _headings(features, scores > 0.5, body & ~trimming, types["article"] + types["documentation"] > 0.5)
     overrule("heads text that is kept", leading, True)
@@ -86,18 +100,26 @@ def select(features: Features, judgement: Judgement) -> Selection:
     return Selection(scores, chances, threshold, body, overruled, expected_f1)
 
 
-def best_threshold(chances: Floats, lengths: Floats) -> tuple[float, float]:
+def best_threshold(chances: Floats, lengths: Floats, share: float) -> tuple[float, float]:
     """The chance above which keeping a node raises the page's expected F1, and that F1."""
     order = np.argsort(-chances, kind="stable")
     right = np.cumsum((chances * lengths)[order])
     expected = float((2 * right / np.maximum(np.cumsum(lengths[order]) + right[-1], 1)).max())
-    return max(expected * _THRESHOLD_SHARE, MIN_CHANCE), expected
+    return max(expected * share, MIN_CHANCE), expected
 
 
-def _find_body(features: Features, judgement: Judgement, sure: Flags, listed: Flags) -> Flags:
+def region_fits(features: Features, chances: Floats) -> Floats:
+    """The F1 to expect of each region if it alone were the document."""
+    regions, lengths = features.regions, features.structure.lengths
+    content = regions.sums(chances * lengths)
+    return np.asarray(2 * content / (regions.sums(lengths) + content[0] + 1))
+
+
+def _find_body(features: Features, chances: Floats, sure: Flags, listed: Flags) -> Flags:
     """From the first to the last node that is content on its own merits, and the best region's lists before that."""
     index, regions = np.arange(len(sure)), features.regions
-    in_region = (index >= regions.starts[judgement.body]) & (index < regions.stops[judgement.body])
+    best = region_fits(features, chances).argmax()
+    in_region = (index >= regions.starts[best]) & (index < regions.stops[best])
     begun = np.logical_or.accumulate(sure) | (in_region & listed & (index > features.title))
     return np.asarray(begun & np.logical_or.accumulate(sure[::-1])[::-1])
 
@@ -138,6 +160,11 @@ def _in_plain_lists(features: Features) -> Flags:
     return np.asarray(plain[wholes] & (features["tags.kind"] == KINDS["list_item"]))
 
 
+def _picture_captions(features: Features) -> Flags:
+    wholes = features.units.wholes
+    return np.asarray((features["tags.kind"] == KINDS["caption"]) & (features["box.under_image"] > 0)[wholes])
+
+
 def _stands_out(features: Features) -> Flags:
     """Captions, links and datelines, which often stand in the body and are no part of it."""
     dateline = (features["wording.dated"] > 0) & (features.structure.prose == 0) & (features["text.ending"] == 0)
@@ -146,7 +173,7 @@ def _stands_out(features: Features) -> Flags:
 
 def _trimming(features: Features, sure: Flags) -> Flags:
     """The fields that most records of a run lose, such as each post's author and buttons."""
-    fields = features["repeats.field"].astype(np.intp)
+    fields = features["id.field"].astype(np.intp)
     sizes = np.bincount(fields)
     return np.asarray(((sizes > 2) & (2 * np.bincount(fields, sure) < sizes))[fields])
 
@@ -175,9 +202,9 @@ def _headings(features: Features, kept: Flags, body: Flags, is_prose: bool) -> t
     emptied = (
         (kept_before[stops] == kept_before[index + 1]) & (texts_before[stops] > texts_before[index + 1]) & is_prose
     )
-    trailing = kept_before[index] == kept_before[-1]
     is_label = (structure.lengths <= _MAX_LABEL_LENGTH) & (features["text.ending"] != 1)
     is_label &= is_prose | (features["links.density"] < 0.5)
+    trailing = ~np.logical_or.accumulate((kept & ~(headings & is_label))[::-1])[::-1]
     bare = headings & kept & is_label & (emptied | trailing) & ~leads & (kept_before[-1] > 0)
     # So are headings of one kind that mostly stand alone.
     alone, alike = np.bincount(structure.paths, bare), np.bincount(structure.paths, headings & kept)

@@ -1,11 +1,13 @@
 """Named columns of numbers. A name is `family.feature`, and the family says what kind of evidence it is."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.layout import Flags, Floats
+from blocks.layout import Flags, Floats, Ints
 
 Matrix = NDArray[np.float32]
 Columns = dict[str, Floats | NDArray[np.generic] | float]
@@ -28,7 +30,7 @@ EVIDENCE = {
     "font": "its font",
     "box": "its background, borders and spacing",
 }
-# Two more families are never a reason: `page` is the same for every row, and `score` repeats an earlier stage.
+# Two more families are never a reason. `page` is the same for every row, and `id` only numbers groups of nodes.
 LAYOUT = ("block", "position", "font", "box")  # the families that need a rendered page
 
 
@@ -36,6 +38,7 @@ LAYOUT = ("block", "position", "font", "box")  # the families that need a render
 class Table:
     names: tuple[str, ...]
     values: Matrix  # row x name
+    _places: dict[str, int] = field(default_factory=dict, init=False, repr=False)  # filled on the first look-up
 
     @classmethod
     def of(cls, columns: Columns, rows: int) -> "Table":
@@ -46,11 +49,28 @@ class Table:
         return cls(tuple(columns), values.T)
 
     def __getitem__(self, name: str) -> Matrix:
-        return self.values[:, self.names.index(name)]
+        if not self._places:
+            self._places.update(zip(self.names, range(len(self.names)), strict=True))
+        return self.values[:, self._places[name]]
+
+    def without(self, family: str) -> "Table":
+        names, places = _other_families(self.names, family)
+        return Table(names, self.values[:, places])
 
     def beside(self, columns: Columns) -> "Table":
         added = Table.of(columns, len(self.values))
         return Table(self.names + added.names, np.hstack([self.values, added.values]))
+
+
+@cache
+def _other_families(names: tuple[str, ...], family: str) -> tuple[tuple[str, ...], Ints]:
+    places = [place for place, name in enumerate(names) if family_of(name) != family]
+    return tuple(names[place] for place in places), np.array(places)
+
+
+def one_hot(name: str, values: Floats | Matrix, choices: Iterable[int]) -> Columns:
+    """A column for each choice, for a number that names a kind and is no amount."""
+    return {f"{name}={choice}": values == choice for choice in choices}
 
 
 def family_of(name: str) -> str:

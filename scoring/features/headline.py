@@ -51,7 +51,7 @@ def headline_columns(layout: Layout, structure: Structure, table: Table, title: 
         "order.prose_before_dated_run": since[dated_run.argmax()] if dated_run.any() else np.nan,
         "tags.in_opening_article": structure.within(articles[-1]) if len(articles) else np.nan,
         "repeats.like_opening": structure.paths == structure.paths[opening],
-        "font.like_opening": table["font.look"] == table["font.look"][opening],
+        "font.like_opening": table["id.look"] == table["id.look"][opening],
         **_later_columns(layout, structure, table, title),
     }
 
@@ -59,7 +59,7 @@ def headline_columns(layout: Layout, structure: Structure, table: Table, title: 
 def _later_columns(layout: Layout, structure: Structure, table: Table, title: int) -> Columns:
     if title < 0:
         return {"order.later_headlines": np.nan, "order.in_later_article": 0}
-    alike = (table["font.group"] == table["font.group"][title]) & (table["tags.level"] == table["tags.level"][title])
+    alike = (table["id.font"] == table["id.font"][title]) & (table["tags.level"] == table["tags.level"][title])
     alike |= (table["tags.level"] == 1) & structure.has("<article>")
     alike[: title + 1] = False
     # A forum repeats its subject above each reply.

@@ -58,6 +58,15 @@ def word_columns(features: Features, words: Floats) -> Columns:
     }
 
 
+def cohesion(features: Features, words: Floats, scores: Floats) -> Floats:
+    """The share of a node's rare words that other content of the page has too. A word is rare if no lexicon has it."""
+    rare = words[:, 0] == 0
+    owners = np.repeat(np.arange(len(scores)), features.words.sizes)[rare]
+    tokens = np.unique(features.words.tokens[rare], return_inverse=True)[1]
+    elsewhere = np.minimum(np.bincount(tokens, scores[owners])[tokens] - scores[owners], 1)
+    return np.asarray(np.bincount(owners, elsewhere, len(scores)) / (np.bincount(owners, None, len(scores)) + 1))
+
+
 def name_columns(features: Features, names: Floats) -> Columns:
     """`names` has the lexicon's values for each token of the page's class names."""
     structure = features.structure

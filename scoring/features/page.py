@@ -15,7 +15,7 @@ from scoring.features.place import block_columns, order_columns, pattern_columns
 from scoring.features.regions import Regions, find_regions, record_columns
 from scoring.features.structure import Bags, Structure, read_structure
 from scoring.features.units import Units, find_units
-from scoring.features.wording import declared_words, opening_words, text_columns, topic_columns
+from scoring.features.wording import declared_words, opening_words, template_columns, text_columns, topic_columns
 from scoring.rules import density_rule, visual_rule
 
 
@@ -51,13 +51,15 @@ def read_features(layout: Layout, metadata: Metadata) -> Features:
         **record_columns(regions, structure, texts, title),
         **tree_columns(layout, structure),
         **pattern_columns(structure, texts, title),
+        **template_columns(structure, words),
         **topic_columns(layout, structure, words),
         **block_columns(layout, density_rule(layout), visual_rule(layout)),
         **look_columns(layout, structure, frames, title),
-        **dict(zip(HINT_COLUMNS, structure.hints.T, strict=True)),
+        # The smaller the part of the page that a hint marks, the more it says.
+        **dict(zip(HINT_COLUMNS, np.maximum(1.1 - structure.hints.T, 0), strict=True)),
     }
     table = Table.of(columns, len(layout.nodes))
-    main_column = column_columns(table, structure.unlinked**2 + 1e-3, "_by_length")
+    main_column = column_columns(table, structure.unlinked**2 + 1e-3)
     table = table.beside(main_column | headline_columns(layout, structure, table, title))
     # The names' hashes are inverted, to keep them apart from the same words in the text.
     bags = np.array(declared_words(layout), np.uint32), np.unique(words.tokens), ~np.unique(structure.names.tokens)

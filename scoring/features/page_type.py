@@ -11,6 +11,7 @@ from scoring.features.hints import HINT_COLUMNS
 from scoring.features.page import Features
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
+PROSE_TYPES: tuple[PageType, ...] = ("article", "documentation")
 
 _PAGE_COLUMNS = (
     "page.nodes",
@@ -24,8 +25,8 @@ _PROFILED_COLUMNS = (
     "links.density", "wording.dated", "wording.priced", "repeats.copies", "repeats.path_parents",
     "repeats.dates_around", "repeats.around", "container.up0_nodes", "container.up1_nodes", "container.up0_images",
     "container.up1_images", "container.in_best", "container.sibling_prose", "links.up0_count", "links.up1_density",
-    "position.relative_width_by_length", "position.left_share_by_length", "position.width", "position.x",
-    "font.centred", "font.look_share_by_length", "box.background_share_by_length", "order.from_heading",
+    "position.relative_width", "position.left_share", "position.width", "position.x",
+    "font.centred", "font.look_share", "box.background_share", "order.from_heading",
     "order.from_title", "topic.title_words",
     "order.comment_headings", "repeats.like_opening", "repeats.run_records", "repeats.run_dates", "repeats.run_images",
     "repeats.record_unlinked", "wording.action_cue", "wording.byline_cue",

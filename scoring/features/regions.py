@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from blocks.layout import Flags, Floats, Ints, Layout
+from blocks.layout import Floats, Ints, Layout
 from scoring.features.columns import Columns, running
 from scoring.features.structure import Structure
 
@@ -17,11 +17,6 @@ class Regions:
 
     starts: Ints
     stops: Ints
-    kinds: Ints
-    elements: Ints  # a container's outermost wrapper; for the other kinds, an element that holds the region
-    inner: Ints  # a container's innermost wrapper
-    of_elements: Ints  # the region of each element that holds several nodes; else the page
-    sections: Ints  # of each node, the innermost one; else the page
     blocks: Ints  # of each node
     records: Ints  # of each node, the innermost one with several nodes; else the page
     runs: Ints  # of each node, the run that this record is in; else the page
@@ -30,14 +25,6 @@ class Regions:
         """For each region, the sum of the rows of `values` over its nodes."""
         before = running(values)
         return np.asarray(before[self.stops] - before[self.starts])
-
-    def means(self, values: Floats | Flags, weights: Floats) -> Floats:
-        return self.sums(values * weights) / (self.sums(weights) + 1e-3)
-
-    def extremes(self, values: Floats, combine: np.ufunc) -> Floats:
-        """For each region, the minimum or maximum of the rows of `values` over its nodes."""
-        edges = np.column_stack([self.starts, self.stops]).ravel()
-        return np.asarray(combine.reduceat(np.concatenate([values, values[:1]]), edges)[::2])
 
 
 def section_stops(levels: Ints, limits: Ints) -> Ints:
@@ -57,8 +44,6 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
     several = counts > 1
     several[0] = True
     containers = np.unique(structure.tops[several])
-    inner = np.zeros(len(counts), dtype=np.intp)
-    inner[structure.tops[several]] = np.flatnonzero(several)  # of the wrappers of one container, the last one stays
 
     levels = np.array([node.level for node in layout.nodes])
     headings, holders = np.flatnonzero(levels), structure.ancestors[0]
@@ -80,15 +65,7 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
     starts, stops = (np.concatenate(edges) for edges in zip(*ranges.values(), strict=True))
     _, chosen, ids = np.unique(starts * (count + 1) + count - stops, return_index=True, return_inverse=True)
     ids_of = dict(zip(ranges, np.split(ids, np.cumsum(sizes)[:-1]), strict=True))
-    starts, stops, kinds = starts[chosen], stops[chosen], np.repeat(list(ranges), sizes)[chosen]
-
-    of_elements = np.zeros(len(counts), dtype=np.intp)
-    of_elements[containers] = ids_of[CONTAINER]
-    # The lowest container that holds each region.
-    elements = holders[starts]
-    while (short := ends[elements] < stops).any():
-        elements = np.where(short, structure.parents[structure.tops[elements]], elements)
-    elements[ids_of[CONTAINER]] = containers
+    starts, stops = starts[chosen], stops[chosen]
 
     def innermost(regions: Ints, values: Ints) -> Ints:
         """For each node, the value of the last of these regions that holds it."""
@@ -100,11 +77,6 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
     return Regions(
         starts=starts,
         stops=stops,
-        kinds=kinds,
-        elements=elements,
-        inner=inner[structure.tops[elements]],
-        of_elements=of_elements[structure.tops],
-        sections=innermost(ids_of[SECTION], ids_of[SECTION]),
         blocks=ids_of[BLOCK][layout.node_blocks()],
         records=innermost(ids_of[RECORD], ids_of[RECORD]),
         runs=innermost(ids_of[RECORD], ids_of[RUN][record_runs][large]),
@@ -139,4 +111,4 @@ def record_columns(regions: Regions, structure: Structure, texts: Columns, title
         "repeats.field_spread": spread[fields],
         "repeats.field_copies": (np.bincount(fields, np.asarray(texts["repeats.copies"]) > 1) / filled)[fields],
     }
-    return {"repeats.field": fields, **{name: np.where(runs > 0, values, -1) for name, values in columns.items()}}
+    return {"id.field": fields, **{name: np.where(runs > 0, values, -1) for name, values in columns.items()}}

@@ -1,5 +1,6 @@
 """The groups of nodes that are kept or dropped together, and the nodes that follow another's verdict."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from blocks.nodes.node import NOTE, Node
 from scoring.features.structure import Structure
 
 _MAX_NODES_AN_ITEM = 2  # a list with more only lays out posts or cards
+_HANDLE = re.compile(r"\(@[\w.@-]+\)")  # how the markup for embedding a post names its author
 _MAX_UNIT_SHARE = 0.5  # of the page's text; a quotation or callout with more is only a wrapper
 
 
@@ -16,6 +18,7 @@ _MAX_UNIT_SHARE = 0.5  # of the page's text; a quotation or callout with more is
 class Units:
     wholes: Ints  # the nodes of one list, callout, quotation, note or caption share a number
     media: Flags  # images and embeds
+    embedded: Flags  # quotations of posts on social networks
     citations: list[tuple[int, int]]  # a node with a note's mark, and a node of that note
 
 
@@ -34,7 +37,15 @@ def find_units(layout: Layout, structure: Structure) -> Units:
     for (tag, container, _), indices in reversed(members.items()):
         if len(indices) > 1 and _goes_whole(tag, container, indices, nodes, structure):
             wholes[indices] = indices[0]
-    return Units(wholes, media, _citations(nodes, members))
+    embedded = np.zeros_like(media)
+    for (tag, _, _), indices in members.items():
+        if tag == "blockquote" and _is_signed(nodes[indices[-1]]):
+            embedded[indices] = True
+    return Units(wholes, media, embedded, _citations(nodes, members))
+
+
+def _is_signed(node: Node) -> bool:
+    return bool(_HANDLE.search(node.text)) and any(run.link for run in node.runs)
 
 
 def _goes_whole(tag: str, container: int, indices: list[int], nodes: list[Node], structure: Structure) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import chain
 from urllib.parse import urlsplit
 from zlib import crc32
 
@@ -10,7 +12,7 @@ import numpy as np
 from blocks.layout import LENGTH, LINK_COUNT, PUNCTUATION, Floats, Layout, densities
 from blocks.nodes.node import BOLD, ITALIC
 from blocks.text import CJK
-from scoring.features.columns import Columns
+from scoring.features.columns import Columns, one_hot
 from scoring.features.structure import Bags, Structure
 
 KINDS = {"heading": 1, "list_item": 2, "caption": 3, "image": 4, "table": 5, "code": 6, "formula": 7}
@@ -33,6 +35,8 @@ _PRICE = re.compile(r"[$€£¥￥₹₩] ?\d|\d ?(?:[$€£元円₽]|USD|EUR|z
 _DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
 _DECLARED_TEXT = re.compile(r'"(description|articleBody|text|recipeIngredient)"\s*:\s*(\[[^]]*+|"(?:[^"\\]++|\\.)*+)')
 _OPENING_CHARACTERS, _CJK_OPENING_CHARACTERS = 120, 40
+_SHORT_LINE_CHARACTERS = 40
+_ALT_CHARACTERS = 30
 
 
 def words_of(text: str) -> tuple[int, ...]:
@@ -46,12 +50,20 @@ def _hashes(text: str) -> tuple[int, ...]:
 
 
 def opening_words(text: str) -> tuple[int, ...]:
+    """Its first words, and of a long text the last few too, where a caption has its credit and a teaser its link."""
+    if len(text) < _SHORT_LINE_CHARACTERS:
+        return _line_words(text)
     opening = text[:_OPENING_CHARACTERS]
-    if len(opening.encode()) > 2 * len(opening):
-        opening = opening[:_CJK_OPENING_CHARACTERS]
-    opening = _DIGITS.sub("0", opening.lower())
-    # A short line is known best as a whole.
-    return (*_hashes(opening), crc32(f"={opening}".encode())) if 0 < len(text) < 40 else _hashes(opening)
+    size = _CJK_OPENING_CHARACTERS if len(opening.encode()) > 2 * len(opening) else _OPENING_CHARACTERS
+    opening = text if len(text) <= size else f"{text[: size * 3 // 4]} {text[-size // 4 :]}"
+    return _hashes(_DIGITS.sub("0", opening.lower()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _line_words(text: str) -> tuple[int, ...]:
+    """A short line is known best as a whole. Most are entries of menus, which every page of a site repeats."""
+    line = _DIGITS.sub("0", text.lower())
+    return (*_hashes(line), crc32(f"={line}".encode())) if text else ()
 
 
 def declared_words(layout: Layout) -> tuple[int, ...]:
@@ -81,8 +93,13 @@ def _link_kind(link: str | None, host: str) -> int:
 _TEXT_COLUMNS = (
     "tags.kind", "tags.level", "tags.holder", "tags.nesting", "tags.folded", "text.ending", "text.wordy", "text.case",
     "wording.dated", "wording.priced", "text.breaks", "repeats.copies", "repeats.is_copy", "links.kind", "links.slug",
-    "text.first_marks", "text.last_marks", "links.edges", "topic.in_title",
+    "text.first_marks", "text.last_marks", "links.edges", "topic.in_title", "links.copies", "links.is_copy",
+    "text.is_alt", "text.opening",
 )  # fmt: skip
+_CHOICES = {
+    "tags.kind": (0, 1, 2, 3, 5, 6), "tags.level": (1, 2), "tags.holder": (1, 2, 4), "text.ending": (1, 2, 3, 4, 5),
+    "text.case": (-1, 1), "links.kind": (1, 3), "links.edges": (1, 2), "text.opening": (1,),
+}  # fmt: skip
 
 
 def text_columns(layout: Layout) -> Columns:
@@ -90,10 +107,15 @@ def text_columns(layout: Layout) -> Columns:
     copies = Counter(node.hash for node in nodes)
     firsts = {node.hash: index for index, node in reversed(list(enumerate(nodes)))}
     topic, host = snapshot.title.lower(), urlsplit(snapshot.url).netloc.removeprefix("www.")
+    links = [
+        next((run.link for run in node.runs if run.link is not None), None) if measure.link_count else None
+        for node, measure in zip(nodes, layout.measures, strict=True)
+    ]
+    targets, first_links = Counter(links), {link: index for index, link in reversed(list(enumerate(links)))}
+    alts = {node.alt[:_ALT_CHARACTERS] for node in nodes if node.alt}
     rows = []
-    for index, (node, measure) in enumerate(zip(nodes, layout.measures, strict=True)):
+    for index, (node, measure, link) in enumerate(zip(nodes, layout.measures, links, strict=True)):
         text, head, runs = node.text, node.text[:80], node.runs
-        link = next((run.link for run in runs if run.link is not None), None) if measure.link_count else None
         wordy = len(_DIGITS.sub("", head)) / (len(head) or 1)
         rows.append((
             KINDS.get(node.kind, 0), node.level, _HOLDERS.get(elements[measure.holder].tag, 0), len(node.nesting),
@@ -105,11 +127,17 @@ def text_columns(layout: Layout) -> Columns:
             runs[0].marks & (BOLD | ITALIC) if runs else 0, runs[-1].marks & (BOLD | ITALIC) if runs else 0,
             (runs[0].link is not None) + 2 * (runs[-1].link is not None) if runs else 0,
             len(text) > 3 and head.lower() in topic,
+            targets[link] if link else 0, bool(link) and first_links[link] < index,
+            text[:_ALT_CHARACTERS] in alts, 1 if head[:1].isnumeric() else 0 if head[:1].isalpha() else 2,
         ))  # fmt: skip
     sums = layout.sums
     text_density, _, link_density, com_density = densities(sums)
+    values = np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(rows), -1)
+    columns: Columns = dict(zip(_TEXT_COLUMNS, values.T, strict=True))
+    for name, choices in _CHOICES.items():
+        columns |= one_hot(name, np.asarray(columns[name]), choices)
     return {
-        **dict(zip(_TEXT_COLUMNS, np.array(rows, dtype=np.float32).T, strict=True)),
+        **columns,
         "text.length": sums[:, LENGTH],
         "text.punctuation": sums[:, PUNCTUATION],
         "text.punctuation_rate": sums[:, PUNCTUATION] / (sums[:, LENGTH] + 1),
@@ -117,6 +145,21 @@ def text_columns(layout: Layout) -> Columns:
         "text.com_density": com_density,
         "links.count": sums[:, LINK_COUNT],
         "links.density": link_density,
+    }
+
+
+def template_columns(structure: Structure, words: Bags) -> Columns:
+    """How much of each node's wording recurs on its path, as in a button or a dateline, and elsewhere on the page."""
+    count = len(words.sizes)
+    owners = np.repeat(np.arange(count), words.sizes)
+    _, tokens, on_page = np.unique(words.tokens, return_inverse=True, return_counts=True)
+    _, pairs, on_path = np.unique(tokens * count + structure.paths[owners], return_inverse=True, return_counts=True)
+    alike = np.bincount(structure.paths, words.sizes > 0)[structure.paths]
+    sizes = np.maximum(words.sizes, 1)
+    return {
+        "repeats.template": np.bincount(owners, on_path[pairs] - 1, count) / sizes / (alike + 1),
+        "repeats.own_words": np.bincount(owners, on_path[pairs] == 1, count) / sizes,
+        "repeats.words_elsewhere": np.bincount(owners, on_page[tokens] > on_path[pairs], count) / sizes,
     }
 
 

@@ -6,16 +6,15 @@ from blocks.data import Metadata
 from blocks.layout import Floats, lay_out
 from blocks.snapshot import Element, Snapshot, Style
 from scoring.features.columns import Table
-from scoring.features.context import context_columns
-from scoring.features.lexicon import KINDS_OF_PAGE, name_columns, word_columns
+from scoring.features.lexicon import KINDS_OF_PAGE, cohesion, name_columns, word_columns
+from scoring.features.neighbours import VIEWS
 from scoring.features.page import Features, read_features
 from scoring.features.page_type import PAGE_TYPES, type_columns
-from scoring.features.region_features import region_table, verdict_columns
 
 
 def survey_table(features: Features, words: Floats) -> Table:
     """`words` has the lexicon's values for each token of the page's texts."""
-    return features.table.beside(word_columns(features, words))
+    return features.table.without("id").beside(word_columns(features, words))
 
 
 def type_table(features: Features, tokens: Floats, survey: Floats) -> Table:
@@ -23,16 +22,14 @@ def type_table(features: Features, tokens: Floats, survey: Floats) -> Table:
     return Table.of(type_columns(features, tokens, survey), 1)
 
 
-def context_table(
+def node_table(
     features: Features, surveyed: Table, words: Floats, names: Floats, survey: Floats, page_types: Floats
 ) -> Table:
-    """Each node with what the survey found around it. Regions are described from this."""
+    """The survey's own scores are left out: given them, the network copies them and learns less of its own."""
     types = {f"page.{name}": chance for name, chance in zip(PAGE_TYPES, page_types.tolist(), strict=True)}
-    return surveyed.beside(name_columns(features, names) | context_columns(features, words, survey) | types)
-
-
-def node_table(features: Features, context: Table, shares: Floats, fits: Floats) -> Table:
-    return context.beside(verdict_columns(features, shares, fits))
+    return surveyed.beside(
+        name_columns(features, names) | types | {"topic.cohesion": cohesion(features, words, survey)}
+    )
 
 
 def feature_names() -> dict[str, tuple[str, ...]]:
@@ -42,10 +39,9 @@ def feature_names() -> dict[str, tuple[str, ...]]:
     features, one = read_features(layout, Metadata()), np.ones(1)
     words, names = np.zeros((len(features.words.tokens), KINDS_OF_PAGE)), np.zeros((0, KINDS_OF_PAGE))
     surveyed = survey_table(features, words)
-    context = context_table(features, surveyed, words, names, one, np.zeros(len(PAGE_TYPES)))
     return {
         "survey": surveyed.names,
         "types": type_table(features, np.zeros((len(features.typical.tokens), len(PAGE_TYPES))), one).names,
-        "regions": region_table(features, context, names).names,
-        "nodes": node_table(features, context, one, one).names,
+        "nodes": node_table(features, surveyed, words, names, one, np.zeros(len(PAGE_TYPES))).names,
+        "views": tuple(f"{grouping}{step:+}" for grouping, step, _ in VIEWS),
     }

@@ -1,4 +1,4 @@
-"""Trained trees and a trained network as plain arrays, so that extraction needs numpy and no training library."""
+"""Trained trees and a regression as plain arrays, so that extraction needs numpy and no training library."""
 
 from dataclasses import dataclass
 
@@ -64,24 +64,6 @@ def squash(matrix: Matrix) -> Matrix:
 
 def standardise(squashed: Matrix, mean: Matrix, deviation: Matrix) -> Matrix:
     return np.clip((squashed - mean) / deviation, -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
-
-
-@dataclass(frozen=True, slots=True)
-class Network:
-    """One hidden layer. It errs on other pages than the trees do, so their mean beats either."""
-
-    mean: Matrix
-    deviation: Matrix
-    hidden: Matrix
-    hidden_bias: Matrix
-    output: Matrix
-    output_bias: Matrix
-
-    def margins(self, matrix: Matrix) -> Floats:
-        inputs = standardise(squash(matrix), self.mean, self.deviation)
-        # `@` would wake the BLAS library's threads, which then spin for longer than the whole page takes.
-        hidden = np.maximum(np.einsum("ij,jk->ik", inputs, self.hidden) + self.hidden_bias, 0)
-        return np.asarray(np.einsum("ij,jk->ik", hidden, self.output)[:, 0] + self.output_bias)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The trained model: it surveys the text, names the page's type, judges regions, and then the nodes in them."""
+"""The trained model: it surveys the text, names the page's type, and judges each node with its regions."""
 
 import io
 from dataclasses import dataclass, fields
@@ -13,14 +13,16 @@ from blocks.errors import BlocksiftError
 from blocks.layout import Flags, Floats
 from scoring.features.columns import Table
 from scoring.features.lexicon import Lexicon
+from scoring.features.neighbours import find_neighbours
 from scoring.features.page import Features
-from scoring.features.region_features import body_candidates, region_table
-from scoring.model.inputs import context_table, feature_names, node_table, survey_table, type_table
-from scoring.model.learners import Forest, Network, Regression, sigmoid
+from scoring.model.inputs import feature_names, node_table, survey_table, type_table
+from scoring.model.learners import Forest, Regression, sigmoid
+from scoring.model.network import Network
 
 MODEL_FILE = files("scoring") / "model.npz"
-# A node that the survey gives less than this is not looked at again, nor is a region of such nodes.
+# A node that the survey gives less than this is not looked at again.
 HOPELESS = 0.01
+_SURE_TYPE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +31,8 @@ class Judgement:
 
     chances: Floats  # that each node is content
     nameless: Floats  # the same by the survey alone, which sees no class or id names
-    discord: Floats  # how far the trees and the network differ on each node
+    discord: Floats  # how far the two networks differ on each node
     evidence: Floats  # node x family of `EVIDENCE`: how far it raised the node's log-odds
-    body: int  # the region that would make the best document by itself
-    body_f1: float
     page_types: Floats  # the chance of each of `PAGE_TYPES`
 
 
@@ -48,10 +48,6 @@ def type_chances(forest: Forest, regression: Regression, table: Table) -> Floats
     return np.asarray(odds / odds.sum())
 
 
-def open_regions(regions: Table) -> Flags:
-    return regions["score.best"] > HOPELESS
-
-
 @dataclass(frozen=True, slots=True)
 class Model:
     words: Lexicon
@@ -60,10 +56,9 @@ class Model:
     survey: Forest
     type_trees: Forest
     type_regression: Regression
-    shares: Forest  # how much of a region is content
-    fits: Forest  # the F1 of a region if it alone were the document
-    nodes: Forest
     network: Network
+    # The same inputs from another random start. The mean of the two beats either, and their difference shows doubt.
+    second_network: Network
     calibration: Floats
     features: tuple[str, ...]  # as `named_inputs` gave them when it was trained
 
@@ -74,20 +69,20 @@ class Model:
         survey, evidence = np.zeros(len(texts)), np.zeros((len(texts), self.survey.credit.shape[1]))
         survey[texts], evidence[texts] = self.survey.chances(leaves), self.survey.evidence(leaves)
 
-        profile = type_table(features, self.typical.look_up(features.typical), survey)
-        types = type_chances(self.type_trees, self.type_regression, profile)
-        context = context_table(features, surveyed, words, names, survey, types)
-        regions = region_table(features, context, names)
-        shares = judge_rows(self.shares, regions, open_regions(regions))
-        fits = judge_rows(self.fits, regions, body_candidates(regions))
-
+        typical = self.typical.look_up(features.typical)
+        types = type_chances(self.type_trees, self.type_regression, type_table(features, typical, survey))
         chances, discord, hopeful = survey.copy(), np.zeros(len(texts)), survey > HOPELESS
-        rows = node_table(features, context, shares, fits).values[hopeful]
-        leaves = self.nodes.leaves(rows)
-        by_trees, by_network = self.nodes.chances(leaves), sigmoid(self.network.margins(rows))
-        chances[hopeful], discord[hopeful] = (by_trees + by_network) / 2, np.abs(by_trees - by_network)
-        evidence[hopeful] += self.nodes.evidence(leaves)
-        return Judgement(chances, survey, discord, evidence, int(fits.argmax()), float(fits.max()), types)
+        if hopeful.any():
+            inputs = self.network.inputs(node_table(features, surveyed, words, names, survey, types).values[hopeful])
+            neighbours = find_neighbours(features, survey, hopeful)
+            first, second = (network.judge(inputs, neighbours) for network in (self.network, self.second_network))
+            one, other = (sigmoid(done.margins.astype(np.float64)) for done in (first, second))
+            chances[hopeful], discord[hopeful] = (one + other) / 2, np.abs(one - other)
+            evidence[hopeful] = self.network.evidence(inputs, first)
+        if types.max() < _SURE_TYPE:
+            # The type depends on what the content is made of, which is now better known.
+            types = type_chances(self.type_trees, self.type_regression, type_table(features, typical, chances))
+        return Judgement(chances, survey, discord, evidence, types)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {"calibration": self.calibration, "features": np.array(self.features, dtype=np.str_)}

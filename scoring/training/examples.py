@@ -11,11 +11,14 @@ from blocks.data import PageType
 from blocks.layout import Floats
 from blocks.nodes.node import Node
 from scoring.features.page import Features
+from scoring.features.page_type import PROSE_TYPES
 
 _MIN_REACHABLE_F1 = 0.7
-_STYLED_WEIGHT = 1.5
+_STYLED_WEIGHT = 1.8
+_RARE_TYPE_WEIGHT = 1.6  # of any page but an article or documentation
 _COPY_WEIGHT = 0.5
 _MAX_NODE_COST = 0.25
+_LINE_COST = 20  # a stray or missing line also breaks the runs of tokens across it, which costs this many letters
 _PARAGRAPH_LENGTH = 150
 
 
@@ -31,6 +34,7 @@ class Example:
     labels: Floats  # for each node, from 0 to 1
     reachable_f1: float  # by perfect choices
     altered: bool = False  # a copy of a page, which is trained on and never measured
+    complete: bool = True  # else the reference has only some of the content, and says nothing of the rest
 
 
 def text_of(nodes: list[Node], scores: Floats) -> str:
@@ -49,6 +53,7 @@ def page_weights(examples: Sequence[Example]) -> Floats:
         (max(sources.values()) / sources[example.source]) ** 0.25
         / sites[example.site] ** 0.4
         * (_STYLED_WEIGHT if example.features["box.styled"][0] else 1)
+        * (1 if example.page_type in PROSE_TYPES else _RARE_TYPE_WEIGHT)
         * (_COPY_WEIGHT if example.altered else 1)
         # A reference that the page does not bear out is a poor teacher, and an empty one is mostly a mistake.
         * (0 if not example.labels.any() else 1 if example.reachable_f1 > _MIN_REACHABLE_F1 else 0.3)
@@ -56,20 +61,13 @@ def page_weights(examples: Sequence[Example]) -> Floats:
     ])  # fmt: skip
 
 
-def error_costs(example: Example, lengths: Floats, scores: Floats, limit: float = _MAX_NODE_COST) -> Floats:
-    """About what a mistake on text of each of these lengths costs the page's F1, given the nodes' scores so far."""
-    return np.asarray(np.minimum(2 * lengths / _both(example, scores), limit) ** 0.8)
-
-
-def _both(example: Example, scores: Floats) -> float:
-    return float((example.labels + scores) @ example.features.structure.lengths + 400)
-
-
 def node_weights(example: Example, scores: Floats) -> Floats:
-    """The cost of a mistake on each node, lowered where the reference is likely to be the one at fault."""
-    structure, labels = example.features.structure, example.labels
-    agreement = max(float(2 * (labels * scores) @ structure.lengths / _both(example, scores)), 0.05)
-    return np.asarray(error_costs(example, structure.lengths, scores) * agreement**0.5)
+    """About what a mistake on each node costs the page's F1, lowered where the reference is likely to be at fault."""
+    lengths, labels = example.features.structure.lengths, example.labels
+    sizes = lengths + _LINE_COST * (lengths > 0) * (example.run_size > 1)
+    both = float((labels + scores) @ sizes + 400)
+    agreement = max(float(2 * (labels * scores) @ sizes / both), 0.05)
+    return np.asarray(np.minimum(2 * sizes / both, _MAX_NODE_COST) ** 0.8 * agreement**0.5)
 
 
 def trust(example: Example) -> Floats:
@@ -78,4 +76,4 @@ def trust(example: Example) -> Floats:
     content = np.bincount(structure.paths, labels * structure.prose)
     on_main_path = (content > 0.3 * max(content.sum(), 1))[structure.paths]
     omitted = on_main_path & (labels < 0.3) & (structure.prose > _PARAGRAPH_LENGTH)
-    return np.where(omitted & (example.page_type in ("article", "documentation")), 0.3, 1)
+    return np.where(omitted & (example.page_type in PROSE_TYPES), 0.3, 1)

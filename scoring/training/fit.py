@@ -1,35 +1,38 @@
 """Fits the model. The sites are split in halves, so that each stage learns from scores of pages that were not seen."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from blocks.errors import BlocksiftError
 from blocks.layout import Flags, Floats, Ints
 from scoring.features.columns import Matrix, Table, family_of
+from scoring.features.neighbours import find_neighbours
 from scoring.features.page_type import PAGE_TYPES
-from scoring.features.region_features import body_candidates, region_table
-from scoring.model.inputs import context_table, node_table, survey_table, type_table
+from scoring.model.inputs import node_table, survey_table, type_table
 from scoring.model.learners import Forest, Regression
-from scoring.model.stages import HOPELESS, Model, judge_rows, named_inputs, open_regions, type_chances
-from scoring.training.examples import Example, error_costs, fold_of, node_weights, page_weights, trust
-from scoring.training.learners import boost, fit_network, fit_regression, to_forest
+from scoring.model.stages import HOPELESS, Model, judge_rows, named_inputs, type_chances
+from scoring.training.examples import Example, fold_of, node_weights, page_weights, trust
+from scoring.training.learners import boost, fit_regression, to_forest
 from scoring.training.lexicons import learn_names, learn_types, learn_words
+from scoring.training.network import PageLesson, fit_network
 
-_TREES = {"objective": "cross_entropy", "min_data_in_leaf": 60, "lambda_l2": 20, "feature_fraction": 0.25}
-SURVEY = _TREES | {"num_iterations": 40, "learning_rate": 0.22, "num_leaves": 40, "max_depth": 7}
-SHARES = _TREES | {"num_iterations": 35, "learning_rate": 0.2, "num_leaves": 32, "max_depth": 6}
-FITS = _TREES | {"num_iterations": 40, "learning_rate": 0.18, "num_leaves": 16, "max_depth": 5, "min_data_in_leaf": 30}
-NODES = _TREES | {"num_iterations": 100, "learning_rate": 0.08, "num_leaves": 48, "max_depth": 8}
+SURVEY = {
+    "objective": "cross_entropy", "num_iterations": 28, "learning_rate": 0.3, "num_leaves": 40, "max_depth": 7,
+    "min_data_in_leaf": 40, "feature_fraction": 0.25, "lambda_l2": 10,
+}  # fmt: skip
 TYPES = {
     "objective": "multiclass", "num_class": len(PAGE_TYPES), "num_iterations": 40, "learning_rate": 0.15,
     "num_leaves": 8, "max_depth": 4, "min_data_in_leaf": 8, "feature_fraction": 0.2, "lambda_l2": 50,
 }  # fmt: skip
 # Lighter rows are drawn with a chance in proportion to their weight.
-_SURE_WEIGHT = 0.03
-_MAX_REGION_COST = 0.15
+_SURE_WEIGHT = 0.06
+_LISTED_LINE_WEIGHT, _GUESSED_LINE_WEIGHT = 3, 0.3  # on a page whose reference is incomplete
+_ARTICLE_DISCOUNT = 0.5  # in log-odds: most labelled pages are articles, which would draw every doubtful page
+_LEAST_ERROR = 0.03  # that the survey is taken to make on any node
+_PAGE_COST_ROWS = 20  # a page costs the network as much as this many more rows
 _MIN_PAGES_A_HALF = 5
 
 Lesson = tuple[Table, Floats, Floats]  # a page's rows, with a target and a weight for each
@@ -52,8 +55,13 @@ def _draw(lessons: Iterable[Lesson], by_page: Floats, blind_to: Collection[str])
         drawn = np.random.default_rng(at).random(len(weights)) < weights
         parts.append((table.values[drawn], targets[drawn], np.maximum(weights[drawn], 1), np.full(drawn.sum(), at)))
     sample = _Sample(table.names, *map(np.concatenate, zip(*parts, strict=True)))
-    sample.rows[:, [family_of(name) in blind_to for name in table.names]] = 0
+    sample.rows[:, _hidden(table.names, tuple(blind_to))] = 0
     return sample
+
+
+@cache
+def _hidden(names: tuple[str, ...], families: tuple[str, ...]) -> Ints:
+    return np.flatnonzero([family_of(name) in families for name in names])
 
 
 def fit(examples: Sequence[Example], blind_to: Collection[str] = ()) -> Model:
@@ -63,47 +71,40 @@ def fit(examples: Sequence[Example], blind_to: Collection[str] = ()) -> Model:
         raise BlocksiftError("there are too few sites to train on: give labelled pages of at least 30")
     by_page, pages = page_weights(examples), [example.features for example in examples]
 
-    def grow(settings: dict[str, Any], lessons: Iterable[Lesson], *hidden: str) -> tuple[Forest, list[Forest]]:
-        """The forest to ship, and for each example the half of it that never saw the example's site."""
-        sample = _draw(lessons, by_page, (*blind_to, *hidden))
-        others = [halves[sample.pages] != half for half in (0, 1)]
-        boosters = [boost(settings, sample.rows[own], sample.targets[own], sample.weights[own]) for own in others]
-        unseen = [to_forest([booster], sample.names) for booster in boosters]
-        return to_forest(boosters, sample.names), [unseen[half] for half in halves]
-
     words, word_values = learn_words(examples)
     names, name_values = learn_names(examples)
     typical, typical_values = learn_types(examples)
 
     tables = list(map(survey_table, pages, word_values))
-    survey, unseen = grow(SURVEY, map(_survey_lesson, examples, tables), "names")
-    scores = list(map(judge_rows, unseen, tables, (page.structure.lengths > 0 for page in pages)))
+    by_whole_page = by_page * [example.complete for example in examples]
+    sample = _draw(map(_survey_lesson, examples, tables), by_whole_page, (*blind_to, "names"))
+    others = [halves[sample.pages] != half for half in (0, 1)]
+    boosters = [boost(SURVEY, sample.rows[own], sample.targets[own], sample.weights[own]) for own in others]
+    survey, unseen = to_forest(boosters, sample.names), [to_forest([each], sample.names) for each in boosters]
+    scores = [judge_rows(unseen[h], t, p.structure.lengths > 0) for h, t, p in zip(halves, tables, pages, strict=True)]
 
     profiles = list(map(type_table, pages, typical_values, scores))
-    sample = _draw(map(_type_lesson, examples, profiles), by_page, blind_to)
+    sample = _draw(map(_type_lesson, examples, profiles), by_whole_page, blind_to)
     parts = halves[sample.pages]
     by_half, typers = [_fit_types(sample, parts != half) for half in (0, 1)], _fit_types(sample, parts >= 0)
 
-    for at, profile in enumerate(profiles):
+    lessons = []
+    for at, example in enumerate(examples):
         trees, regression = by_half[halves[at]]
-        chances = type_chances(trees, regression, profile)
-        tables[at] = context_table(pages[at], tables[at], word_values[at], name_values[at], scores[at], chances)
-    regions = list(map(region_table, pages, tables, name_values))
-    shares, unseen = grow(SHARES, map(_share_lesson, examples, regions, scores))
-    region_shares = list(map(judge_rows, unseen, regions, map(open_regions, regions)))
-    fits, unseen = grow(FITS, map(_fit_lesson, examples, regions))
-    region_fits = map(judge_rows, unseen, regions, map(body_candidates, regions))
-
-    final = map(node_table, pages, tables, region_shares, region_fits)
-    sample = _draw(map(_node_lesson, examples, final, scores), by_page, blind_to)
-    nodes = to_forest([boost(NODES, sample.rows, sample.targets, sample.weights)], sample.names)
-    network = fit_network(sample.rows, sample.targets, sample.weights)
-    return Model(words, names, typical, survey, *typers, shares, fits, nodes, network, np.zeros(0), named_inputs())
+        chances = type_chances(trees, regression, profiles[at])
+        table = node_table(pages[at], tables[at], word_values[at], name_values[at], scores[at], chances)
+        table.values[:, _hidden(table.names, tuple(blind_to))] = 0
+        lessons.append(_node_lesson(example, table, scores[at], by_page[at]))
+    first, second = (fit_network(lessons, table.names, seed) for seed in (0, 1))
+    return Model(words, names, typical, survey, *typers, first, second, np.zeros(0), named_inputs())
 
 
 def _fit_types(sample: _Sample, own: Flags) -> tuple[Forest, Regression]:
     lessons = sample.rows[own], sample.targets[own], sample.weights[own]
-    return to_forest([boost(TYPES, *lessons)], sample.names), fit_regression(*lessons, len(PAGE_TYPES))
+    regression = fit_regression(*lessons, len(PAGE_TYPES))
+    # Twice, since the regression's margins are averaged with the trees'.
+    regression.bias[PAGE_TYPES.index("article")] -= 2 * _ARTICLE_DISCOUNT
+    return to_forest([boost(TYPES, *lessons)], sample.names), regression
 
 
 def _survey_lesson(example: Example, table: Table) -> Lesson:
@@ -116,23 +117,14 @@ def _type_lesson(example: Example, table: Table) -> Lesson:
     return table, np.array([PAGE_TYPES.index(example.page_type)]), np.ones(1)
 
 
-def _region_lengths(example: Example) -> tuple[Floats, Floats]:
-    """Of all the text in each region, and of its content."""
-    regions, lengths = example.features.regions, example.features.structure.lengths
-    return regions.sums(lengths) + 1e-3, regions.sums(lengths * example.labels)
-
-
-def _share_lesson(example: Example, table: Table, survey: Floats) -> Lesson:
-    length, content = _region_lengths(example)
-    weights = error_costs(example, length, survey, _MAX_REGION_COST) / 2
-    return table, (content / length).clip(0, 1), weights * open_regions(table)
-
-
-def _fit_lesson(example: Example, table: Table) -> Lesson:
-    length, content = _region_lengths(example)
-    candidates = body_candidates(table)
-    return table, (2 * content / (length + content[0])).clip(0, 1), 0.1 * candidates / np.sqrt(candidates.sum())
-
-
-def _node_lesson(example: Example, table: Table, survey: Floats) -> Lesson:
-    return table, example.labels, node_weights(example, survey) * trust(example) * (survey > HOPELESS)
+def _node_lesson(example: Example, table: Table, survey: Floats, page_weight: float) -> PageLesson:
+    """Where the reference is incomplete, the survey stands in for the rest of it."""
+    hopeful = survey > HOPELESS
+    labels = example.labels if example.complete else np.maximum(example.labels, survey)
+    weights = (node_weights(replace(example, labels=labels), survey) * trust(example))[hopeful]
+    if not example.complete:
+        weights *= np.where(example.labels[hopeful] > 0, _LISTED_LINE_WEIGHT, _GUESSED_LINE_WEIGHT)
+    unlearned = weights @ (np.abs(labels - survey)[hopeful] + _LEAST_ERROR)
+    worth = float(page_weight * np.sqrt(unlearned / (len(weights) + _PAGE_COST_ROWS)))
+    neighbours = find_neighbours(example.features, survey, hopeful)
+    return PageLesson(table.values[hopeful], neighbours, labels[hopeful], weights * page_weight, worth)

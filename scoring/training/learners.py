@@ -1,24 +1,19 @@
-"""Fits trees with LightGBM and a network with scikit-learn, and copies them into plain arrays."""
+"""Fits trees with LightGBM and a regression with scikit-learn, and copies them into plain arrays."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import lightgbm
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from blocks.layout import Floats
 from scoring.features.columns import EVIDENCE, Matrix, family_of
-from scoring.model.learners import Forest, Network, Regression, squash, standardise
+from scoring.model.learners import Forest, Regression, squash, standardise
 
 # One thread, so that the model does not depend on the machine's cores.
 _REPEATABLE = {"verbosity": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "num_threads": 1}
 _CREDIT_STEPS = 256  # coarse values keep the model file small
-_NETWORK = {"hidden_layer_sizes": (64,), "alpha": 0.3, "batch_size": 256, "random_state": 0}
-_LEARNING_RATES = (2e-3, 2e-3, 1e-3, 1e-3, 5e-4, 2e-4, 1e-4, 3e-5)  # one for each pass
 
 
 def boost(settings: dict[str, Any], rows: Matrix, labels: Floats, weights: Floats | None = None) -> lightgbm.Booster:
@@ -54,29 +49,17 @@ def to_forest(boosters: Sequence[lightgbm.Booster], names: Sequence[str]) -> For
     )
 
 
-def _scaled(rows: Matrix) -> tuple[Matrix, Matrix, Matrix]:
-    """The rows as a network or a regression takes them, with their mean and deviation."""
+def spread(rows: Matrix) -> tuple[Matrix, Matrix]:
+    """The mean and deviation by which a network or a regression standardises such rows."""
     rows = squash(rows)
-    mean, deviation = rows.mean(axis=0, dtype=np.float64).astype(np.float32), rows.std(axis=0) + np.float32(0.01)
-    return standardise(rows, mean, deviation), mean, deviation
+    return rows.mean(axis=0, dtype=np.float64).astype(np.float32), rows.std(axis=0) + np.float32(0.01)
 
 
 def fit_regression(rows: Matrix, labels: Floats, weights: Floats, classes: int) -> Regression:
-    rows, mean, deviation = _scaled(rows)
+    mean, deviation = spread(rows)
+    rows = standardise(squash(rows), mean, deviation)
     # One average row for each class, since small corpora lack some classes.
     rows = np.vstack([rows, np.zeros((classes, rows.shape[1]))])
     labels, weights = np.append(labels, np.arange(classes)), np.append(weights / weights.mean(), np.ones(classes))
     regression = LogisticRegression(C=0.04, tol=1e-3, max_iter=500).fit(rows, labels, weights)
     return Regression(mean, deviation, regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32))
-
-
-def fit_network(rows: Matrix, labels: Floats, weights: Floats) -> Network:
-    rows, mean, deviation = _scaled(rows)
-    classifier = MLPClassifier(**_NETWORK, max_iter=1, warm_start=True)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for rate in _LEARNING_RATES:
-            classifier.set_params(learning_rate_init=rate).fit(rows, labels > 0.5, weights / weights.mean())
-    # Decay leaves denormal numbers behind, which slow a processor down.
-    hidden, output = (np.where(np.abs(layer) > 1e-6, layer, 0) for layer in classifier.coefs_)
-    hidden[~rows.any(axis=0)] = 0  # an input that never varied keeps the random weights that it started with
-    return Network(mean, deviation, hidden, classifier.intercepts_[0], output, classifier.intercepts_[1])

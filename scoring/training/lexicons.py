@@ -6,7 +6,7 @@ import numpy as np
 
 from blocks.layout import Floats, Ints
 from scoring.features.lexicon import Lexicon
-from scoring.features.page_type import PAGE_TYPES
+from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
 from scoring.features.structure import Bags
 from scoring.training.examples import Example
 
@@ -19,27 +19,31 @@ Learned = tuple[Lexicon, list[Floats]]  # and the values of each example's token
 
 def _learn(examples: Sequence[Example], bags: Sequence[Bags], surprises: Sequence[Floats]) -> Learned:
     """`surprises` has, for each bag, how far each outcome lay above the usual."""
-    sites = np.unique([example.site for example in examples], return_inverse=True)[1]
+    # Pages whose references are incomplete count as one site, which has no vote.
+    sites = np.unique([example.site if example.complete else "" for example in examples], return_inverse=True)[1]
+    voting = np.bincount(sites, [example.complete for example in examples]) > 0
     sizes = [len(bag.tokens) for bag in bags]
     vocabulary, token_ids = np.unique(np.concatenate([bag.tokens for bag in bags]), return_inverse=True)
     votes, vote_ids = np.unique(token_ids * len(examples) + np.repeat(sites, sizes), return_inverse=True)
     by_token = np.concatenate([np.repeat(rows, bag.sizes, axis=0) for bag, rows in zip(bags, surprises, strict=True)])
     opinions = np.column_stack([np.bincount(vote_ids, column) / np.bincount(vote_ids) for column in by_token.T])
+    counted = voting[votes % len(examples)]
+    opinions *= counted[:, None]
     totals = np.array([np.bincount(votes // len(examples), column) for column in opinions.T], dtype=np.float64).T
-    voters = np.bincount(votes // len(examples))[:, None]
+    voters = np.bincount(votes // len(examples), counted)[:, None]
 
     def value(total: Floats, count: Floats | Ints) -> Floats:
         return np.asarray(total / (count + _PRIOR_SITES) * (count >= _MIN_SITES))
 
     known = voters[:, 0] >= _MIN_SITES
     lexicon = Lexicon(vocabulary[known], value(totals, voters)[known].astype(np.float16))
-    unheard = value(totals[token_ids] - opinions[vote_ids], voters[token_ids] - 1)
+    unheard = value(totals[token_ids] - opinions[vote_ids], voters[token_ids] - counted[vote_ids, None])
     return lexicon, np.split(unheard, np.cumsum(sizes)[:-1])
 
 
 def _by_kind_of_page(example: Example, surprises: Floats) -> Floats:
     """A reply is content in a forum, and a price in a shop: so there is a column for each, beside the general one."""
-    prose, forum = example.page_type in ("article", "documentation"), example.page_type == "forum"
+    prose, forum = example.page_type in PROSE_TYPES, example.page_type == "forum"
     return np.asarray(surprises[:, None] * [1, forum, not prose and not forum])
 
 

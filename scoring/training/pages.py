@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Struct, field
 
 from blocks.data import PageType
 from blocks.layout import lay_out
@@ -26,10 +27,15 @@ class Label(Struct, frozen=True):
     """One line of `NAME.jsonl.gz`, for a page in `NAME.warc.gz`."""
 
     url: str
-    text: str | None = None  # the main content; a set without it is not trained on
+    text: str | None = None  # the main content
+    lines: list[str] = field(name="with", default_factory=list)  # or else some lines of it
     site: str = ""
     type: PageType = "article"
     n: int = 4  # F1 counts runs of this many tokens
+
+    @property
+    def teaches(self) -> bool:
+        return self.text is not None or bool(self.lines)
 
 
 def make_examples(source: str, pages: Iterable[tuple[Label, Snapshot]]) -> Iterator[Example]:
@@ -45,6 +51,10 @@ def _examples_of(source: str, label: Label, snapshot: Snapshot, with_copies: boo
         return
     metadata, texts = read_metadata(snapshot, layout.nodes), [node.text for node in layout.nodes]
     features, labels = read_features(layout, metadata), label_nodes(texts, reference)
+    if label.text is None:
+        known = (label_nodes(texts, "\n".join(label.lines)) > 0).astype(np.float64)
+        yield Example(source, label.site, features, [], "", label.n, label.type, known, 1, complete=False)
+        return
     reachable = f1(text_of(layout.nodes, labels), reference, label.n)
     page = Example(source, label.site, features, layout.nodes, reference, label.n, label.type, labels, reachable)
     yield page

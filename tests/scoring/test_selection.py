@@ -26,12 +26,12 @@ def choose(capture_html):
     def run(html, page_type="article", nameless=(), **chances):
         layout = lay_out(unpack(capture_html(f"<title>Tides</title>{html}").snapshots[0]))
         features = read_features(layout, read_metadata(layout.tree.snapshot, layout.nodes))
-        words = [node.text.split()[0] for node in layout.nodes]
+        words = [(node.text or "Image").split()[0] for node in layout.nodes]
         given = np.array([chances.get(word, 0.95) for word in words])
         evidence = np.zeros((len(words), len(EVIDENCE)))
         evidence[:, list(EVIDENCE).index("font")], evidence[:, list(EVIDENCE).index("links")] = 1, -1
         types = np.eye(len(PAGE_TYPES))[PAGE_TYPES.index(page_type)]
-        judgement = Judgement(given, np.where(np.isin(words, nameless), 0.95, given), given * 0, evidence, 0, 1, types)
+        judgement = Judgement(given, np.where(np.isin(words, nameless), 0.95, given), given * 0, evidence, types)
         selection = select(features, judgement)
         reasons = explain(features, judgement, selection, selection.scores)
         return dict(zip(words, zip((selection.scores > 0.5).tolist(), reasons, strict=True), strict=True))
@@ -112,3 +112,42 @@ def test_a_box_goes_whole_but_for_its_links(choose):
     box = '<div style="background: #eee"><p>Label</p><p>Message of some length</p><p><a href="/">Button</a></p></div>'
     verdicts = choose(BODY + box + BODY, Label=0.02, Button=0.02)
     assert [verdicts[word][0] for word in ("Label", "Message", "Button")] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("html", "kept"),
+    [
+        (f'<p>Jobs</p><div role="dialog"><h1>Tides</h1><p>Inside {PROSE}</p></div>', True),
+        (f'<h1>Tides</h1><p>Short.</p><div role="dialog"><p>Inside {PROSE}</p></div>', False),
+        (f'<div role="dialog"><h1>Tides</h1><p>Inside we use cookies</p></div>{BODY}', False),
+    ],
+)
+def test_a_dialog_is_content_only_with_the_headline_and_most_of_the_text(choose, html, kept):
+    assert choose(html)["Inside"][0] == kept
+
+
+@pytest.mark.parametrize(("signature", "kept"), [("Ann Reed (@ann_reed)", True), ("Ann Reed", False)])
+def test_a_post_that_the_body_embeds_stays_whole(choose, signature, kept):
+    post = f'<blockquote><p>High water again</p>Signed {signature} <a href="https://a.test/1">May 1</a></blockquote>'
+    verdicts = choose(BODY + post + BODY, High=0.02, Signed=0.02)
+    assert (verdicts["High"][0], verdicts["Signed"][0]) == (kept, kept)
+
+
+@pytest.mark.parametrize(
+    ("page_type", "chance", "kept"), [("article", 0.6, False), ("article", 0.9, True), ("documentation", 0.6, True)]
+)
+def test_in_an_article_a_doubtful_caption_is_not_running_text(choose, page_type, chance, kept):
+    figure = '<figure><img src="/a.jpg" width="400" height="300"><figcaption>Boats at the quay</figcaption></figure>'
+    assert choose(BODY + figure + BODY, page_type, Boats=chance)["Boats"][0] == kept
+
+
+@pytest.mark.parametrize(("page_type", "kept"), [("listing", True), ("article", False)])
+def test_a_doubtful_link_stays_in_a_listing_unless_it_is_a_button(choose, page_type, kept):
+    links = '<p><a href="/a">Ferry times change from next Monday</a></p><p><a href="/b">More</a></p>'
+    verdicts = choose(BODY + links + BODY, page_type, Ferry=0.3, More=0.3)
+    assert (verdicts["Ferry"][0], verdicts["More"][0]) == (kept, False)
+
+
+def test_a_heading_is_not_the_end_if_a_statement_follows_it(choose):
+    verdicts = choose(f"{BODY}<h2>Offices</h2><p>Map</p><h2>We sail all year.</h2>", "service", Map=0.02)
+    assert verdicts["Offices"][0] and verdicts["We"][0]

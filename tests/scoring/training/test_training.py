@@ -3,7 +3,9 @@
 import gzip
 import json
 import random
+from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -16,6 +18,8 @@ from scoring.features.structure import read_structure
 from scoring.model.stages import Model
 from scoring.training.labels import f1, label_nodes
 from scoring.training.learners import boost, to_forest
+from scoring.training.lexicons import learn_words
+from scoring.training.pages import Label, make_examples
 from scoring.training.variants import stripped
 
 WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()
@@ -95,6 +99,16 @@ def test_a_stripped_copy_has_the_same_text_and_no_hints(capture_html):
 def test_of_a_repeated_text_the_copy_in_the_body_is_labelled():
     body = ["Tides", "The gauge is read every hour.", "It runs twelve minutes late."]
     assert label_nodes(["Tides", "Home", *body, "Contact us"], "\n".join(body)).tolist() == [0, 0, 1, 1, 1, 0]
+
+
+def test_a_page_with_only_some_lines_listed_teaches_them_and_gives_no_word_a_value(capture_html):
+    snapshot = unpack(capture_html("<p>Home</p><ul><li>2 cups of plain flour<li>a pinch of sea salt</ul>").snapshots[0])
+    line = b'{"url": "https://site%d.test/", "site": "site%d.test", "with": ["2 cups of plain flour"]}'
+    labels = [msgspec.json.decode(line % (number, number), type=Label) for number in range(8)]
+    examples = list(make_examples("own", [(label, snapshot) for label in labels]))
+    assert [(e.complete, e.labels.tolist()) for e in examples] == [(False, [0, 1, 0])] * 8
+    assert not len(learn_words(examples)[0].tokens)
+    assert len(learn_words([replace(example, complete=True) for example in examples])[0].tokens)
 
 
 def test_f1_counts_runs_of_tokens():
