@@ -3,14 +3,13 @@
     pip install -e ".[bench]"
     python bench/accuracy.py
 
-It takes about half an hour the first time. Renderings, the folds' models and the peers' texts are kept in .cache/.
+It takes about an hour the first time. Renderings, the folds' models and the peers' texts are kept in .cache/.
 """
 
 import argparse
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -34,7 +33,6 @@ SETS = ("kinds", "docs", "threads", "styled", "blogs", "manuals", "wcxb", "magic
 RULE_SETS = ("fundus", "blogs")
 TYPED_SETS = ("kinds", "wcxb")
 STRIPPED_SET = "kinds"
-TRAINED_ON = {"chromerag": "wcxb"}
 MODEL, STRIPPED = "`model`", "`model`, names and landmarks stripped"
 CONFIDENCE_BANDS = ((0, 0.5), (0.5, 0.75), (0.75, 0.9), (0.9, 0.97), (0.97, 1.01))
 
@@ -70,47 +68,29 @@ def by_stated_rule(labelled: LabelledSet) -> dict[str, dict]:
     return documents
 
 
-def held_out_models(shared: Path, blind_to: tuple[str, ...]) -> tuple[list[LabelledSet], list[Model]]:
-    sets = read_sets(shared / "corpus", CACHE, notify, only=SETS)
-    return sets, cross_validate(list(read_examples(sets)), partial(cached_fit, CACHE, blind_to), notify)[0]
+def held_out_models(sets: list[LabelledSet]) -> tuple[list[Model], list[Model]]:
+    """A model for each fold, and the same without layout features."""
+    examples = list(read_examples(sets))
+    seeing, _ = cross_validate(examples, partial(cached_fit, CACHE, ()), notify)
+    blind, _ = cross_validate(examples, partial(cached_fit, CACHE, LAYOUT), notify)
+    return seeing, blind
 
 
-def measure_methods(shared: Path) -> tuple[Rows, Rated]:
-    sets, models = held_out_models(shared, ())
-    rows: Rows = defaultdict(dict)
-    rated = []
-    for labelled in sets:
-        outcomes = default_outcomes(labelled, models)
-        found = {
-            MODEL: documents_of(outcomes),
-            "`model`, `--impurity off`": decided_by(outcomes, Choices("model", "off")),
-        }
-        found |= {f"`{rule}`": decided_by(outcomes, Choices(rule, "off")) for rule in ("visual", "density")}
-        if labelled.name in RULE_SETS:
-            found["`density` as stated"] = by_stated_rule(labelled)
-        if labelled.name == STRIPPED_SET:
-            found[STRIPPED] = documents_of(default_outcomes(without_names(labelled), models))
-        for row, documents in found.items():
-            rows[row][labelled.name], pages = score(shared, labelled.name, documents)
-            if row == MODEL and "whole" not in rows[row][labelled.name]:
-                rated += [(document["confidence"], pages[url]) for url, document in documents.items()]
-    return rows, rated
+def our_documents(labelled: LabelledSet, models: list[Model], blind: list[Model]) -> dict[str, dict[str, dict]]:
+    """By row, then by URL."""
+    outcomes = default_outcomes(labelled, models)
+    found = {MODEL: documents_of(outcomes), "`model`, `--impurity off`": decided_by(outcomes, Choices("model", "off"))}
+    found |= {f"`{rule}`": decided_by(outcomes, Choices(rule, "off")) for rule in ("visual", "density")}
+    if labelled.name in RULE_SETS:
+        found["`density` as stated"] = by_stated_rule(labelled)
+    if labelled.name == STRIPPED_SET:
+        found[STRIPPED] = documents_of(default_outcomes(without_names(labelled), models))
+    return found | {"`model` without layout features": documents_of(default_outcomes(labelled, blind))}
 
 
-def measure_without_layout(shared: Path) -> Rows:
-    sets, models = held_out_models(shared, LAYOUT)
-    figures = {s.name: score(shared, s.name, documents_of(default_outcomes(s, models)))[0] for s in sets}
-    return {"`model` without layout features": figures}
-
-
-def measure_peers(shared: Path) -> Rows:
-    rows: Rows = defaultdict(dict)
-    for name in SETS:
-        texts = peer_texts(shared / "corpus" / f"{name}.warc.gz")
-        for peer in next(iter(texts.values())):
-            if TRAINED_ON.get(peer) != name:
-                rows[peer][name] = score(shared, name, {url: {"text": own[peer]} for url, own in texts.items()})[0]
-    return rows
+def peer_documents(archive: Path) -> dict[str, dict[str, dict]]:
+    texts = peer_texts(archive)
+    return {peer: {url: {"text": own[peer]} for url, own in texts.items()} for peer in next(iter(texts.values()))}
 
 
 def print_tables(ours: Rows, peers: Rows, rated: Rated) -> None:
@@ -148,11 +128,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--shared", type=Path, default=SHARED, help="holds corpus/ and tools/")
     shared = parser.parse_args().shared
-    read_sets(shared / "corpus", CACHE, notify, only=SETS)  # renders once, for all of the processes below
-    with ProcessPoolExecutor(2) as pool:
-        tasks = [pool.submit(task, shared) for task in (measure_methods, measure_without_layout, measure_peers)]
-        (ours, rated), without_layout, peers = (task.result() for task in tasks)
-    print_tables(ours | without_layout, peers, rated)
+    sets = read_sets(shared / "corpus", CACHE, notify, only=SETS)
+    models, blind = held_out_models(sets)
+    ours: Rows = defaultdict(dict)
+    peers: Rows = defaultdict(dict)
+    rated: Rated = []
+    for labelled in sets:
+        for row, documents in our_documents(labelled, models, blind).items():
+            ours[row][labelled.name], pages = score(shared, labelled.name, documents)
+            if row == MODEL and "whole" not in ours[row][labelled.name]:
+                rated += [(document["confidence"], pages[url]) for url, document in documents.items()]
+        for row, documents in peer_documents(shared / "corpus" / f"{labelled.name}.warc.gz").items():
+            peers[row][labelled.name] = score(shared, labelled.name, documents)[0]
+        notify(f"{labelled.name}: {ours[MODEL][labelled.name]}")
+    print_tables(ours, peers, rated)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,9 @@ import gzip
 import json
 import runpy
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -60,10 +61,18 @@ def documents_of(outcomes: Mapping[str, Outcome]) -> dict[str, dict]:
     }
 
 
-def score(shared: Path, name: str, documents: Mapping[str, dict]) -> tuple[dict, dict[str, float]]:
-    """By the corpus's own scorer: the set's figures, and each page's score."""
+@lru_cache(maxsize=1)
+def _scorer(shared: Path, name: str) -> tuple[Callable, list[dict]]:
+    """The corpus's own scorer for a set, and its labels. It remembers how it cut the texts, since most come again."""
     tools = runpy.run_path(str(shared / "tools" / "score.py"))
+    tools["f1"].__globals__["grams"] = cache(tools["grams"])
     lines = gzip.decompress((shared / "corpus" / f"{name}.jsonl.gz").read_bytes()).splitlines()
     labels = [json.loads(line) for line in lines]
-    figures, pages = tools["score_text" if "text" in labels[0] else "score_snippets"](labels, documents)
+    return tools["score_text" if "text" in labels[0] else "score_snippets"], labels
+
+
+def score(shared: Path, name: str, documents: Mapping[str, dict]) -> tuple[dict, dict[str, float]]:
+    """The set's figures, and each page's score."""
+    scorer, labels = _scorer(shared, name)
+    figures, pages = scorer(labels, documents)
     return figures, {url: value for value, url in pages}

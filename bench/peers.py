@@ -18,6 +18,7 @@ from render.sources.targets import read_sources
 
 CACHE = Path(".cache/peers")
 PEERS = ("trafilatura", "readability-lxml", "resiliparse", "chromerag")
+CHROMERAG_TRAINING_SET = "wcxb.warc.gz"  # so it is not measured there
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
@@ -34,15 +35,15 @@ def _chromerag(html: str, url: str) -> str:
     return extract_plain_text(MarkdownIt().enable("table").render(markdown), alt_texts=False, list_bullets=False)
 
 
-def _extract(html: str, url: str) -> dict[str, str]:
+def _extract(html: str, url: str, archive: str) -> dict[str, str]:
     found = trafilatura.bare_extraction(html, include_comments=True)
-    return {
+    texts = {
         "trafilatura": trafilatura.extract(html, include_comments=False) or "",
         "trafilatura with comments": f"{found.text or ''}\n{found.comments or ''}" if found else "",
         "readability-lxml": _readability(html),
         "resiliparse": extract_plain_text(html, main_content=True, alt_texts=False),
-        "chromerag": _chromerag(html, url),
     }
+    return texts if archive == CHROMERAG_TRAINING_SET else texts | {"chromerag": _chromerag(html, url)}
 
 
 def peer_texts(archive: Path) -> dict[str, dict[str, str]]:
@@ -51,7 +52,7 @@ def peer_texts(archive: Path) -> dict[str, dict[str, str]]:
     if not kept.exists():
         logging.disable()
         pages = ((target.url, target.open().page.body) for target in read_sources([archive], print) if target.open)
-        texts = {url: _extract(body.decode(errors="replace"), url) for url, body in pages}
+        texts = {url: _extract(body.decode(errors="replace"), url, archive.name) for url, body in pages}
         CACHE.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(gzip.compress(json.dumps(texts).encode()))
     return json.loads(gzip.decompress(kept.read_bytes()))
