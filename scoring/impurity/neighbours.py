@@ -165,6 +165,8 @@ def _is_minor(sheet: Sheet, gap: range) -> bool:
 
 def _add_introductions(sheet: Sheet, found: Found) -> None:
     """Each repeated heading or lead-in that would be left with next to nothing under it."""
+    if not any(index + 1 in found for index in sheet.repeats if index not in found):
+        return
     removed = kept = 0  # the length of the section below
     for index in reversed(range(sheet.size)):
         shape = sheet.shapes[index]

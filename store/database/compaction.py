@@ -23,16 +23,18 @@ def allow_merging(connection: Connection) -> None:
     connection.execute("RESET max_vacuum_tasks")
 
 
-def is_wasteful(connection: Connection, written_pages: int) -> bool:
+def compact_if_wasteful(connection: Connection, path: Path, written_pages: int, notify: Notify) -> None:
+    """`written_pages` are those of this run. A file of an older layout is always worth a copy."""
     [(block_bytes, used, free, live_share, row_groups, pages)] = connection.execute(statement("space")).fetchall()
+    file_bytes, live_bytes = (used + free) * block_bytes, live_share * used * block_bytes
     unmerged = max(0, row_groups - 1 - pages // MERGE_PAGES)
-    waste_bytes = (free + (1 - live_share) * used) * block_bytes + unmerged * ROW_GROUP_WASTE_BYTES
+    waste_bytes = file_bytes - live_bytes + unmerged * ROW_GROUP_WASTE_BYTES
     share = MAX_FRESH_WASTE_SHARE if 2 * written_pages > pages else MAX_WASTE_SHARE
-    is_older = block_bytes != BLOCK_BYTES
-    return bool(is_older or waste_bytes > max(MIN_WASTE_BYTES, share * (used + free) * block_bytes))
+    if block_bytes != BLOCK_BYTES or waste_bytes > max(MIN_WASTE_BYTES, share * file_bytes):
+        _compact(connection, path, live_bytes, notify)
 
 
-def compact(connection: Connection, path: Path, notify: Notify) -> None:
+def _compact(connection: Connection, path: Path, live_bytes: float, notify: Notify) -> None:
     """Replaces the file by a copy of all that is in it, the user's own tables included. A failure changes nothing.
 
     `connection` reads the store, which keeps writers out until the copy is in place.
@@ -41,7 +43,7 @@ def compact(connection: Connection, path: Path, notify: Notify) -> None:
         return  # it would be applied to the copy a second time
     try:
         with explained(f"compact {path}"), connections.drafting(connection, path) as draft:
-            if shutil.disk_usage(path.parent).free < path.stat().st_size:
+            if shutil.disk_usage(path.parent).free < live_bytes:
                 raise BlocksiftError(f"cannot compact {path}: the disk has no room for a copy")
             _copy_access(path, draft)
             connection.execute("COPY FROM DATABASE store TO draft (SCHEMA)")

@@ -97,8 +97,7 @@ class Store:
     def compact(self) -> None:
         """Shrinks the file, if enough of it is unused."""
         with self.read() as connection:
-            if compaction.is_wasteful(connection, self._taken_in):
-                compaction.compact(connection, self.path, self._notify)
+            compaction.compact_if_wasteful(connection, self.path, self._taken_in, self._notify)
 
     def known_pages(self) -> Mapping[int, KnownPage]:
         """Every stored page, by its id."""
