@@ -30,6 +30,7 @@ STORAGE_VERSION = "v1.4.0"
 # Merging row groups writes them anew, so small ones keep a brief connection brief.
 ROW_GROUP_ROWS = 16_384
 BLOCK_BYTES = 16_384  # a compressed column ends in a part-filled block, which has 256 KiB by default
+DRAFT_SUFFIX = ".blocksift-draft"  # every crawl removes this file, so it is a name that no user would choose
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 POLL_S = 0.05
 QUIET_WAIT_S = 2  # a crawl holds the file for less than this at a time, so shorter waits are not reported
@@ -203,9 +204,10 @@ def drafting(connection: Connection, path: Path, name: str = "draft") -> Iterato
 
 def discard_draft(path: Path) -> Path:
     """Returns where it was."""
-    for leftover in (f"{path}.new", f"{path}.new.wal"):
-        Path(leftover).unlink(missing_ok=True)
-    return Path(f"{path}.new")
+    draft = Path(f"{path}{DRAFT_SUFFIX}")
+    for leftover in (draft, Path(f"{draft}.wal")):
+        leftover.unlink(missing_ok=True)
+    return draft
 
 
 def upgrade(path: Path, notify: Notify = ignore) -> None:

@@ -86,9 +86,9 @@ def test_a_link_to_the_database_stays_a_link_and_a_reader_is_not_waited_for(wast
 def test_a_kill_loses_nothing_and_the_next_run_clears_up(wasteful, event):
     before = wasteful.read_bytes()
     assert subprocess.run([sys.executable, "-c", KILLED_COPY, wasteful, event]).returncode == 9
-    assert wasteful.read_bytes() == before and wasteful.with_name("db.new").exists()
+    assert wasteful.read_bytes() == before and wasteful.with_name("db.blocksift-draft").exists()
     fill(wasteful)
-    assert not list(wasteful.parent.glob("db.new*"))
+    assert not list(wasteful.parent.glob("db.blocksift-draft*"))
     assert compacts(wasteful)
 
 
@@ -100,7 +100,7 @@ def test_a_failure_is_only_a_remark(wasteful, monkeypatch):
     remarks = []
     assert not compacts(wasteful, remarks.append)
     assert len(remarks) == 1 and "No space left" in remarks[0]
-    assert not list(wasteful.parent.glob("db.new*")) and len(ask(wasteful, "FROM documents")) == PAGES
+    assert not list(wasteful.parent.glob("db.blocksift-draft*")) and len(ask(wasteful, "FROM documents")) == PAGES
 
 
 def test_a_log_that_a_killed_program_left_is_applied_once(wasteful):
