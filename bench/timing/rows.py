@@ -97,6 +97,7 @@ class Bench:
         db, pages = self.scratch / "copy.duckdb", len(read_sources(self.archives, print))
 
         def export_once(times: int) -> Run:
+            shutil.rmtree(self.scratch / "exported", ignore_errors=True)  # or no shard would be written
             started_s = time.perf_counter()
             export(db, self.scratch / "exported")
             return Run(time.perf_counter() - started_s, pages * times, [])
