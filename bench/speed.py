@@ -18,6 +18,7 @@ import venv
 from importlib.metadata import version
 from pathlib import Path
 
+from timing import storage
 from timing.rows import Bench
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,6 +31,9 @@ ROWS = {
     "heavy": Bench.heavy,
     "sites": Bench.sites,
     "archives": Bench.archived,
+    "size": storage.live_size,
+    "archives-size": storage.archived_size,
+    "adding": storage.adding,
     "cpu": Bench.cpu,
     "rescore": Bench.rescore,
     "export": Bench.export,

@@ -1,15 +1,9 @@
-"""The rows of the speed table that are about the store: its size, and what a few more pages cost.
+"""The rows of the speed table that are about the store: its size, and what a few more pages cost."""
 
-PYTHONPATH=bench python bench/timing/storage.py
-PYTHONPATH=bench python bench/timing/storage.py --only adding --site-pages 10000
-"""
-
-import argparse
 import resource
 import shutil
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -46,22 +40,22 @@ def archived_size(bench: Bench) -> Iterator[Row]:
     yield _size_row("archived", crawl(bench.archives, folder).pages, folder / "crawl.duckdb")
 
 
-def adding(bench: Bench, site_pages: int = SITE_PAGES) -> Iterator[Row]:
+def adding(bench: Bench) -> Iterator[Row]:
     """The whole command, export included. The runs add to one copy of the site's store, each its own pages."""
-    folder = shutil.copytree(crawled_journal(site_pages), Path(tempfile.mkdtemp(dir=bench.scratch), "journal"))
-    spread = [site_pages * (at + 0.5) / ADDED_PAGES + 0.25 for at in range(ADDED_PAGES)]
+    folder = shutil.copytree(crawled_journal(SITE_PAGES), Path(tempfile.mkdtemp(dir=bench.scratch), "journal"))
+    spread = [SITE_PAGES * (at + 0.5) / ADDED_PAGES + 0.25 for at in range(ADDED_PAGES)]
     for kind in ("newest", "undated", "scattered"):
         times = []
         for run in range(bench.repeats):
-            newest = range(site_pages + run * ADDED_PAGES, site_pages + (run + 1) * ADDED_PAGES)
+            newest = range(SITE_PAGES + run * ADDED_PAGES, SITE_PAGES + (run + 1) * ADDED_PAGES)
             hours = {"newest": newest, "undated": [None] * ADDED_PAGES, "scattered": spread}[kind]
             pages = [(f"{kind}-{run}-{at}", hour) for at, hour in enumerate(hours)]
             times.append(_timed_crawl(write_archive(folder / "added.warc", pages), folder))
         seconds, cpu_s = map(median, zip(*times, strict=True))
-        work = f"adding {ADDED_PAGES} {kind} pages to {site_pages:,} of one site, export included"
+        work = f"adding {ADDED_PAGES} {kind} pages to {SITE_PAGES:,} of one site, export included"
         yield Row(work, f"{seconds:.1f} s", f"CPU: {cpu_s:.1f} s", f"{ADDING_S} s", seconds < ADDING_S)
     [(exported,)] = duckdb.read_parquet(f"{folder}/dataset/documents/*.parquet").count("*").fetchall()
-    assert exported == site_pages + 3 * bench.repeats * ADDED_PAGES
+    assert exported == SITE_PAGES + 3 * bench.repeats * ADDED_PAGES
     shutil.rmtree(folder)
 
 
@@ -76,30 +70,3 @@ def _timed_crawl(source: Path, folder: Path) -> tuple[float, float]:
     before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     seconds, _ = execute([BLOCKSIFT, "crawl", source], folder)
     return seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s
-
-
-def main() -> None:
-    from speed import add_corpus_arguments, restart_isolated  # which imports this module
-
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=["live", "archived", "adding"], help="the rows to measure")
-    parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of (default: 3)")
-    parser.add_argument("--pages", type=int, default=240, help="live pages (default: 240)")
-    parser.add_argument("--site-pages", type=int, default=SITE_PAGES, help="of the site to add to (default: 100000)")
-    add_corpus_arguments(parser)
-    options = parser.parse_args()
-    if not options.isolated:
-        restart_isolated(options)
-    shared = options.shared.resolve()
-    archives = [shared / "corpus" / f"{name}.warc.gz" for name in options.sets]
-    rows = {"live": live_size, "archived": archived_size, "adding": partial(adding, site_pages=options.site_pages)}
-    with tempfile.TemporaryDirectory() as scratch:
-        replay = shared / "tools" / "replay.py"
-        bench = Bench(archives, replay, options.peer_python, options.pages, options.repeats, Path(scratch))
-        for name in options.only or rows:
-            for row in rows[name](bench):
-                print(f"| {row.work} | {row.ours} | {row.against} | {row.target} | {'yes' if row.met else 'no'} |")
-
-
-if __name__ == "__main__":
-    main()
