@@ -4,12 +4,15 @@ import numpy as np
 
 from blocks.layout import Floats
 from scoring.features.page import Features
-from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
+from scoring.features.page_type import PROSE_TYPES
 from scoring.model.learners import sigmoid
 from scoring.model.stages import Judgement
 from scoring.selection import Selection, region_fits
 
 RIGHT_F1 = 0.8  # a document that scores this against its reference counts as right
+# Other pages than articles and documentation can go wrong without a sign. So they lose this share of the log-odds that
+# they have above those of 3 to 1, and only the surest of them reach a high confidence.
+_CAUTION, _CAUTIOUS_ABOVE = 0.6, np.log(3)
 
 
 def _odds(chance: float) -> float:
@@ -22,7 +25,7 @@ def read_signs(features: Features, judgement: Judgement, selection: Selection) -
     kept = lengths * (selection.scores > 0.5)
     total = max(float(kept.sum()), 1)
     chosen = kept[lengths > 0] > 0
-    lines, prose = max(int(chosen.sum()), 1), sum(judgement.page_types[PAGE_TYPES.index(kind)] for kind in PROSE_TYPES)
+    lines = max(int(chosen.sum()), 1)
     doubts = chances * (1 - chances), judgement.discord, np.abs(judgement.chances - judgement.nameless)
     return np.array([
         1,
@@ -39,13 +42,14 @@ def read_signs(features: Features, judgement: Judgement, selection: Selection) -
         kept @ (features["repeats.copies"] > 1) / total,
         features["page.link_density"][0],
         features["box.styled"][0],
-        features["box.styled"][0] * (1 - prose),
+        features["box.styled"][0] * (1 - judgement.chance_of(*PROSE_TYPES)),
         features.title >= 0,
         _odds(judgement.page_types.max()),
         *judgement.page_types[1:],
     ])  # fmt: skip
 
 
-def confidence(calibration: Floats, signs: Floats) -> float:
-    """The chance that the document is right; on purpose somewhat less, unless it is an article or documentation."""
-    return float(sigmoid(signs @ calibration))
+def confidence(calibration: Floats, signs: Floats, prose: float) -> float:
+    """The chance that the document is right. `prose` is the chance that the page is an article or documentation."""
+    log_odds = signs @ calibration
+    return float(sigmoid(log_odds - _CAUTION * (1 - prose) * np.maximum(log_odds - _CAUTIOUS_ABOVE, 0)))

@@ -6,7 +6,7 @@ from blocks.data import Metadata, Method, Scores
 from blocks.layout import Floats, Layout
 from scoring.confidence import confidence, read_signs
 from scoring.features.page import read_features
-from scoring.features.page_type import PAGE_TYPES
+from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
 from scoring.media import with_media
 from scoring.model.stages import Model
 from scoring.reasons import explain
@@ -28,7 +28,8 @@ def score_page(layout: Layout, metadata: Metadata, model: Model, body: int | Non
         chosen = with_media(features, selection.scores)
         reasons = explain(features, judgement, selection, chosen)
         page_type = PAGE_TYPES[judgement.page_types.argmax()]
-        sureness = confidence(model.calibration, read_signs(features, judgement, selection))
+        signs = read_signs(features, judgement, selection)
+        sureness = confidence(model.calibration, signs, judgement.chance_of(*PROSE_TYPES))
     else:
         within = features.structure.within(body)
         chosen, reasons = within.astype(np.float64), [_BY_HOST[inside] for inside in within.tolist()]

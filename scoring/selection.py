@@ -9,7 +9,7 @@ from scoring.features.columns import running
 from scoring.features.headline import find_opening
 from scoring.features.look import FRAMES
 from scoring.features.page import Features
-from scoring.features.page_type import PAGE_TYPES
+from scoring.features.page_type import PROSE_TYPES
 from scoring.features.regions import section_stops
 from scoring.features.wording import KINDS
 from scoring.model.stages import Judgement
@@ -57,8 +57,9 @@ def never_content(features: Features) -> Flags:
 
 def select(features: Features, judgement: Judgement) -> Selection:
     lengths, wholes = features.structure.lengths, features.units.wholes
-    types = dict(zip(PAGE_TYPES, judgement.page_types.tolist(), strict=True))
-    overruled = _after_article(features) if types["article"] > 0.5 else {}
+    is_article = judgement.chance_of("article") > 0.5
+    is_overview = judgement.chance_of("listing", "collection", "service") > 0.5
+    overruled = _after_article(features) if is_article else {}
     allowed = ~np.any([never_content(features), features.units.media, *overruled.values()], axis=0) & (lengths > 0)
     # A page that is all navigation and footer is empty.
     allowed &= (allowed & ~features.structure.has("<nav>", "<footer>")).any()
@@ -69,10 +70,8 @@ def select(features: Features, judgement: Judgement) -> Selection:
 
     boxes, stands_out = _boxes(features), _stands_out(features)
     chances = shared(shared(judgement.chances, boxes), wholes)
-    is_overview = types["listing"] + types["collection"] + types["service"] > 0.5
-    threshold, expected_f1 = best_threshold(
-        chances, lengths, _OVERVIEW_THRESHOLD_SHARE if is_overview else _THRESHOLD_SHARE
-    )
+    share = _OVERVIEW_THRESHOLD_SHARE if is_overview else _THRESHOLD_SHARE
+    threshold, expected_f1 = best_threshold(chances, lengths, share)
     sure = chances > threshold
     listed, trimming = _in_plain_lists(features), _trimming(features, sure)
     body = _find_body(features, chances, sure, listed)
@@ -81,7 +80,7 @@ def select(features: Features, judgement: Judgement) -> Selection:
     benefit = np.where((trimming & ~listed) | stands_out, 1, INTRUDER_CHANCE)
     benefit[listed & (boxes < len(boxes))] = INTRUDING_LIST_CHANCE
     thresholds = np.where(body, np.minimum(threshold, benefit), threshold)
-    if types["article"] > 0.5:
+    if is_article:
         thresholds[_picture_captions(features)] = CAPTION_CHANCE
     scores = np.where(chances > thresholds, 1 - (1 - chances) / (1 - thresholds) / 2, chances / thresholds / 2)
 
@@ -89,12 +88,12 @@ def select(features: Features, judgement: Judgement) -> Selection:
         overruled[reason] = nodes = nodes & allowed & ((scores > 0.5) != keep)
         scores[nodes] = _JUST_KEPT if keep else _JUST_DROPPED
 
-    if types["forum"] < 0.5:  # in a thread the survey takes names and signatures for parts of the posts
+    if judgement.chance_of("forum") < 0.5:  # in a thread the survey takes names and signatures for parts of the posts
         alike = shared(judgement.nameless * (benefit < 1), wholes) > NAMELESS_CHANCE
         overrule("in the body, and looks like it", body & alike, True)
     overrule("a post that the body embeds", body & features.units.embedded, True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
-    leading, bare = _headings(features, scores > 0.5, body & ~trimming, types["article"] + types["documentation"] > 0.5)
+    leading, bare = _headings(features, scores > 0.5, body & ~trimming, judgement.chance_of(*PROSE_TYPES) > 0.5)
     overrule("heads text that is kept", leading, True)
     overrule("heads nothing that is kept", bare, False)
     return Selection(scores, chances, threshold, body, overruled, expected_f1)

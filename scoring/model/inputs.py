@@ -27,9 +27,8 @@ def node_table(
 ) -> Table:
     """The survey's own scores are left out: given them, the network copies them and learns less of its own."""
     types = {f"page.{name}": chance for name, chance in zip(PAGE_TYPES, page_types.tolist(), strict=True)}
-    return surveyed.beside(
-        name_columns(features, names) | types | {"topic.cohesion": cohesion(features, words, survey)}
-    )
+    topic = {"topic.cohesion": cohesion(features, words, survey)}
+    return surveyed.beside(name_columns(features, names) | types | topic)
 
 
 def feature_names() -> dict[str, tuple[str, ...]]:

@@ -9,12 +9,14 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
+from blocks.data import PageType
 from blocks.errors import BlocksiftError
 from blocks.layout import Flags, Floats
 from scoring.features.columns import Table
 from scoring.features.lexicon import Lexicon
 from scoring.features.neighbours import find_neighbours
 from scoring.features.page import Features
+from scoring.features.page_type import PAGE_TYPES
 from scoring.model.inputs import feature_names, node_table, survey_table, type_table
 from scoring.model.learners import Forest, Regression, sigmoid
 from scoring.model.network import Network
@@ -23,6 +25,7 @@ MODEL_FILE = files("scoring") / "model.npz"
 # A node that the survey gives less than this is not looked at again.
 HOPELESS = 0.01
 _SURE_TYPE = 0.9
+_FEW_LINES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,10 @@ class Judgement:
     discord: Floats  # how far the two networks differ on each node
     evidence: Floats  # node x family of `EVIDENCE`: how far it raised the node's log-odds
     page_types: Floats  # the chance of each of `PAGE_TYPES`
+
+    def chance_of(self, *types: PageType) -> float:
+        """That the page is of one of these types."""
+        return float(sum(self.page_types[PAGE_TYPES.index(name)] for name in types))
 
 
 def judge_rows(forest: Forest, table: Table, rows: Flags) -> Floats:
@@ -79,6 +86,9 @@ class Model:
             one, other = (sigmoid(done.margins.astype(np.float64)) for done in (first, second))
             chances[hopeful], discord[hopeful] = (one + other) / 2, np.abs(one - other)
             evidence[hopeful] = self.network.evidence(inputs, first)
+        if texts.sum() <= _FEW_LINES:
+            # So few lines make no regions to judge by, and training has hardly seen such a page.
+            chances = np.maximum(chances, survey)
         if types.max() < _SURE_TYPE:
             # The type depends on what the content is made of, which is now better known.
             types = type_chances(self.type_trees, self.type_regression, type_table(features, typical, chances))

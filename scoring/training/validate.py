@@ -6,18 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from blocks.data import PageType
 from blocks.layout import Floats
 from scoring.confidence import RIGHT_F1, read_signs
-from scoring.features.page_type import PROSE_TYPES
 from scoring.model.stages import Model
 from scoring.selection import select
 from scoring.training.examples import Example, fold_of, text_of
 from scoring.training.labels import f1
 
 FOLDS = 5
-# Outside articles and documentation a page can go wrong without a sign, so there a wrong one counts as this many.
-_CAUTION = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +21,6 @@ class Trial:
     """How a page fared under a model that never saw its site."""
 
     source: str
-    page_type: PageType
     fold: int
     f1: float
     signs: Floats
@@ -53,7 +48,7 @@ def _try(model: Model, example: Example, fold: int) -> Trial:
     judgement = model.judge(example.features)
     selection = select(example.features, judgement)
     score = f1(text_of(example.nodes, selection.scores), example.reference, example.run_size)
-    return Trial(example.source, example.page_type, fold, score, read_signs(example.features, judgement, selection))
+    return Trial(example.source, fold, score, read_signs(example.features, judgement, selection))
 
 
 def calibrated(model: Model, trials: Sequence[Trial]) -> Model:
@@ -61,7 +56,6 @@ def calibrated(model: Model, trials: Sequence[Trial]) -> Model:
     signs = np.array([trial.signs for trial in trials])
     # Each page counts a little as its opposite, so that the regression has both outcomes even if no page failed.
     right = np.array([0.999 if trial.f1 >= RIGHT_F1 else 0.001 for trial in trials])
-    wrong = (1 - right) * [1 if trial.page_type in PROSE_TYPES else _CAUTION for trial in trials]
     regression = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky")
-    regression.fit(np.tile(signs, (2, 1)), np.repeat([1, 0], len(signs)), np.concatenate([right, wrong]))
+    regression.fit(np.tile(signs, (2, 1)), np.repeat([1, 0], len(signs)), np.concatenate([right, 1 - right]))
     return replace(model, calibration=regression.coef_[0].round(6))

@@ -151,3 +151,8 @@ def test_each_reason_names_its_evidence(outcome_of):
         if verdict.role != "title":
             place, _, evidence = verdict.reason.partition(", by ")
             assert place == ("in the body" if verdict.kept else "outside the body") and evidence in EVIDENCE.values()
+
+
+@pytest.mark.parametrize("html", ["<p>ok", "<h1>Status</h1><p>ok"])
+def test_a_page_of_one_word_is_not_empty(lines_of, html):
+    assert lines_of(html) == ["ok"]
