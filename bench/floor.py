@@ -16,9 +16,9 @@ from scoring.training.fit import fit
 from scoring.training.validate import cross_validate
 
 FLOORS = {
-    "docs": {"f1": 0.978, "unbroken": 0.95},
-    "fundus": {"f1": 0.958, "unbroken": 0.89},
-    "styled": {"f1": 0.885, "unbroken": 0.72},
+    "docs": {"f1": 0.982, "unbroken": 0.96},
+    "fundus": {"f1": 0.96, "unbroken": 0.92},
+    "styled": {"f1": 0.9, "unbroken": 0.77},
 }
 LABELS_DIGEST = "67ff9fc9fac36eb7"
 FOLDS = 3
