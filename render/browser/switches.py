@@ -16,7 +16,11 @@ _DISABLED_FEATURES = (
     "SpareRendererForSitePerProcess",
     "Translate",
 )
-_ENABLED_FEATURES = ("NetworkServiceInProcess2",)
+_ENABLED_FEATURES = (
+    "NetworkServiceInProcess2",
+    # To paint early, Chromium holds back a page's other scripts while those in its head load. We wait for them all.
+    "RendererSideResourceScheduler<RendererSideResourceScheduler:tight_limit/1024",
+)
 _SCRIPT_FLAGS = (
     "--min-semi-space-size=16",
     "--single-threaded-gc",

@@ -8,11 +8,11 @@ import psutil
 from render.cores import usable_cores
 
 FIRST_TABS_PER_CORE = 2
-TABS_PER_CORE = 20  # a page on the web takes two seconds or more, and the processor a tenth of one
+TABS_PER_CORE = 24  # a page on the web takes two seconds or more, and the processor a tenth of one
 MAX_TABS = 48
 TAB_BYTES = 400 << 20
 GROW_EVERY_S = 0.2
-TABS_PER_IDLE_CORE = 3
+TABS_PER_IDLE_CORE = 6
 FULL_IDLE_SHARE = 0.1
 
 

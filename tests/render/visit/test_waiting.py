@@ -1,5 +1,6 @@
 """Late content is caught, and what cannot be content is not waited for."""
 
+import threading
 from unittest.mock import AsyncMock
 
 import pytest
@@ -205,3 +206,15 @@ def test_a_beacon_is_not_sent_and_the_page_goes_on(capture_live, new_server, tex
     script = f"if (navigator.sendBeacon('{counter.page('')}', 'seen')) document.body.append('Counted')"
     assert text_of(capture_live(f"{ARTICLE}<script>{script}</script>")).endswith("Counted")
     assert counter.requests == []
+
+
+def test_later_scripts_are_asked_for_while_those_in_the_head_load(capture, new_server, text_of):
+    site, all_asked = new_server(), threading.Barrier(4)
+
+    def script(handler):
+        all_asked.wait(5)
+        handler.reply("window.count = (window.count ?? 0) + 1", "text/javascript")
+
+    head = "".join(f"<script {way} src={site.page(script)}></script>" for way in ("", "", "async", "async"))
+    page = f"{head}<body onload=\"document.body.append(count + ' scripts')\">"
+    assert text_of(capture(site.page(page))) == "4 scripts"
