@@ -64,7 +64,7 @@ class Chromium:
         started = False
         try:
             async with asyncio.timeout(LAUNCH_TIMEOUT_S):
-                await chromium._start(executable, switches(draws, isolated, limits.script_heap_mb), warn)
+                await chromium._start(executable, switches(draws, isolated, limits.heap_flags), warn)
             started = True
         except (PlaywrightError, OSError, psutil.Error, LostBrowserError) as error:
             cause = str(error).partition("\n")[0] or "it did not answer"

@@ -11,7 +11,7 @@ LARGE_TAB_BYTES = 400 << 20
 
 @dataclass(frozen=True, slots=True)
 class MemoryLimits:
-    script_heap_mb: int
+    heap_flags: str  # V8's
     tab_bytes: int
     is_joint: bool = False  # whether all large tabs together are under `tab_bytes`
 
@@ -31,5 +31,6 @@ class MemoryLimits:
                     process.kill()
 
 
-OWN = MemoryLimits(script_heap_mb=1024, tab_bytes=3 << 30)
-SHARED = MemoryLimits(script_heap_mb=512, tab_bytes=900 << 20, is_joint=True)  # any caller may send many such pages
+OWN = MemoryLimits("--max-old-space-size=1024 --min-semi-space-size=16", tab_bytes=3 << 30)
+# Any caller may send many large pages, and a service keeps many tabs open.
+SHARED = MemoryLimits("--max-old-space-size=512 --max-semi-space-size=4", tab_bytes=700 << 20, is_joint=True)

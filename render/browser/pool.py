@@ -19,11 +19,18 @@ from render.target import PageError
 
 VISITS_PER_TAB = 100
 VISITS_PER_SCRIPTLESS_TAB = 400  # no page leaves anything running in it, and a new process costs ten pages
+VISITS_PER_SHARED_TAB = 30  # each visit leaves two documents behind, which are collected late
 VISITS_PER_BROWSER = 3000
 YIELD_EVERY = 32
 OPEN_TIMEOUT_S = 30  # a new tab runs no page's code, so its browser is at fault
 RESET_TIMEOUT_S = 3
 RELAUNCH_AFTER_S = 2
+
+
+def _most_visits(kind: Kind) -> int:
+    if kind.shared:
+        return VISITS_PER_SHARED_TAB
+    return VISITS_PER_TAB if kind.scripts else VISITS_PER_SCRIPTLESS_TAB
 
 
 class Pool:
@@ -99,7 +106,7 @@ class Pool:
     async def _reset(self, tab: Tab, sound: bool) -> None:
         reusable = False
         try:
-            if tab.visits >= (VISITS_PER_TAB if tab.kind.scripts else VISITS_PER_SCRIPTLESS_TAB):
+            if tab.visits >= _most_visits(tab.kind):
                 self.tab_limit.shrink()
             elif sound:
                 async with asyncio.timeout(RESET_TIMEOUT_S):

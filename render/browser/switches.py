@@ -22,7 +22,6 @@ _ENABLED_FEATURES = (
     "RendererSideResourceScheduler<RendererSideResourceScheduler:tight_limit/1024",
 )
 _SCRIPT_FLAGS = (
-    "--min-semi-space-size=16",
     "--single-threaded-gc",
     # A page is gone before optimising its code has paid off, unless that code is very hot.
     "--no-maglev",
@@ -37,7 +36,7 @@ def skips_frames(draws: bool, isolated: bool) -> bool:
     return not (draws or isolated or sys.platform == "darwin")
 
 
-def switches(draws: bool, isolated: bool, script_heap_mb: int) -> list[str]:
+def switches(draws: bool, isolated: bool, heap_flags: str) -> list[str]:
     """With `isolated`, no two sites share a process, which is slower."""
     disabled = _DISABLED_FEATURES if isolated else _DISABLED_FEATURES + _ISOLATING_FEATURES
     blink = f"{_DESKTOP},lazyLoadEnabled=false,dnsPrefetchingEnabled=false"
@@ -45,7 +44,7 @@ def switches(draws: bool, isolated: bool, script_heap_mb: int) -> list[str]:
         f"--disable-features={','.join(disabled)}",
         f"--enable-features={','.join(_ENABLED_FEATURES)}",
         f"--blink-settings={blink}" + ("" if draws else ",loadsImagesAutomatically=false"),
-        f"--js-flags=--max-old-space-size={script_heap_mb} {' '.join(_SCRIPT_FLAGS)}",
+        f"--js-flags={heap_flags} {' '.join(_SCRIPT_FLAGS)}",
         "--v8-cache-options=none",  # compiled scripts stay in their process, and there is no disk cache to fill
         "--disable-gpu",
         "--block-new-web-contents",

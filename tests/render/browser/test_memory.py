@@ -18,5 +18,5 @@ def test_the_largest_processes_go_until_the_rest_fit(monkeypatch, is_joint, surv
         holders = {size: stack.enter_context(subprocess.Popen(command, **pipes)) for size, command in commands.items()}
         for holder in holders.values():
             holder.stdout.readline()
-        memory.MemoryLimits(1, 140 << 20, is_joint).enforce(holder.pid for holder in holders.values())
+        memory.MemoryLimits("", 140 << 20, is_joint).enforce(holder.pid for holder in holders.values())
     assert [size for size, holder in holders.items() if holder.returncode == 0] == survivors

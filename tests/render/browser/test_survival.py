@@ -104,7 +104,7 @@ def test_a_page_that_misbehaves_is_still_read_and_so_is_the_next(capture, server
 
 
 def test_a_memory_bomb_costs_its_page(own_run, server, monkeypatch):
-    monkeypatch.setattr(memory, "OWN", memory.MemoryLimits(1024, 400 << 20))
+    monkeypatch.setattr(memory, "OWN", memory.MemoryLimits(memory.OWN.heap_flags, 400 << 20))
     bomb = server.page("<script>for (const held = []; ; ) held.push(new Uint8Array(1e7).fill(1))</script>")
     assert [item.status for item in own_run([bomb, server.page("<p>Text")])] == ["crashed", "ok"]
 
