@@ -7,6 +7,7 @@ const SKIPPED = new Set(
 );
 const GUTTER = /gutter|line[-_]?n(um|o)|linenum|ln-num|blob-num|line-index|pre-numbering|crayon-nums|\blnt?\b|\bgl\b/i;
 const COPY = /^(copy|copied!?|copy (code|to clipboard)|复制|复制代码|複製|コピー|kopieren)$/i;
+const COPY_CONTROL = /(copy|clipboard)[-_]?(button|btn)(\s|$)/i;
 const ANCHOR_SIGN = /^[\s\u200b]*(#|¶|§|◆|🔗|⚓|\uf0c1|)[\s\u200b\ufe0e\ufe0f]*$/u;
 const LANGUAGE_LABEL = /(^|[\s_-])lang(uage)?([_-]label)?$/;
 const BRACKETED = /^\s*\[[^\d\]]{1,30}\]\s*$/;
@@ -28,6 +29,7 @@ function isFurniture(element, tag, attrs, css, inCode) {
   if (tag === "span" && name && !inCode && isHeadingControl(element)) return true;
   if (tag === "button" || attrs.role === "button" || (name && /copy|clipboard/i.test(name))) {
     if ((inCode && tag === "button") || COPY.test(element.textContent.trim())) return true;
+    if (tag !== "pre" && !element.firstElementChild && COPY_CONTROL.test(name) && !/[\p{L}\p{N}]/u.test(element.textContent)) return true; // only a sign
   }
   if ((name && GUTTER.test(name)) || (inCode && css.userSelect === "none")) {
     return /^[\d\s.:|]*$/.test(element.textContent) && (inCode || !element.querySelector("img"));

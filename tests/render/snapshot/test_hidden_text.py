@@ -215,3 +215,8 @@ def test_text_is_read_however_deep_a_script_nests_it(capture_html, text_of):
     assert text_of(
         capture_html(f"<body><script>{nest} at.innerHTML = '{PROSE * 4}{P}'</script>", scripts=True)
     ).endswith(TEXT)
+
+
+def test_a_copy_button_that_shows_only_a_sign_is_no_text(capture_html, text_of):
+    page = '<div><span class="copybutton">&gt;&gt;&gt;</span><pre class="has-copy-button">&gt;&gt;&gt; ()</pre></div>'
+    assert text_of(capture_html(page)).strip() == ">>> ()"
