@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-import msgspec
 import xxhash
 from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.data import Analysis, Document, Metadata, Outcome, Status
+from blocks.digest import digest
 from blocks.incomplete import joined, reason
 from blocks.metadata.parts import continues, is_thread, page_key
 
@@ -37,8 +37,7 @@ def part_facts(outcome: Outcome) -> PartFacts:
 
 
 def _digest(document: Document) -> int:
-    said = [getattr(document, name) for name in document.__struct_fields__ if name not in _NOT_SAID]
-    return xxhash.xxh3_64_intdigest(msgspec.msgpack.encode(said))
+    return digest([getattr(document, name) for name in document.__struct_fields__ if name not in _NOT_SAID])
 
 
 def failed_part(number: int, status: Status) -> str:

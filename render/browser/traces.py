@@ -5,7 +5,7 @@ visitor. A new tab costs about as much as a page. So a tab is kept only if every
 """
 
 from blocks.urls import without_login
-from render.browser.cdp import Message
+from render.browser.cdp import Message, response_fields
 
 # A script can put credentials in its own requests.
 WATCHED = [{"resourceType": kind} for kind in ("XHR", "Fetch")]
@@ -28,10 +28,10 @@ class Traces:
             self.personal |= paused["resourceType"] not in _ALWAYS_ABORTED  # a frame has storage of its own
             return False
         if "responseStatusCode" in paused or "responseErrorReason" in paused:
-            for field in paused.get("responseHeaders", []):
-                self.personal |= field["name"].lower() == "set-cookie"
-                if field["name"].lower() == "location":
-                    self.note_url(field["value"])
+            for name, value in response_fields(paused):
+                self.personal |= name == "set-cookie"
+                if name == "location":
+                    self.note_url(value)
             return False
         url = paused["request"]["url"]
         self.note_url(url)

@@ -20,22 +20,22 @@ class Client:
     """Serves one visitor at a time, and keeps its connections open for the next."""
 
     def __init__(self, users_proxy: str | None) -> None:
-        self.proxy = Proxy(users_proxy)
+        self._proxy = Proxy(users_proxy)
         self._session: aiohttp.ClientSession | None = None
 
     async def begin(self, permit: Permit) -> None:
         """Starts a visit, which has no cookies but those that are set in its course."""
         self._session = self._session or aiohttp.ClientSession(
-            connector=ProxyConnector.from_url(await self.proxy.start(), rdns=True, limit=MAX_CONNECTIONS),
+            connector=ProxyConnector.from_url(await self._proxy.start(), rdns=True, limit=MAX_CONNECTIONS),
             cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),  # as a browser: also from IP addresses
             timeout=aiohttp.ClientTimeout(),
             max_field_size=MAX_HEADER_BYTES,
         )
         self._session.cookie_jar.clear()
-        self.proxy.begin(permit)
+        self._proxy.begin(permit)
 
     async def close(self) -> None:
-        self.proxy.close()
+        self._proxy.close()
         if self._session:
             await self._session.close()
 
@@ -59,6 +59,6 @@ class Client:
                 fields = [(name.lower(), value) for name, value in answer.headers.items()]
                 return Reply(request.url, answer.status, fields, bytes(body[:limit]))
         except (*_NETWORK_ERRORS, ValueError) as error:
-            if failure := self.proxy.failures.get(urls.endpoint(request.url)):
+            if failure := self._proxy.failures.get(urls.endpoint(request.url)):
                 raise failure from error
             return None
