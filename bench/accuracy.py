@@ -17,15 +17,15 @@ from statistics import mean
 from held_out import SHARED, default_outcomes, documents_of, score, without_names
 from peers import peer_texts
 
-from blocks.data import Choices, Outcome
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
+from blocks.stages import Choices, Outcome
 from blocksift.pipeline.page import decide
 from blocksift.train import CACHE, LabelledSet, cached_fit, read_examples, read_sets
 from scoring.confidence import RIGHT_F1
 from scoring.features.columns import LAYOUT
 from scoring.features.page_type import PAGE_TYPES
-from scoring.model.stages import Model
+from scoring.model.page_model import Model
 from scoring.rules import stated_density_rule
 from scoring.training.validate import cross_validate
 

@@ -11,7 +11,7 @@ import xxhash
 from held_out import SHARED, default_outcomes, documents_of, score
 
 from blocksift.train import CACHE, read_examples, read_sets
-from scoring.model.stages import shipped_model
+from scoring.model.page_model import shipped_model
 from scoring.training.fit import fit
 from scoring.training.validate import cross_validate
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import msgspec
 
-from blocks.data import Choices, Outcome
 from blocks.snapshot import pack, unpack
+from blocks.stages import Choices, Outcome
 from blocksift.pipeline.page import analyse, decide, site_page
 from blocksift.train import LabelledSet
 from scoring.impurity.learning import learn
-from scoring.model.stages import Model
+from scoring.model.page_model import Model
 from scoring.training.examples import fold_of
 from scoring.training.variants import stripped
 

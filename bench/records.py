@@ -18,14 +18,14 @@ import msgspec
 from held_out import SHARED, default_outcomes, score
 from timing.after_snapshot import cpu_seconds
 
-from blocks.data import Outcome
 from blocks.layout import lay_out
-from blocks.records.reading import read_records
+from blocks.records.finder import read_records
 from blocks.records.regions import Regions
 from blocks.records.runs import find_records
+from blocks.stages import Outcome
 from blocksift.pipeline.page import read_parts
 from blocksift.train import CACHE, cached_fit, read_examples, read_sets
-from scoring.model.stages import shipped_model
+from scoring.model.page_model import shipped_model
 from scoring.training.validate import cross_validate
 
 THREADS = "threads"

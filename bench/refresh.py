@@ -17,16 +17,16 @@ from tempfile import TemporaryDirectory
 import msgspec
 import psutil
 
-from blocks.links.data import Follow, Link, pack_links
-from blocksift.jobs.following.frontier import FollowingFrontier
+from blocks.links.link import Follow, Link, pack_links
+from blocksift.jobs.following.link_frontier import FollowingFrontier
 from blocksift.jobs.frontier import RefetchPolicy
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.sources.targets import url_target
-from store.data import KnownPage
 from store.leads import Leads
 from store.schema import page_id
 from store.scratch import PageIndex
+from store.stored import KnownPage
 
 WORDS = "river stone bridge lantern harvest window garden copper valley morning thread market winter sail oak".split()
 BRANCHES = 30  # the pages that each page leads to

@@ -23,7 +23,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from blocks.data import ImpurityMode
+from blocks.stages import ImpurityMode
 from blocks.text import identity
 from blocksift.jobs.site_pass import learn_sites
 from store.database.writer import open_store

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import xxhash
 from msgspec import Struct
 
-from blocks.data import Outcome
+from blocks.stages import Outcome
 
 MAX_COUNTER_LINE = 120
 

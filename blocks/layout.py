@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from blocks.data import Block
 from blocks.measure import Measure
 from blocks.nodes.cutter import cut_nodes
 from blocks.nodes.node import Node
-from blocks.records.data import Record
+from blocks.records.record import Record
 from blocks.records.regions import Regions
 from blocks.records.runs import find_records
 from blocks.segment import segment
 from blocks.snapshot import Snapshot
+from blocks.stages import Block
 from blocks.tree import Tree
 
 Floats = NDArray[np.float64]

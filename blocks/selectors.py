@@ -7,9 +7,9 @@ from functools import lru_cache
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
-from blocks.data import Rule
 from blocks.errors import BlocksiftError
 from blocks.snapshot import Snapshot
+from blocks.stages import Rule
 from blocks.text import printable
 
 _NAME = re.compile(r"[a-zA-Z_][\w.-]*", re.ASCII)

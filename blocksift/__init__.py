@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from blocksift.installation import find_clash
 
 if TYPE_CHECKING:
-    from blocks.data import Document as Document
-    from blocks.data import Image as Image
-    from blocks.data import Rule as Rule
     from blocks.errors import BlocksiftError as BlocksiftError
-    from blocks.records.data import Item as Item
-    from blocks.records.data import Post as Post
+    from blocks.records.record import Item as Item
+    from blocks.records.record import Post as Post
+    from blocks.stages import Document as Document
+    from blocks.stages import Image as Image
+    from blocks.stages import Rule as Rule
     from blocks.writers.data import Chunk as Chunk
     from blocksift.api.crawling import crawl as crawl
     from blocksift.api.crawls import Crawl as Crawl
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from blocksift.api.extractor import extract as extract
     from blocksift.api.failure import PageFailure as PageFailure
     from blocksift.jobs.summary import Summary as Summary
-    from blocksift.options import Options as Options
+    from blocksift.option_table import Options as Options
     from render.browser.install import find_browser as find_browser
 
 __version__ = "0.2.0"
@@ -32,14 +32,14 @@ _HOMES = {
     "BlocksiftError": "blocks.errors",
     "Chunk": "blocks.writers.data",
     "Crawl": "blocksift.api.crawls",
-    "Document": "blocks.data",
+    "Document": "blocks.stages",
     "Extractor": "blocksift.api.extractor",
-    "Image": "blocks.data",
-    "Item": "blocks.records.data",
-    "Options": "blocksift.options",
+    "Image": "blocks.stages",
+    "Item": "blocks.records.record",
+    "Options": "blocksift.option_table",
     "PageFailure": "blocksift.api.failure",
-    "Post": "blocks.records.data",
-    "Rule": "blocks.data",
+    "Post": "blocks.records.record",
+    "Rule": "blocks.stages",
     "Summary": "blocksift.jobs.summary",
     "crawl": "blocksift.api.crawling",
     "extract": "blocksift.api.extractor",

@@ -7,11 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from msgspec.structs import replace
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
-from blocks.links.data import MAX_PAGES, Follow
+from blocks.links.link import MAX_PAGES, Follow
 from blocks.selectors import compile_selector
-from blocksift.options import Options, Selectors, declared
+from blocks.stages import Choices
+from blocksift.option_table import Options, Selectors, declared
 from render.options import RenderOptions
 
 

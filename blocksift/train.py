@@ -13,19 +13,19 @@ import msgspec
 import xxhash
 
 import scoring
-from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import read_host, site_of
 from blocks.snapshot import unpack
+from blocks.stages import Capture
 from blocksift.loop import LoopThread
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.snapshot.scripts import reader_script
 from render.sources.targets import read_sources
-from scoring.model.stages import MODEL_FILE, Model
+from scoring.model.page_model import MODEL_FILE, Model
 from scoring.training.examples import Example
 from scoring.training.fit import fit
-from scoring.training.pages import Label, make_examples
+from scoring.training.labelled_pages import Label, make_examples
 from scoring.training.validate import FOLDS, calibrated, cross_validate
 
 CACHE = Path(".cache/captures")

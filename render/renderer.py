@@ -8,9 +8,9 @@ from functools import partial
 from typing import Self
 from weakref import WeakSet
 
-from blocks.data import Capture
+from blocks.stages import Capture
 from blocks.urls import is_web_url
-from render.browser import download
+from render.browser import browser_download
 from render.browser.pool import Pool
 from render.network.access import Network
 from render.options import RenderOptions
@@ -31,7 +31,7 @@ class Renderer:
         self._warned: set[str] = set()
         self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
-        self._network = Network(options, partial(download.get, self._pool, options))
+        self._network = Network(options, partial(browser_download.get, self._pool, options))
         writing = asyncio.Semaphore(self._pool.tab_limit.most_saved)
         self._means = Means(self._pool, self._network, Fetcher(self._network), writing)
         self._auto = AutoScripts()

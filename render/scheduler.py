@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
-from blocks.data import Capture
+from blocks.stages import Capture
 from render.network.pace import host_key
 from render.target import Target
 

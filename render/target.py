@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from blocks.data import Source, Status, Validators
 from blocks.hosts.tokens import scrub
+from blocks.stages import Source, Status, Validators
 from blocks.urls import origin, without_login
 
 MAX_PAGE_BYTES = 64 * 1024 * 1024

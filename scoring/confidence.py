@@ -3,10 +3,10 @@
 import numpy as np
 
 from blocks.layout import Floats
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 from scoring.features.page_type import PROSE_TYPES
 from scoring.model.learners import sigmoid
-from scoring.model.stages import Judgement
+from scoring.model.page_model import Judgement
 from scoring.selection import Selection, region_fits
 
 RIGHT_F1 = 0.8  # a document that scores this against its reference counts as right

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from blocks.data import Analysis, BlockVerdict, Method, Role, Verdict
 from blocks.lessons import ENCLOSED
+from blocks.stages import Analysis, BlockVerdict, Method, Role, Verdict
 
 THRESHOLD = 0.5
 _BARRED: dict[Role, str] = {"title": "the headline, which goes to `title`", "dialog": "in a dialog"}

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from blocks.data import Metadata, Method, Scores
 from blocks.layout import Floats, Layout
+from blocks.stages import Metadata, Method, Scores
 from scoring.confidence import confidence, read_signs
-from scoring.features.page import read_features
+from scoring.features.page_features import read_features
 from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
-from scoring.media import with_media
-from scoring.model.stages import Model
+from scoring.media_rule import with_media
+from scoring.model.page_model import Model
 from scoring.reasons import explain
 from scoring.roles import comment_ranges, read_roles
 from scoring.selection import never_content, select

@@ -4,8 +4,8 @@ import numpy as np
 
 from blocks.layout import Floats
 from scoring.features.columns import EVIDENCE
-from scoring.features.page import Features
-from scoring.model.stages import Judgement
+from scoring.features.page_features import Features
+from scoring.model.page_model import Judgement
 from scoring.selection import Selection
 
 _OPENINGS = ("outside the body, by", "an intruder in the body, by", "in the body, despite", "in the body, by")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from blocks.data import Role
 from blocks.layout import Flags, Floats
+from blocks.stages import Role
 from scoring.features.hints import HINTS
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 
 _BYLINE_LENGTH = 160
 _BYLINE_REACH = 6

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from blocks.layout import Flags, Floats, Ints
+from scoring.features.appearance import FRAMES
 from scoring.features.columns import running
 from scoring.features.headline import find_opening
-from scoring.features.look import FRAMES
-from scoring.features.page import Features
+from scoring.features.page_features import Features
+from scoring.features.page_regions import section_stops
 from scoring.features.page_type import PROSE_TYPES
-from scoring.features.regions import section_stops
-from scoring.features.wording import KINDS
-from scoring.model.stages import Judgement
+from scoring.features.text_features import KINDS
+from scoring.model.page_model import Judgement
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from blocks.data import Choices
-from store.cluster import runs
+from blocks.stages import Choices
+from store.cluster import run_log
 from store.cluster.volume import Volume
-from store.database.choices import stored_choices
 from store.database.connections import Notify, explained, ignore, read
+from store.database.saved_choices import stored_choices
 from store.export.manifest import read_manifest
 from store.location import Location
 
@@ -18,4 +18,4 @@ def read_choices(location: Location, notify: Notify = ignore) -> Choices:
             return stored_choices(connection)
     with explained(f"read {location}"):
         exported = read_manifest(location / "documents").choices if isinstance(location, Path) else None
-        return exported or runs.choices(Volume(location))
+        return exported or run_log.choices(Volume(location))

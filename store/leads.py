@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from blocks.data import Status
-from store.data import FAILED, PageRows
+from blocks.stages import Status
 from store.database.connections import Connection, statement, stream
+from store.stored import FAILED, PageRows
 
 
 class Leads(Struct, frozen=True):

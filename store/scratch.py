@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
-from store.data import KnownPage
+from store.stored import KnownPage
 
 _DECODER = msgspec.json.Decoder(KnownPage)
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 
-from blocks.data import Capture, Choices, Outcome
+from blocks.stages import Capture, Choices, Outcome
 from blocksift.pipeline.page import analyse, decide, site_page
 from render.options import RenderOptions
 from render.renderer import Renderer

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from blocksift.pipeline.rows import analyser_digest
+from blocksift.pipeline.worker_task import analyser_digest
 from store.database.connections import write
 from timing.copies import copy_pages
 from timing.runs import BLOCKSIFT, HERE, execute

@@ -4,8 +4,8 @@ from typing import TypedDict
 
 from msgspec import Struct
 
-from blocks.data import Metadata, Status
 from blocks.snapshot import Snapshot
+from blocks.stages import Metadata, Status
 
 
 class PageRule(TypedDict):

@@ -1,8 +1,8 @@
 """Reads the page that `render.visit.plain_text` makes of a plain-text or Markdown file. All of it is content."""
 
-from blocks.data import Metadata
 from blocks.hosts.hosted import Hosted
 from blocks.snapshot import Snapshot
+from blocks.stages import Metadata
 
 TEXT_BODY_ID = "blocksift-body"
 

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta, timezone
 from msgspec.structs import replace
 
 from blocks import incomplete
-from blocks.data import Metadata, Status
 from blocks.hosts.graft import graft_post
 from blocks.hosts.hosted import Hosted
 from blocks.hosts.sites import WECHAT_HOST, declared_url, site_of, wechat_site
 from blocks.hosts.wechat_data import is_set, repost, short_post, strings, variable
 from blocks.metadata.dates import find_date
 from blocks.snapshot import Snapshot
+from blocks.stages import Metadata, Status
 from blocks.text import identity, printable
 
 _CHINA = timezone(timedelta(hours=8))

@@ -7,7 +7,7 @@ only where the address or the link's text also looks like a request.
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from blocks.links.data import Link
+from blocks.links.link import Link
 
 _ALWAYS = r"(?:(?:do|user|account)-?)?(?:log|sign)-?(?:out|off)|add-?(?:to-?)?(?:cart|basket|bag|wishlist)|cart-?add"
 _VERBS = r"delete|del|remove|destroy|trash|erase|purge|unsubscribe|deactivate|revoke|cancel|(?:up|down)?vote|buy-?now"

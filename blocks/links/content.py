@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from blocks import urls
-from blocks.data import Outcome
-from blocks.links.data import unpack_links
 from blocks.links.keys import link_key, page_url
+from blocks.links.link import unpack_links
+from blocks.stages import Outcome
 
 
 def link_rows(outcome: Outcome) -> list[tuple[str, str, bool]]:

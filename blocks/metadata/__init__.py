@@ -1,17 +1,17 @@
 """A page's title, author, date, language and addresses: what it declares, checked against what it shows."""
 
-from blocks.data import Metadata
 from blocks.hosts.sites import declared_url
 from blocks.metadata import opt_out
 from blocks.metadata.author import read_author
 from blocks.metadata.byline import byline_nodes
 from blocks.metadata.declared import Declared
 from blocks.metadata.language import read_language
-from blocks.metadata.paging import next_page
+from blocks.metadata.next_page import next_page
 from blocks.metadata.published import read_published
 from blocks.metadata.title import read_title
 from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
+from blocks.stages import Metadata
 
 
 def read_metadata(snapshot: Snapshot, nodes: list[Node]) -> Metadata:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.code import code_language, code_text, is_code, is_signature, signature_text
-from blocks.nodes.flow import is_drop_cap, is_lone_heading, runs_on
 from blocks.nodes.grids import find_grid
 from blocks.nodes.headings import heading_anchor, leads_to_itself
 from blocks.nodes.icons import TICKS, emoji_of, image_label, is_icon_image
+from blocks.nodes.line_breaks import is_drop_cap, is_lone_heading, runs_on
 from blocks.nodes.lines import BREAK, GAP, plain, set_line
 from blocks.nodes.looks import join_markers, promote_headings
 from blocks.nodes.media import media_node

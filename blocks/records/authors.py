@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from blocks.nodes.node import BOLD, Node, Run
-from blocks.records.data import Field
 from blocks.records.drafts import Draft
+from blocks.records.record import Field
 from blocks.records.regions import Regions
 
 _MAX_NAME_CHARACTERS = 40

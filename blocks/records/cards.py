@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from blocks.nodes.node import BOLD, Run
-from blocks.records.data import Field, ItemNodes, Record
+from blocks.records.record import Field, ItemNodes, Record
 from blocks.records.regions import Regions
 from blocks.records.stamps import locate_date
 from blocks.tree import absolute_link

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from blocks.data import Scores
 from blocks.records.authors import find_authors
-from blocks.records.data import Field, PostNodes
 from blocks.records.drafts import Draft
+from blocks.records.record import Field, PostNodes
 from blocks.records.regions import Regions
 from blocks.records.signs import follows_comments_heading, kept_share
 from blocks.records.stamps import Stamp, order_of_dates, read_stamp
+from blocks.stages import Scores
 
 _INDENT_PX = 8
 _MIN_OPENING_LENGTH = 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, combinations, pairwise
 
 from blocks.nodes.node import Run
-from blocks.records.data import Field
+from blocks.records.record import Field
 from blocks.records.regions import Regions
 from blocks.records.stamps import Stamp, is_timed
 

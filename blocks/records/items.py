@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from blocks.data import Scores
 from blocks.layout import Layout
 from blocks.records.cards import LINE_TITLE_LENGTH, MAX_ITEM_NODES, is_section, link_of, read_item, read_run
-from blocks.records.data import ItemNodes, Record
-from blocks.records.rows import row_items
+from blocks.records.record import ItemNodes, Record
 from blocks.records.runs import runs_of
+from blocks.records.table_rows import row_items
+from blocks.stages import Scores
 from blocks.text import length
 
 _MIN_ITEMS = 3

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from math import sqrt
 
-from blocks.data import Scores
 from blocks.layout import Layout
 from blocks.records.authors import find_authors
 from blocks.records.bodies import find_bodies
@@ -12,6 +11,7 @@ from blocks.records.regions import Regions
 from blocks.records.runs import runs_of
 from blocks.records.signs import are_posts, are_teasers, heads_comments, worth
 from blocks.records.stamps import Stamp
+from blocks.stages import Scores
 
 # Only so many candidates are read, which keeps the search linear in the page.
 _SERIES_TRIED = 6

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from blocks.records.data import Record
+from blocks.records.record import Record
 from blocks.records.regions import Font, Regions
 
 Span = tuple[int, int, tuple[int, int, int, int]]  # a record's first node, the node after its last, and its box

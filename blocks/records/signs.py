@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from math import sqrt
 
-from blocks.data import Scores
 from blocks.nodes.node import Node
 from blocks.records.authors import is_profile
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
 from blocks.records.stamps import Stamp, is_timed
+from blocks.stages import Scores
 
 _SAMPLE = 15
 _MOST = 0.6

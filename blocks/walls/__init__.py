@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from blocks.data import Status
 from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
+from blocks.stages import Status
 from blocks.text import length
-from blocks.walls import wording
+from blocks.walls import notices
 
 _MAX_NOTICE_LENGTH = 300
 _MAX_ASIDE_LENGTH = 24  # "Oops!", a status code or a site's name beside the words that matter
@@ -92,16 +92,16 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
     if lengths is None:
         return None
     page = _SparsePage(snapshot, nodes, lengths)
-    words = page.says(wording.CHALLENGE, _MAX_CHALLENGE_PROSE)
+    words = page.says(notices.CHALLENGE, _MAX_CHALLENGE_PROSE)
     if http_status in _REFUSALS or any(map(_CHALLENGE_WIDGET.search, snapshot.widgets)):
-        words = words or page.says(wording.CHALLENGE_HINT, _MAX_CHALLENGE_PROSE, only_prominent=True)
+        words = words or page.says(notices.CHALLENGE_HINT, _MAX_CHALLENGE_PROSE, only_prominent=True)
     if words:
         return "blocked", f'a bot check: "{words}"'
-    if words := page.says(wording.GONE, _MAX_NOTICE_PROSE) or page.says(wording.GONE_HINT, 0, only_prominent=True):
+    if words := page.says(notices.GONE, _MAX_NOTICE_PROSE) or page.says(notices.GONE_HINT, 0, only_prominent=True):
         return "gone", f'the page says "{words}"'
-    words = page.says(wording.LOGIN_DEMAND, _MAX_NOTICE_PROSE)
+    words = page.says(notices.LOGIN_DEMAND, _MAX_NOTICE_PROSE)
     if "password" in snapshot.widgets:
-        words = words or page.says(wording.LOGIN_HINT, _MAX_PROSE_BESIDE_LINE, only_prominent=True)
+        words = words or page.says(notices.LOGIN_HINT, _MAX_PROSE_BESIDE_LINE, only_prominent=True)
     if words:
         return "blocked", f'a login wall: "{words}"'
     if not page.prose and page.plain <= _MAX_PROSE_BESIDE_LINE and any(map(_WALL_FRAME.search, snapshot.widgets)):
@@ -114,14 +114,14 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
 
 def _outage(page: _SparsePage) -> tuple[Status, str] | None:
     """The whole site is away: parked, under maintenance, or failing."""
-    if words := page.says(wording.PARKED, _MAX_CHALLENGE_PROSE) or page.says_only(wording.PARKED_HINT):
+    if words := page.says(notices.PARKED, _MAX_CHALLENGE_PROSE) or page.says_only(notices.PARKED_HINT):
         return "gone", f'a parked domain: "{words}"'
-    words = page.says(wording.MAINTENANCE, _MAX_NOTICE_PROSE)
-    if page.mentions(wording.UPKEEP) and page.mentions(wording.COME_BACK):
-        words = words or page.says(wording.MAINTENANCE_HINT, _MAX_NOTICE_PROSE, only_prominent=True)
+    words = page.says(notices.MAINTENANCE, _MAX_NOTICE_PROSE)
+    if page.mentions(notices.UPKEEP) and page.mentions(notices.COME_BACK):
+        words = words or page.says(notices.MAINTENANCE_HINT, _MAX_NOTICE_PROSE, only_prominent=True)
     if words:
         return "http_error", f'a maintenance notice: "{words}"'
-    if words := page.says(wording.SERVER_ERROR, _MAX_NOTICE_PROSE) or page.says_only(wording.SERVER_ERROR_HINT):
+    if words := page.says(notices.SERVER_ERROR, _MAX_NOTICE_PROSE) or page.says_only(notices.SERVER_ERROR_HINT):
         return "http_error", f'a server\'s error page: "{words}"'
     return None
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from blocks.nodes.node import BOLD, Node, Run
-from blocks.records.data import Post
+from blocks.records.record import Post
 from blocks.writers.alignment import Alignment, squeezed
 from blocks.writers.data import CHUNK_CHARACTERS, Chunk, check_size
 from blocks.writers.html_reader import read_html

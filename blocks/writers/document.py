@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blocks.data import Analysis, Capture, Document, Image, Verdict
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
 from blocks.nodes.node import Node, Run
-from blocks.records.data import Post
+from blocks.records.record import Post
+from blocks.stages import Analysis, Capture, Document, Image, Verdict
 from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from blocks.data import Analysis, Verdict
 from blocks.nodes.lines import plain
 from blocks.nodes.node import BOLD, Nest, Node, Run
-from blocks.records.data import Field, Item, ItemNodes, Post, PostNodes
+from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
+from blocks.stages import Analysis, Verdict
 from blocks.writers.markdown import to_markdown
 
 # Lists are told apart by element index, and no element has this one.

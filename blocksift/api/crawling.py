@@ -10,7 +10,7 @@ from blocksift.api.crawls import Crawl
 from blocksift.api.progress import Logged
 from blocksift.jobs.job import run_crawl
 from blocksift.jobs.request import Job
-from blocksift.options import Options, Source, as_sources
+from blocksift.option_table import Options, Source, as_sources
 from blocksift.settings import read_follow, read_options
 from store.location import Location, locate
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
-from blocks.data import Rule
+from blocks.stages import Rule
 from blocksift.api.progress import Logged
 from blocksift.jobs.export import Export, run_export
 from blocksift.jobs.summary import Summary
-from blocksift.options import DownloadOptions, Selectors, Source, as_sources
+from blocksift.option_table import DownloadOptions, Selectors, Source, as_sources
 from store.choices import read_choices
 from store.database import query
 from store.export import formats
-from store.export.selection import Dedupe
+from store.export.subset import Dedupe
 from store.location import locate
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from blocks.data import Capture, Choices, Document, Outcome
+from blocks.stages import Capture, Choices, Document, Outcome
 from blocksift.api.failure import PageFailure, failure_of
 from blocksift.messages import logger
 from blocksift.pipeline.page import matched_selectors, sift, sift_or_record, warm_up, without_impurities

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import msgspec
 
-from blocks.data import Capture, Document
 from blocks.errors import BlocksiftError
-from blocks.metadata.parts import page_key
+from blocks.metadata.continuation import page_key
+from blocks.stages import Capture, Document
 from blocksift.api.failure import PageFailure
 from blocksift.messages import logger
-from blocksift.options import Options, Source, as_sources
+from blocksift.option_table import Options, Source, as_sources
 from blocksift.pipeline.flow import page_result, results
-from blocksift.pipeline.parts import Parts
+from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.workers import Workers
 from blocksift.settings import SelectorUse, read_options
 from render.renderer import Renderer

@@ -7,12 +7,12 @@ import threading
 from collections.abc import AsyncGenerator, Generator, Iterable
 from typing import Any, Self, Unpack
 
-from blocks.data import Document
 from blocks.errors import BlocksiftError
+from blocks.stages import Document
 from blocksift.api.extraction import INHERITED, AsyncExtractor, check_page_alone
 from blocksift.api.failure import PageFailure
 from blocksift.loop import LoopThread
-from blocksift.options import Options, Source
+from blocksift.option_table import Options, Source
 
 Results = AsyncGenerator[Document | PageFailure, None]
 

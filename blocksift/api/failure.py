@@ -1,7 +1,7 @@
 """The error for a page that gave no document."""
 
-from blocks.data import Outcome, Status
 from blocks.errors import BlocksiftError
+from blocks.stages import Outcome, Status
 
 
 class PageFailure(BlocksiftError):

@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from blocksift import __version__
-from blocksift.cli import amending, flags, serving
+from blocksift.cli import amend_commands, flags, serving
 from blocksift.cli.exporting import export
 from blocksift.cli.terminal import describe, progress_on_stderr, say
 from store.location import Location
@@ -119,7 +119,7 @@ def extract(source: str, form: str, db: Path | None, url: str | None, site: str 
     if url and "://" in source:
         raise click.UsageError("--url names the address of a saved page: give a FILE, or leave it out")
     flags.settings(options)
-    from blocksift.api.formats import formatted
+    from blocksift.api.document_text import formatted
     from blocksift.cli.extracting import extract_page
 
     text = formatted(extract_page(source, url, site, db, options), form)
@@ -198,8 +198,8 @@ def sql(query: str, db: Location, form: str | None) -> None:
 
 
 cli.add_command(export)
-cli.add_command(amending.rules)
-cli.add_command(amending.forget)
+cli.add_command(amend_commands.rules)
+cli.add_command(amend_commands.forget)
 
 
 @cli.command()

@@ -9,7 +9,7 @@ from blocks.writers.data import CHUNK_CHARACTERS
 from blocksift.cli import flags
 from blocksift.cli.terminal import progress_on_stderr, say
 from blocksift.messages import counted
-from blocksift.options import DownloadOptions
+from blocksift.option_table import DownloadOptions
 
 
 @click.command()

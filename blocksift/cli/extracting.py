@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from blocks.data import Document
+from blocks.stages import Document
 from blocksift.api.extraction import AsyncExtractor, only_target
 from blocksift.cli.terminal import say
 from render.sources.targets import html_target, read_sources

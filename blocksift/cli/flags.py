@@ -6,10 +6,10 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
-from blocks.links.data import MAX_PAGES, Follow
-from blocksift.options import (
+from blocks.links.link import MAX_PAGES, Follow
+from blocks.stages import Choices
+from blocksift.option_table import (
     ChoiceOptions,
     DownloadOptions,
     Flag,

@@ -10,7 +10,7 @@ from blocksift.cli import flags
 from blocksift.cli.terminal import say
 
 if TYPE_CHECKING:
-    from blocksift.service.extractor import SharedExtractor
+    from blocksift.service.shared_extractor import SharedExtractor
 
 EXTRA_MODULES = ("mcp", "starlette", "uvicorn")
 
@@ -66,6 +66,6 @@ def _extractor(db: Path | None, options: Any) -> "SharedExtractor":
     flags.settings(options)
     if not all(map(find_spec, EXTRA_MODULES)):
         raise click.ClickException("this command needs more libraries: pip install 'blocksift[serve]'")
-    from blocksift.service.extractor import SharedExtractor
+    from blocksift.service.shared_extractor import SharedExtractor
 
     return SharedExtractor(db, **options)

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from blocks.data import Rule
 from blocks.errors import BlocksiftError
 from blocks.hosts import site_of
 from blocks.links.keys import link_key
+from blocks.stages import Rule
 from blocks.urls import is_web_url, normalize
 from blocksift.jobs.executor import Executor, Run
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.summary import Progress
-from blocksift.options import Selectors
+from blocksift.option_table import Selectors
 from blocksift.settings import read_options
 from render.sources.saved import saved_target
 from render.sources.written_urls import is_url, url_target
@@ -100,7 +100,7 @@ class Amendment:
             yield executor
 
     def _on_ray(self) -> Executor:
-        from blocksift.jobs.cluster.executor import RayExecutor, is_cluster_dataset  # slow to import
+        from blocksift.jobs.cluster.ray_executor import RayExecutor, is_cluster_dataset  # slow to import
 
         if not is_cluster_dataset(self.db):
             raise BlocksiftError(f"{self.db} is an export: name the database that it came from with --db")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
 from blocksift.settings import SelectorUse
-from store.data import KnownPage, Start
 from store.leads import Leads
 from store.location import Location
+from store.stored import KnownPage, Start
 
 
 @dataclass(frozen=True)

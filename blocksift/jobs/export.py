@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from blocks.errors import BlocksiftError
 from blocks.writers.data import CHUNK_CHARACTERS
 from blocksift.jobs.summary import Progress
-from blocksift.options import Source
+from blocksift.option_table import Source
 from blocksift.settings import check_choice, read_options
 from store.database.invocation import read_invocation
-from store.export import formats, markdown
+from store.export import formats, markdown_folder
 from store.export.images import ImageFolder
-from store.export.selection import Dedupe, read_time, selected_images
+from store.export.subset import Dedupe, read_time, selected_images
 from store.location import Location
 
 
@@ -83,14 +83,14 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _add_images(job: Export, since: datetime | None, write: Callable[[], int], progress: Progress) -> tuple[int, int]:
     """The database is closed while images are fetched, so that a crawl can go on."""
-    from blocksift.jobs.images import ImageFetch  # brings Playwright
+    from blocksift.jobs.image_fetching import ImageFetch  # brings Playwright
 
     invocation = read_invocation(job.db, progress.note)
     invocation = replace(
         invocation, saved_sources=[*invocation.saved_sources, *(str(Path(x)) for x in job.images_from)]
     )
     options = read_options({**invocation.options, "storage_state": None, **_given(job.fetching)}).render
-    folder = ImageFolder(Path(str(job.out), markdown.FOLDER))
+    folder = ImageFolder(Path(str(job.out), markdown_folder.FOLDER))
     saved_before = len(folder.names)
     fetch = ImageFetch(list(selected_images(job.db, job.where, job.dedupe, since, progress.note)), folder, progress)
     try:

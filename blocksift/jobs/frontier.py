@@ -12,8 +12,8 @@ from render.network.pace import host_key
 from render.options import RenderOptions
 from render.sources.written_urls import url_target
 from render.target import Target
-from store.data import KnownPage, PageRows, unpack_validators
 from store.schema import page_id
+from store.stored import KnownPage, PageRows, unpack_validators
 
 PORTION_PAGES = 50_000
 SUCCEEDED = ("ok", "joined", "redirected")

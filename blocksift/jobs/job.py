@@ -4,19 +4,19 @@ import shlex
 from contextlib import closing
 from datetime import UTC, datetime
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.stages import Choices
 from blocksift.jobs.executor import Executor, Run
 from blocksift.jobs.frontier import Frontier, scripted_hosts
-from blocksift.jobs.invocation import login_flags, remember
 from blocksift.jobs.local import LocalExecutor
+from blocksift.jobs.remembering import login_flags, remember
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
 from blocksift.jobs.seeding import fill_frontier, mended_feeds
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
 from blocksift.messages import counted
-from blocksift.options import as_flags
+from blocksift.option_table import as_flags
 from render.network.pace import host_key
 from render.sources.targets import read_sources
 from render.target import Target
@@ -65,7 +65,9 @@ def _executor(job: Job, progress: Progress) -> Executor:
     if job.ray:
         if job.out is None:
             raise BlocksiftError("a crawl on Ray keeps no database: name its dataset with `out`")
-        from blocksift.jobs.cluster.executor import RayExecutor  # with Arrow's file systems, which are slow to import
+        from blocksift.jobs.cluster.ray_executor import (
+            RayExecutor,  # with Arrow's file systems, which are slow to import
+        )
 
         return RayExecutor(job.ray, job.out, replace=job.replace, resuming=not job.sources)
     if isinstance(job.out, Remote):

@@ -9,19 +9,19 @@ from pathlib import Path
 
 import msgspec
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift import __version__
 from blocksift.jobs.executor import Run, Totals
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread, decided_pages
 from blocksift.jobs.site_pass import update_sites
-from blocksift.pipeline.rows import basis, prepare_worker
+from blocksift.pipeline.worker_task import basis, prepare_worker
 from blocksift.pipeline.workers import Workers
-from store.data import KnownPage, Start
 from store.database.connections import BusyError, Notify
 from store.database.writer import Store, open_store
 from store.export.formats import export, reserve
 from store.leads import Leads
+from store.stored import KnownPage, Start
 
 # Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
 INTAKE_EVERY_S = 4

@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Sequence
 from concurrent.futures import Future
 
-from blocks.data import Capture, Choices
+from blocks.stages import Capture, Choices
 from blocksift.loop import LoopThread
 from blocksift.pipeline.flow import results
 from blocksift.pipeline.paging import PartFacts
-from blocksift.pipeline.rows import Decided, decide_page
+from blocksift.pipeline.worker_task import Decided, decide_page
 from blocksift.pipeline.workers import Workers
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.target import Target
-from store.data import StoredPage
 from store.database.rows import unmodified_rows
+from store.stored import StoredPage
 
 
 class RenderThread:

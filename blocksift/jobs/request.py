@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from blocks.links.data import Follow
-from blocksift.options import Source
+from blocks.links.link import Follow
+from blocksift.option_table import Source
 from blocksift.settings import Settings
 from store.location import Location
 

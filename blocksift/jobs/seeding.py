@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from blocks.errors import BlocksiftError
-from blocks.links.data import Follow
+from blocks.links.link import Follow
 from blocks.urls import origin
 from blocksift.jobs.executor import Executor
-from blocksift.jobs.following.frontier import FollowingFrontier
+from blocksift.jobs.following.link_frontier import FollowingFrontier
 from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, scripted_hosts, stored_target
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
@@ -15,8 +15,8 @@ from blocksift.jobs.summary import Progress
 from blocksift.messages import counted
 from render.sources.feeds import expand
 from render.target import Target, listed_origins
-from store.data import KnownPage, Start
 from store.schema import page_id
+from store.stored import KnownPage, Start
 
 REPEATABLE = ("listed", "named", "found")  # the sources whose pages can be fetched by their stored URLs
 

@@ -7,13 +7,13 @@ from collections import deque
 from concurrent.futures import Future
 from contextlib import closing
 
-from blocks.data import ImpurityMode
 from blocks.lessons import Lesson
+from blocks.stages import ImpurityMode
 from blocksift import __version__
 from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.paging import PartFacts, find_holders
-from blocksift.pipeline.rows import Decided, analyser_digest, basis, decide_page
+from blocksift.pipeline.worker_task import Decided, analyser_digest, basis, decide_page
 from blocksift.pipeline.workers import Workers
 from scoring.impurity.learning import learn, learn_again
 from store.database.lessons import StoredSite, large_sites, pending_groups, save_lessons, site_pages

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from blocks.data import Status
+from blocks.stages import Status
 from store.location import Location
 
 

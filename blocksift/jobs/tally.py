@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from blocks.data import Status
-from blocks.links.data import Follow, unpack_links
 from blocks.links.keys import link_key
+from blocks.links.link import Follow, unpack_links
+from blocks.stages import Status
 from blocksift.jobs.executor import Executor, Totals
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.frontier import Frontier, may_mend

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from blocks.data import Capture
 from blocks.incomplete import joined
+from blocks.stages import Capture
+from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.paging import PartFacts, failed_part
-from blocksift.pipeline.parts import Parts
 from render.renderer import Renderer
 from render.target import Target
 

@@ -12,7 +12,6 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
-from blocks.data import Analysis, BlockVerdict, Capture, Choices, Metadata, Method, Outcome, Part, Rule, Status, Verdict
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.incomplete import joined
 from blocks.layout import lay_out
@@ -20,9 +19,22 @@ from blocks.lessons import Impurity, Item, SitePage
 from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
-from blocks.records.reading import read_records
+from blocks.records.finder import read_records
 from blocks.selectors import match
 from blocks.snapshot import Element, Snapshot, Style, pack, unpack
+from blocks.stages import (
+    Analysis,
+    BlockVerdict,
+    Capture,
+    Choices,
+    Metadata,
+    Method,
+    Outcome,
+    Part,
+    Rule,
+    Status,
+    Verdict,
+)
 from blocks.walls import diagnose
 from blocks.walls.paywall import teaser
 from blocks.writers.document import build_document
@@ -30,7 +42,7 @@ from blocksift.pipeline.paging import join_parts
 from scoring.decision import THRESHOLD, judge_blocks, judge_nodes
 from scoring.impurity.learning import recognise
 from scoring.methods import score_page
-from scoring.model.stages import Model, shipped_model
+from scoring.model.page_model import Model, shipped_model
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
 _MISLEADING_SHARE = 0.5

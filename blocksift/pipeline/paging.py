@@ -7,10 +7,10 @@ import xxhash
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.data import Analysis, Document, Metadata, Outcome, Status
 from blocks.digest import digest
 from blocks.incomplete import joined, reason
-from blocks.metadata.parts import continues, is_thread, page_key
+from blocks.metadata.continuation import continues, is_thread, page_key
+from blocks.stages import Analysis, Document, Metadata, Outcome, Status
 
 REPEATED_OPENING = "repeats the opening of the article's first part"
 # A document's time, our own judgements, and the forms of its text that its `hash` stands for.

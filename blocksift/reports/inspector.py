@@ -10,14 +10,14 @@ import lxml.html
 import msgspec
 from msgspec import Struct
 
-from blocks.data import Analysis, BlockVerdict, Method, Verdict
 from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
+from blocks.stages import Analysis, BlockVerdict, Method, Verdict
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html
-from blocksift.options import as_flags
+from blocksift.option_table import as_flags
 from blocksift.pipeline.page import read_parts
-from blocksift.reports.commands import repeating
+from blocksift.reports.command_lines import repeating
 from blocksift.reports.files import fill
 from blocksift.reports.naming import Namer
 from blocksift.reports.sketch import sketch

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from blocksift.reports.commands import command
+from blocksift.reports.command_lines import command
 from blocksift.reports.files import fill
 from store.database.connections import Notify
 from store.database.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview

@@ -9,20 +9,20 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.data import Analysis, Capture, Choices, Method, Outcome, Verdict
 from blocks.errors import BlocksiftError
 from blocks.lessons import Impurity
+from blocks.stages import Analysis, Capture, Choices, Method, Outcome, Verdict
 from blocksift.api.failure import failure_of
-from blocksift.jobs.invocation import described
+from blocksift.jobs.remembering import described
 from blocksift.pipeline.page import matched_selectors, sift, without_impurities
-from blocksift.reports import commands
+from blocksift.reports import command_lines
 from blocksift.settings import SelectorUse, Settings
 from render.renderer import Renderer
 from render.sources.saved import saved_target
 from render.sources.targets import read_sources, url_target
-from store.data import unpack_analysis
 from store.database.inspection import read_page
 from store.database.invocation import Invocation
+from store.stored import unpack_analysis
 
 Notify = Callable[[str], None]
 
@@ -88,11 +88,11 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
         origin = f"A trial of other choices. {db} is unchanged."
     if stored.learning:
         origin += " This site's impurities are still to be learned."
-    places = commands.location_flags(db, stored.invocation)
+    places = command_lines.location_flags(db, stored.invocation)
     if not stored.invocation.out:
         origin += " If the crawl has a dataset, add its --out to a copied command."
     command = ["crawl", *places, "--defaults"]  # the choices that follow it are then the only ones
-    rule = commands.command("rules", "add", stored.site, *places) if stored.site else None
+    rule = command_lines.command("rules", "add", stored.site, *places) if stored.site else None
     return Subject(
         capture, analysis, choices, verdicts, command, stored.invocation, origin, stored.impurities, rule_command=rule
     )

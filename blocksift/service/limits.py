@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from blocksift.service.errors import ServiceError
+from blocksift.service.error_body import ServiceError
 from blocksift.service.responses import error_response
 
 MAX_BODY_BYTES = 10 << 20

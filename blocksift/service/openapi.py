@@ -4,11 +4,11 @@ from typing import Any
 
 import msgspec
 
-from blocks.data import Document
+from blocks.stages import Document
 from blocks.writers.data import Chunk
 from blocksift import __version__
-from blocksift.service.errors import HTTP_CODES, Failure
-from blocksift.service.messages import ExtractRequest, Query
+from blocksift.service.error_body import HTTP_CODES, Failure
+from blocksift.service.payloads import ExtractRequest, Query
 from blocksift.service.responses import INCOMPLETE_HEADER, MEDIA_TYPES
 
 Json = dict[str, Any]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from blocksift.service.errors import ServiceError
+from blocksift.service.error_body import ServiceError
 
 MAX_PAGES = 256
 MAX_HOST_PAGES = 64  # so that a slow host leaves most of the queue to the others

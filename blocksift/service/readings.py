@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
-from blocks.data import Document
+from blocks.stages import Document
 from blocks.writers.data import Chunk
 
 CHUNKS_PER_PART = 4  # parts are filled with smaller chunks, so that none is nearly empty
@@ -20,7 +20,7 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PagedText:
     """One fetch of a page. Whoever has its `id` may read it, so that cannot be guessed."""
 
     asked_url: str
@@ -35,11 +35,11 @@ class Reading:
         return sum(len(part.markdown) for part in self.parts)
 
 
-def reading_of(asked_url: str, document: Document, part_characters: int) -> Reading:
+def reading_of(asked_url: str, document: Document, part_characters: int) -> PagedText:
     parts = [Part(document.markdown, [])]
     if len(document.markdown) > part_characters:
         parts = _pack(document.chunks(part_characters // CHUNKS_PER_PART), part_characters) or parts
-    return Reading(asked_url, document.url, document.title, document.incomplete, parts)
+    return PagedText(asked_url, document.url, document.title, document.incomplete, parts)
 
 
 def _pack(chunks: list[Chunk], part_characters: int) -> list[Part]:
@@ -60,25 +60,25 @@ def _pack(chunks: list[Chunk], part_characters: int) -> list[Part]:
     ]
 
 
-class Readings:
+class RecentPages:
     """The recent readings of long pages. The least recently used go first."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[str, tuple[Reading, float]] = OrderedDict()  # by id, with the time of its last use
+        self._kept: OrderedDict[str, tuple[PagedText, float]] = OrderedDict()  # by id, with the time of its last use
         self._characters = 0
 
-    def keep(self, reading: Reading) -> None:
+    def keep(self, reading: PagedText) -> None:
         if self._kept.pop(reading.id, None) is None:
             self._characters += reading.characters
         self._forget_old()
         self._kept[reading.id] = reading, time.monotonic()
 
-    def find(self, asked_url: str, reading_id: str) -> Reading | None:
+    def find(self, asked_url: str, reading_id: str) -> PagedText | None:
         reading, used_at = self._kept.get(reading_id, (None, 0))
         is_fresh = time.monotonic() - used_at < KEEP_S
         return reading if reading and is_fresh and asked_url in (reading.asked_url, reading.url) else None
 
-    def latest(self, asked_url: str) -> Reading | None:
+    def latest(self, asked_url: str) -> PagedText | None:
         """Only for a server with one caller: with more, it would give one caller's page to another."""
         return next(filter(None, (self.find(asked_url, each) for each in reversed(self._kept))), None)
 

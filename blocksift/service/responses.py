@@ -9,10 +9,10 @@ from urllib.parse import quote
 import msgspec
 from starlette.responses import Response
 
-from blocks.data import Document
-from blocksift.api.formats import formatted
-from blocksift.service.errors import ServiceError
-from blocksift.service.messages import ExtractRequest, Format
+from blocks.stages import Document
+from blocksift.api.document_text import formatted
+from blocksift.service.error_body import ServiceError
+from blocksift.service.payloads import ExtractRequest, Format
 
 MEDIA_TYPES: dict[Format, str] = {
     "json": "application/json",

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 
-from blocksift.service.extractor import SharedExtractor
+from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
 
 LAST_ANSWER_S = 0.5  # from a page's end until its answer has been written

@@ -20,13 +20,13 @@ from starlette.routing import Route
 
 from blocks.errors import BlocksiftError
 from blocksift import __version__
-from blocksift.service.access import TOKEN_VARIABLE, AccessControl
-from blocksift.service.errors import ServiceError
-from blocksift.service.extractor import SharedExtractor
+from blocksift.service.authorisation import TOKEN_VARIABLE, AccessControl
+from blocksift.service.error_body import ServiceError
 from blocksift.service.limits import MAX_CONNECTIONS, TRANSFER_S, RequestLimits, TimedProtocol
-from blocksift.service.messages import order_of, read_request
 from blocksift.service.openapi import description
+from blocksift.service.payloads import order_of, read_request
 from blocksift.service.responses import error_response, extract_response, json_response
+from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
 from render.network.address import is_loopback
 from render.status import HTML_TYPES, media_type

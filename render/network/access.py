@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from blocks import urls
-from blocks.data import Validators
+from blocks.stages import Validators
 from render.network.address import Permit
 from render.network.clients import Clients
 from render.network.consent import Consent

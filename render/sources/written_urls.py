@@ -5,8 +5,8 @@ from functools import partial
 from urllib.parse import unquote
 
 from blocks import urls
-from blocks.data import Status
 from blocks.hosts import scrub
+from blocks.stages import Status
 from render.target import PageError, SavedPage, Target
 
 MAX_URL_LENGTH = 32 * 1024

@@ -9,9 +9,9 @@ from functools import partial
 from typing import TypeVar
 
 from blocks import urls
-from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.links.keys import link_key
+from blocks.stages import Capture
 from render.browser.cdp import LostBrowserError, Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
@@ -25,7 +25,7 @@ from render.scheduler import Batch
 from render.snapshot.scripts import VIEWPORT
 from render.status import MAY_BE_WALL, PassingError, judge_code
 from render.target import PageError, SavedPage, Target
-from render.visit import reading
+from render.visit import page_reader
 from render.visit.fetched import Fetched, Fetcher
 from render.visit.findings import Findings
 from render.visit.live import LiveVisit, OtherLoginError, Terms
@@ -233,7 +233,7 @@ class Attempts:
             self._pool.put_back(tab)
 
     async def _in_tab(
-        self, tab: Tab, host: str, visit: Callable[[], Awaitable[reading.Reading]], spent_s: float = 0
+        self, tab: Tab, host: str, visit: Callable[[], Awaitable[page_reader.PageContent]], spent_s: float = 0
     ) -> None:
         tab.cached_hosts.add(host)
         started, sound = time.monotonic(), False
@@ -255,7 +255,7 @@ class Attempts:
 
 
 async def _picture(tab: Tab) -> bytes:
-    await reading.leave_open(tab.session.send)
+    await page_reader.leave_open(tab.session.send)
     size = (await tab.session.send("Page.getLayoutMetrics"))["cssContentSize"]
     height = min(max(size["height"], VIEWPORT[1]), MAX_PICTURE_PX)
     clip = {"x": 0, "y": 0, "width": min(size["width"], MAX_PICTURE_PX), "height": height, "scale": 1}

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from blocks.data import Capture
-from blocks.links.data import unpack_links
+from blocks.links.link import unpack_links
+from blocks.stages import Capture
 from render.network.pace import host_key
 from render.target import Target
 from render.visit.results import Survey

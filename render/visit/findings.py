@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from blocks import urls
-from blocks.data import Capture, Validators
 from blocks.hosts import scrub
 from blocks.incomplete import joined
-from blocks.links.data import Link, pack_links
 from blocks.links.keys import link_key
+from blocks.links.link import Link, pack_links
 from blocks.metadata import opt_out
+from blocks.stages import Capture, Validators
 from render.target import PageError, Target
-from render.visit import reading
+from render.visit import page_reader
 from render.visit.results import Survey
 
 
@@ -31,8 +31,8 @@ class Findings:
     picture: bytes | None = None
     elapsed_s: float = 0  # waiting for one's turn or for a tab is not counted
 
-    def note(self, read: reading.Reading, scripts: bool) -> None:
-        self.snapshots, self.links = reading.packed(read.snapshot), reading.packed_links(read.links)
+    def note(self, read: page_reader.PageContent, scripts: bool) -> None:
+        self.snapshots, self.links = page_reader.packed(read.snapshot), page_reader.packed_links(read.links)
         self.scripts, self.added_texts, self.survey = scripts, read.added_texts, read.survey
         self.incomplete = joined(self.incomplete, read.incomplete and scrub(read.incomplete))
 

@@ -17,8 +17,8 @@ from blocks import urls
 from blocks.hosts import scrub
 from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
-from blocks.links.data import Link
 from blocks.links.keys import link_key
+from blocks.links.link import Link
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
 from render.network.address import Permit
@@ -27,8 +27,8 @@ from render.network.identity import Login
 from render.network.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
 from render.target import PageError, check_size
-from render.visit import plain_text, reading
-from render.visit.reading import Reading
+from render.visit import page_reader, plain_text
+from render.visit.page_reader import PageContent
 from render.visit.results import Moving, Stalled
 
 MAX_NAVIGATIONS = 6  # that a page starts itself; after that it is taken as it stands
@@ -101,11 +101,11 @@ class LiveVisit:
         """Whether the page's last request has yet to bring its document."""
         return self._commits_at_request == self._tab.commits
 
-    async def run(self, cookies: list[Message]) -> Reading:
+    async def run(self, cookies: list[Message]) -> PageContent:
         """Raises PageError if the page cannot be read."""
         return await self._tab.perform(self._visit(cookies), self._on_request)
 
-    async def _visit(self, cookies: list[Message]) -> Reading:
+    async def _visit(self, cookies: list[Message]) -> PageContent:
         await self._tab.set_cookies(cookies)
         # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
         everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
@@ -148,7 +148,7 @@ class LiveVisit:
     def _explain(self, net_error: str) -> PageError:
         return self._tab.proxy.failures.get(urls.endpoint(self.final_url or self._url)) or judge_net_error(net_error)
 
-    async def _read(self) -> Reading | Moving | Stalled:
+    async def _read(self) -> PageContent | Moving | Stalled:
         tab = self._tab
         policy = self._headers.get("content-security-policy", "")
         scripts = tab.kind.scripts and not _FORBIDS_SCRIPTS.search(policy)
@@ -157,16 +157,16 @@ class LiveVisit:
             with suppress(TimeoutError):
                 await asyncio.wait_for(tab.loaded.wait(), min(SCRIPTLESS_STYLES_S, self._timeout_s * STALL_SHARE))
         left_s = self._deadline - time.monotonic()
-        plan = reading.Plan(
+        plan = page_reader.Plan(
             scripts=scripts,
             images=tab.kind.draws,
             live=True,
-            budget_ms=reading.budget_ms(left_s),
+            budget_ms=page_reader.budget_ms(left_s),
             stall_ms=1000 * left_s * STALL_SHARE,
             surveys=self._terms.surveys,
             lists_added_texts=any(name in ("etag", "last-modified") for name, _ in self.fields),
         )
-        return await reading.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)
+        return await page_reader.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)
 
     async def _await_commit(self, commits: int) -> None:
         """Waits for the document that the tab is moving to, if it really is."""

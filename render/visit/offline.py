@@ -14,7 +14,7 @@ from render.browser.tab import Tab
 from render.sources.saved import LOCAL_ORIGIN
 from render.status import TEXT_TYPES, media_type
 from render.target import Resource, SavedPage
-from render.visit import markup, plain_text, reading
+from render.visit import markup, page_reader, plain_text
 
 MAX_REMEMBERED = 100
 MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
@@ -66,14 +66,14 @@ class OfflineVisit:
         self._find = cache(self._look_up)
         self._requests = 0
 
-    async def run(self) -> reading.Reading:
+    async def run(self) -> page_reader.PageContent:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
         self.lacked += read.unloaded_frames
         snapshot, links = (text.replace(f'"{LOCAL_ORIGIN}/', '"file:///') for text in (read.snapshot, read.links))
         return replace(read, snapshot=snapshot, links=links)
 
-    async def _visit(self) -> reading.Reading:
+    async def _visit(self) -> page_reader.PageContent:
         tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)
         await tab.intercept([{"urlPattern": "*"}])
         body = markup.with_open_roots(page.body)
@@ -94,13 +94,13 @@ class OfflineVisit:
             await self._navigate(self._address, page)
         else:
             await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
-        plan = reading.Plan(
+        plan = page_reader.Plan(
             scripts=tab.kind.scripts,
-            budget_ms=reading.budget_ms(self._timeout_s),
+            budget_ms=page_reader.budget_ms(self._timeout_s),
             stall_ms=1000 * self._timeout_s,
             surveys=self._surveys,
         )
-        return await reading.read_saved(tab.session.send, tab.frame_id, self._saved.url, plan)
+        return await page_reader.read_saved(tab.session.send, tab.frame_id, self._saved.url, plan)
 
     async def _navigate(self, url: str, document: Resource) -> None:
         self._document, self._tab.served = document, None

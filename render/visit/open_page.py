@@ -6,13 +6,13 @@ from typing import Any
 
 from playwright import async_api, sync_api
 
-from blocks.data import Capture
 from blocks.errors import BlocksiftError
 from blocks.hosts import scrub
+from blocks.stages import Capture
 from blocks.urls import without_login
 from render.browser.cdp import CommandError, Message
 from render.target import PageError
-from render.visit import reading
+from render.visit import page_reader
 
 _STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
 _UNREADABLE = "the page cannot be read: it must be open, in Chromium, and not navigating"
@@ -56,7 +56,7 @@ def _complete(work: Coroutine[Any, Any, Capture]) -> Capture:
     raise AssertionError("a synchronous session suspended")
 
 
-async def _capture(transmit: reading.Send, address: str) -> Capture:
+async def _capture(transmit: page_reader.Send, address: str) -> Capture:
     async def send(method: str, **params: object) -> Message:
         try:
             return await transmit(method, **params)
@@ -67,7 +67,7 @@ async def _capture(transmit: reading.Send, address: str) -> Capture:
     try:
         frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         code = (await send("Runtime.evaluate", expression=_STATUS, silent=True))["result"].get("value")
-        snapshots = reading.packed((await reading.read_untouched(send, frame_id, url)).snapshot)
+        snapshots = page_reader.packed((await page_reader.read_untouched(send, frame_id, url)).snapshot)
     except CommandError as error:
         raise BlocksiftError(_UNREADABLE) from error
     except PageError as error:

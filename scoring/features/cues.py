@@ -8,7 +8,7 @@ import numpy as np
 from blocks.layout import Ints
 from scoring.features.columns import Columns, window
 from scoring.features.structure import Bags, Structure
-from scoring.features.wording import words_of
+from scoring.features.text_features import words_of
 
 _CUES = {
     "related": """

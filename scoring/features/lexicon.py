@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from blocks.layout import Floats
 from scoring.features.columns import Columns, shifted, window
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 from scoring.features.structure import Bags
 
 KINDS_OF_PAGE = 3  # a word or a name has a value on any page, one in a forum, and one on a listing or in a shop

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from blocks.layout import Flags, Floats
 from scoring.features.columns import Matrix
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 
 # A way to group the nodes, how many groups further on the node looks, and the family of evidence that it finds there.
 VIEWS = (

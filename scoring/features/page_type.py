@@ -4,11 +4,11 @@ from typing import get_args
 
 import numpy as np
 
-from blocks.data import PageType
 from blocks.layout import Floats
+from blocks.stages import PageType
 from scoring.features.columns import Columns
 from scoring.features.hints import HINT_COLUMNS
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 
 PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
 PROSE_TYPES: tuple[PageType, ...] = ("article", "documentation")

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from blocks.data import ImpurityMode
 from blocks.lessons import Impurity, Item, Lesson, PageSource, SitePage
+from blocks.stages import ImpurityMode
 from scoring.impurity.counters import Counted
 from scoring.impurity.guard import Votes, bearing, convict, sweep, vote
 from scoring.impurity.identity import Identities

@@ -12,8 +12,8 @@ from itertools import chain
 
 from msgspec import Struct
 
-from blocks.data import ImpurityMode
 from blocks.lessons import Item, PageSource, SitePage
+from blocks.stages import ImpurityMode
 from scoring.impurity import counters
 from scoring.impurity.copies import Copies, Keyed, Original, Owner
 from scoring.impurity.counters import Counted, Tables

@@ -5,8 +5,8 @@ from itertools import chain
 
 from msgspec import Struct
 
-from blocks.data import ImpurityMode
 from blocks.lessons import PageSource
+from blocks.stages import ImpurityMode
 from scoring.impurity.notes import Notes
 from scoring.impurity.outline import outline
 from scoring.impurity.reading import Checkpoint, Reader, Reading

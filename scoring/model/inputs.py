@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from blocks.data import Metadata
 from blocks.layout import Floats, lay_out
 from blocks.snapshot import Element, Snapshot, Style
+from blocks.stages import Metadata
 from scoring.features.columns import Table
 from scoring.features.lexicon import KINDS_OF_PAGE, cohesion, name_columns, word_columns
 from scoring.features.neighbours import VIEWS
-from scoring.features.page import Features, read_features
+from scoring.features.page_features import Features, read_features
 from scoring.features.page_type import PAGE_TYPES, type_columns
 
 

@@ -7,10 +7,10 @@ from zlib import crc32
 
 import numpy as np
 
-from blocks.data import PageType
 from blocks.layout import Floats
 from blocks.nodes.node import Node
-from scoring.features.page import Features
+from blocks.stages import PageType
+from scoring.features.page_features import Features
 from scoring.features.page_type import PROSE_TYPES
 
 _MIN_REACHABLE_F1 = 0.7

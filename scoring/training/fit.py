@@ -13,11 +13,11 @@ from scoring.features.neighbours import find_neighbours
 from scoring.features.page_type import PAGE_TYPES
 from scoring.model.inputs import node_table, survey_table, type_table
 from scoring.model.learners import Forest, Regression
-from scoring.model.stages import HOPELESS, Model, judge_rows, named_inputs, type_chances
+from scoring.model.page_model import HOPELESS, Model, judge_rows, named_inputs, type_chances
 from scoring.training.examples import Example, fold_of, node_weights, page_weights, trust
-from scoring.training.learners import boost, fit_regression, to_forest
+from scoring.training.fit_network import PageLesson, fit_network
+from scoring.training.fit_trees import boost, fit_regression, to_forest
 from scoring.training.lexicons import learn_names, learn_types, learn_words
-from scoring.training.network import PageLesson, fit_network
 
 SURVEY = {
     "objective": "cross_entropy", "num_iterations": 28, "learning_rate": 0.3, "num_leaves": 40, "max_depth": 7,

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from blocks.layout import Floats, Layout, lay_out
 from blocks.nodes.node import Node
 from blocks.snapshot import Element, Snapshot, Style
-from scoring.features.page import Features
-from scoring.features.wording import KINDS
+from scoring.features.page_features import Features
+from scoring.features.text_features import KINDS
 
 _PARAGRAPH_LENGTH = 100
 _NOTICE_LENGTHS = (90, 1200)

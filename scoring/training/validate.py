@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from blocks.layout import Floats
 from scoring.confidence import RIGHT_F1, read_signs
-from scoring.model.stages import Model
+from scoring.model.page_model import Model
 from scoring.selection import select
 from scoring.training.examples import Example, fold_of, text_of
 from scoring.training.labels import f1

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from blocks.layout import Floats
 from blocks.snapshot import Element, Snapshot
 from scoring.features.hints import NAMING_ATTRIBUTES
-from scoring.features.page import Features
+from scoring.features.page_features import Features
 
 _LANDMARKS = frozenset(("nav", "header", "footer", "aside", "main", "article", "section", "figure", "time"))
 _BOILERPLATE_NAMES = (

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from store.cluster.volume import Volume
-from store.database.changes import set_aside
+from store.database.change_log import set_aside
 from store.database.connections import Connection, statement
 from store.export.manifest import PARTITION_FILE
 

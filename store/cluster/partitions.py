@@ -15,10 +15,9 @@ import msgspec
 from msgspec import Struct
 
 from blocks.errors import BlocksiftError
-from store.cluster import runs
+from store.cluster import run_log
 from store.cluster.shards import accounted_for
 from store.cluster.volume import Volume
-from store.data import KnownPage
 from store.database.connections import explained, read
 from store.export import locks
 from store.export.card import CARD, Counts, card_text, count_documents, is_sealed
@@ -28,6 +27,7 @@ from store.export.manifest import CLUSTER, MANIFEST, PARTITION_FILE, Manifest
 from store.export.ownership import not_ours
 from store.location import PUBLISHING, WORK
 from store.schema import EXPORTED, SCHEMA_VERSION
+from store.stored import KnownPage
 
 STAGED = f"{WORK}/staged"
 RECEIPTS = f"{WORK}/receipts/{SCHEMA_VERSION}"  # a partition with other columns has none here, and is written again
@@ -98,7 +98,7 @@ def publish(volume: Volume, names: Collection[str], run: int = 0) -> Receipt:
 
 def _publish_by_swap(volume: Volume, out: Path, files: list[str], card: bytes | None) -> None:
     staged = _staged(volume)
-    origin = Manifest(database=CLUSTER, choices=runs.choices(volume))
+    origin = Manifest(database=CLUSTER, choices=run_log.choices(volume))
     with locks.writing(out), replacing(out, EXPORTED, origin) as draft:
         for file in files:
             link_or_copy(out / STAGED / file if file in staged else out / file, draft / file)

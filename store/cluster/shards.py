@@ -15,12 +15,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.data import Source, Status
+from blocks.stages import Source, Status
 from store.cluster.volume import Volume
-from store.data import FAILED, NOT_MODIFIED, Deletion, KnownPage, PageRows, Quality, is_better, latest_deletion
 from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
 from store.location import WORK
 from store.schema import refuse_newer
+from store.stored import FAILED, NOT_MODIFIED, Deletion, KnownPage, PageRows, Quality, is_better, latest_deletion
 
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"

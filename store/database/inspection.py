@@ -5,15 +5,15 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.data import Choices, Status, Verdict
 from blocks.errors import BlocksiftError
 from blocks.lessons import Impurity
-from store.data import StoredPage
-from store.database.choices import decided_with, learned_mode, stored_choices
+from blocks.stages import Choices, Status, Verdict
 from store.database.connections import Notify, read, statement
 from store.database.invocation import Invocation, stored_invocation
 from store.database.lessons import site_impurities
+from store.database.saved_choices import decided_with, learned_mode, stored_choices
 from store.database.writer import stored_page
+from store.stored import StoredPage
 
 
 class DecidedPage(Struct, frozen=True):

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 
 from msgspec.structs import astuple
 
-from store.data import NOT_MODIFIED, Deletion, PageRows, Quality, is_better, latest_deletion
-from store.database.changes import set_aside
+from store.database.change_log import set_aside
 from store.database.connections import Connection, statement
 from store.database.lessons import stage
 from store.schema import PER_PAGE, TABLES
+from store.stored import NOT_MODIFIED, Deletion, PageRows, Quality, is_better, latest_deletion
 
 AMONG = "page_id IN (SELECT unnest($ids))"
 SELECT_DATES = f"CREATE OR REPLACE TEMP TABLE dates AS SELECT page_id, changed_at, gone_at FROM documents WHERE {AMONG}"

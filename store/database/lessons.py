@@ -9,10 +9,10 @@ from typing import Any
 from msgspec import Struct
 
 from blocks.lessons import Impurity, Item, Lesson, SitePage
-from store.data import pack_removals
 from store.database.compaction import allow_merging
 from store.database.connections import Connection, Notify, read, statement, stream
 from store.schema import TABLES, page_id, quote
+from store.stored import pack_removals
 
 GROUP_PAGES = 10_000  # small sites share a query up to this many pages
 LARGE_SITE_PAGES = 500

@@ -12,13 +12,14 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
 from blocks.changes import is_as_served
-from blocks.data import Analysis, Capture, Outcome
 from blocks.digest import digest
 from blocks.incomplete import joined
 from blocks.links.content import link_rows
 from blocks.snapshot import repack
+from blocks.stages import Analysis, Capture, Outcome
 from store.arrow import arrow_schema, write_batch
-from store.data import (
+from store.schema import BOX, page_id
+from store.stored import (
     FAILED,
     HAS_CONTENT,
     NOT_MODIFIED,
@@ -31,7 +32,6 @@ from store.data import (
     pack_removals,
     pack_validators,
 )
-from store.schema import BOX, page_id
 
 Columns = dict[str, Sequence[Any]]
 

@@ -10,9 +10,9 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
-from store.data import PageRows
 from store.database.connections import explained
 from store.schema import SCHEMA_VERSION
+from store.stored import PageRows
 
 EXTENSION = ".rows"  # followed by the schema's version
 SUFFIX = f"{EXTENSION}{SCHEMA_VERSION}"

@@ -12,17 +12,17 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from blocks.data import Capture, Choices
 from blocks.errors import BlocksiftError
-from store.data import Basis, KnownPage, Start, StoredPage, unpack_removals, unpack_validators
-from store.database import changes, compaction, connections
-from store.database.choices import CHOICES_KEY, LEARNER_KEY, stored_choices
+from blocks.stages import Capture, Choices
+from store.database import change_log, compaction, connections
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
 from store.database.intake import delete_pages, insert_pages, next_serial
+from store.database.saved_choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.spool import Spool
 from store.leads import Leads, read_leads
 from store.schema import HISTORY, PER_PAGE, quote
 from store.scratch import PageIndex
+from store.stored import Basis, KnownPage, Start, StoredPage, unpack_removals, unpack_validators
 
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
 MAX_THREADS = 4  # each holds buffers of its own within that limit
@@ -126,11 +126,11 @@ class Store:
     def record_changes(self, run: int) -> Counter[str]:
         """Returns all that the run has found, before any interruption too."""
         with self.read() as connection:
-            if not changes.has_unrecorded(connection):
-                return changes.count_changes(connection, run)
+            if not change_log.has_unrecorded(connection):
+                return change_log.count_changes(connection, run)
         with self.write() as connection:
-            changes.record_changes(connection, run)
-            return changes.count_changes(connection, run)
+            change_log.record_changes(connection, run)
+            return change_log.count_changes(connection, run)
 
     def count(self, *tables: str) -> list[int]:
         with self.read() as connection:

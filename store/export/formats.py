@@ -15,10 +15,10 @@ from store.export import locks
 from store.export.card import write_card
 from store.export.folders import check_replaceable, replacing
 from store.export.manifest import Manifest
-from store.export.markdown import write_markdown
+from store.export.markdown_folder import write_markdown
 from store.export.ownership import check_owner, origin_of
-from store.export.selection import Dedupe, select
-from store.export.shards import Shards, describe, link_unchanged, plan_shards
+from store.export.subset import Dedupe, select
+from store.export.table_shards import Shards, describe, link_unchanged, plan_shards
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
 
@@ -94,7 +94,7 @@ def export(
                     shards = {} if shard_mb or where or dedupe or since else plan_shards(connection, source)
                 with replacing(out, FOLDERS[form], origin, partial(describe, shards)) as draft:
                     if form == "chunks":
-                        from store.export.chunks import write_chunks  # brings Arrow's Parquet writer
+                        from store.export.chunk_files import write_chunks  # brings Arrow's Parquet writer
 
                         documents = queries["documents"]
                         write_chunks(

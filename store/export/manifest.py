@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.stages import Choices
 from store.schema import SCHEMA_VERSION, refuse_newer
 
 MANIFEST = ".blocksift"

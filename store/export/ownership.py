@@ -11,8 +11,8 @@ from pathlib import Path
 import duckdb
 
 from blocks.errors import BlocksiftError
-from store.database.choices import stored_choices
 from store.database.connections import IDENTITY_KEY, Connection, read_setting, statement
+from store.database.saved_choices import stored_choices
 from store.export.manifest import CLUSTER, Manifest, id_in_name, read_manifest
 from store.location import Location, Remote
 from store.schema import page_id, quote

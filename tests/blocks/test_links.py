@@ -1,8 +1,8 @@
 import pytest
 
 from blocks.links.actions import is_action
-from blocks.links.data import Link
 from blocks.links.keys import link_key
+from blocks.links.link import Link
 
 SAME_PAGES = [
     "/ /index.html /#top /#/ /#/README /?utm_source=a&fbclid=b /#!/",

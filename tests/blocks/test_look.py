@@ -2,10 +2,10 @@
 
 import pytest
 
-from blocks.data import Choices
 from blocks.layout import lay_out
 from blocks.look import Look, parse_look, with_looks
 from blocks.snapshot import unpack
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide, site_page
 from scoring.impurity.learning import learn
 from tests.scoring.impurity.sites import SIGN_OFF, prose, removed

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from blocks.data import Capture, Choices
 from blocks.snapshot import Element, Snapshot, Style, pack
+from blocks.stages import Capture, Choices
 from blocksift.pipeline.page import analyse, decide
 
 URL = "https://example.test/page"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 from scoring.features.columns import EVIDENCE
 

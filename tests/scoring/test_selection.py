@@ -7,9 +7,9 @@ from blocks.layout import lay_out
 from blocks.metadata import read_metadata
 from blocks.snapshot import unpack
 from scoring.features.columns import EVIDENCE
-from scoring.features.page import read_features
+from scoring.features.page_features import read_features
 from scoring.features.page_type import PAGE_TYPES
-from scoring.model.stages import Judgement
+from scoring.model.page_model import Judgement
 from scoring.reasons import explain
 from scoring.selection import select
 

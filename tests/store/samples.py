@@ -4,13 +4,13 @@ import tarfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from blocks.data import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
 from blocks.nodes.node import Node
 from blocks.snapshot import pack
-from store.data import Basis, StoredPage
+from blocks.stages import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
 from store.database import connections, query
 from store.database.rows import page_rows
 from store.database.writer import open_store
+from store.stored import Basis, StoredPage
 
 WHEN = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
 LATER = datetime(2025, 9, 1, tzinfo=UTC)

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from store.cluster.shards import SHARDS, Finished, best_entries, write_shard
 from store.cluster.volume import Volume
-from store.data import Basis, KnownPage
 from store.database.connections import ignore
 from store.database.writer import open_store
 from store.schema import page_id
+from store.stored import Basis, KnownPage
 from tests.store.samples import LATER, WHEN, ask, failure, fill, outcome, rows_of
 
 URL = "https://a.test/1"

@@ -10,18 +10,18 @@ from datetime import UTC, datetime
 from posixpath import basename
 from uuid import uuid4
 
-from blocks.data import Capture, Choices
+from blocks.stages import Capture, Choices
 from blocksift.jobs.cluster.plan import Report, Unit
 from blocksift.jobs.rendering import RenderThread, decided_pages
-from blocksift.pipeline.rows import Decided, decide_page, prepare_worker
+from blocksift.pipeline.worker_task import Decided, decide_page, prepare_worker
 from blocksift.pipeline.workers import Workers, default_size
 from render.options import RenderOptions
 from render.target import Target
 from store.cluster.shards import Finished, best_entries, write_shard
 from store.cluster.volume import Volume
-from store.data import StoredPage
 from store.location import Location
 from store.schema import page_id
+from store.stored import StoredPage
 
 SHARD_PAGES = 250
 SHARD_EVERY_S = 30  # with the above, what the loss of an actor can cost

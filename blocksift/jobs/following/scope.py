@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from blocks.hosts import site_of
-from blocks.links.data import Follow
+from blocks.links.link import Follow
 
 _FILE = re.compile(
     r"\.(?:7z|aac|apk|atom|avi|avif|bib|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|inv"

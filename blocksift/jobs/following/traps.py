@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
-from blocks.metadata.paging import PAGE_PARAMETER
+from blocks.metadata.next_page import PAGE_PARAMETER
 from blocks.text import identity
 
 MAX_SEGMENT_REPEATS = 2

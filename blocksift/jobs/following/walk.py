@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from blocks import urls
 from blocks.links.actions import is_action
-from blocks.links.data import Follow, Link, unpack_links
 from blocks.links.keys import link_key, page_url
+from blocks.links.link import Follow, Link, unpack_links
 from blocks.text import identity
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.following.traps import family_of, lines_of

@@ -1,4 +1,4 @@
-// Lists a page's links, hidden ones included. Each has the shape of `blocks.links.data.Link`.
+// Lists a page's links, hidden ones included. Each has the shape of `blocks.links.link.Link`.
 
 const MAX_LINK_TEXT = 200;
 const ACTS = "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";

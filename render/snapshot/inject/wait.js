@@ -38,7 +38,7 @@ function nextEvent() {
   }).then(nextTask);
 }
 
-// Ends the reading at once, with a result for `render.visit.reading`.
+// Ends the reading at once, with a result for `render.visit.page_reader`.
 class Interruption {
   constructor(type, details) {
     this.result = { type, ...details };

@@ -92,7 +92,7 @@ function walkPage(obscured) {
     return CONTENT;
   }
 
-  // A frame of another origin is walked from inside beforehand, by `render.visit.reading`.
+  // A frame of another origin is walked from inside beforehand, by `render.visit.page_reader`.
   function graft(inner, host, at) {
     const first = elements.length,
       firstStyle = styles.length;

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from render.sources.archives.records import NOT_MODIFIED, Record, Segment
+from render.sources.archives.index_entries import NOT_MODIFIED, Record, Segment
 from render.sources.archives.storage import WarcFile
 from render.sources.archives.warc import index, read_payload
 from render.sources.written_urls import address_key

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from blocks import incomplete
 from render.sources.archives.captures import best_by_address, captures, find, follow_redirects, ranked
-from render.sources.archives.records import Record
-from render.sources.archives.selection import PageSelector, has_page_type
+from render.sources.archives.index_entries import Record
+from render.sources.archives.page_filter import PageSelector, has_page_type
 from render.sources.archives.storage import WarcFile, warc_file
 from render.sources.archives.wacz import Package, is_wacz, read_wacz
 from render.sources.archives.warc import index, read_payload

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from blocks import urls
 from render.sources.archives.http import Head, decode_body, parse_head
-from render.sources.archives.records import NOT_MODIFIED, Record, Reference, Request, Segment
+from render.sources.archives.index_entries import NOT_MODIFIED, Record, Reference, Request, Segment
 from render.sources.archives.storage import CHUNK_BYTES, WarcFile, can_seek_to, ends_properly, opened, warc_file
 from render.sources.file_kinds import HEAD_BYTES, is_binary, looks_like_data
 from render.status import HTML_TYPES, TEXT_TYPES, media_type

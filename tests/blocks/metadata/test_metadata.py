@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from blocks.data import Metadata
 from blocks.layout import lay_out
 from blocks.metadata import read_metadata
 from blocks.snapshot import unpack
+from blocks.stages import Metadata
 
 SITE = "https://harbour.test"
 PROSE = (

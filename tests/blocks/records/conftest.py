@@ -2,7 +2,7 @@
 
 import pytest
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 
 FRAME = """<!doctype html><html lang="{language}"><meta charset="utf-8"><title>{title}</title>{head}

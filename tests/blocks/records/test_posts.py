@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 
 NAMES = ["marlin", "Old Tom", "kestrel_9", "marlin", "Ines"]

@@ -7,10 +7,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
 from blocks.nodes.lines import plain
 from blocks.nodes.node import BOLD, CODE, MATH, TASK, Nest, Node, Run
+from blocks.stages import Choices
 from blocks.writers.alignment import squeezed
 from blocks.writers.chunks import chunks_of
 from blocks.writers.html import to_html

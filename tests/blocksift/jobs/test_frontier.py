@@ -7,8 +7,8 @@ from blocksift.jobs.frontier import Frontier, RefetchPolicy
 from render.options import RenderOptions
 from render.sources.targets import url_target
 from render.target import Target
-from store.data import KnownPage
 from store.schema import page_id
+from store.stored import KnownPage
 
 STORED = {
     "ok": KnownPage("ok"),

@@ -8,18 +8,18 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from blocks.data import Capture, Choices, Rule
 from blocks.snapshot import Element, Snapshot, Style, pack
+from blocks.stages import Capture, Choices, Rule
 from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
-from blocksift.pipeline.rows import decide_page
+from blocksift.pipeline.worker_task import decide_page
 from blocksift.pipeline.workers import Workers
 from scoring.impurity import counters, stretches
-from store.data import StoredPage
 from store.database import compaction, connections, lessons
 from store.database.writer import open_store
-from store.export import folders, formats, shards, swap
+from store.export import folders, formats, swap, table_shards
 from store.schema import page_id
+from store.stored import StoredPage
 from tests.blocksift.jobs.test_site_pass import Phases
 from tests.scoring.impurity.sites import PLEA, prose
 from tests.store.samples import WHEN, ask
@@ -42,7 +42,7 @@ def small_bounds(monkeypatch):
     monkeypatch.setattr(counters, "RETIRE_PAGES", 6)
     monkeypatch.setattr(stretches, "MIN_STRETCH_PAGES", 3)
     monkeypatch.setattr(lessons, "LARGE_SITE_PAGES", 5)
-    monkeypatch.setattr(shards, "SHARD_PAGES", 8)
+    monkeypatch.setattr(table_shards, "SHARD_PAGES", 8)
     monkeypatch.setattr(compaction, "MERGE_PAGES", 16)
 
 

@@ -6,17 +6,17 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
 from blocksift.pipeline.page import sift, site_page
-from blocksift.pipeline.rows import decide_page
+from blocksift.pipeline.worker_task import decide_page
 from blocksift.pipeline.workers import Workers
-from store.data import StoredPage
 from store.database import connections
 from store.database.lessons import site_pages
 from store.database.writer import open_store
 from store.schema import EXPORTED, page_id
+from store.stored import StoredPage
 from tests.blocksift.sites import PLEA, article
 from tests.store.samples import ask
 

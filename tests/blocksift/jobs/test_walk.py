@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import pytest
 
-from blocks.links.data import Follow, Link, pack_links
+from blocks.links.link import Follow, Link, pack_links
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.following.walk import Walk
 from render.sources.targets import url_target

@@ -2,8 +2,8 @@
 
 import pytest
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 from blocksift.settings import read_options
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 from render.snapshot.scripts import walk_function
 

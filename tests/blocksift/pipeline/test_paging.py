@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 import blocksift
-from blocks.data import Choices
-from blocksift.pipeline import parts
+from blocks.stages import Choices
+from blocksift.pipeline import further_parts
 from blocksift.pipeline.page import analyse, sift
 from blocksift.pipeline.paging import find_holders, join_parts
 from tests.blocksift.sites import paragraphs, run
@@ -81,7 +81,7 @@ def test_a_part_is_fetched_once_for_all_the_listed_pages_that_lead_to_it(paged, 
 
 
 def test_a_failed_part_and_the_bound_are_reported_and_a_retry_mends_the_first(paged, tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "MAX_PARTS", 2)
+    monkeypatch.setattr(further_parts, "MAX_PARTS", 2)
     broken = paged("broken", ("The bridge", "ash"), ends=False)[0]
     endless = paged("endless", *(("The road", name) for name in ("birch", "cedar", "elm")))[0]
     exact = paged("exact", ("The lane", "fir"), ("The lane", "hazel"))[0]
@@ -170,7 +170,7 @@ def test_what_a_part_lacks_the_whole_lacks(capture_html):
     teaser = replace(analyse(second), incomplete="paywall: a teaser")
     assert join_parts([analyse(first), teaser]).incomplete == "paywall: a teaser"
     assert join_parts([analyse(first), replace(teaser, status="blocked")]).incomplete.startswith("part: part 2")
-    assert parts._extended(first, replace(second, incomplete="wait: a script")).incomplete == "wait: a script"
+    assert further_parts._extended(first, replace(second, incomplete="wait: a script")).incomplete == "wait: a script"
 
 
 @pytest.mark.parametrize("seed", range(50))

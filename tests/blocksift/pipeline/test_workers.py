@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from blocks.errors import BlocksiftError
-from blocksift.pipeline.rows import prepare_worker
+from blocksift.pipeline.worker_task import prepare_worker
 from blocksift.pipeline.workers import WorkerDied, Workers
 from tests.blocksift.sites import alive, descendants, dies_unless_told, until
 

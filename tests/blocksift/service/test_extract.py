@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 
 from blocksift.cli.commands import cli
-from blocksift.service.errors import HTTP_CODES
+from blocksift.service.error_body import HTTP_CODES
 from blocksift.service.responses import accepted_format
 from tests.blocksift.service.running import held_page
 from tests.blocksift.sites import article, paragraphs, run

@@ -13,7 +13,7 @@ import pytest
 import uvicorn
 
 from blocksift.service import limits
-from blocksift.service.messages import MAX_URLS
+from blocksift.service.payloads import MAX_URLS
 from blocksift.service.queue import MAX_HOST_PAGES, MAX_PAGES
 from tests.blocksift.service.running import OPEN, held_page, running
 from tests.blocksift.sites import PATIENCE_S, alive, article, descendants, until

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from blocks.data import Capture
+from blocks.stages import Capture
 from render.network.pace import Paces, host_key
 from render.network.robots import parse
 from render.options import RenderOptions

@@ -1,6 +1,6 @@
 """A quoted post keeps its text and its author."""
 
-from blocks.data import Choices
+from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
 from tests.render.visit.test_arrival import LINES, paragraphs
 

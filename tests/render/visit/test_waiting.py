@@ -8,7 +8,7 @@ import pytest
 from blocks.snapshot import unpack
 from render.sources.targets import url_target
 from render.target import Target
-from render.visit import reading
+from render.visit import page_reader
 
 ARTICLE = (
     "<article>" + "<p>The tide tables were printed once a year and kept by the harbour door.</p>" * 10 + "</article>"
@@ -58,8 +58,8 @@ def test_late_content(capture_live, server, text_of, page, way):
 
 
 def test_a_page_is_read_once(capture_live, monkeypatch):
-    read = AsyncMock(wraps=reading.read)
-    monkeypatch.setattr(reading, "read", read)
+    read = AsyncMock(wraps=page_reader.read)
+    monkeypatch.setattr(page_reader, "read", read)
     assert [capture_live(ARTICLE).status for _ in range(5)] == ["ok"] * 5
     assert read.await_count == 5
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from blocks.errors import BlocksiftError
-from scoring.features import page
-from scoring.model.stages import MODEL_FILE, Model, shipped_model
+from scoring.features import page_features
+from scoring.model.page_model import MODEL_FILE, Model, shipped_model
 
 
 def test_the_shipped_model_survives_a_round_trip():
@@ -14,13 +14,13 @@ def test_the_shipped_model_survives_a_round_trip():
 
 
 def test_a_model_is_refused_once_the_code_swaps_two_features(monkeypatch):
-    text_columns = page.text_columns
+    text_columns = page_features.text_columns
 
     def swapped(*arguments):
         first, second, *rest = text_columns(*arguments).items()
         return dict([second, first, *rest])
 
-    monkeypatch.setattr(page, "text_columns", swapped)
+    monkeypatch.setattr(page_features, "text_columns", swapped)
     with pytest.raises(BlocksiftError, match=r"other features .*tags.kind where .*tags.level.*retrain"):
         Model.from_bytes(MODEL_FILE.read_bytes())
 

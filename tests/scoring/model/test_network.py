@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blocks.data import Metadata
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
+from blocks.stages import Metadata
 from scoring.features.columns import EVIDENCE
 from scoring.features.neighbours import VIEWS, find_neighbours
-from scoring.features.page import read_features
+from scoring.features.page_features import read_features
 from scoring.model.network import small_products
-from scoring.training.network import PageLesson, Settings, fit_network, gradients, untrained
+from scoring.training.fit_network import PageLesson, Settings, fit_network, gradients, untrained
 
 NAMES = ("links.noise", "font.size")
 SMALL = Settings(state=12, copies=2, dropout=0, min_steps=400, learning_rate=0.02)

@@ -15,11 +15,11 @@ from blocks.snapshot import unpack
 from blocksift import train
 from scoring.features.columns import EVIDENCE
 from scoring.features.structure import read_structure
-from scoring.model.stages import Model
+from scoring.model.page_model import Model
+from scoring.training.fit_trees import boost, to_forest
+from scoring.training.labelled_pages import Label, make_examples
 from scoring.training.labels import f1, label_nodes
-from scoring.training.learners import boost, to_forest
 from scoring.training.lexicons import learn_words
-from scoring.training.pages import Label, make_examples
 from scoring.training.variants import stripped
 
 WORDS = "tide moon gauge harbour wall ferry storm water boat light rope sand wind chart hour".split()

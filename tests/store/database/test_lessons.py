@@ -1,8 +1,8 @@
 from blocks.lessons import Impurity, Lesson, NodeHash
-from store.data import Basis
 from store.database import connections, lessons
 from store.database.writer import open_store
 from store.export.formats import export
+from store.stored import Basis
 from tests.store.samples import BASIS, ask, failure, fill, outcome
 
 FOOTER = Impurity(-(2**63), "paragraph", "Follow us", 2, 0, False)

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
-from blocks.records.data import Item, Post
+from blocks.records.record import Item, Post
 from store.arrow import arrow_schema
 from store.database import connections
 from store.export import formats
 from store.export.formats import export
-from store.export.markdown import safe_name
+from store.export.markdown_folder import safe_name
 from store.schema import EXPORTED
 from tests.store.samples import ask, contents, failure, fill, outcome
 

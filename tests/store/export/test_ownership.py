@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.stages import Choices
 from store.choices import read_choices
 from store.database.connections import ignore
 from store.database.writer import open_store

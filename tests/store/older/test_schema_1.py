@@ -10,11 +10,11 @@ import shutil
 import duckdb
 import pytest
 
-from blocks.data import Choices
 from blocks.errors import BlocksiftError
+from blocks.stages import Choices
 from store import schema
 from store.choices import read_choices
-from store.cluster import partitions, runs
+from store.cluster import partitions, run_log
 from store.cluster.shards import SHARDS, Finished, best_entries, read_rows, write_shard
 from store.cluster.volume import Volume
 from store.database import connections
@@ -133,8 +133,8 @@ def test_an_edit_of_markdown_without_digests_is_never_lost(old, db, times_kept):
 def test_a_clusters_shards_go_on_beside_new_ones(old, tmp_path):
     volume = Volume(old / "cluster")
     with partitions.reserve(volume):
-        assert (runs.choices(volume).drop, runs.finished_runs(volume)) == (CHOSEN.drop, 1)
-        runs.save_choices(volume, CHOSEN)
+        assert (run_log.choices(volume).drop, run_log.finished_runs(volume)) == (CHOSEN.drop, 1)
+        run_log.save_choices(volume, CHOSEN)
         earlier = outcome(ASH, "Earlier.", when=LATER.replace(year=2020))
         pages = [earlier, outcome(BIRCH, "Later.", when=LATER)]
         write_shard(volume, SHARDS, [Finished(rows_of(page), "ok", None) for page in pages])

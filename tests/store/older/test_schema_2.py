@@ -4,12 +4,12 @@ import duckdb
 import pytest
 
 from blocks.snapshot import unpack
-from store.data import unpack_analysis
 from store.database import connections
 from store.database.inspection import read_page
 from store.database.writer import open_store
 from store.export.formats import export
 from store.schema import EXPORTED
+from store.stored import unpack_analysis
 from tests.store.older.test_schema_1 import ASH, BIRCH, CHOSEN, COLUMNS, ELM
 from tests.store.samples import ask, contents, fill, unpack_schema
 

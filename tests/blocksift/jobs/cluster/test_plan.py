@@ -12,7 +12,7 @@ from render.sources.targets import url_target
 from render.target import Target
 from store.cluster.shards import SHARDS, Entry, Finished, best_entries, read_rows, withdraw, write_shard
 from store.cluster.volume import Volume
-from store.data import PageRows
+from store.stored import PageRows
 
 
 @pytest.mark.parametrize("actors", [1, 2, 7])

@@ -1,0 +1,57 @@
+"""Tells whether a page continues an article, or is another article that a "next" link merely leads to."""
+
+import re
+import unicodedata
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from blocks.metadata.next_page import PAGE_PARAMETER, THREAD_URL
+from blocks.stages import Analysis, Metadata
+
+_NUMBER = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
+_OF_TOTAL = r"(?:\s*(?:/|of|von|de|sur|di|из)\s*\d{1,3})?"
+_PAGE_WORD = r"(?:page|part|pg\.|p\.|seite|teil|página|pagina|partie|parte|strona|страница|стр\.)"
+_CONTINUED = r"(?:continued|cont\.?|cont'd|续|續|続き)"
+# A bare number at the end of a title is no page number: "Day 2" and "Day 3" are two articles.
+_PAGE_MARK = re.compile(
+    rf"(?<![a-z]){_PAGE_WORD}\s*(?:\d{{1,3}}|one|two|three|four|five|six|seven|eight|nine|ten)(?![a-z\d]){_OF_TOTAL}"
+    rf"|第\s*{_NUMBER}{_OF_TOTAL}\s*[页頁](?:\W*共\s*{_NUMBER}\s*[页頁])?|\d{{1,3}}\s*ページ目?"
+    rf"|[(\[【]\s*(?:{_NUMBER}{_OF_TOTAL}|{_CONTINUED})\s*[)\]】]"
+    rf"|(?:_|\s[-–—|]\s)(?:\d{{1,2}}{_OF_TOTAL}|{_CONTINUED})$"
+    r"|^(?:re|回复|回覆)\s*:"
+)
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_DAY = len("2024-03-01")
+
+
+def continues(first: Metadata, later: Metadata, *, thread: bool) -> bool:
+    """The parts of an article have one title and one date. A thread's later pages show the dates of later posts."""
+    if not _spellings(first) & _spellings(later):
+        return False
+    return thread or not (first.published and later.published) or first.published[:_DAY] == later.published[:_DAY]
+
+
+def is_thread(analysis: Analysis) -> bool:
+    forum = analysis.records.thread or analysis.scores.page_type == "forum"
+    return forum or bool(THREAD_URL.search(analysis.parts[0].url))
+
+
+def page_key(url: str) -> str:
+    """The same for the usual spellings of one page's address: with or without a fragment, `page=1` or `utm_source`."""
+    parts = urlsplit(url)
+    query = sorted(
+        (name, value)
+        for name, value in parse_qsl(parts.query, keep_blank_values=True)
+        if not name.startswith("utm_") and not (value == "1" and PAGE_PARAMETER.fullmatch(name))
+    )
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    return f"{parts.netloc}{parts.path.rstrip('/')}?{urlencode(query)}#{route}"
+
+
+def _spellings(metadata: Metadata) -> set[str]:
+    """The letters of the title without its page number, with and without the name of the site."""
+    whole = _NOT_LETTERS.sub("", _PAGE_MARK.sub("", _folded(metadata.title)))
+    return {whole, whole.removesuffix(_NOT_LETTERS.sub("", _folded(metadata.site_name))) or whole}
+
+
+def _folded(text: str | None) -> str:
+    return unicodedata.normalize("NFKC", text or "").casefold()

@@ -1,0 +1,115 @@
+"""The commands that change a crawl without fetching: `rules` and `forget`."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from blocks.stages import Rule
+from blocksift.cli import flags
+from blocksift.cli.terminal import progress_on_stderr, say
+from blocksift.messages import counted, printable
+from store.location import Location, locate
+
+if TYPE_CHECKING:
+    from blocksift.jobs.amending import Amendment
+
+
+def _amending(command: flags.Command) -> flags.Command:
+    out = click.option("--out", metavar="FOLDER", help="The dataset to write again.  [default: the last crawl's]")
+    ray = click.option("--ray", metavar="local|ADDRESS", help="For the dataset of a crawl on Ray.  [default: local]")
+    return flags.stored(out(ray(command)))
+
+
+@contextmanager
+def _amendment(db: Location, out: str | None, ray: str | None) -> Iterator["Amendment"]:
+    from blocksift.jobs.amending import Amendment
+
+    with progress_on_stderr() as progress:
+        yield Amendment(db, progress, locate(out) if out else None, ray)
+
+
+def _spelled(rule: Rule) -> str:
+    given = [word for name in ("keep", "drop") for each in getattr(rule, name) for word in (f"--{name}", each)]
+    return printable(shlex.join([rule.site, *given]))
+
+
+@click.group()
+def rules() -> None:
+    """Keep or drop parts of one site's pages, by CSS selector.
+
+    \b
+    Examples:
+      blocksift rules add example.com --drop .newsletter
+      blocksift rules list
+      blocksift rules remove example.com
+    """
+
+
+@rules.command()
+@click.argument("site")
+@click.option("--keep", metavar="SELECTOR", multiple=True, help="Always keep what this CSS selector matches.")
+@click.option("--drop", metavar="SELECTOR", multiple=True, help="Always drop what this CSS selector matches.")
+@_amending
+def add(site: str, keep: tuple[str, ...], drop: tuple[str, ...], **where: Any) -> None:
+    """Add selectors to a site's rule, and decide its pages again.
+
+    A SITE is named as in the column `site`, or by one of its URLs.
+
+    \b
+    Example:
+      blocksift rules add example.com --keep .note --drop .newsletter
+    """
+    if not (keep or drop):
+        raise click.UsageError("a rule needs a selector: give --keep or --drop")
+    flags.settings({"keep": keep, "drop": drop})
+    with _amendment(**where) as amendment:
+        rule = amendment.add_rule(site, keep, drop)
+    say(f"In force: {_spelled(rule)}")
+
+
+@rules.command("list")
+@flags.stored
+def list_rules(db: Location) -> None:
+    """Print each site's rule, as the arguments that would add it.
+
+    \b
+    Example:
+      blocksift rules list
+    """
+    from store.choices import read_choices
+
+    for rule in read_choices(db, say).rules:
+        click.echo(_spelled(rule))
+
+
+@rules.command()
+@click.argument("site")
+@_amending
+def remove(site: str, **where: Any) -> None:
+    """Remove a site's rule, and decide its pages again.
+
+    \b
+    Example:
+      blocksift rules remove example.com
+    """
+    with _amendment(**where) as amendment:
+        amendment.remove_rule(site)
+    say("The rule is removed.")
+
+
+@click.command()
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
+@_amending
+def forget(urls: tuple[str, ...], **where: Any) -> None:
+    """Remove pages from a crawl, with their snapshots, documents and history.
+
+    \b
+    Example:
+      blocksift forget https://example.com/article
+    """
+    with _amendment(**where) as amendment:
+        count = amendment.forget(urls)
+    say(f"Forgot {counted(count, 'page')}.")

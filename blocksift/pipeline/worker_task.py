@@ -1,0 +1,62 @@
+"""What a crawl's worker does with one page: it decides the page, and makes the rows that the store keeps of it."""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import xxhash
+from msgspec import Struct
+
+from blocks.stages import Choices, Outcome, Status
+from blocksift import __version__
+from blocksift.pipeline.page import as_part_of, crashed, matched_selectors, sift, warm_up
+from blocksift.pipeline.paging import PartFacts, part_facts
+from store.database.rows import page_rows
+from store.stored import Basis, PageRows, StoredPage, unpack_analysis
+
+
+class Decided(Struct, frozen=True):
+    rows: PageRows
+    status: Status
+    grouped_as: str | None
+    matched: frozenset[str] | None  # the selectors that match on the page, or None if it could not be read
+
+
+def decide_page(page: StoredPage, choices: Choices, failure: str | None = None) -> tuple[Decided, PartFacts]:
+    """With a `failure`, the page is recorded as crashed without being looked at."""
+    outcome = crashed(page.capture, failure) if failure else _outcome(page, choices)
+    rows = page_rows(page, outcome, basis(choices))
+    return Decided(rows, outcome.status, page.capture.site, matched_selectors(outcome)), part_facts(outcome)
+
+
+def _outcome(page: StoredPage, choices: Choices) -> Outcome:
+    analysis = unpack_analysis(page.analysis, page.capture.snapshots) if page.analysis else None
+    outcome = sift(page.capture, choices, analysis, page.removals)
+    return as_part_of(outcome, page.part_of) if page.part_of else outcome
+
+
+def prepare_worker() -> None:
+    """Called in a worker, this loads all that `decide_page` needs, while the browser is still starting."""
+    warm_up()
+    analyser_digest()
+
+
+def basis(choices: Choices) -> Basis:
+    """What a page's rows depend on. The impurity mode is left out, as it reaches a page through its removals."""
+    chosen = [__version__, choices.method, choices.keep, choices.drop]
+    rules = {rule.site: msgspec.json.encode([rule.keep, rule.drop]).decode() for rule in choices.rules}
+    return Basis(analyser_digest(), msgspec.json.encode(chosen).decode(), rules)
+
+
+@cache
+def analyser_digest() -> str:
+    """Changes with the model and with the code that makes an analysis."""
+    digest = xxhash.xxh3_64()
+    pending = [files("blocks"), files("scoring"), files("blocksift.pipeline")]
+    while pending:
+        path = pending.pop()
+        if path.is_dir():
+            pending += sorted(path.iterdir(), key=lambda child: child.name)
+        elif path.name.endswith((".py", ".npz")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

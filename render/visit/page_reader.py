@@ -1,0 +1,176 @@
+"""Waits for a document to settle and takes its snapshot, in an isolated world."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import msgspec
+
+from blocks.hosts.tokens import scrub, scrub_snapshot
+from blocks.incomplete import joined, reason
+from blocks.links.link import Link, pack_links
+from blocks.snapshot import pack
+from render.browser.cdp import CommandError, Message
+from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_function
+from render.status import TOO_LARGE
+from render.target import MAX_PAGE_BYTES, PageError
+from render.visit import results
+from render.visit.results import Gap, Moving, Stalled, Survey
+
+MAX_FOREIGN_FRAMES = 20
+MAX_SETTLE_S = 15
+SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
+
+Send = Callable[..., Awaitable[Message]]
+Attach = Callable[[str], Awaitable[Send]]  # to a frame that has a process of its own, by its id
+
+
+class Plan(msgspec.Struct, frozen=True, rename="camel"):
+    """What `settle.js` is told."""
+
+    scripts: bool = False  # the page's run, so there is something to wait for
+    live: bool = False
+    images: bool = False  # they are loaded, and waited for
+    budget_ms: float = 0  # for late content
+    stall_ms: float = 0  # for one script or stylesheet that holds up the parser
+    surveys: bool = False
+    lists_added_texts: bool = False
+    max_elements: int = MAX_ELEMENTS
+    max_bytes: int = MAX_PAGE_BYTES
+
+
+class PageContent(msgspec.Struct, frozen=True):
+    snapshot: str  # as JSON
+    incomplete: str | None = None
+    links: str = "[]"  # as JSON
+    added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
+    unloaded_frames: tuple[str, ...] = ()  # the addresses of those that might hold content
+    survey: Survey | None = None
+
+
+def budget_ms(left_s: float) -> float:
+    return 1000 * min(MAX_SETTLE_S, round(left_s * SETTLE_SHARE, 1))
+
+
+async def read(
+    send: Send, frame_id: str, plan: Plan | None, url: str | None = None, attach: Attach | None = None
+) -> PageContent | Moving | Stalled:
+    """Without a plan the page is read untouched. Raises CommandError if the document goes away meanwhile."""
+    if plan and plan.scripts:
+        # A tab's scripts for new documents run only once something has entered the page's own world.
+        _, world_id = await asyncio.gather(send("Runtime.evaluate", expression="0"), _world_id(send, frame_id))
+    else:
+        world_id = await _world_id(send, frame_id)
+    world = _World(send, world_id)
+    scripts: list[str] = []
+    result = await world.call("read", plan, url, scripts)
+    while isinstance(result, results.Settled):
+        unseen = [script for script in await _scripts_in_flight(send) if script not in scripts]
+        scripts += unseen
+        result = await (world.call("read", plan, url, scripts) if unseen else world.call("take", plan, url))
+    if isinstance(result, results.HasForeignFrames):
+        gaps = result.gaps + await _read_foreign_frames(world, attach)
+        result = await world.call("snapshot", plan, url, gaps)
+    match result:
+        case results.Taken(snapshot, gaps, links, added_texts, frames, survey):
+            incomplete = joined(*(reason(gap.cause, gap.detail) for gap in gaps))
+            return PageContent(snapshot, incomplete, links, added_texts, frames, survey)
+        case Moving() | Stalled():
+            return result
+        case results.NotHtml(media_type):
+            raise PageError("not_html", f"the response is {media_type}")
+        case results.TooManyBytes():
+            raise PageError("too_large", TOO_LARGE)
+    raise PageError("too_large", f"the page is over the limit of {MAX_ELEMENTS:,} elements")
+
+
+async def read_untouched(
+    send: Send, frame_id: str, url: str | None = None, attach: Attach | None = None
+) -> PageContent:
+    result = await read(send, frame_id, None, url, attach)
+    assert isinstance(result, PageContent)  # only a plan has the page waited for
+    return result
+
+
+async def read_saved(send: Send, frame_id: str, url: str, plan: Plan) -> PageContent:
+    """Reads a page that has no network, and so can move nowhere. `url` stands in for its location."""
+    while True:
+        with suppress(CommandError):
+            if isinstance(result := await read(send, frame_id, plan, url), PageContent):
+                return result
+        await asyncio.sleep(0.05)  # the page tried to leave, and is being stopped
+
+
+async def leave_open(send: Send) -> None:
+    """Opens again what the snapshot opened, so that a picture has the same layout."""
+    frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    await _World(send, await _world_id(send, frame_id)).evaluate(f"void ({walk_function()})(null, true)")
+
+
+def packed(snapshot: str) -> tuple[bytes, ...]:
+    return (pack(scrub_snapshot(snapshot)),)
+
+
+def packed_links(links: str) -> bytes:
+    found = msgspec.json.decode(links, type=list[Link])
+    return pack_links(_scrubbed(link) if "=" in link.target else link for link in found)
+
+
+def _scrubbed(link: Link) -> Link:
+    return msgspec.structs.replace(link, target=scrub(link.target), text=scrub(link.text))
+
+
+async def _world_id(send: Send, frame_id: str) -> int:
+    world: int = (await send("Page.createIsolatedWorld", frameId=frame_id, worldName=WORLD))["executionContextId"]
+    return world
+
+
+class _World(msgspec.Struct, frozen=True):
+    send: Send
+    id: int
+
+    async def evaluate(self, source: str, by_value: bool = True) -> Message:
+        reply = await self.send(
+            "Runtime.evaluate", expression=source, contextId=self.id, awaitPromise=True, returnByValue=by_value
+        )
+        if details := reply.get("exceptionDetails"):
+            cause = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
+            raise PageError("crashed", f"the page could not be read: {cause}")
+        value: Message = reply["result"]
+        return value
+
+    async def call(self, function: str, *arguments: object) -> results.Result:
+        """Calls a function of `reader`, which is sent along if this document does not have it yet."""
+        call = f"reader.{function}(...{msgspec.json.encode(arguments).decode()})"
+        answer = (await self.evaluate(f'Object.hasOwn(globalThis, "reader") ? {call} : null'))["value"]
+        answer = answer or (await self.evaluate(f"{reader_script()}\n{call}"))["value"]
+        result: results.Result = msgspec.convert(answer, results.Result)
+        return result
+
+
+async def _scripts_in_flight(send: Send) -> list[str]:
+    """A page cannot list these: nothing in it shows a pending `import()`. An empty script is among them."""
+    resources = (await send("Page.getResourceTree"))["frameTree"]["resources"]
+    return [
+        each["url"]
+        for each in resources
+        if each["type"] == "Script"
+        and each["url"].startswith("http")
+        and not (each.get("contentSize") or each.get("failed") or each.get("canceled"))
+    ]
+
+
+async def _read_foreign_frames(world: _World, attach: Attach | None) -> list[Gap]:
+    """Walks each content frame of another origin from inside, and leaves the result on its element for the walk."""
+    count = (await world.evaluate("reader.foreignFrames().length"))["value"]
+    for place in range(min(count, MAX_FOREIGN_FRAMES)):
+        with suppress(CommandError, PageError, KeyError):  # a frame that fails costs only itself
+            element = (await world.evaluate(f"reader.foreignFrames()[{place}]", by_value=False))["objectId"]
+            node = (await world.send("DOM.describeNode", objectId=element))["node"]
+            send = await attach(node["frameId"]) if attach and "contentDocument" not in node else world.send
+            if not node.get("contentDocument", {}).get("documentURL", "").startswith("chrome-error:"):
+                inner = await read_untouched(send, node["frameId"], attach=attach)
+                leave = f"function () {{ this.foreignSnapshot = JSON.parse({json.dumps(inner.snapshot)}); }}"
+                await world.send("Runtime.callFunctionOn", functionDeclaration=leave, objectId=element)
+    return [Gap("bound", f"only {MAX_FOREIGN_FRAMES} of {count} frames were read")] * (count > MAX_FOREIGN_FRAMES)

@@ -1,0 +1,55 @@
+"""Writes the documents' chunks as Parquet."""
+
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from msgspec.structs import asdict
+from pyarrow import parquet
+
+from blocks.records.record import Post
+from blocks.writers.chunks import chunks_of
+from store.database.connections import Connection, stream
+from store.schema import SCHEMA_VERSION, VERSION_KEY
+
+ROW_GROUP_ROWS = 2048
+SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("url", pa.string()),
+        ("link", pa.string()),
+        ("headings", pa.list_(pa.string())),
+        ("markdown", pa.string()),
+        ("text", pa.string()),
+    ],
+    {VERSION_KEY: str(SCHEMA_VERSION)},
+)
+
+
+def write_chunks(
+    connection: Connection, query: str, folder: Path, size: int, shard_bytes: int, *, list_deleted: bool
+) -> None:
+    """A deleted page has no chunks. With `list_deleted` it has one row, in which only `url` is set."""
+    rows = _rows(connection, query, size, list_deleted)
+    group = list(islice(rows, ROW_GROUP_ROWS))
+    for number in count():
+        path = folder / f"part-{number}.parquet"
+        with path.open("wb") as file, parquet.ParquetWriter(file, SCHEMA, compression="zstd") as writer:
+            while group:
+                writer.write_table(pa.Table.from_pylist(group, SCHEMA))
+                group = list(islice(rows, ROW_GROUP_ROWS))
+                if file.tell() >= shard_bytes:
+                    break
+        if not group:
+            return
+
+
+def _rows(connection: Connection, query: str, size: int, list_deleted: bool) -> Iterator[dict[str, Any]]:
+    connection.execute(f"SELECT url, title, html, text, posts, gone_at IS NOT NULL FROM ({query})")
+    for url, title, html, text, posts, is_gone in stream(connection):
+        if not is_gone:
+            yield from map(asdict, chunks_of(url, title, html, text, [Post(**post) for post in posts or ()], size))
+        elif list_deleted:
+            yield {"url": url}
