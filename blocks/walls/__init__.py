@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.stages import Status
 from blocks.text import length
@@ -28,7 +29,7 @@ _REFUSALS = (401, 403, 429, 503)
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
 _CLAUSES = re.compile(r"[.!?…:,;]+(?:\s|$)|\s[-–—|]\s|[。！？，：；~～\n]")
 _HOST_OR_CODE = re.compile(r"[\w-]+(?:\.[\w-]+)+|(?:error )?\d+|(?:oops|sorry)\W*", re.IGNORECASE)
-_SMALL_PRINT = re.compile("cookie|©|copyright|版权|版權", re.IGNORECASE)
+_SMALL_PRINT = re.compile(any_of("walls.small_print"), re.IGNORECASE)
 _CHALLENGE_WIDGET = re.compile(
     r"challenges\.cloudflare\.com|/challenge-platform/.*orchestrate|captcha|geetest|_Incapsula_Resource|awswaf\.com"
     r"|perimeterx|arkoselabs|/\.within\.website/",
