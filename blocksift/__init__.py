@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from blocksift.option_table import Options as Options
     from render.browser.install import find_browser as find_browser
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each is imported on first use, so that the command starts quickly.
 _HOMES = {

@@ -8,7 +8,7 @@ import xxhash
 
 from blocks.errors import BlocksiftError
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 VERSION_KEY = "blocksift_schema"  # in `meta`, and in each Parquet file's metadata
 
 Column = tuple[str, str, str]  # name, SQL type, comment
