@@ -1,4 +1,4 @@
-"""How each node looks, in a short text that the store keeps for the site pass."""
+"""How each node looks and where it stands in the template, in short texts by which pages can be compared."""
 
 import re
 from functools import lru_cache
@@ -12,9 +12,12 @@ from blocks.nodes.node import Node
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
+PATH_STEPS = 6
+
 _BOLD_WEIGHT = 600
 _ALIGNMENTS = {"center": "center", "right": "end", "end": "end"}
 _RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)")
+_LASTING_NAME = re.compile(r"(?<!\S)[A-Za-z_-]{1,32}(?!\S)")  # a name with a digit is often of one page only
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
 # What a container's tag, class, id or role says that it holds. The first match wins.
 _CONTAINERS = {
@@ -56,11 +59,12 @@ def parse_look(stored: str) -> Look:
 
 
 def with_looks(layout: Layout) -> list[Node]:
-    """The layout's nodes, each with its look."""
+    """The layout's nodes, each with its look and its path."""
     tree = layout.tree
     rules = list(accumulate([int(element.tag == "hr") for element in tree.elements]))
     surroundings = _surroundings(tree)
     stored: dict[tuple[object, ...], str] = {}
+    steps: dict[int, tuple[str, ...]] = {-1: ()}
     nodes = []
     for node, measure in zip(layout.nodes, layout.measures, strict=True):
         font = tree.style(measure.lead)
@@ -83,8 +87,26 @@ def with_looks(layout: Layout) -> list[Node]:
                 above,
             )
             stored[key] = str(look)
-        nodes.append(replace(node, look=stored[key]))
+        nodes.append(replace(node, look=stored[key], path=">".join(_path(tree, node.element, steps))))
     return nodes
+
+
+def _path(tree: Tree, index: int, known: dict[int, tuple[str, ...]]) -> tuple[str, ...]:
+    """The last steps to an element, as in `div.main`, `article.post`, `p`. `known` holds those found so far."""
+    unknown = []
+    while index not in known:
+        unknown.append(index)
+        index = tree.elements[index].parent
+    path = known[index]
+    for index in reversed(unknown):
+        path = known[index] = (*path[1 - PATH_STEPS :], _step(tree.elements[index]))
+    return path
+
+
+def _step(element: Element) -> str:
+    """The classes of `body` and `html` describe the page, not the template."""
+    name = element.tag not in ("html", "body") and _LASTING_NAME.search(element.attrs.get("class", ""))
+    return f"{element.tag}.{name[0]}" if name else element.tag
 
 
 def _surroundings(tree: Tree) -> list[tuple[int, str]]:

@@ -51,6 +51,7 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     folded: bool = False  # kept although it was not on show
     look: str = ""  # its font, colours and surroundings: see `blocks.look`
     anchor: str | None = None  # of a heading: the fragment, without "#", that leads to it on the page
+    path: str = ""  # its place in the page's template: see `blocks.look`
 
     @property
     def linked(self) -> bool:

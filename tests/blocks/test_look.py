@@ -22,6 +22,13 @@ def test_a_look_has_the_font_and_the_surroundings(capture_html):
     assert nested == boxed._replace(container="callout")
 
 
+def test_a_path_names_the_template_and_not_the_page(capture_html):
+    deep = "<div>" * 9
+    captured = capture_html(f"<body class=single><main class='post-17 entry wide'><p>One</p></main>{deep}<h2>Two</h2>")
+    paths = [node.path for node in with_looks(lay_out(unpack(captured.snapshots[0])))]
+    assert paths == ["html>body>main.entry>p", "div>div>div>div>div>h2"]
+
+
 def test_a_look_survives_the_store():
     look = Look(12.5, "bold", "italic", "#102030", "#ffffff", "end", 2, "callout", 3)
     assert (parse_look(str(look)), parse_look("")) == (look, Look())
