@@ -51,7 +51,6 @@ class Capture(Struct, frozen=True):
     source: Source | None = None  # None in a store of schema 1
     validators: Validators | None = None
     scripts: bool | None = None  # whether they ran; None if that is unknown, or the page was not read
-    needs_scripts: bool | None = None  # True if they ran because a page of its host gave another document without them
 
     @property
     def not_modified(self) -> bool:

@@ -41,10 +41,7 @@ class PacingOptions(TypedDict, total=False):
 
 
 class PageOptions(TypedDict, total=False):
-    scripts: Annotated[
-        Scripts,
-        Flag("Run pages' scripts; auto: where they matter.  [default: on, but off for saved pages]"),
-    ]
+    scripts: Annotated[Scripts, Flag("Run pages' scripts.  [default: on, but off for saved pages]", "[on|off]")]
     timeout: Annotated[float, Flag("Limit for one page.", "SECONDS", field="timeout_s")]
     ignore_robots: Annotated[bool, Flag("Fetch pages that robots.txt bars.")]
     allow_private: Annotated[bool, Flag("Let pages lead to private network addresses.")]

@@ -14,6 +14,8 @@ from blocks.stages import Choices
 from blocksift.option_table import Options, Selectors, declared
 from render.options import RenderOptions
 
+NO_AUTO = "--scripts auto is gone: leave the option out, which is faster and loses no text"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -29,6 +31,8 @@ def read_options(options: Mapping[str, Any]) -> Settings:
     """An option that is None counts as not given."""
     if unknown := sorted(options.keys() - Options.__optional_keys__):
         raise TypeError(f"unknown option {unknown[0]!r}: the options are {', '.join(Options.__annotations__)}")
+    if options.get("scripts") == "auto":
+        raise BlocksiftError(NO_AUTO)
     given = {
         flag.field or name: _checked(name, kind, options[name])
         for name, kind, flag in declared(Options)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from blocks.errors import BlocksiftError
 
-Scripts = Literal[True, False, "auto", None]
+Scripts = Literal[True, False, None]
 
 PROXY_SCHEMES = ("http", "socks5", "socks5h")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -21,7 +21,7 @@ _HEADER_VALUE = re.compile(r"[^\r\n\0]*")
 class RenderOptions:
     """The fields that can hold credentials stay out of the `repr`."""
 
-    scripts: Scripts = None  # None: on for live pages, off for saved ones. So is "auto", outside a crawl
+    scripts: Scripts = None  # None: on for live pages, off for saved ones
     timeout_s: float = 30
     concurrency: int | None = None  # None: fitted to the machine
     per_host: int = 2

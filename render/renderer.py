@@ -18,9 +18,7 @@ from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
 from render.visit.attempts import Attempts, Means, check_url, persist
-from render.visit.auto import AutoScripts, Digest
 from render.visit.fetched import Fetcher
-from render.visit.results import Survey
 
 
 class Renderer:
@@ -34,7 +32,6 @@ class Renderer:
         self._network = Network(options, partial(browser_download.get, self._pool, options))
         writing = asyncio.Semaphore(self._pool.tab_limit.most_saved)
         self._means = Means(self._pool, self._network, Fetcher(self._network), writing)
-        self._auto = AutoScripts()
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:
@@ -49,15 +46,10 @@ class Renderer:
         finally:
             await self._pool.close()
 
-    def captures(
-        self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]], digest: Digest | None = None
-    ) -> AsyncGenerator[Capture, None]:
-        """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread.
-
-        `--scripts auto` spares pages their scripts only if it is given a `digest` by which to compare documents.
-        """
-        tab_limit, visit = self._pool.tab_limit, partial(self._capture, digest)
-        scheduler = Scheduler(visit, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
+    def captures(self, targets: Iterable[Target] | AsyncIterable[Iterable[Target]]) -> AsyncGenerator[Capture, None]:
+        """Exactly one capture for each target, as they finish. No page starts while finished ones lie unread."""
+        tab_limit = self._pool.tab_limit
+        scheduler = Scheduler(self._capture, self._note, tab_limit.most, tab_limit.most_saved, self._options.per_host)
         stream = scheduler.run(targets)
         self._streams.add(stream)
         return stream
@@ -109,13 +101,7 @@ class Renderer:
             self._warned.add(message)
             self._notify(message)
 
-    async def _capture(self, digest: Digest | None, target: Target, batch: Batch) -> Capture:
-        async def read(target: Target, scripts: bool) -> tuple[Capture, Survey | None]:
-            attempts = Attempts(self._options, self._means, batch, scripts)
-            return await attempts.run(target), attempts.found.survey
-
-        if digest and self._options.scripts == "auto" and target.request_url:
-            return await self._auto.capture(target, read, digest)
+    async def _capture(self, target: Target, batch: Batch) -> Capture:
         return await Attempts(self._options, self._means, batch).run(target)
 
     def _note(self, target: Target, batch: Batch) -> None:

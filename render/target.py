@@ -48,7 +48,7 @@ class SavedPage:
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """One row to be. It can be pickled, and stays small until it is opened."""
+    """A page to read. It can be pickled, and stays small until it is opened."""
 
     url: str  # as listed, as the archive names it, or a file's URL, less personal tokens: the row's key
     request_url: str | None = None  # the address to fetch, for a live page
@@ -60,7 +60,6 @@ class Target:
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
     found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
     validators: Validators | None = None  # of the stored capture: the page is rendered only if they no longer hold
-    needs_scripts: bool = False  # as `--scripts auto` has found of its host
 
     @property
     def source(self) -> Source:

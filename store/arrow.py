@@ -34,9 +34,10 @@ def write_batch(batch: pa.RecordBatch) -> bytes:
 
 
 def read_batch(table: str, data: bytes) -> pa.Table:
-    """The rows with the columns that they were written with."""
+    """The rows with those of the columns that they were written with which are still declared."""
     if pa.ipc.read_message(data).type == "schema":
-        return pa.ipc.open_stream(data).read_all()
+        rows = pa.ipc.open_stream(data).read_all()
+        return rows.drop_columns(list(set(rows.column_names).difference(arrow_schema(table).names)))
     schema = pa.schema(list(arrow_schema(table))[: SCHEMA_1_COLUMNS[table]])
     return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
 

@@ -29,11 +29,6 @@ PAGE_TYPE = ("page_type", "VARCHAR", "article, forum, documentation, product, li
 COUNTER = ("counter", "INTEGER", "The site's pages since the last one that had it")
 SEEN_ON = ("pages", "INTEGER", "The distinct pages that it was seen on")
 SCRIPTS = ("scripts", "BOOLEAN", "Whether it was read with its scripts running; NULL if unknown, or if it was not read")
-NEEDS_SCRIPTS = (
-    "needs_scripts",
-    "BOOLEAN",
-    "True if `--scripts auto` had found that its host's scripts change a document",
-)
 BOX = (
     ("x", "BIGINT", "CSS pixels from the page's left edge"),
     ("y", "BIGINT", "CSS pixels from the page's top"),
@@ -98,7 +93,6 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("height", "BIGINT", "The rendered page's height in CSS pixels"),
         PAGE_ID,
         SCRIPTS,
-        NEEDS_SCRIPTS,
     ),
     "blocks": (
         URL,
@@ -197,7 +191,6 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("source", "VARCHAR", "How the page came to be fetched: listed, named, found, saved or secret"),
         ("validators", "VARCHAR", "Its ETag and Last-Modified, and the text that they do not cover, as JSON"),
         SCRIPTS,
-        NEEDS_SCRIPTS,
     ),
     "ledger": (
         ("grouped_as", "VARCHAR", "The site that the URL list gave it"),

@@ -47,8 +47,6 @@ class KnownPage(Struct, frozen=True, gc=False):
     source: Source | None = None
     has_links: bool = True  # schema 1 kept none
     validators: str | None = None  # packed, and only if they cover its whole document
-    scripts: bool | None = None
-    needs_scripts: bool | None = None
 
 
 class Deletion(Struct, frozen=True, array_like=True, gc=False):
@@ -76,8 +74,6 @@ class Quality(Struct, frozen=True, gc=False):
     merit: int
     incomplete: str | None
     fetched_at: datetime | None
-    scripts: bool | None = None
-    needs_scripts: bool | None = None
 
 
 class PageRows(Struct, frozen=True):
@@ -96,25 +92,20 @@ class PageRows(Struct, frozen=True):
     source: Source | None = None
     validators: str | None = None
     deletion: Deletion | None = None
-    scripts: bool | None = None
-    needs_scripts: bool | None = None
 
     @property
     def quality(self) -> Quality:
-        return Quality(self.merit, self.incomplete, self.fetched_at, self.scripts, self.needs_scripts)
+        return Quality(self.merit, self.incomplete, self.fetched_at)
 
 
 def is_better(new: Quality, old: Quality) -> bool:
     """Content beats a failure, then a whole capture an incomplete one, then the later the earlier.
 
     So the order of runs does not matter. Only between equals, as when an archive is read again, does `new` win.
-    A capture without scripts is not known to be whole, beside one whose host needs them.
     """
-    needed = new.needs_scripts or old.needs_scripts
 
     def rank(quality: Quality) -> tuple[int, bool, float]:
-        is_whole = not quality.incomplete and not (needed and quality.scripts is False)
-        return quality.merit, is_whole, quality.fetched_at.timestamp() if quality.fetched_at else 0
+        return quality.merit, not quality.incomplete, quality.fetched_at.timestamp() if quality.fetched_at else 0
 
     return rank(new) >= rank(old)
 

@@ -4,7 +4,6 @@ import random
 import shutil
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -23,7 +22,7 @@ from timing.whole_sites import whole_sites
 SAVED_PAGE = HERE.parents[1] / "examples" / "site" / "workshop" / "glue.html"
 CRAWL4AI, PLAIN, LIGHTPANDA = "crawl4ai", "Playwright + trafilatura", "Lightpanda + trafilatura"
 PEERS = {CRAWL4AI: "peer_crawl4ai.py", PLAIN: "peer_plain.py", LIGHTPANDA: "peer_lightpanda.py"}
-DEFAULTS, OFF, AUTO = "", "--scripts off", "--scripts auto"
+DEFAULTS, OFF = "", "--scripts off"
 RESCORED_A_SECOND = 100
 EXPORTED_A_SECOND = 5000
 STORE_COPIES = 10
@@ -64,11 +63,8 @@ class Bench:
 
     def sites(self) -> Iterator[Row]:
         with whole_sites(self.pages * 5 // 8) as urls:
-            runs = self._side_by_side(self._listed(urls), [AUTO, DEFAULTS], [LIGHTPANDA])
-        yield _against("pages of four whole sites", runs, AUTO, LIGHTPANDA, 1.0)
-        same = sum((Counter(runs[AUTO].texts) & Counter(runs[DEFAULTS].texts)).values())
-        figure = f"{_speed(runs[DEFAULTS])}; {same} texts as with `{AUTO}`"
-        yield Row("the same, with all scripts", figure, "", "the same texts", same == len(runs[DEFAULTS].texts))
+            runs = self._side_by_side(self._listed(urls), [DEFAULTS], [LIGHTPANDA])
+        yield _against("pages of four whole sites", runs, DEFAULTS, LIGHTPANDA, 1.0)
 
     def archived(self) -> Iterator[Row]:
         runs = {**self._live_runs, DEFAULTS: self._median(partial(fresh_crawl, *self.archives))}

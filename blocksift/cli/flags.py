@@ -20,14 +20,14 @@ from blocksift.option_table import (
     Source,
     declared,
 )
-from blocksift.settings import Settings, read_follow, read_options
+from blocksift.settings import NO_AUTO, Settings, read_follow, read_options
 from render.options import RenderOptions, Scripts
 from store.location import Location, locate
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
-_SCRIPTS: dict[str, Scripts] = {"on": True, "off": False, "auto": "auto"}
+_SCRIPTS: dict[str, Scripts] = {"on": True, "off": False}
 
 
 def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -37,7 +37,9 @@ def _headers(context: click.Context, parameter: click.Parameter, lines: tuple[st
 
 
 def _switch(context: click.Context, parameter: click.Parameter, value: str | None) -> Scripts:
-    return _SCRIPTS[value] if value else None
+    if value == "auto":
+        raise click.UsageError(NO_AUTO)
+    return _SCRIPTS[click.Choice(_SCRIPTS).convert(value, parameter, context)] if value else None
 
 
 def _if_any(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -51,7 +53,7 @@ def located(context: click.Context, parameter: click.Parameter, name: str) -> Lo
 # How an option of each type is read. A flag that is left out gives None, which counts as not given.
 _READERS: dict[object, dict[str, Any]] = {
     bool: {"is_flag": True},
-    Scripts: {"type": click.Choice(list(_SCRIPTS)), "callback": _switch},
+    Scripts: {"callback": _switch},
     int: {"type": int},
     int | None: {"type": int},
     float: {"type": float},

@@ -2,13 +2,12 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from blocks.incomplete import MAY_MEND
 from blocksift.jobs.summary import Unfollowed
-from render.network.pace import host_key
 from render.options import RenderOptions
 from render.sources.written_urls import url_target
 from render.target import Target
@@ -22,11 +21,6 @@ SUCCEEDED = ("ok", "joined", "redirected")
 def may_mend(page: KnownPage) -> bool:
     """Whether the page's document lacks text that another fetch might bring."""
     return bool(re.search(MAY_MEND, page.incomplete or ""))
-
-
-def scripted_hosts(options: RenderOptions, pages: Iterable[KnownPage]) -> set[str]:
-    """Under `--scripts auto`, the hosts on which a page has given another document without its scripts."""
-    return {host_key(page.url) for page in pages if page.needs_scripts} if options.scripts == "auto" else set()
 
 
 def stored_target(page: KnownPage) -> Target:
@@ -44,7 +38,6 @@ class RefetchPolicy:
     refresh: bool = False
     finished_runs: int = 0
     needs_links: bool = False
-    scripted_hosts: Collection[str] = frozenset()  # see `scripted_hosts`
 
     @property
     def round(self) -> str | None:
@@ -53,8 +46,6 @@ class RefetchPolicy:
         return kind and f"{kind} {self.finished_runs + 1}"
 
     def is_due(self, target: Target, page: KnownPage) -> bool:
-        if page.scripts is False and target.request_url and host_key(target.url) in self.scripted_hosts:
-            return True
         if (page.status == "robots" and self.options.ignore_robots) or (
             page.status == "refused" and self.options.allow_private
         ):
@@ -130,8 +121,6 @@ class Frontier:
 
     def queue(self, target: Target) -> None:
         """Queues a target, due or not."""
-        if self.policy.scripted_hosts and host_key(target.url) in self.policy.scripted_hosts:
-            target = replace(target, needs_scripts=True)
         self._waiting.append(target)
         self.due += 1
         self._unfinished += 1

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from blocks.errors import BlocksiftError
 from blocks.stages import Choices
 from blocksift.jobs.executor import Executor, Run
-from blocksift.jobs.frontier import Frontier, scripted_hosts
+from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.remembering import login_flags, remember
 from blocksift.jobs.rendering import RenderThread
@@ -15,9 +15,7 @@ from blocksift.jobs.request import Job
 from blocksift.jobs.seeding import fill_frontier, mended_feeds
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
-from blocksift.messages import counted
 from blocksift.option_table import as_flags
-from render.network.pace import host_key
 from render.sources.targets import read_sources
 from render.target import Target
 from store.database.invocation import read_invocation
@@ -45,20 +43,11 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
 
 
 def _fetch(job: Job, targets: list[Target], executor: Executor, run: Run) -> Frontier:
-    """The page pass. It is repeated if `--scripts auto` has left pages without the scripts that their host needs."""
-    options, fetched = job.settings.render, 0
-    while True:
-        with closing(RenderThread(options, run.progress.note)) as rendering:
-            frontier = fill_frontier(job, targets, executor, rendering, run.progress)
-            executor.regroup(frontier)
-            executor.page_pass(frontier, rendering, run)
-        frontier.due = fetched = fetched + frontier.due
-        pages = executor.known_pages().values() if options.scripts == "auto" else ()
-        found = scripted_hosts(options, pages).difference(frontier.policy.scripted_hosts)
-        hosts = found.intersection(host_key(page.url) for page in pages if page.scripts is False)
-        if not hosts:
-            return frontier
-        run.progress.note(f"Scripts change the text on {counted(len(hosts), 'host')}: the pages there are read again.")
+    with closing(RenderThread(job.settings.render, run.progress.note)) as rendering:
+        frontier = fill_frontier(job, targets, executor, rendering, run.progress)
+        executor.regroup(frontier)
+        executor.page_pass(frontier, rendering, run)
+    return frontier
 
 
 def _executor(job: Job, progress: Progress) -> Executor:

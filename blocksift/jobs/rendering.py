@@ -58,4 +58,4 @@ def decided_pages(
         prepared.result()  # an installation that cannot analyse fails the run, and not each page
         return await asyncio.wrap_future(workers.submit_page(decide_page, StoredPage(capture, round_name), choices))
 
-    return results(renderer, targets, process, can_redo=True)
+    return results(renderer, targets, process)

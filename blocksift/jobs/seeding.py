@@ -8,7 +8,7 @@ from blocks.links.link import Follow
 from blocks.urls import origin
 from blocksift.jobs.executor import Executor
 from blocksift.jobs.following.link_frontier import FollowingFrontier
-from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, scripted_hosts, stored_target
+from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
 from blocksift.jobs.summary import Progress
@@ -25,8 +25,7 @@ def fill_frontier(
     job: Job, targets: list[Target], executor: Executor, rendering: RenderThread, progress: Progress
 ) -> Frontier:
     options, stored = job.settings.render, executor.known_pages()
-    scripted = scripted_hosts(options, stored.values())
-    policy = RefetchPolicy(options, job.retry_failed, job.refresh, executor.finished_runs(), scripted_hosts=scripted)
+    policy = RefetchPolicy(options, job.retry_failed, job.refresh, executor.finished_runs())
     frontier = Frontier(stored, policy)
     pages = _expand_feeds(targets, frontier, rendering)
     starts = _listed_starts(pages, job.follow, executor) if job.sources else _stored_starts(job, frontier, executor)

@@ -25,15 +25,11 @@ async def results(
     targets: Sequence[Target] | AsyncIterable[Sequence[Target]],
     process: Process[Result],
     stop_at: Container[str] = (),
-    *,
-    can_redo: bool = False,
 ) -> AsyncGenerator[Result, None]:
     """One result for each target, in the order of completion. The targets are a list, or lists that keep coming.
 
-    `--scripts auto` needs a caller that `can_redo` pages, once their host has turned out to need its scripts.
     For `stop_at`, see `Parts`.
     """
-    compared: dict[str, tuple[Capture, tuple[Result, PartFacts]]] = {}  # the last of each page, to be processed once
     parts = Parts(renderer, process, stop_at)
     saved: set[str] = set()
     room = asyncio.Semaphore(MAX_WAITING)
@@ -56,19 +52,11 @@ async def results(
         task.add_done_callback(finished.put_nowait)
         return task
 
-    async def digest(capture: Capture) -> int | None:
-        _, (_, facts) = compared[capture.url] = capture, await process(capture)
-        return facts.digest
-
-    async def process_once(capture: Capture) -> tuple[Result, PartFacts]:
-        same, processed = compared.pop(capture.url, (None, None))
-        return processed if processed and same is capture else await process(capture)
-
     async def feed() -> None:
-        async with aclosing(renderer.captures(batches(), digest if can_redo else None)) as captures:
+        async with aclosing(renderer.captures(batches())) as captures:
             async for capture in captures:
                 await room.acquire()
-                track(asyncio.create_task(page_result(capture, process_once, None if capture.url in saved else parts)))
+                track(asyncio.create_task(page_result(capture, process, None if capture.url in saved else parts)))
 
     feeder = track(asyncio.create_task(feed()))
     try:

@@ -7,14 +7,11 @@ import xxhash
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.digest import digest
 from blocks.incomplete import joined, reason
 from blocks.metadata.continuation import continues, is_thread, page_key
-from blocks.stages import Analysis, Document, Metadata, Outcome, Status
+from blocks.stages import Analysis, Metadata, Outcome, Status
 
 REPEATED_OPENING = "repeats the opening of the article's first part"
-# A document's time, our own judgements, and the forms of its text that its `hash` stands for.
-_NOT_SAID = ("date", "confidence", "page_type", "incomplete", "text", "markdown", "html")
 
 
 class PartFacts(Struct, frozen=True):
@@ -24,20 +21,13 @@ class PartFacts(Struct, frozen=True):
     metadata: Metadata = Metadata()
     thread: bool = False
     body_hash: int = 0
-    digest: int | None = None  # of all that the document says; two readings of a page are compared by it
 
 
 def part_facts(outcome: Outcome) -> PartFacts:
     if not (outcome.document and outcome.analysis):
         return PartFacts(outcome.status)
     body_hash = xxhash.xxh3_64_intdigest(outcome.document.markdown.encode())
-    return PartFacts(
-        outcome.status, outcome.analysis.metadata, is_thread(outcome.analysis), body_hash, _digest(outcome.document)
-    )
-
-
-def _digest(document: Document) -> int:
-    return digest([getattr(document, name) for name in document.__struct_fields__ if name not in _NOT_SAID])
+    return PartFacts(outcome.status, outcome.analysis.metadata, is_thread(outcome.analysis), body_hash)
 
 
 def failed_part(number: int, status: Status) -> str:

@@ -26,7 +26,7 @@ def repeating(invocation: Invocation, *arguments: str) -> str:
 def _option_flags(invocation: Invocation) -> Iterator[str]:
     for name, value in invocation.options.items():
         yield f"--{name.replace('_', '-')}"
-        if name == "scripts" and isinstance(value, bool):
+        if name == "scripts":
             yield "on" if value else "off"
         elif value is not True:
             yield str(value).removesuffix(".0") if isinstance(value, float) else str(value)

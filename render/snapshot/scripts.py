@@ -10,7 +10,7 @@ from blocks.text import CJK
 WORLD = "blocksift"  # the isolated world, where the page's scripts cannot reach ours
 VIEWPORT = (1280, 900)
 MAX_ELEMENTS = 500_000
-_READER = "prose loading frames changes sequel wait scroll press links served survey settle".split()
+_READER = "prose loading frames changes sequel wait scroll press links served settle".split()
 
 
 @cache

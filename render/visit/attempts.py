@@ -76,13 +76,11 @@ class Means:
 
 
 class Attempts:
-    def __init__(self, options: RenderOptions, means: Means, batch: Batch, scripts: bool | None = None) -> None:
-        """`scripts` is the way that `--scripts auto` has chosen for this reading."""
+    def __init__(self, options: RenderOptions, means: Means, batch: Batch) -> None:
         self.found = Findings()
         self._options, self._means, self._batch = options, means, batch
         self._pool, self._network = means.pool, means.network
-        self._surveys = scripts is not None
-        self._scripts = options.scripts if isinstance(options.scripts, bool) else scripts
+        self._scripts = options.scripts
         self._pictured = False
         self._only: str | None = None
         self._may_fetch = self._scripts is False and not (options.screenshots or options.shared)
@@ -125,7 +123,7 @@ class Attempts:
         await self._network.check_robots(permit, url)
         if (
             validators
-            and (validators.scripts == kind.scripts or (validators.scripts and self._surveys))
+            and validators.scripts == kind.scripts
             and await self._network.is_unmodified(url, permit, validators)
         ):
             self.found.http_status = 304
@@ -189,7 +187,7 @@ class Attempts:
         pace.heed(reply.code, reply.headers)
         async with self._means.writing:
             tab = await self._pool.borrow(self._kind(live=False), host := host_key(page.url))
-            visit = OfflineVisit(tab, page, self._options.timeout_s, self._surveys)
+            visit = OfflineVisit(tab, page, self._options.timeout_s)
             await self._in_tab(tab, host, visit.run, fetched.elapsed_s)
         found.added_texts = ()
         return all(is_third_party_tracker(urls.host(url), [urls.host(page.url)]) for url in visit.lacked)
@@ -210,7 +208,7 @@ class Attempts:
     ) -> None:
         network, found = self._network, self.found
         headers, vet = partial(network.consent.headers, listed), partial(network.check_robots, permit)
-        terms = Terms(permit, headers, vet, network.pace(url), self._pool.login, self._only, self._surveys)
+        terms = Terms(permit, headers, vet, network.pace(url), self._pool.login, self._only)
         visit = LiveVisit(tab, url, terms, self._options.timeout_s - fetched.elapsed_s, fetched.reply)
         found.snapshots, found.incomplete = (), None
         try:

@@ -13,7 +13,6 @@ from blocks.metadata import opt_out
 from blocks.stages import Capture, Validators
 from render.target import PageError, Target
 from render.visit import page_reader
-from render.visit.results import Survey
 
 
 @dataclass(slots=True)
@@ -27,13 +26,12 @@ class Findings:
     incomplete: str | None = None
     links: bytes | None = None
     added_texts: tuple[str, ...] | None = None
-    survey: Survey | None = None
     picture: bytes | None = None
     elapsed_s: float = 0  # waiting for one's turn or for a tab is not counted
 
     def note(self, read: page_reader.PageContent, scripts: bool) -> None:
         self.snapshots, self.links = page_reader.packed(read.snapshot), page_reader.packed_links(read.links)
-        self.scripts, self.added_texts, self.survey = scripts, read.added_texts, read.survey
+        self.scripts, self.added_texts = scripts, read.added_texts
         self.incomplete = joined(self.incomplete, read.incomplete and scrub(read.incomplete))
 
     def capture(self, target: Target, failure: PageError | None) -> Capture:

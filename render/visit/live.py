@@ -67,7 +67,6 @@ class Terms:
     pace: Pace
     login: Login
     only: str | None = None  # the `link_key` of the one page that may be read, for a page that was found by a link
-    surveys: bool = False
 
 
 class OtherLoginError(PageError):
@@ -163,7 +162,6 @@ class LiveVisit:
             live=True,
             budget_ms=page_reader.budget_ms(left_s),
             stall_ms=1000 * left_s * STALL_SHARE,
-            surveys=self._terms.surveys,
             lists_added_texts=any(name in ("etag", "last-modified") for name, _ in self.fields),
         )
         return await page_reader.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)

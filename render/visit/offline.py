@@ -58,9 +58,9 @@ def _as_markup(page: Resource, url: str) -> Resource:
 
 
 class OfflineVisit:
-    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float, surveys: bool = False) -> None:
+    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
         self.lacked: list[str] = []  # the stylesheets and frames that the page needs, and that were not tried for it
-        self._tab, self._saved, self._timeout_s, self._surveys = tab, saved, timeout_s, surveys
+        self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
         self._address = _as_web_address(saved.url)
         self._document: Resource | None = None  # the answer to the navigation under way
         self._find = cache(self._look_up)
@@ -98,7 +98,6 @@ class OfflineVisit:
             scripts=tab.kind.scripts,
             budget_ms=page_reader.budget_ms(self._timeout_s),
             stall_ms=1000 * self._timeout_s,
-            surveys=self._surveys,
         )
         return await page_reader.read_saved(tab.session.send, tab.frame_id, self._saved.url, plan)
 

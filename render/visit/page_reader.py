@@ -16,7 +16,7 @@ from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_fun
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
 from render.visit import results
-from render.visit.results import Gap, Moving, Stalled, Survey
+from render.visit.results import Gap, Moving, Stalled
 
 MAX_FOREIGN_FRAMES = 20
 MAX_SETTLE_S = 15
@@ -34,7 +34,6 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
     images: bool = False  # they are loaded, and waited for
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
-    surveys: bool = False
     lists_added_texts: bool = False
     max_elements: int = MAX_ELEMENTS
     max_bytes: int = MAX_PAGE_BYTES
@@ -46,7 +45,6 @@ class PageContent(msgspec.Struct, frozen=True):
     links: str = "[]"  # as JSON
     added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
     unloaded_frames: tuple[str, ...] = ()  # the addresses of those that might hold content
-    survey: Survey | None = None
 
 
 def budget_ms(left_s: float) -> float:
@@ -73,9 +71,9 @@ async def read(
         gaps = result.gaps + await _read_foreign_frames(world, attach)
         result = await world.call("snapshot", plan, url, gaps)
     match result:
-        case results.Taken(snapshot, gaps, links, added_texts, frames, survey):
+        case results.Taken(snapshot, gaps, links, added_texts, frames):
             incomplete = joined(*(reason(gap.cause, gap.detail) for gap in gaps))
-            return PageContent(snapshot, incomplete, links, added_texts, frames, survey)
+            return PageContent(snapshot, incomplete, links, added_texts, frames)
         case Moving() | Stalled():
             return result
         case results.NotHtml(media_type):

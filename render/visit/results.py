@@ -12,14 +12,6 @@ class Gap(Struct, frozen=True):
     detail: str
 
 
-class Survey(Struct, frozen=True, rename="camel"):
-    """What scripts might do to a page that was read without them, or else what they did."""
-
-    traits: tuple[str, ...] = ()  # its scripts, and the kinds of element that a script could fill, show or act on
-    is_unfilled: bool = False  # whether it shows little text, or its content has a placeholder
-    requests: tuple[str, ...] = ()  # digests of what the scripts asked for
-
-
 class _Result(Struct, frozen=True, tag=True, rename="camel"):
     pass
 
@@ -30,7 +22,6 @@ class Taken(_Result, frozen=True):
     links: str  # as JSON
     added_texts: tuple[str, ...] | None
     unloaded_frames: tuple[str, ...]
-    survey: Survey | None
 
 
 class Settled(_Result, frozen=True):

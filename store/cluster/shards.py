@@ -25,19 +25,7 @@ from store.stored import FAILED, NOT_MODIFIED, Deletion, KnownPage, PageRows, Qu
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
-_FROM_ROWS = (
-    "site",
-    "round",
-    "merit",
-    "incomplete",
-    "fetched_at",
-    "url",
-    "source",
-    "validators",
-    "deletion",
-    "scripts",
-    "needs_scripts",
-)
+_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source", "validators", "deletion")
 
 
 class Finished(Struct, frozen=True):
@@ -66,18 +54,17 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     validators: str | None = None
     deletion: Deletion | None = None
     turned_away: bool = False  # the page's last fetch gave a worse capture than this one
-    scripts: bool | None = None
-    needs_scripts: bool | None = None
+    _unused_1: bool | None = None  # schema 3 stored other values in these two places, so new fields go after them
+    _unused_2: bool | None = None
 
     @property
     def quality(self) -> Quality:
-        return Quality(self.merit, self.incomplete, self.fetched_at, self.scripts, self.needs_scripts)
+        return Quality(self.merit, self.incomplete, self.fetched_at)
 
     def known(self) -> KnownPage:
         status = self.deletion.status if self.deletion and self.merit > FAILED else self.status
         visit = self.grouped_as, self.round, self.incomplete, self.fetched_at
-        reading = self.validators, self.scripts, self.needs_scripts
-        return KnownPage(status, *visit, self.url, self.source, self.source is not None, *reading)
+        return KnownPage(status, *visit, self.url, self.source, self.source is not None, self.validators)
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:

@@ -25,7 +25,10 @@ class Invocation(Struct, frozen=True):
 
 
 def stored_invocation(connection: Connection) -> Invocation:
-    return msgspec.json.decode(read_setting(connection, INVOCATION_KEY) or "{}", type=Invocation)
+    invocation = msgspec.json.decode(read_setting(connection, INVOCATION_KEY) or "{}", type=Invocation)
+    if invocation.options.get("scripts") == "auto":  # 0.2.0 had that value
+        del invocation.options["scripts"]
+    return invocation
 
 
 def read_invocation(db: Location, notify: Notify) -> Invocation:

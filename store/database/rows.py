@@ -96,8 +96,7 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
     known = incomplete, capture.fetched_at, capture.url, capture.source, validators, _deletion(outcome)
-    scripts = capture.scripts, capture.needs_scripts
-    return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, *known, *scripts)
+    return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, *known)
 
 
 def unmodified_rows(capture: Capture, round_name: str | None) -> PageRows:

@@ -67,18 +67,3 @@ def test_a_capture_remembers_whether_scripts_ran(scripts, tmp_path):
     assert ask(db, "SELECT scripts FROM pages") == [(scripts,)]
     with open_store(db, ignore) as store:
         assert [stored.capture.scripts for stored in store.outdated(Basis("another", ""))] == [scripts]
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_whole_capture_without_scripts_gives_way_once_its_host_needs_them(order, tmp_path):
-    plain, scripted = outcome(URL, "Half.", when=WHEN), outcome(URL, "More.", when=LATER, incomplete="wait: a script")
-    plain = replace(plain, capture=replace(plain.capture, scripts=False))
-    scripted = replace(scripted, capture=replace(scripted.capture, scripts=True, needs_scripts=True))
-    with open_store(tmp_path / "db", ignore) as store:
-        for decided in [plain, scripted][::order]:
-            store.spool.put(rows_of(decided))
-            write_shard(Volume(tmp_path), SHARDS, [Finished(rows_of(decided), decided.status, None)])
-            store.take_in()
-        known = store.known_pages()[page_id(URL)]
-    assert known.scripts and known.needs_scripts
-    assert best_entries(Volume(tmp_path))[page_id(URL)].known() == known

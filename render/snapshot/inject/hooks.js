@@ -154,7 +154,7 @@
 
   // Requests. One whose answer nobody reads is a beacon, and cannot change the page.
   Navigator.prototype.sendBeacon = () => true;
-  const requests = { __proto__: null }, asked = { __proto__: null }, failures = [];
+  const requests = { __proto__: null }, failures = [];
   let requestCount = 0, timesMade = { __proto__: null };
   const parse = URL.parse, exec = unbound(RegExp.prototype.exec);
   const CACHE_BUSTER = /^([^]*?\?(?:[^]*?[&=])?)(?:0\.\d{6,}|(\d{10})(?:\d{3})?)(&[^]*|)$/;
@@ -170,7 +170,6 @@
     const id = requestCount++, url = parse(address, document.baseURI)?.href ?? "";
     const key = `${withoutCacheBuster(url)} ${body}`;
     const polls = typeof body === "string" && (timesMade[key] = (timesMade[key] ?? 0) + 1) > MAX_REPEATS;
-    asked[key] = true;
     requests[id] = { url, since: realNow(), polls };
     return (failed) => {
       if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
@@ -304,7 +303,6 @@
     const ran = COMMANDS[command]?.(argument) === true;
     const detail = {
       ran, skewMs, newestTimer, leaving, requests, failures,
-      asked: stopped ? asked : null,
       realMs: realNow(),
       stirring: restless || ownKeys(timers).length > 0,
       scrolls: scrolls || !!window.onscroll || !!document.onscroll,

@@ -79,9 +79,8 @@ function take(plan, url) {
 function snapshot(plan, url, gaps) {
   const json = walk(url);
   if (json === "too_large") return { type: "TooManyElements" };
-  const survey = !plan?.surveys ? null : plan.scripts ? surveyRun() : surveyMarkup(url);
   const addedTexts = plan?.listsAddedTexts ? readAddedTexts() : null;
-  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts, unloadedFrames: unloadedFrames(url), survey };
+  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts, unloadedFrames: unloadedFrames(url) };
 }
 
 async function resultOf(work) {

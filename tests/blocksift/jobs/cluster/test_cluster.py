@@ -19,7 +19,6 @@ from blocksift.jobs.summary import Changes
 from render.sources.targets import html_target
 from render.target import Target
 from store.schema import EXPORTED
-from tests.blocksift.jobs import test_auto_scripts as auto
 from tests.blocksift.jobs.following_sites import CHOSEN, publish
 from tests.blocksift.sites import PLEA, article, paragraphs, run, until
 from tests.store.samples import ask
@@ -178,11 +177,3 @@ def test_following_refreshing_rules_and_forgetting(tmp_path, new_server):
     assert list(after.gone_at.notna()) == [True, False, False] and after.changed_at[oak] == before.changed_at[oak]
     assert "Viewed" not in "".join(after.text)
     assert not [file for file in out.glob(".work/shards/**/*.index") if fir.encode() in file.read_bytes()]
-
-
-def test_pages_that_were_spared_their_scripts_are_read_again_once_their_host_needs_them(tmp_path, new_server):
-    script = f"if (!location.pathname.startsWith('/oak')) {auto.ADD_DOSE}"
-    urls, out = auto.publish(new_server(), script)[:14], tmp_path / "out"
-    blocksift.crawl(urls, out=out, ray="local", **auto.OPTIONS)
-    assert auto.names_where(out, f"contains(text, '{auto.DOSE}')") == set(auto.NAMES[7:14])
-    assert not auto.names_where(out, "NOT scripts")
