@@ -33,8 +33,9 @@ _ADD = f"""
 INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     state = excluded.state, depth = min(depth, excluded.depth), rank = min(rank, excluded.rank),
     doubtful = doubtful AND excluded.doubtful
-WHERE excluded.state = {State.WAITING} AND (
-    state IN ({State.ACTION}, {State.TOO_DEEP})
+WHERE excluded.state = {State.ACTION} AND state NOT IN ({State.TAKEN}, {State.COVERED})
+OR excluded.state = {State.WAITING} AND (
+    state = {State.TOO_DEEP}
     OR state IN ({State.WAITING}, {State.TRAPPED}) AND (excluded.rank < rank OR excluded.doubtful < doubtful)
 )
 """
@@ -55,7 +56,7 @@ class FoundUrls:
         )
 
     def add(self, walk: int, pages: Iterable[tuple[Found, State]]) -> None:
-        """Until a URL is taken, each link to it can give it a better state, depth or rank."""
+        """Until a URL is taken, each link to it can give it a better state, depth or rank, or make it an action."""
         self._database.executemany(_ADD, ((key_of(page.url), walk, state, *page) for page, state in pages))
 
     def mark(self, walk: int, urls: Iterable[str], state: State) -> None:
@@ -86,16 +87,21 @@ class FoundUrls:
         rows = ((family, line) for line in lines)
         return self._database.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?)", rows).rowcount > 0
 
+    def state(self, url: str) -> State | None:
+        found = self._database.execute("SELECT state FROM found WHERE key = ?", [key_of(url)]).fetchone()
+        return State(found[0]) if found else None
+
     def is_taken(self, url: str) -> bool:
-        query = "SELECT 1 FROM found WHERE key = ? AND state = ?"
-        return bool(self._database.execute(query, [key_of(url), State.TAKEN]).fetchone()) and (
-            self.stored_spelling(url) == url
-        )
+        return self.state(url) == State.TAKEN and self.stored_spelling(url) == url
 
     def taken(self) -> Generator[str, None, None]:
         """The URLs that were handed out, as they are stored."""
         query = "SELECT coalesce(spellings.url, found.url) FROM found LEFT JOIN spellings USING (key) WHERE state = ?"
         yield from (url for (url,) in self._database.execute(query, [State.TAKEN]))
+
+    def actions(self) -> list[str]:
+        query = "SELECT url FROM found WHERE state = ? ORDER BY url"
+        return [url for (url,) in self._database.execute(query, [State.ACTION])]
 
     def counts(self) -> dict[State, int]:
         rows = self._database.execute("SELECT state, count(*) FROM found GROUP BY state")

@@ -1,71 +1,97 @@
-"""Recognises links that do something, such as logging out, deleting or adding to a cart.
+"""Recognises links that may do something, such as logging out, deleting or approving.
 
-A manual has pages about all of these. So a verb counts only where it is a whole part of the address, and for most verbs
-only where the address or the link's text also looks like a request.
+With a login, opening one acts in the user's name, so a doubtful link counts. Without one, a link can do only what any
+visitor may, and a manual has pages about all of these verbs: only markup and tokens count.
 """
 
 import re
+from functools import cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from blocks.links.link import Link
+from blocks.phrases import any_of
+from blocks.text import CJK, length
 
-_ALWAYS = r"(?:(?:do|user|account)-?)?(?:log|sign)-?(?:out|off)|add-?(?:to-?)?(?:cart|basket|bag|wishlist)|cart-?add"
-_VERBS = r"delete|del|remove|destroy|trash|erase|purge|unsubscribe|deactivate|revoke|cancel|(?:up|down)?vote|buy-?now"
-_ALWAYS_WORD = re.compile(_ALWAYS)
-_VERB_WORD = re.compile(rf"(?:do-?)?(?:{_VERBS})")
-_VERB_PHRASE = re.compile(rf"(?:{_VERBS})-[a-z]+|[a-z]+-(?:{_VERBS})|(?:delete|remove)[a-z]+")
-_CART_STEP = re.compile(r"/(?:shopping-?)?(?:cart|basket|bag|wishlist)(?:/\w+)?/(?:add|update|clear|empty|change)\b")
-_COMMAND_PARAMETER = re.compile(r"a|ac|act|action|cmd|command|do|func|method|mod|mode|op|operation|r|route|task")
-_PRIVATE_AREA = re.compile(r"accounts?|admin|users?|profile|me|my|settings|cart|basket|\d+|[0-9a-f-]{24,}")
-_FORM_TOKEN = re.compile(r"redacted|-?wpnonce|nonce|formhash|sesskey|csrf-?(?:token)?")
-_EXTENSION = re.compile(r"\.(?:php|aspx?|jsp|do|action|cgi|s?html?)$")
-_SEPARATOR = re.compile(r"(?<=[a-z])(?=[A-Z])|[_ :]")
+MAX_LABEL_LENGTH = 48  # a longer text is a headline
+MAX_PHRASE_WORDS = 3
 
-_ALWAYS_TEXT = re.compile(
-    r"(?:log|sign) ?-?(?:me )?(?:out|off)(?: \(.+\))?|add to (?:my |shopping )?(?:cart|basket|bag|wish ?list)"
-    r"|abmelden|in den warenkorb|(?:se )?déconnecter|déconnexion|ajouter au panier|cerrar sesión|añadir al carrito"
-    r"|(?:安全)?退出(?:登[录錄陆入])?|注销(?:登录)?|登出|(?:加入|添加到|放入)(?:购物车|購物車)|ログアウト|カートに(?:入れる|追加)"
-)
-_VERB_TEXT = re.compile(
-    r"(?:delete|remove|unsubscribe)(?: (?:this|my|all) \w+| \w+)?|buy now|löschen|supprimer|eliminar"
-    r"|(?:删除|刪除|移除|清空)\w{0,4}|退订|立即购买|削除"
-)
+_FORM_TOKEN = re.compile(r"redacted|(?:wp)?nonce|formhash|sesskey|(?:[cx]srf|authenticity) ?(?:token)?")
+_COMMAND_PARAMETER = re.compile(r"ac|act|action|cmd|command|do|func|method|op|operation|task")
+_SEARCH_PARAMETER = re.compile(r"q|s|query|search|keywords?|tags?")
+_RECORD_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DATED_PATH = re.compile(rf"/{_YEAR.pattern}(?:/\d\d?){{1,2}}/[^/]+/?$")
+_ONE_WORD = re.compile(r"[^\W\d_]+")
+_EXTENSION = re.compile(r"\.(?:php|aspx?|ashx|jsp|do|action|cgi|s?html?)$")
+_SEPARATOR = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+_UNSPACED = re.compile(f"[{CJK}]")
 
 
-def is_action(link: Link) -> bool:
-    text = link.text.casefold().strip(" []()<>«»·|×✕→!.")
+def is_action(link: Link, logged_in: bool = True) -> bool:
     path, query = _path_and_query(link.target)
-    # A generated manual's pages end so. An application's requests seldom do.
-    is_static = not query and path.endswith(("/", ".html", ".htm"))
-    if link.acts or _ALWAYS_TEXT.fullmatch(text) or (_VERB_TEXT.fullmatch(text) and not is_static):
+    if link.acts or any(_FORM_TOKEN.fullmatch(name) for name, _ in query):
         return True
-    if any(_is_command(_words(name), _words(value)) for name, value in query):
-        return True
-    segments = [_EXTENSION.sub("", _words(segment)) for segment in path.split("/") if segment]
-    if any(map(_ALWAYS_WORD.fullmatch, segments)) or _CART_STEP.search(_words(path)):
-        return True
-    names_a_record = bool(query) or any(map(_PRIVATE_AREA.fullmatch, segments))
-    if any(map(_VERB_WORD.fullmatch, segments)):
-        return names_a_record or not is_static
-    return names_a_record and not is_static and any(map(_VERB_PHRASE.fullmatch, segments))
+    if not logged_in:
+        return False
+    segments = [_EXTENSION.sub("", segment) for segment in path.split("/") if segment]
+    label, words = _words(link.text), list(map(_words, segments))
+    return (
+        link.is_control
+        or (length(label) <= MAX_LABEL_LENGTH and _is_command(label))
+        or any(_is_command(phrase) for phrase in words if phrase.count(" ") < MAX_PHRASE_WORDS)
+        or any(_is_command_field(name, value) for name, value in query)
+        or (_is_done_to_a_record(segments) and not _DATED_PATH.search(path))
+        or (_names_a_record(segments, query) and any(map(_listed("maybe_commands").fullmatch, [label, *words[-2:]])))
+    )
 
 
-def _is_command(name: str, value: str) -> bool:
-    if _ALWAYS_WORD.fullmatch(name) or _VERB_WORD.fullmatch(name) or _FORM_TOKEN.fullmatch(name):
-        return True
-    if _COMMAND_PARAMETER.fullmatch(name):
-        verbs = (_ALWAYS_WORD, _VERB_WORD, _VERB_PHRASE)
-        return value == "add" or "cart/add" in value or any(verb.fullmatch(value.rpartition("/")[2]) for verb in verbs)
-    return value == "special-user-logout"  # MediaWiki's
+def _is_command(phrase: str) -> bool:
+    """Whether it starts with a command's verb, or is short and ends in one, as in German or Japanese."""
+    starts, ends = _verb_patterns(spaced=not _UNSPACED.search(phrase))
+    return bool(starts.match(phrase) or (phrase.count(" ") < MAX_PHRASE_WORDS and ends.search(phrase)))
+
+
+def _is_command_field(name: str, value: str) -> bool:
+    """`action=` holds a verb in any language. Other fields may hold a route, as in `route=checkout/cart/add`."""
+    if _COMMAND_PARAMETER.fullmatch(name) and value:
+        return not any(map(_listed("views").fullmatch, value.split())) or _is_command(value)
+    return _is_command(name) or (
+        len(value) <= MAX_LABEL_LENGTH and not _SEARCH_PARAMETER.fullmatch(name) and _is_command(value)
+    )
+
+
+def _is_done_to_a_record(segments: list[str]) -> bool:
+    """One word after a record's id is a verb in any language, as in `/tilaukset/12/hyvaksy`."""
+    *_, record, last = "", "", *segments
+    return bool(
+        _RECORD_ID.fullmatch(record) and _ONE_WORD.fullmatch(last) and not _listed("views").fullmatch(last.lower())
+    )
+
+
+def _names_a_record(segments: list[str], query: list[tuple[str, str]]) -> bool:
+    """By a query, an id, or a name between a collection and a verb. A year is the name of no record."""
+    ids = [segment for segment in segments if _RECORD_ID.fullmatch(segment) and not _YEAR.fullmatch(segment)]
+    return bool(query or ids) or (len(segments) > 2 and not any(map(_YEAR.fullmatch, segments)))
 
 
 def _path_and_query(url: str) -> tuple[str, list[tuple[str, str]]]:
-    """A hash route counts as more of the path. It sends the server nothing, so it is read as a static page's."""
+    """A hash route counts as more of the path, since the page's scripts act on it."""
     parts = urlsplit(url)
     route, _, route_query = parts.fragment.partition("?")
     query = parse_qsl(f"{parts.query}&{route_query}", keep_blank_values=True)
-    return unquote(parts.path + (f"/{route}/" if route else "")), query
+    return unquote(f"{parts.path}/{route}" if route else parts.path), [(_words(n), _words(v)) for n, v in query]
 
 
 def _words(text: str) -> str:
-    return _SEPARATOR.sub("-", text).lower()
+    return _SEPARATOR.sub(" ", text).strip().lower()
+
+
+@cache
+def _listed(name: str) -> re.Pattern[str]:
+    return re.compile(any_of(f"actions.{name}"))
+
+
+@cache
+def _verb_patterns(spaced: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    verb, edge = any_of("actions.commands"), r"\b" if spaced else ""
+    return re.compile(f"(?:do ?)?{verb}{edge}"), re.compile(f"{edge}{verb}$")

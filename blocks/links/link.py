@@ -16,6 +16,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     text: str = ""
     acts: bool = False  # its markup says that it sends another method than GET, or asks for confirmation
     downloads: bool = False
+    is_control: bool = False  # its markup is that of a command, without saying so: `rel=nofollow`, `class=danger`
 
 
 class Follow(Struct, frozen=True):

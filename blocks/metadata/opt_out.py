@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 _AGENT = "blocksift"
 _TDM = "tdm-reservation"  # of the W3C's TDM Reservation Protocol, in which 1 reserves the rights
+HEADERS = ("x-robots-tag", _TDM)
 _RESERVATIONS = {"noai": "noai", "noimageai": "noimageai", "noindex": "noindex", "none": "noindex"}
 # In a header, any other name before a colon is that of the crawler to which the following rules apply.
 _RULES_WITH_VALUES = ("max-image-preview", "max-snippet", "max-video-preview", "unavailable_after")

@@ -22,9 +22,10 @@ UNFOLLOWED = {
     "max_pages": "--max-pages cut the crawl short, with {} still to follow; a higher one goes on from here.",
     "depth": "--depth cut the crawl short, with {} still to follow.",
     "traps": "Left out as a trap, such as a calendar or a filter that shows nothing new: {}.",
-    "actions": "Left out as an action, such as logging out or deleting: {}.",
+    "actions": "Left out as a possible command, such as logging out or deleting: {}. List any that is a page.",
 }
 MANY_LINKS = 5
+SHOWN_ACTIONS = 20
 MAY_PASS = ("timeout", "network_error", "crashed", "http_error")
 
 
@@ -52,6 +53,9 @@ def describe(summary: Summary) -> Iterator[str]:
     for reason, sentence in UNFOLLOWED.items():
         if count := getattr(summary.unfollowed, reason):
             yield sentence.format(counted(count, "link"))
+    yield from (f"  {url}" for url in summary.unfollowed.action_urls[:SHOWN_ACTIONS])
+    if summary.unfollowed.actions > SHOWN_ACTIONS:
+        yield f"  and {summary.unfollowed.actions - SHOWN_ACTIONS:,} more"
     if summary.could_follow >= MANY_LINKS:
         yield f"This page links to {summary.could_follow:,} others of its site; --follow crawls the whole site."
     if summary.statuses.keys() - {"ok", "joined", "redirected"}:

@@ -25,6 +25,7 @@ class Unfollowed(Struct, frozen=True):
     depth: int = 0
     traps: int = 0
     actions: int = 0
+    action_urls: tuple[str, ...] = ()
 
 
 class Changes(Struct, frozen=True):

@@ -16,6 +16,7 @@ from blocks.urls import is_web_url
 from blocksift.jobs.following.walk import Walk
 from blocksift.jobs.frontier import Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.summary import Unfollowed
+from render.network.identity import read_login
 from render.renderer import Renderer
 from render.sources.feeds import sitemap_pages
 from render.target import PageError, Target
@@ -44,6 +45,7 @@ class FollowingFrontier(Frontier):
     ) -> None:
         super().__init__(stored, replace(policy, needs_links=True))
         self._read_leads, self._renderer = read_leads, renderer
+        self._login = read_login(policy.options.storage_state)
         valid = (page.url for page in stored.values() if page.status != "invalid_url")
         self._found = FoundUrls(filter(is_web_url, valid))
         self._walks: list[Walk] = []
@@ -56,7 +58,7 @@ class FollowingFrontier(Frontier):
         for target, follow in starts:
             sites[site_of(target.url), target.site, follow].append(target)
         for (_, _, follow), targets in sites.items():
-            walk = Walk(len(self._walks), targets, follow, self._found, bool(self.policy.options.headers))
+            walk = Walk(len(self._walks), targets, follow, self._found, bool(self.policy.options.headers), self._login)
             self._walks.append(walk)
             for target in targets:
                 self.note_listed(target)
@@ -92,7 +94,8 @@ class FollowingFrontier(Frontier):
             if not self._found.is_taken(page.url):
                 walks = (walk for walk in self._walks if walk.scope.holds(page.url))
                 if walk := next(walks, None) if page.source == "found" else None:
-                    yield replace(walk.target(page.url), site=page.grouped_as)
+                    if not walk.is_action(page.url):
+                        yield replace(walk.target(page.url), site=page.grouped_as)
                 elif outside:
                     yield stored_target(page)
 
@@ -102,7 +105,8 @@ class FollowingFrontier(Frontier):
 
     def unfollowed(self) -> Unfollowed:
         counts = self._found.counts()
-        return Unfollowed(counts[State.WAITING], counts[State.TOO_DEEP], counts[State.TRAPPED], counts[State.ACTION])
+        left = counts[State.WAITING], counts[State.TOO_DEEP], counts[State.TRAPPED], counts[State.ACTION]
+        return Unfollowed(*left, action_urls=tuple(self._found.actions()))
 
     def _begin(self, walk: Walk, targets: list[Target]) -> None:
         wave = _Wave(walk)

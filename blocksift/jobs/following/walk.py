@@ -4,7 +4,7 @@ The set of pages therefore does not depend on the order in which they finish, or
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
@@ -16,6 +16,7 @@ from blocks.links.link import Follow, Link, unpack_links
 from blocks.text import identity
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.following.traps import family_of, lines_of
+from render.network.identity import Login
 from render.sources.written_urls import url_target
 from render.target import Target
 from store.found import Found, FoundUrls, State
@@ -32,15 +33,18 @@ Judged = tuple[str, int | None, State]  # a link in scope: its URL, its family, 
 
 
 class Walk:
-    def __init__(self, number: int, starts: list[Target], follow: Follow, found: FoundUrls, headers: bool) -> None:
+    def __init__(
+        self, number: int, starts: list[Target], follow: Follow, found: FoundUrls, headers: bool, login: Login
+    ) -> None:
         """`headers` says that the user gave some, which must reach no other origin than those of the starts."""
         self.follow, self.scope = follow, Scope(follow)
         self.homes: set[str] = set()  # the origins of the start pages, after redirects
         self.wave = [Found(start.url) for start in starts]
         self.is_at_start = True
-        self._number, self._found, self._headers = number, found, headers
+        self._number, self._found, self._headers, self._login = number, found, headers, login
         self._site = starts[0].site
         self._listed = {urls.origin(start.url): start.request_url or "" for start in starts if start.listed}
+        self._has_password = any(urls.without_login(url) != url for url in self._listed.values())
         self._room = follow.max_pages - len(starts)
         self._doubtful_taken: Counter[int] = Counter()  # by family, since it last showed something new
         found.mark(number, (start.url for start in starts), State.COVERED)
@@ -60,7 +64,7 @@ class Walk:
         judge = lru_cache(CACHED_LINKS)(self._judge)
         named: dict[tuple[Found, State], None] = {}
         for page, lead in pages:
-            links = _judged(unpack_links(lead.links), judge)
+            links = list(filter(None, map(judge, unpack_links(lead.links))))
             if lead.status != "redirected":
                 depth, redirects, doubtful = page.depth + 1, 0, self._shows_nothing_new(page, lead, links)
             else:
@@ -77,10 +81,9 @@ class Walk:
         self._found.add(self._number, named)
 
     def add_sitemap_pages(self, pages: Iterable[str]) -> None:
-        """A sitemap lists real pages, so none is taken for a trap, nor for an action unless it has a query."""
-        wanted = (url for url in map(page_url, pages) if self.scope.holds(url))
-        safe = (url for url in wanted if not ("?" in url and is_action(Link(url))))
-        self._found.add(self._number, ((Found(url, 1, self._rank(1, None)), State.WAITING) for url in safe))
+        """A sitemap lists real pages, so none is taken for a trap."""
+        judged = filter(None, (self._judge(Link(url)) for url in pages))
+        self._found.add(self._number, ((Found(url, 1, self._rank(1, None)), state) for url, _, state in judged))
 
     def next_wave(self) -> list[Target]:
         """Empty once the walk is over."""
@@ -109,11 +112,21 @@ class Walk:
         request = urls.with_login_of(self._listed.get(origin, ""), url)
         return replace(url_target(request, listed, site=self._site), url=url, found=True)
 
+    def is_action(self, url: str) -> bool:
+        """For a page that an earlier run has stored, perhaps without the login of this one."""
+        if is_action(Link(url), self._is_logged_in(url)):
+            self._found.mark(self._number, [url], State.ACTION)
+        return self._found.state(url) == State.ACTION
+
     def _judge(self, link: Link) -> Judged | None:
         url = page_url(link.target)
         if link.downloads or not self.scope.holds(url):
             return None
-        return url, family_of(url), State.ACTION if is_action(link) else State.WAITING
+        return url, family_of(url), State.ACTION if is_action(link, self._is_logged_in(url)) else State.WAITING
+
+    def _is_logged_in(self, url: str) -> bool:
+        """By a storage state, by headers, or by a password in a start's URL."""
+        return self._headers or bool(self._login.site_for(url)) or self._has_password
 
     def _shows_nothing_new(self, page: Found, lead: Leads, links: list[Judged]) -> bool:
         """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""
@@ -130,10 +143,3 @@ class Walk:
         """Under a limit on depth, each level is finished before the next, so that a page's depth is its least."""
         delay = FAMILY_DELAY if self.follow.depth is None else 0
         return 2 * depth if family is None else 2 * (depth + delay) + 1
-
-
-def _judged(links: list[Link], judge: Callable[[Link], Judged | None]) -> list[Judged]:
-    """A link without text, such as an icon, is an action if the page has an action with the same target."""
-    pairs = [(link, judged) for link in links if (judged := judge(link))]
-    actions = {url for _, (url, _, state) in pairs if state == State.ACTION}
-    return [judged for link, judged in pairs if link.text or judged[0] not in actions or judged[2] == State.ACTION]

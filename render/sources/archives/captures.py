@@ -110,7 +110,8 @@ def _follow_revisits(records: list[Record]) -> list[Record]:
         if original is None:
             return record
         status = original.http_status if record.http_status in (None, NOT_MODIFIED) else record.http_status
-        return replace(original, url=record.url, date=record.date, http_status=status, request=record.request)
+        own = {name: getattr(record, name) for name in ("url", "date", "request", "own_headers")}
+        return replace(original, http_status=status, **own)
 
     return [follow(record) for record in records]
 

@@ -43,7 +43,8 @@ def parse_head(message: bytes) -> Head:
         for line in lines:
             name, _, value = line.partition(":")
             name, value = name.strip().lower(), value.strip()
-            headers[name] = f"{headers[name]}, {value}" if headers.get(name, value) != value else value
+            separator = "\n" if name == "x-robots-tag" else ", "  # each of its lines may address another crawler
+            headers[name] = f"{headers[name]}{separator}{value}" if headers.get(name, value) != value else value
         start = end.end() if end else len(message)
         head = Head(first_line.strip(), headers, start)
         if not (100 <= (head.status or 0) < 200 and message.startswith(b"HTTP/", start)):

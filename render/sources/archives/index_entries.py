@@ -45,6 +45,7 @@ class Record(Struct, frozen=True, gc=False):
     continuations: tuple[tuple[WarcFile, int], ...] = ()
     is_data: bool = False  # its body is JSON, a script or a picture, although its type is that of a page
     request: Request = Request()
+    own_headers: tuple[tuple[str, str], ...] = ()  # of a revisit: its opt-out headers, which replace the original's
 
     @property
     def succeeded(self) -> bool:

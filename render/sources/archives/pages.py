@@ -99,6 +99,6 @@ def _open(record: Record, shared: tuple[WarcFile, ...]) -> SavedPage:
         find=partial(find, record.file, shared),
         http_status=record.http_status,
         fetched_at=record.date,
-        headers=headers,
+        headers=headers | dict(record.own_headers),
         incomplete=incomplete.reason("archive", missing) if missing else None,
     )

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks import urls
+from blocks.metadata import opt_out
 from render.sources.archives.http import Head, decode_body, parse_head
 from render.sources.archives.index_entries import NOT_MODIFIED, Record, Reference, Request, Segment
 from render.sources.archives.storage import CHUNK_BYTES, WarcFile, can_seek_to, ends_properly, opened, warc_file
@@ -169,7 +170,14 @@ def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> Re
         segmented_id=warc.get("WARC-Record-ID") if "WARC-Segment-Number" in warc else None,
         is_data=may_be_page and _is_data(opening[head.size :], headers),
         request=Request(destination=_destination(warc.get("WARC-Resource-Type"))),
+        own_headers=_revisit_headers(head) if is_revisit else (),
     )
+
+
+def _revisit_headers(head: Head) -> tuple[tuple[str, str], ...]:
+    """A 304 updates the headers that it names. A whole response also withdraws those that it lacks."""
+    is_whole = head.status not in (None, NOT_MODIFIED)
+    return tuple((name, head.headers.get(name, "")) for name in opt_out.HEADERS if is_whole or name in head.headers)
 
 
 def _destination(resource_type: str | None) -> str:

@@ -1,5 +1,6 @@
 """Whole crawls with `--follow`."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -25,16 +26,13 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
     never = [
         "/blog/",
         "/docs/manual.pdf",
-        "/docs/logout",
-        "/docs/cart/add?id=1",
-        "/docs/bye",
         "/docs/x",
         "/docs/private",
     ]
     home = page(
         "home",
-        *("a/", "a/index.html", "a/#usage", "a/?utm_source=news", "old", "away", "checked", "missing", *never[:4]),
-        '<a href="bye"><img alt=""></a><a href="bye">退出登录</a><a href="x" data-method="delete">Bin</a>',
+        *("a/", "a/index.html", "a/#usage", "a/?utm_source=news", "old", "away", "checked", "missing", *never[:2]),
+        '<a href="x"><img alt=""></a><a href="x" data-method="delete">Bin</a>',
         '<ul style="display:none"><li><a href="folded">Folded</a></ul>',
         '<script>document.write(`<a href="scri${"pted"}">Scripted</a>`)</script>',
         *("private", f"{other.origin}/docs/"),
@@ -60,7 +58,7 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
     hits = Counter(request.path for request in site.requests)
     assert {path for path, count in hits.items() if count > 1} == {"/docs/checked"}
     assert not hits.keys() & never and not other.requests
-    assert done.summary.unfollowed.actions == 4 and done.summary.statuses["ok"] == len(found)
+    assert done.summary.unfollowed.actions == 1 and done.summary.statuses["ok"] == len(found)
     links = done.links().query("url.str.endswith('/a/')")
     assert [(row.target.removeprefix(site.origin), row.text, row.in_content) for row in links.itertuples()] == [
         ("/docs/", "See more", False),
@@ -68,6 +66,32 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
         ("/docs/new", "See more", False),
     ]
     assert crawl(tmp_path, start, follow=True).summary.fetched == 0
+
+
+@pytest.mark.parametrize("login", ["none", "of another site", "storage state", "header"])
+def test_words_keep_a_link_closed_only_with_a_login(tmp_path, new_server, login):
+    site, commands = new_server(), ["/bye", "/logout", "/orders/12/approve", "/wiki/Vote"]
+    start = site.route("/", page("home", "/oak", *commands[2:], '<a href="/bye">Выйти</a>'))
+    for path in ["/oak", *commands]:
+        site.route(path, page(path, "/bye"))
+    site.route("/robots.txt", f"Sitemap: {site.origin}/map.xml", "text/plain")
+    listed = "".join(f"<url><loc>{site.origin}{path}</loc></url>" for path in commands[:2])
+    site.route("/map.xml", f"<urlset>{listed}</urlset>", "text/xml")
+    domain = "127.0.0.1" if login == "storage state" else "other.test"
+    (tmp_path / "state").write_text(
+        json.dumps({"cookies": [{"name": "s", "value": "1", "domain": domain, "path": "/"}]})
+    )
+    flags = {"none": [], "header": ["--header", "X-Key: 1"]}.get(login, ["--storage-state", "state"])
+
+    said = run(tmp_path, "crawl", start, "--follow", *flags).stderr
+
+    skipped = commands if login in ("storage state", "header") else []
+    assert [path for path in commands if not site.hits(path)] == skipped and site.hits("/oak"), said
+    assert [path for path in commands if f"  {site.origin}{path}\n" in said] == skipped
+    if login == "none":
+        site.requests.clear()
+        run(tmp_path, "crawl", "--refresh", "--storage-state", "state", "--header", "X-Key: 1")
+        assert site.hits("/oak") and not any(map(site.hits, commands))
 
 
 def test_hash_routes_are_pages_and_their_headings_are_not(tmp_path, new_server):

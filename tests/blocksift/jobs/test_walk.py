@@ -10,6 +10,7 @@ import pytest
 from blocks.links.link import Follow, Link, pack_links
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.following.walk import Walk
+from render.network.identity import Login
 from render.sources.targets import url_target
 from store.found import FoundUrls, State
 from store.leads import Leads
@@ -22,7 +23,7 @@ NAMES = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnr")]
 def walked(site, **follow):
     """The paths in the order of fetching, and what was left."""
     found, start = FoundUrls([]), url_target(f"{HOME}/")
-    walk, wave, paths = Walk(0, [start], Follow(**follow), found, False), [start], []
+    walk, wave, paths = Walk(0, [start], Follow(**follow), found, False, Login()), [start], []
     while wave:
         leads = {}
         for target in wave:

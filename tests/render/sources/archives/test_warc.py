@@ -9,6 +9,7 @@ import brotli
 import pytest
 import zstandard
 
+from blocks.metadata import opt_out
 from render.target import MAX_PAGE_BYTES, PageError
 from tests.render.sources.archives.samples import ALL_PACKINGS, PACKINGS, PAGE, SITE, chunked, record, request, response
 
@@ -226,3 +227,20 @@ def test_files_are_found_across_the_archives_of_a_run_and_a_pages_own_come_first
         saved = pickle.loads(pickle.dumps(read(*files)["/a"])).open()
         found = [saved.find(f"{SITE}/{name}").body for name in ("site.css", "own.css", "font.css", "p.png?signature=1")]
         assert found == [b"shared", b"own", b"font", b"P"]
+
+
+@pytest.mark.parametrize(
+    ("status", "http", "expected"),
+    [
+        (200, "X-Robots-Tag: noai\r\n", ("noai",)),
+        (200, "", ()),
+        (304, "TDM-Reservation: 1\r\n", ("noindex", "tdm-reservation")),
+        (304, "X-Robots-Tag: otherbot: noindex\r\nX-Robots-Tag: noai\r\n", ("noai",)),
+    ],
+)
+def test_a_revisits_own_opt_outs_count_and_so_does_each_line(read, status, http, expected):
+    digest = "WARC-Payload-Digest: sha1:AAAA\r\n"
+    original = response("/a", http="X-Robots-Tag: noindex\r\n", warc=digest)
+    revisit = response("/a", b"", status=status, http=http, kind="revisit", warc=digest, day=2)
+    saved = read(original, revisit)["/a"].open()
+    assert (saved.page.body, opt_out.from_headers(saved.headers)) == (PAGE, expected)
