@@ -6,7 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from blocks.links.keys import link_key
+from blocks.urls import page_key
 from store.schema import page_id
 from store.scratch import scratch_database
 
@@ -42,7 +42,7 @@ OR excluded.state = {State.WAITING} AND (
 
 
 def key_of(url: str) -> int:
-    return page_id(link_key(url))
+    return page_id(page_key(url))
 
 
 class FoundUrls:

@@ -1,1 +1,1 @@
-"""A page's links: what they are, which of them lead to the same page, and which must not be followed."""
+"""A page's links: what they are, and which must not be followed."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 from blocks import urls
-from blocks.links.keys import link_key, page_url
 from blocks.links.link import unpack_links
 from blocks.stages import Outcome
 
@@ -16,10 +15,10 @@ def link_rows(outcome: Outcome) -> list[tuple[str, str, bool]]:
     own = outcome.capture.final_url if outcome.status != "redirected" else None
     texts: dict[str, str] = {}
     for link in unpack_links(outcome.capture.links):
-        target = page_url(link.target)
+        target = urls.page_url(link.target)
         texts[target] = texts.get(target) or link.text
-    texts.pop(page_url(own or outcome.capture.url), None)
-    return [(target, text, link_key(target) in in_content) for target, text in texts.items()]
+    texts.pop(urls.page_url(own or outcome.capture.url), None)
+    return [(target, text, urls.page_key(target) in in_content) for target, text in texts.items()]
 
 
 def _content_links(outcome: Outcome) -> Iterator[str]:
@@ -30,6 +29,6 @@ def _content_links(outcome: Outcome) -> Iterator[str]:
         if verdict.kept:
             for run in chain(node.runs, *chain(*node.cells)):
                 if run.link and (url := urls.join(analysis.parts[bisect_right(starts, index) - 1].base, run.link)):
-                    yield link_key(url)
+                    yield urls.page_key(url)
                     if "#" in url:  # a route may end in a heading's id, which the page's list of links leaves out
-                        yield link_key(url.rpartition("?id=")[0] or url)
+                        yield urls.page_key(url.rpartition("?id=")[0] or url)

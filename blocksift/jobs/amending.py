@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
 from blocks.hosts import site_of
-from blocks.links.keys import link_key
 from blocks.stages import Rule
-from blocks.urls import is_web_url, normalize
+from blocks.urls import is_web_url, normalize, page_key
 from blocksift.jobs.executor import Executor, Run
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.summary import Progress
@@ -145,4 +144,4 @@ def _page_ids(names: Sequence[str], executor: Executor) -> set[int]:
 
 
 def _key(url: str) -> str:
-    return link_key(normal) if is_web_url(url) and (normal := normalize(url)) else url
+    return page_key(normal) if is_web_url(url) and (normal := normalize(url)) else url

@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from blocks.links.keys import link_key
 from blocks.links.link import Follow, unpack_links
 from blocks.stages import Status
+from blocks.urls import page_key
 from blocksift.jobs.executor import Executor, Totals
 from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.frontier import Frontier, may_mend
@@ -55,5 +55,5 @@ def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int
             links = [link.target for link in unpack_links(leads.links)]
             scope = Scope(Follow())
             scope.add_start(leads.final_url, leads.site, links)
-            return len({link_key(link) for link in links if scope.holds(link)} - {link_key(leads.final_url)})
+            return len({page_key(link) for link in links if scope.holds(link)} - {page_key(leads.final_url)})
     return 0

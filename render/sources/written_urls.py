@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from urllib.parse import unquote
 
 from blocks import urls
 from blocks.hosts import scrub
@@ -67,11 +66,8 @@ def mask_login(text: str) -> str:
 
 
 def address_key(url: str) -> str:
-    """Equal for the spellings of one address that a browser and an archiver may differ in, http and https included."""
-    parsed = urls.parse(scrub(url)) if urls.is_web_url(url) else None
-    if parsed is None:
-        return url
-    return parsed.host.removesuffix(":80").removesuffix(":443") + unquote(parsed.pathname + parsed.search)
+    """The `resource_key` of what an archive holds, or a page asks for, whatever tokens either had."""
+    return urls.resource_key(scrub(url))
 
 
 def unwrap(text: str) -> str:

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from blocks import urls
 from blocks.errors import BlocksiftError
-from blocks.links.keys import link_key
 from blocks.stages import Capture
 from render.browser.cdp import LostBrowserError, Message
 from render.browser.pool import Pool
@@ -128,7 +127,7 @@ class Attempts:
         ):
             self.found.http_status = 304
             return None
-        self._only = link_key(urls.without_login(url)) if target.found else None
+        self._only = urls.page_key(urls.without_login(url)) if target.found else None
         return await persist(partial(self._try_live, url, permit))
 
     async def _visit_saved(self, saved: SavedPage) -> None:

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from blocks import urls
 from blocks.hosts import scrub
 from blocks.incomplete import joined
-from blocks.links.keys import link_key
 from blocks.links.link import Link, pack_links
 from blocks.metadata import opt_out
 from blocks.stages import Capture, Validators
@@ -63,7 +62,7 @@ class Findings:
         if self.added_texts is None or not (etag or last_modified):
             return None
         moved = final_url != urls.without_login(url)
-        if moved and (link_key(final_url) != link_key(url) or scrub(final_url) != final_url):
+        if moved and (urls.page_key(final_url) != urls.page_key(url) or scrub(final_url) != final_url):
             return None
         texts = tuple(map(scrub, self.added_texts))
         return Validators(etag, last_modified, final_url if moved else None, bool(self.scripts), texts)

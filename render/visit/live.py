@@ -17,7 +17,6 @@ from blocks import urls
 from blocks.hosts import scrub
 from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
-from blocks.links.keys import link_key
 from blocks.links.link import Link
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
@@ -66,7 +65,7 @@ class Terms:
     vet: Callable[[str], Awaitable[object]]  # raises PageError if the page may not move on to this URL
     pace: Pace
     login: Login
-    only: str | None = None  # the `link_key` of the one page that may be read, for a page that was found by a link
+    only: str | None = None  # the `page_key` of the one page that may be read, for a page that was found by a link
 
 
 class OtherLoginError(PageError):
@@ -213,7 +212,7 @@ class LiveVisit:
         return await self._proceed(paused, with_headers=True)
 
     def _check_same_page(self, url: str) -> None:
-        if self._terms.only not in (None, link_key(scrub(urls.without_login(url)))):
+        if self._terms.only not in (None, urls.page_key(scrub(urls.without_login(url)))):
             raise PageError("redirected", f"it leads to {urls.without_login(url)}")
 
     async def _on_page_response(self, paused: Message) -> None:

@@ -1,8 +1,8 @@
 import pytest
 
 from blocks.links.actions import is_action
-from blocks.links.keys import link_key
 from blocks.links.link import Link
+from blocks.urls import page_key
 
 SAME_PAGES = [
     "/ /index.html /#top /#/ /#/README /?utm_source=a&fbclid=b /#!/",
@@ -10,6 +10,7 @@ SAME_PAGES = [
     "/a?x=1&y=2 /a?y=2&x=1 /a/?x=1&gclid=3&y=2#b",
     "/a?sid=42",
     "/A",
+    *("/M%FChle /M%fchle", "/M%E4hle", "/?q=%B0%D7", "/?q=%B2%CB", "/%EC%E8%F0", "/%E4%EE%EC"),
     "/茶 /%E8%8C%B6 /%e8%8c%b6/",
     "/#/guide /#/guide/ /#/guide.md /index.html#!/guide /#/guide#usage",
     "/#/guide?id=2",
@@ -17,7 +18,7 @@ SAME_PAGES = [
 
 
 def test_only_the_spellings_of_one_page_share_a_key():
-    keys = [{link_key(f"https://a.test{path}") for path in paths.split()} for paths in SAME_PAGES]
+    keys = [{page_key(f"https://a.test{path}") for path in paths.split()} for paths in SAME_PAGES]
     assert [len(each) for each in keys] == [1] * len(keys) and len(set().union(*keys)) == len(keys)
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from blocks.hosts import site_of
 from blocks.links.link import Follow
+from blocks.urls import unescaped
 
 _FILE = re.compile(
     r"\.(?:7z|aac|apk|atom|avi|avif|bib|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|inv"
@@ -62,12 +63,12 @@ class Scope:
 
 
 def _path(url: str) -> str:
-    return unquote(urlsplit(url).path) or "/"
+    return unescaped(urlsplit(url).path) or "/"
 
 
 def _names(url: str, folders: Iterable[str]) -> list[str]:
     """What a glob may match: the URL, and its ends from the host, the path, a start folder and the route."""
-    whole = unquote(url)
+    whole = unescaped(url)
     from_host = whole.partition("//")[2]
     from_path = "/" + from_host.partition("/")[2]
     relative = [from_path.removeprefix(folder) for folder in folders if from_path.startswith(folder)]
@@ -79,7 +80,7 @@ def _pattern(globs: Iterable[str]) -> re.Pattern[str] | None:
     """Only `*` is special, since URLs are full of `?` and `[`. Atomic groups keep matching linear."""
     patterns = []
     for glob in globs:
-        first, *rest = map(re.escape, _WILDCARD.split(unquote(glob)))
+        first, *rest = map(re.escape, _WILDCARD.split(unescaped(glob)))
         patterns.append(
             first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + "".join(f".*{p}" for p in rest[-1:])
         )

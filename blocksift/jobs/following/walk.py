@@ -11,7 +11,6 @@ from functools import lru_cache
 
 from blocks import urls
 from blocks.links.actions import is_action
-from blocks.links.keys import link_key, page_url
 from blocks.links.link import Follow, Link, unpack_links
 from blocks.text import identity
 from blocksift.jobs.following.scope import Scope
@@ -119,7 +118,7 @@ class Walk:
         return self._found.state(url) == State.ACTION
 
     def _judge(self, link: Link) -> Judged | None:
-        url = page_url(link.target)
+        url = urls.page_url(link.target)
         if link.downloads or not self.scope.holds(url):
             return None
         return url, family_of(url), State.ACTION if is_action(link, self._is_logged_in(url)) else State.WAITING
@@ -132,7 +131,9 @@ class Walk:
         """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""
         if page.family is None:
             return False
-        ordinary = [identity(link_key(url)) for url, family, state in links if (family, state) == (None, State.WAITING)]
+        ordinary = [
+            identity(urls.page_key(url)) for url, family, state in links if (family, state) == (None, State.WAITING)
+        ]
         if not self._found.add_lines(page.family, [*lines_of(page.url, lead.text or ""), *ordinary]):
             return True
         if self._doubtful_taken.pop(page.family, 0) >= DOUBTFUL_PAGES:
