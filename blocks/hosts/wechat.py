@@ -11,6 +11,7 @@ from blocks.hosts.hosted import Hosted
 from blocks.hosts.sites import WECHAT_HOST, declared_url, site_of, wechat_site
 from blocks.hosts.wechat_data import is_set, repost, short_post, strings, variable
 from blocks.metadata.dates import find_date
+from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.stages import Metadata, Status
 from blocks.text import identity, printable
@@ -19,8 +20,8 @@ _CHINA = timezone(timedelta(hours=8))
 _ARTICLE_KIND = "0"
 _ACCOUNT_ID = re.compile(r"[\w+/]{6,}=*", re.ASCII)
 _NOTICE_CLASSES = ("weui-msg", "mesg-block", "global_error_msg")
-_VERIFICATION = re.compile("环境异常|完成验证|去验证|过于频繁|请在微信客户端打开|Environment abnormal", re.IGNORECASE)
-_REMOVAL = re.compile("删除|违规|无法查看|屏蔽|注销|已过期|已迁移|不存在|发送失败|涉嫌|侵权|deleted|violat|expired")
+_VERIFICATION = re.compile(any_of("walls.wechat_verification"), re.IGNORECASE)
+_REMOVAL = re.compile(any_of("walls.wechat_removal"))
 _MAX_NOTICE = 60
 _MAX_TITLE = 64  # the most that WeChat lets an author type
 _MAX_MADE_TITLE = 40

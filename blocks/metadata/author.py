@@ -8,35 +8,28 @@ from blocks.metadata.dates import find_dates
 from blocks.metadata.declared import Declared, tidy
 from blocks.metadata.title import key
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",
     "dc.creator", "dcterms.creator", "byl", "article:author_name", "og:author", "cxenseparse:author", "authors",
 )  # fmt: skip
-_CREDIT = (
-    r"(?:written|posted|published|started|story|words|text|article|reported|submitted)\s+by\b:?|thread starter"
-    r"|(?:authors?|autor(?:in)?|contributors?|автор)\s*:|(?:作\s*者|撰文|撰稿|執筆|著者)\s*[:：/／|｜丨\s]"
-    r"|文\s*[:：/／|｜丨]|(?:本报|本報)?[记記]者[:：\s]"
-)
-_LABEL = rf"{_CREDIT}|by(?:\b:?|(?-i:(?=[A-Z][a-z])))"
-_OPENING_LABEL = re.compile(rf"\W*(?:{_LABEL}|(?:von|par|por|door|av|author)\s)\s*", re.IGNORECASE)
+_CREDIT = any_of("metadata.credit")
+_LABEL = rf"{_CREDIT}|{any_of('metadata.by')}(?:\b:?|(?-i:(?=[A-Z][a-z])))"
+_OPENING_LABEL = re.compile(rf"\W*(?:{_LABEL}|{any_of('metadata.weak_by')}\s)\s*", re.IGNORECASE)
 _OPENING_CREDIT = re.compile(rf"[(（【]?(?:{_CREDIT})", re.IGNORECASE)
 # A bare "by" must open a line or follow a date, or it would take in "Sort by" and "step-by-step".
 _LABEL_IN_LINE = re.compile(
     rf"(?:(?:^|(?<=[\d|·•/–—（(【])\s*|(?<=\d [ap]m)\s+|^post\s)(?:{_LABEL})|\s(?:{_CREDIT}))\s*", re.IGNORECASE
 )
 _END_OF_NAMES = re.compile(
-    r"\s*(?:[|｜•·»(（)）【】<\n@]|\s[-–—/]\s|\b(?:last\s+)?(?:updated|published|posted|reviewed|edited|modified)\b"
-    r"|\s(?:on|in|at)\s|\s\d|来源|來源|时间|時間|日期|编辑|編輯|责编|发布|发表|点击|浏览|阅读|字号)",
-    re.IGNORECASE,
+    rf"\s*(?:[|｜•·»(（)）【】<\n@]|\s[-–—/]\s|\s\d|{any_of('metadata.after_names')})", re.IGNORECASE
 )
-_AND = re.compile(r",?\s+(?:and|und|et|og|och|&)\s+|、")
+_AND = re.compile(rf",?\s+{any_of('metadata.and')}\s+|、")
 _BETWEEN_NAMES = re.compile(rf"{_AND.pattern}|\s*[,;，]\s*")
 _NO_NAME = re.compile(
-    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$|^(?:admin(?:istrator)?|webmaster|(?:topic )?authors?|writer"
-    r"|unknown|anonymous|null|none|undefined|user|by|von|follow|share|e-?mail|home|mon|tue|wed|thu|fri|sat|sun"
-    r"|佚名|未知|匿名|作者|关注|.*版权.*)$"
-    r"|\b(?:about|view|visit|more|posts|articles|comments?|min read|profile)\b",
+    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$"
+    rf"|^{any_of('metadata.no_name')}$|\b{any_of('metadata.not_in_name')}\b",
     re.IGNORECASE,
 )
 _AUTHOR_MARK = re.compile(r"author(?!i[sztd])|byline|writer|autor(?![a-z]{3})|auteur|username")

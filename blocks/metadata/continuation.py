@@ -5,19 +5,19 @@ import unicodedata
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from blocks.metadata.next_page import PAGE_PARAMETER, THREAD_URL
+from blocks.phrases import any_of
 from blocks.stages import Analysis, Metadata
 
-_NUMBER = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
-_OF_TOTAL = r"(?:\s*(?:/|of|von|de|sur|di|из)\s*\d{1,3})?"
-_PAGE_WORD = r"(?:page|part|pg\.|p\.|seite|teil|página|pagina|partie|parte|strona|страница|стр\.)"
-_CONTINUED = r"(?:continued|cont\.?|cont'd|续|續|続き)"
+_NUMBER = rf"(?:\d{{1,3}}|{any_of('paging.numeral')})"
+_OF_TOTAL = rf"(?:\s*(?:/|{any_of('paging.of')})\s*\d{{1,3}})?"
+_CONTINUED = any_of("paging.continued")
 # A bare number at the end of a title is no page number: "Day 2" and "Day 3" are two articles.
 _PAGE_MARK = re.compile(
-    rf"(?<![a-z]){_PAGE_WORD}\s*(?:\d{{1,3}}|one|two|three|four|five|six|seven|eight|nine|ten)(?![a-z\d]){_OF_TOTAL}"
-    rf"|第\s*{_NUMBER}{_OF_TOTAL}\s*[页頁](?:\W*共\s*{_NUMBER}\s*[页頁])?|\d{{1,3}}\s*ページ目?"
+    rf"(?<![a-z]){any_of('paging.part')}\s*(?:\d{{1,3}}|{any_of('paging.spelled_number')})(?![a-z\d])"
+    f"{_OF_TOTAL}|{any_of('paging.part_mark')}"
     rf"|[(\[【]\s*(?:{_NUMBER}{_OF_TOTAL}|{_CONTINUED})\s*[)\]】]"
     rf"|(?:_|\s[-–—|]\s)(?:\d{{1,2}}{_OF_TOTAL}|{_CONTINUED})$"
-    r"|^(?:re|回复|回覆)\s*:"
+    rf"|^{any_of('paging.reply')}\s*:"
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _DAY = len("2024-03-01")

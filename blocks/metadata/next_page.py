@@ -12,18 +12,16 @@ from urllib.parse import parse_qsl, urldefrag, urlsplit
 from blocks.hosts.sites import declared_url
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.text import length
 from blocks.tree import absolute_link
 
-_NEXT = re.compile(
-    r"\W*(?:next(?: page)?|continue(?: reading)?|下一?[页頁]|[后後]一?[页頁]|次のページへ?|次へ|다음"
-    r"|weiter|nächste(?: seite)?|(?:page )?suivante?|(?:página )?siguiente"
-    r"|próxima|successiva|następna|далее|следующая)\W*|[>›»→]",
-    re.IGNORECASE,
+_NEXT = re.compile(rf"\W*{any_of('paging.next')}\W*|[>›»→]", re.IGNORECASE)
+_SAYS_PAGE = re.compile(any_of("paging.page"), re.IGNORECASE)
+_NUMBER = re.compile(
+    rf"\W*{any_of('paging.before_number')}?(\d{{1,3}}){any_of('paging.after_number')}?\W*", re.IGNORECASE
 )
-_SAYS_PAGE = re.compile("page|[页頁]|ページ|seite|página", re.IGNORECASE)
-_NUMBER = re.compile(r"\W*(?:page |第)?(\d{1,3})[页頁]?\W*", re.IGNORECASE)
 _DIGIT = re.compile("[0-9]")
 _MAX_LABEL = 24
 PAGE_PARAMETER = re.compile(r"page(?:_?(?:no|num|number|index))?|pg|pn|cp|seite|pagina", re.IGNORECASE)

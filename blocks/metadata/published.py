@@ -10,19 +10,15 @@ from blocks.metadata.byline import Line, line_of, names_of
 from blocks.metadata.dates import date_in_url, declared_date, find_dates, reads_month_first
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 
 _PUBLISHED_META = re.compile(
     r"publi(?:sh|cation).*(?:date|time|at$)|date.*publish|pub[-_.]?(?:date|time)|issued$|published$"
 )
 _DATE_META = re.compile(r"(?:^|[.:_-])(?:date|created|(?:date|release_?)(?:created|date)|date\.created|creation_date)$")
-_CHANGED = re.compile(
-    r"updat|modif|edited|revis|reviewed|aktualisiert|mis à jour|actualiza|更新|修改|修订", re.IGNORECASE
-)
-_PUBLISHED = re.compile(
-    r"publish|posted|submitted|post[-_]?(?:date|time|meta)|entry[-_]date|veröffentlicht|publié|发布|发表|發[布佈表]",
-    re.IGNORECASE,
-)
-_OF_A_MEMBER = re.compile(r"joined|founded|regist|member since|注册|註冊", re.IGNORECASE)
+_CHANGED = re.compile(any_of("metadata.changed"), re.IGNORECASE)
+_PUBLISHED = re.compile(f"{any_of('metadata.published')}|post[-_]?(?:date|time|meta)|entry[-_]date", re.IGNORECASE)
+_OF_A_MEMBER = re.compile(any_of("metadata.joined"), re.IGNORECASE)
 _MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified")
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d")
 _LABEL_CHARACTERS = 24

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from blocks.hosts.sites import declared_url, site_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.text import CJK, length
 
@@ -17,7 +18,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/?]+|\.\.(?:/\.\.)*)?/?(?:index\.\w+)?")
 # What editors and frameworks put in a page that was given no title.
-_UNSET = re.compile(r"document|untitled(?: document| page)?|(?:react|vite|vue) app|swagger ui|redoc|无标题文档", re.I)
+_UNSET = re.compile(any_of("metadata.no_title"), re.IGNORECASE)
 _SITE_TYPE = re.compile("^WebSite$")
 _NEWS_TYPE = re.compile("NewsArticle$")
 _LANDMARKS = ("main", "article", "nav", "aside", "header")

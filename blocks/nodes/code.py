@@ -2,12 +2,13 @@
 
 import re
 
+from blocks.phrases import any_of
 from blocks.text import printable
 from blocks.tree import Tree
 
 _CODE_NAME = re.compile(r"code|highlight|hljs|syntax|cm-content|view-lines", re.I)
 _SIGNATURE_NAME = re.compile(r"(?:^|[\s_-])(?:sig|signature|memproto|code-header)(?:\s|$)")
-_SOURCE_LINK = re.compile(r"\s*\[(?:source|src|源代码|源码)\]$")
+_SOURCE_LINK = re.compile(rf"\s*\[{any_of('nodes.source_link')}\]$")
 _MAX_SIGNATURE_CHARACTERS = 3000
 _DECLARED_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|brush:\s*|src-)([\w+#-]+)")
 # These prefixes also begin names such as "highlight-line", and a bare name may be anything: it must be a known one.

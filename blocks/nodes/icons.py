@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from blocks.phrases import any_of
 from blocks.snapshot import ICON, SIGN, SPOKEN, Element
 from blocks.text import printable
 from blocks.tree import Tree
@@ -13,7 +14,7 @@ _ICON_PX = 32
 _MAX_LABEL_CHARACTERS = 24
 _MAX_EMOJI_CHARACTERS = 8
 _SMILEY = re.compile("emoji|smil")
-_NO_LABEL = re.compile(r"\.(png|gif|svg|jpe?g|webp)$|^(icon|image|img|picture|bullet|spacer|图片|图标)?$|_", re.I)
+_NO_LABEL = re.compile(rf"\.(png|gif|svg|jpe?g|webp)$|^{any_of('nodes.any_image')}?$|_", re.IGNORECASE)
 
 
 def emoji_of(element: Element) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, Run
+from blocks.phrases import any_of
 from blocks.text import CJK
 
 BREAK = "\r"  # a forced line break; "\n" is a mere line break in the source
@@ -17,7 +18,7 @@ _BLANKS = re.compile(f"[{_BLANK}](?:{_SEAM}*[{_BLANK}])+|[{_BLANK[1:].replace(ch
 _UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60“”‘’…—]")
 _IDEOGRAPHIC = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_ORDINAL = re.compile("st|nd|rd|th|er|re|e|ème|º|ª", re.I)
+_ORDINAL = re.compile(any_of("nodes.ordinal"), re.IGNORECASE)
 _TITLE_ENDING = re.compile("mes?|lles?|gr")  # as in the French "Mme"
 _NUMBER = re.compile(r"[-+−]?\d+")
 _FRACTION = re.compile(r"\s*\d+[/⁄]\d+\s*")

@@ -6,11 +6,14 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from blocks.nodes.node import NOTE, Run
+from blocks.phrases import any_of
 from blocks.snapshot import SHIFT, Element
 from blocks.text import printable
 from blocks.tree import Tree
 
-_MARK = re.compile(r"[\[(（【]?\s*((?:note |nb |注 ?|註 ?)?\d{1,3}|[a-z]|[ivx]{2,5}|[*†‡§]{1,3})\s*[\])）】]?", re.I)
+_MARK = re.compile(
+    rf"[\[(（【]?\s*({any_of('nodes.note')}?\d{{1,3}}|[a-z]|[ivx]{{2,5}}|[*†‡§]{{1,3}})\s*[\])）】]?", re.IGNORECASE
+)
 # How a note may start. Its number is missing where that was a link back to the mark.
 _OWN_LABEL = re.compile(
     r"(?:[\[(（【]\s*(?P<bracketed>[^\])）】]{0,10}?)\s*[\])）】]"

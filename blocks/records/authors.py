@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from blocks.nodes.node import BOLD, Node, Run
+from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.record import Field
 from blocks.records.regions import Regions
@@ -16,30 +17,21 @@ _MAX_NAME_WORDS = 6
 _MAX_CREDIT_CHARACTERS = 12
 _NODES_SEARCHED = 16
 _BEFORE_NAME = re.compile(
-    r"(?:^|\s)(?:(?:posted|written|submitted|comment|reply|answer(?:ed)?|asked|started)\s)?"
-    r"(?:by|from|von|par|por|door|от)\b:?\s*"
-    r"|(?:author|name|autor|作者|楼主|网友|昵称|发帖人|投稿者|名前)\s?[:：]\s*",
+    rf"(?:^|\s)(?:{any_of('posts.before_by')}\s)?{any_of('posts.by')}\b:?\s*"
+    rf"|{any_of('posts.name_label')}\s?[:：]\s*",
     re.IGNORECASE,
 )
 _ENDS_WITH_CREDIT = re.compile(f"(?:{_BEFORE_NAME.pattern})$", re.IGNORECASE)
 _AFTER_NAME = re.compile(
-    r"(?:(?:^|\s)(?:says?|said|wrote|writes|commented|replied|sagt|schrieb|schreibt|dit|a écrit|dice|dijo"
-    r"|disse|ha detto|zegt|пишет|говорит)|\s?(?:说道?|說道?|写道|より|发表于|發表於|评论于|回复于))"
-    r"(?:\s?[:：…]|\.\.\.|\s(?:on|at|am|le)\b|\s*$)",
+    rf"(?:(?:^|\s){any_of('posts.says')}|\s?{any_of('posts.says_unspaced')})"
+    rf"(?:\s?[:：…]|\.\.\.|\s{any_of('posts.says_on')}\b|\s*$)",
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（]\s*[\d@][^)）]*[)）]?|#\d+")
-_EDGE = re.compile(
-    r"^[\s,:：–—(-]+|(?:\s(?:on(?: (?:mon|tue|wed|thu|fri|sat|sun)\w*)?|at|am|le|el|于))?[\s,:：–—(@-]*$", re.IGNORECASE
-)
+_EDGE = re.compile(rf"^[\s,:：–—(-]+|(?:\s{any_of('posts.name_on')})?[\s,:：–—(@-]*$", re.IGNORECASE)
 _NO_NAME = re.compile(
-    r"[\W\d]*$|.*\.(?:jpe?g|png|gif|pdf)$|re\s?:|aw:|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?[楼樓#]$"
-    r"|\w[\w ]+[:：]\s?\S"
-    r"|\w O(?:ff|n)line$|(?:(?:reply|quote|report|share) ?){2,}$"
-    r"|(?:reply|quote|report|share|permalink|link|edit|edited|posted|published|answered|asked|says|on|at|in|to|date"
-    r"|comments?|top|like|follow|offline|online|member|guest post|erstellt|antworten|zitieren"
-    r"|mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri"
-    r"|satur|sun)day|回复|回覆|引用|举报|楼主|沙发|板凳|地板|只看该作者|发表于|发布于)\W*$",
+    r"[\W\d]*$|.*\.(?:jpe?g|png|gif|pdf)$|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?#$|\w[\w ]+[:：]\s?\S"
+    rf"|{any_of('posts.no_name_start')}|{any_of('posts.no_name')}\W*$",
     re.IGNORECASE,
 )
 _PROFILE = re.compile(

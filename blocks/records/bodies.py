@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from math import sqrt
 
 from blocks.nodes.node import Run
+from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
 from blocks.records.stamps import Stamp
 
-_NUMBER = re.compile(r"[\d.,]+[kKmM万]?")
+_NUMBER = re.compile(rf"[\d.,]+{any_of('posts.number_unit')}?")
 _LABEL = re.compile(r"[^\n:：]{2,24}[:：]")
 _SENTENCE_END = tuple(".?!。？！")
 _MAX_VALUE_WORDS = 5

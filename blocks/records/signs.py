@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import sqrt
 
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 from blocks.records.authors import is_profile
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
@@ -20,20 +21,13 @@ _MAX_LABEL_CHARACTERS = 24
 _TITLE_LENGTH = 18
 _SENTENCE_LENGTH = 25
 _UNKEPT_WORTH = 0.3
-_COMMENTS = (
-    r"comments?|responses?|repl(?:y|ies)|answers?|thoughts? on|reviews?|discussion|kommentare?|antworten|commentaires?"
-    r"|réponses?|comentarios?|comentários?|respuestas?|comment[io]|reacties?|komentarz[ey]?|комментари\w+|ответ\w*"
-)
 _COMMENTS_HEADING = re.compile(
-    rf"^\W*(?:\w+\s){{0,2}}?\W?(?:{_COMMENTS})\b(?:\W*\d*\W*$|\s?(?:to|on|for|zu|sur|en|so far|[“\"«„(])|\W+\d)"
-    r"|^.{0,12}(?:评论|評論|留言|回复|回覆|回应|迴響|跟帖|回答|评价|コメント|댓글).{0,20}$|[》”」].{0,6}(?:评论|想法|回复)",
+    rf"^\W*(?:\w+\s){{0,2}}?\W?{any_of('posts.comments')}\b"
+    rf"(?:\W*\d*\W*$|\s?(?:{any_of('posts.after_comments')}|[“\"«„(])|\W+\d)"
+    f"|^.{{0,12}}{any_of('posts.comments_unspaced')}.{{0,20}}$|[》”」].{{0,6}}{any_of('posts.comments_after_title')}",
     re.IGNORECASE,
 )
-_REPLY = re.compile(
-    r"\b(?:reply|quote|antworten|zitieren|répondre|citer|responder|rispondi|beantwoorden|odpowiedz|ответить)"
-    r"|回[复覆應]|引用|返信|답글",
-    re.IGNORECASE,
-)
+_REPLY = re.compile(rf"\b{any_of('posts.reply')}|{any_of('posts.reply_unspaced')}", re.IGNORECASE)
 
 
 def follows_comments_heading(regions: Regions, node: int) -> bool:

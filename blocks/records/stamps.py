@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from blocks.metadata.dates import MONTHS, declared_date, find_dates
+from blocks.phrases import any_of
 from blocks.records.regions import Regions
 
 _MAX_LINE_LENGTH = 160
@@ -49,16 +50,9 @@ _CLOCK = re.compile(
 )
 _CLOCK_BEFORE = re.compile(r"\b\d\d?:\d\d(?:\s?[ap]m)?[\s,·–-]{1,3}(?:on\s)?$", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"\d[:h]\d\d")
-# The labels of dates that are not the time of writing. A rank such as "Registered User" or "Editor" is not one.
-_OTHER_LABEL = (
-    r"joined|join date|registered|registriert|registrad[oa]|since|seit|depuis|inscri\w+|iscritto|ingreso|edited"
-    r"|modified|updated|bearbeitet|geändert|last (?:reply|post|seen|visit|login|activ\w+|edit)"
-    r"|регистрация|(?:注册|註冊|加入)(?:时间|時間|日期|于)?"
-    r"|最[后後]\w{0,4}|(?:编辑|編輯)于?"
-)
 _OTHER_DATE = re.compile(
-    rf"(?:{_OTHER_LABEL})(?: (?:by|von|par|por) \S+)?"
-    r"(?:\W{1,3}(?:on|at|am|le|el|il|mon|tue|wed|thu|fri|sat|sun))*\W*$",
+    rf"{any_of('posts.other_date')}(?: {any_of('posts.other_date_by')} \S+)?"
+    rf"(?:\W{{1,3}}{any_of('posts.other_date_on')})*\W*$",
     re.IGNORECASE,
 )
 # Some abbreviations of months are more likely to be ordinary words where no year goes with them.

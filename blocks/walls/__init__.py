@@ -28,7 +28,7 @@ _MAX_QUOTED = 80
 _REFUSALS = (401, 403, 429, 503)
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
 _CLAUSES = re.compile(r"[.!?…:,;]+(?:\s|$)|\s[-–—|]\s|[。！？，：；~～\n]")
-_HOST_OR_CODE = re.compile(r"[\w-]+(?:\.[\w-]+)+|(?:error )?\d+|(?:oops|sorry)\W*", re.IGNORECASE)
+_HOST_OR_CODE = re.compile(rf"[\w-]+(?:\.[\w-]+)+|(?:error )?\d+|{any_of('walls.exclamation')}\W*", re.IGNORECASE)
 _SMALL_PRINT = re.compile(any_of("walls.small_print"), re.IGNORECASE)
 _CHALLENGE_WIDGET = re.compile(
     r"challenges\.cloudflare\.com|/challenge-platform/.*orchestrate|captcha|geetest|_Incapsula_Resource|awswaf\.com"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from blocks.incomplete import reason
 from blocks.nodes.node import Node
+from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.text import length
 
@@ -16,46 +17,11 @@ _OFFER_NODES = 12  # an offer's box, some of which may have been taken for conte
 _MAX_BODY_IN_OFFER = 700
 _MAX_QUOTED = 80
 
-_ARTICLE = "(?:article|story|post|content|report|piece)"
-_PAY = (
-    r"(?:subscribe|(?:log|sign) ?(?:in|up)|register|upgrade|join|pay|become a|create (?:an?|your)|purchase|start your"
-    r"|(?:get|buy|choose) a (?:subscription|plan))\b"
-)
-_READ_ON = (
-    rf"(?:(?:continue|keep|carry on|finish) reading|read on\b|read the (?:full|rest|whole|entire|complete)\b"
-    rf"|(?:read|unlock|access|view) this (?:full |premium )?{_ARTICLE}|(?:unlock|access|view) the (?:full|rest)\b)"
-)
-_READ_ON_ZH = "(?:(?:阅读|閱讀|查看|解锁|解鎖|畅读)(?:全文|全部|完整|剩余|剩餘|本文)|继续阅读|繼續閱讀)"
 _SENTENCE_START = r"(?:^|[.!?:。！？，]\s*)"
-_GATE = re.compile(
-    _SENTENCE_START + "(?:please |you (?:must|need to) )?(" + "|".join((
-        rf"{_PAY}[^.!?]{{0,50}} to {_READ_ON}",
-        rf"(?:to |want to )?{_READ_ON}[^.!]{{0,50}}\b(?:{_PAY}|subscription|free trial|membership)",
-        rf"read on with \w+|unlock (?:this|the full) {_ARTICLE}",
-        rf"(?:the rest of )?th(?:is|e) (?:full |premium )?{_ARTICLE} is "
-        r"(?:(?:only|available|exclusive(?:ly)?|reserved) )*(?:for|to) (?:\w+ ){0,2}(?:subscribers|members)",
-        rf"you(?:['’]ve| have) (?:reached|read|used) [^.!?]{{0,30}}(?:free {_ARTICLE}|free stories|{_ARTICLE} limit)",
-        rf"请?(?:付费|付費|订阅|訂閱|购买|購買|支付|开通|開通|成为|成為|加入|登录|登入)[^。！？]{{0,16}}{_READ_ON_ZH}",
-        r"(?:本文|本篇|该文|此文|以下|剩余)[^。，]{0,6}(?:[为為是]|仅限|僅限)(?:付费|付費|会员|會員|订阅|訂閱|订户|VIP)",
-        r"(?:试读|試讀|试看)已?[结結]束",
-        r"(?:还有|還有|剩余|剩餘) ?\d+ ?[%字][^。]{0,12}(?:付费|付費|订阅|訂閱|会员|會員|购买)",
-        r"この記事は(?:有料)?(?:会員限定|有料記事)",
-        r"weiterlesen mit \w+|(?:la suite|cet article) est réservée? aux abonnés",
-        r"(?:suscríbete|regístrate) para seguir leyendo",
-    )) + ")",
-    re.IGNORECASE,
-)  # fmt: skip
+_GATE = re.compile(f"{_SENTENCE_START}{any_of('paywall.before_gate')}?({any_of('paywall.gate')})", re.IGNORECASE)
 # Whole articles are followed by offers too. One that stops the reader also lets subscribers through.
-_FOR_SUBSCRIBERS = re.compile(
-    r"already (?:an? (?:\w+ )?(?:subscriber|member)|subscribed|have a subscription)"
-    r"|已经?是(?:会员|會員|订户|訂戶)|已[订訂][阅閱]",
-    re.IGNORECASE,
-)
-_OFFER = re.compile(
-    r"(?:unlimited|full)(?: digital)? access|free trial|free for \d|cancel (?:online |at )?(?:any ?time|whenever)"
-    r"|[$£€] ?\d[\d.,]* ?(?:/|a |per )(?:week|month|year)|[开開]通[会會][员員]|立即[订訂][阅閱]|畅读|暢讀",
-    re.IGNORECASE,
-)
+_FOR_SUBSCRIBERS = re.compile(any_of("paywall.for_subscribers"), re.IGNORECASE)
+_OFFER = re.compile(any_of("paywall.offer"), re.IGNORECASE)
 _IS_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?(?:https?://schema.org/)?(true|false)', re.IGNORECASE)
 
 

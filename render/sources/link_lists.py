@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from blocks import urls
 from blocks.errors import BlocksiftError
+from blocks.phrases import entries
 from render.sources.written_urls import BLANKS, CONTROL, invalid_target, is_url, url_target
 from render.target import Target
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # The names of the column or field that holds the URL, in order of preference.
-URL_NAMES = ("url", "urls", "uri", "link", "links", "href", "loc", "address", "网址", "链接", "網址", "連結")
+URL_NAMES = entries("sources.url_column")
 SITE_NAME = "site"
 MIN_READABLE_SHARE = 0.1  # of the lines of JSON Lines; with fewer URLs, the file is some other JSON that is broken
 

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from blocks import urls
+from blocks.phrases import any_of
 from render.sources.file_kinds import HEAD_BYTES, XHTML, looks_like_html, looks_like_mhtml, type_by_name
 from render.sources.written_urls import address_key, public_url
 from render.status import HTML_TYPES, TEXT_TYPES
@@ -31,9 +32,7 @@ ORIGIN = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)\s*(?:\s|-->)"
 )
 # Browsers name the folder of a page's files after the page, in the user's language.
-COMPANION_FOLDER = re.compile(
-    r"(.+)[_.-](?:files?|filer|dateien|fichiers|archivos|arquivos|ficheiros|bestanden|pliki|soubory|dosyalar)", re.I
-)
+COMPANION_FOLDER = re.compile(f"(.+)[_.-]{any_of('sources.companion_folder')}", re.IGNORECASE)
 MEDIA_TAG = re.compile(rb"<(?:img|source|video|audio|embed)\s[^<>]{0,4000}>", re.I)
 RELATIVE_LINK = re.compile(rb"""((?:=\s*["']?|,\s+))(\./|(?=[^"'/:<>=]+/))(?=([^"'/<>]*))""")
 # MHTML links its frames and inline styles by a scheme that no web page can load.
