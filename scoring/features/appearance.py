@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from blocks.layout import LINK_LENGTH, Floats, Layout
-from scoring.features.columns import Columns, Table, shifted
+from scoring.features.columns import Columns, FeatureTable, shifted
 from scoring.features.structure import NO_HINT, Structure
 
 FRAMES = ("fixed", "absolute", "floated", "bordered", "flex", "shaded", "narrow")
@@ -116,7 +116,7 @@ def overlap(x: Floats, width: Floats, other_x: float, other_width: float) -> Flo
     return np.asarray((np.minimum(x + width, other_x + other_width) - np.maximum(x, other_x)) / np.maximum(width, 1))
 
 
-def column_columns(table: Table, weights: Floats) -> Columns:
+def column_columns(table: FeatureTable, weights: Floats) -> Columns:
     """Place and look relative to the main column and to the body text, as `weights` locate them."""
     x, width = (np.rint(table[name].astype(np.float64) * _COLUMN_PX) for name in ("position.x", "position.width"))
     font_size = table["font.size"].astype(np.float64)

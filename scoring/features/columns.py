@@ -35,13 +35,13 @@ LAYOUT = ("block", "position", "font", "box")  # the families that need a render
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class FeatureTable:
     names: tuple[str, ...]
     values: Matrix  # row x name
     _places: dict[str, int] = field(default_factory=dict, init=False, repr=False)  # filled on the first look-up
 
     @classmethod
-    def of(cls, columns: Columns, rows: int) -> "Table":
+    def of(cls, columns: Columns, rows: int) -> "FeatureTable":
         values = np.empty((len(columns), rows), dtype=np.float32)
         for row, column in zip(values, columns.values(), strict=True):
             row[:] = column
@@ -53,13 +53,13 @@ class Table:
             self._places.update(zip(self.names, range(len(self.names)), strict=True))
         return self.values[:, self._places[name]]
 
-    def without(self, family: str) -> "Table":
+    def without(self, family: str) -> "FeatureTable":
         names, places = _other_families(self.names, family)
-        return Table(names, self.values[:, places])
+        return FeatureTable(names, self.values[:, places])
 
-    def beside(self, columns: Columns) -> "Table":
-        added = Table.of(columns, len(self.values))
-        return Table(self.names + added.names, np.hstack([self.values, added.values]))
+    def beside(self, columns: Columns) -> "FeatureTable":
+        added = FeatureTable.of(columns, len(self.values))
+        return FeatureTable(self.names + added.names, np.hstack([self.values, added.values]))
 
 
 @cache

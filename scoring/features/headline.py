@@ -3,7 +3,7 @@
 import numpy as np
 
 from blocks.layout import Flags, Layout
-from scoring.features.columns import Columns, Table
+from scoring.features.columns import Columns, FeatureTable
 from scoring.features.structure import Structure
 
 _MIN_ARTICLE_LENGTH = 150
@@ -35,7 +35,7 @@ def find_opening(structure: Structure, title: int) -> int:
     return int(np.argmax((structure.prose > 0) & (np.arange(len(structure.prose)) > title)))
 
 
-def headline_columns(layout: Layout, structure: Structure, table: Table, title: int) -> Columns:
+def headline_columns(layout: Layout, structure: Structure, table: FeatureTable, title: int) -> Columns:
     """Where each node stands in relation to the text that the headline opens."""
     index, prose = np.arange(len(structure.prose)), structure.prose
     since = np.cumsum(prose * (index > title)) - prose * (index > title)
@@ -56,7 +56,7 @@ def headline_columns(layout: Layout, structure: Structure, table: Table, title: 
     }
 
 
-def _later_columns(layout: Layout, structure: Structure, table: Table, title: int) -> Columns:
+def _later_columns(layout: Layout, structure: Structure, table: FeatureTable, title: int) -> Columns:
     if title < 0:
         return {"order.later_headlines": np.nan, "order.in_later_article": 0}
     alike = (table["id.font"] == table["id.font"][title]) & (table["tags.level"] == table["tags.level"][title])
@@ -71,7 +71,7 @@ def _later_columns(layout: Layout, structure: Structure, table: Table, title: in
     }
 
 
-def _in_later_articles(structure: Structure, table: Table, title: int, headlines: list[int]) -> Flags:
+def _in_later_articles(structure: Structure, table: FeatureTable, title: int, headlines: list[int]) -> Flags:
     """Nodes in a container that opens as the headline's own does: as an `<article>`, or with a byline.
 
     Without either sign, a second headline may just as well begin the next chapter of one text.

@@ -7,11 +7,11 @@ import numpy as np
 from blocks.layout import Floats, Layout
 from blocks.stages import Metadata
 from scoring.features.appearance import column_columns, look_columns, read_frames
-from scoring.features.columns import Matrix, Table
+from scoring.features.columns import FeatureTable, Matrix
 from scoring.features.cues import cue_columns
 from scoring.features.headline import find_opening, find_title, headline_columns
 from scoring.features.hints import HINT_COLUMNS
-from scoring.features.page_regions import Regions, find_regions, record_columns
+from scoring.features.page_regions import NodeRanges, find_regions, record_columns
 from scoring.features.place import block_columns, order_columns, pattern_columns, tree_columns
 from scoring.features.structure import Bags, Structure, read_structure
 from scoring.features.text_features import declared_words, opening_words, template_columns, text_columns, topic_columns
@@ -23,9 +23,9 @@ from scoring.rules import density_rule, visual_rule
 class Features:
     """All that the model needs of a page. Training stores it, and extraction makes it afresh."""
 
-    table: Table  # a row for each node
+    table: FeatureTable  # a row for each node
     structure: Structure
-    regions: Regions
+    regions: NodeRanges
     units: Units
     frames: Floats  # element x `FRAMES`
     words: Bags  # that open each node
@@ -58,7 +58,7 @@ def read_features(layout: Layout, metadata: Metadata) -> Features:
         # The smaller the part of the page that a hint marks, the more it says.
         **dict(zip(HINT_COLUMNS, np.maximum(1.1 - structure.hints.T, 0), strict=True)),
     }
-    table = Table.of(columns, len(layout.nodes))
+    table = FeatureTable.of(columns, len(layout.nodes))
     main_column = column_columns(table, structure.unlinked**2 + 1e-3)
     table = table.beside(main_column | headline_columns(layout, structure, table, title))
     # The names' hashes are inverted, to keep them apart from the same words in the text.

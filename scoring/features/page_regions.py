@@ -12,7 +12,7 @@ CONTAINER, SECTION, RUN, RECORD, BLOCK = range(5)
 
 
 @dataclass(frozen=True, slots=True)
-class Regions:
+class NodeRanges:
     """Ranges of nodes, no two the same. The first is the whole page."""
 
     starts: Ints
@@ -38,7 +38,7 @@ def section_stops(levels: Ints, limits: Ints) -> Ints:
     return stops
 
 
-def find_regions(layout: Layout, structure: Structure) -> Regions:
+def find_regions(layout: Layout, structure: Structure) -> NodeRanges:
     count, counts = len(layout.nodes), structure.counts.astype(np.intp)
     firsts, ends = structure.firsts, structure.firsts + counts
     several = counts > 1
@@ -74,7 +74,7 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
             found[start:stop] = value
         return found
 
-    return Regions(
+    return NodeRanges(
         starts=starts,
         stops=stops,
         blocks=ids_of[BLOCK][layout.node_blocks()],
@@ -83,7 +83,7 @@ def find_regions(layout: Layout, structure: Structure) -> Regions:
     )
 
 
-def record_columns(regions: Regions, structure: Structure, texts: Columns, title: int) -> Columns:
+def record_columns(regions: NodeRanges, structure: Structure, texts: Columns, title: int) -> Columns:
     """The record that each node is in, its run, and the nodes that fill the same field in the run's other records."""
     records, runs, lengths = regions.records, regions.runs, structure.lengths
     index, sizes = np.arange(len(records)), regions.stops - regions.starts

@@ -5,26 +5,26 @@ import numpy as np
 from blocks.layout import Floats, lay_out
 from blocks.snapshot import Element, Snapshot, Style
 from blocks.stages import Metadata
-from scoring.features.columns import Table
+from scoring.features.columns import FeatureTable
 from scoring.features.lexicon import KINDS_OF_PAGE, cohesion, name_columns, word_columns
 from scoring.features.neighbours import VIEWS
 from scoring.features.page_features import Features, read_features
 from scoring.features.page_type import PAGE_TYPES, type_columns
 
 
-def survey_table(features: Features, words: Floats) -> Table:
+def survey_table(features: Features, words: Floats) -> FeatureTable:
     """`words` has the lexicon's values for each token of the page's texts."""
     return features.table.without("id").beside(word_columns(features, words))
 
 
-def type_table(features: Features, tokens: Floats, survey: Floats) -> Table:
+def type_table(features: Features, tokens: Floats, survey: Floats) -> FeatureTable:
     """`tokens` has the lexicon's values for `features.typical`."""
-    return Table.of(type_columns(features, tokens, survey), 1)
+    return FeatureTable.of(type_columns(features, tokens, survey), 1)
 
 
 def node_table(
-    features: Features, surveyed: Table, words: Floats, names: Floats, survey: Floats, page_types: Floats
-) -> Table:
+    features: Features, surveyed: FeatureTable, words: Floats, names: Floats, survey: Floats, page_types: Floats
+) -> FeatureTable:
     """The survey's own scores are left out: given them, the network copies them and learns less of its own."""
     types = {f"page.{name}": chance for name, chance in zip(PAGE_TYPES, page_types.tolist(), strict=True)}
     topic = {"topic.cohesion": cohesion(features, words, survey)}

@@ -36,7 +36,7 @@ class Pass:
 
 
 @dataclass(frozen=True, slots=True)
-class Network:
+class NodeNetwork:
     mean: Matrix
     deviation: Matrix
     first: Matrix  # feature x state

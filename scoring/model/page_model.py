@@ -12,14 +12,14 @@ import numpy as np
 from blocks.errors import BlocksiftError
 from blocks.layout import Flags, Floats
 from blocks.stages import PageType
-from scoring.features.columns import Table
+from scoring.features.columns import FeatureTable
 from scoring.features.lexicon import Lexicon
 from scoring.features.neighbours import find_neighbours
 from scoring.features.page_features import Features
 from scoring.features.page_type import PAGE_TYPES
 from scoring.model.inputs import feature_names, node_table, survey_table, type_table
 from scoring.model.learners import Forest, Regression, sigmoid
-from scoring.model.network import Network
+from scoring.model.network import NodeNetwork
 
 MODEL_FILE = files("scoring") / "model.npz"
 # A node that the survey gives less than this is not looked at again.
@@ -43,14 +43,14 @@ class Judgement:
         return float(sum(self.page_types[PAGE_TYPES.index(name)] for name in types))
 
 
-def judge_rows(forest: Forest, table: Table, rows: Flags) -> Floats:
+def judge_rows(forest: Forest, table: FeatureTable, rows: Flags) -> Floats:
     """The forest's chances for these rows, and zero for the rest."""
     chances = np.zeros(len(rows))
     chances[rows] = forest.chances(forest.leaves(table.values[rows]))
     return chances
 
 
-def type_chances(forest: Forest, regression: Regression, table: Table) -> Floats:
+def type_chances(forest: Forest, regression: Regression, table: FeatureTable) -> Floats:
     odds = np.exp((forest.margins(forest.leaves(table.values)) + regression.margins(table.values))[0] / 2)
     return np.asarray(odds / odds.sum())
 
@@ -63,9 +63,9 @@ class Model:
     survey: Forest
     type_trees: Forest
     type_regression: Regression
-    network: Network
+    network: NodeNetwork
     # The same inputs from another random start. The mean of the two beats either, and their difference shows doubt.
-    second_network: Network
+    second_network: NodeNetwork
     calibration: Floats
     features: tuple[str, ...]  # as `named_inputs` gave them when it was trained
 
@@ -126,7 +126,7 @@ def named_inputs() -> tuple[str, ...]:
 
 def _learners() -> dict[str, Any]:
     return {
-        name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, Network, Regression)
+        name: kind for name, kind in get_type_hints(Model).items() if kind in (Lexicon, Forest, NodeNetwork, Regression)
     }
 
 

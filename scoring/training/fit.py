@@ -8,7 +8,7 @@ import numpy as np
 
 from blocks.errors import BlocksiftError
 from blocks.layout import Flags, Floats, Ints
-from scoring.features.columns import Matrix, Table, family_of
+from scoring.features.columns import FeatureTable, Matrix, family_of
 from scoring.features.neighbours import find_neighbours
 from scoring.features.page_type import PAGE_TYPES
 from scoring.model.inputs import node_table, survey_table, type_table
@@ -35,7 +35,7 @@ _LEAST_ERROR = 0.03  # that the survey is taken to make on any node
 _PAGE_COST_ROWS = 20  # a page costs the network as much as this many more rows
 _MIN_PAGES_A_HALF = 5
 
-Lesson = tuple[Table, Floats, Floats]  # a page's rows, with a target and a weight for each
+Lesson = tuple[FeatureTable, Floats, Floats]  # a page's rows, with a target and a weight for each
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,17 +107,17 @@ def _fit_types(sample: _Sample, own: Flags) -> tuple[Forest, Regression]:
     return to_forest([boost(TYPES, *lessons)], sample.names), regression
 
 
-def _survey_lesson(example: Example, table: Table) -> Lesson:
+def _survey_lesson(example: Example, table: FeatureTable) -> Lesson:
     structure = example.features.structure
     guess = (example.labels + structure.unlinked / (structure.lengths + 1)) / 2
     return table, example.labels, node_weights(example, guess) * trust(example)
 
 
-def _type_lesson(example: Example, table: Table) -> Lesson:
+def _type_lesson(example: Example, table: FeatureTable) -> Lesson:
     return table, np.array([PAGE_TYPES.index(example.page_type)]), np.ones(1)
 
 
-def _node_lesson(example: Example, table: Table, survey: Floats, page_weight: float) -> PageLesson:
+def _node_lesson(example: Example, table: FeatureTable, survey: Floats, page_weight: float) -> PageLesson:
     """Where the reference is incomplete, the survey stands in for the rest of it."""
     hopeful = survey > HOPELESS
     labels = example.labels if example.complete else np.maximum(example.labels, survey)

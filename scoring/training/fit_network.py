@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 from blocks.layout import Floats
 from scoring.features.columns import EVIDENCE, Matrix, family_of
 from scoring.features.neighbours import VIEWS, Neighbours
-from scoring.model.network import Network
+from scoring.model.network import NodeNetwork
 from scoring.training.fit_trees import spread
 
 _LEARNED = ("first", "first_bias", "rounds", "round_biases", "output", "output_bias")
@@ -20,7 +20,7 @@ _MOMENTUM, _SQUARES_MOMENTUM = 0.9, 0.99
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class Hyperparameters:
     state: int = 48
     copies: int = 3  # of the state, which the views share out among them
     rounds: int = 2
@@ -34,7 +34,7 @@ class Settings:
     leniency: float = 0.4  # by the last step; see `gradients`
 
 
-SETTINGS = Settings()
+SETTINGS = Hyperparameters()
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class _Batch:
 
 
 def gradients(
-    network: Network, inputs: Matrix, lessons: Sequence[PageLesson], weights: Matrix, leniency: float
+    network: NodeNetwork, inputs: Matrix, lessons: Sequence[PageLesson], weights: Matrix, leniency: float
 ) -> dict[str, Matrix]:
     """Of the weighted cross-entropy on the lessons' rows, along each learned array.
 
@@ -98,7 +98,7 @@ def gradients(
     }
 
 
-def untrained(rows: Matrix, names: Sequence[str], settings: Settings, rng: np.random.Generator) -> Network:
+def untrained(rows: Matrix, names: Sequence[str], settings: Hyperparameters, rng: np.random.Generator) -> NodeNetwork:
     """`rows` are a sample, for the scale of each feature."""
 
     def drawn(*shape: int, fan_in: int) -> Matrix:
@@ -106,7 +106,7 @@ def untrained(rows: Matrix, names: Sequence[str], settings: Settings, rng: np.ra
 
     size, heard = settings.state, settings.state * (1 + settings.copies)
     families = [*map(family_of, names), *(family for _, _, family in VIEWS)]
-    return Network(
+    return NodeNetwork(
         *spread(rows),
         first=drawn(len(names), size, fan_in=len(names)),
         first_bias=np.zeros(size, np.float32),
@@ -119,8 +119,8 @@ def untrained(rows: Matrix, names: Sequence[str], settings: Settings, rng: np.ra
 
 
 def fit_network(
-    lessons: Sequence[PageLesson], names: Sequence[str], seed: int, settings: Settings = SETTINGS
-) -> Network:
+    lessons: Sequence[PageLesson], names: Sequence[str], seed: int, settings: Hyperparameters = SETTINGS
+) -> NodeNetwork:
     """By Adam with weight decay. A page that is drawn less often counts for more when it is."""
     rng = np.random.default_rng(seed)
     lessons = [lesson for lesson in lessons if lesson.weights.any()]

@@ -12,10 +12,10 @@ from scoring.features.columns import EVIDENCE
 from scoring.features.neighbours import VIEWS, find_neighbours
 from scoring.features.page_features import read_features
 from scoring.model.network import small_products
-from scoring.training.fit_network import PageLesson, Settings, fit_network, gradients, untrained
+from scoring.training.fit_network import Hyperparameters, PageLesson, fit_network, gradients, untrained
 
 NAMES = ("links.noise", "font.size")
-SMALL = Settings(state=12, copies=2, dropout=0, min_steps=400, learning_rate=0.02)
+SMALL = Hyperparameters(state=12, copies=2, dropout=0, min_steps=400, learning_rate=0.02)
 BOXES = np.array([0, 0, 0, 1, 1, 1])
 
 
