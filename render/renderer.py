@@ -1,6 +1,5 @@
 """Targets in, captures out."""
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +16,8 @@ from render.options import RenderOptions
 from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
-from render.visit.attempts import Attempts, Means, check_url, persist
-from render.visit.fetched import Fetcher
+from render.visit.retries import with_retries
+from render.visit.routing import TargetVisit, check_url
 
 
 class Renderer:
@@ -30,8 +29,6 @@ class Renderer:
         self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
         self._network = Network(options, partial(browser_download.get, self._pool, options))
-        writing = asyncio.Semaphore(self._pool.tab_limit.most_saved)
-        self._means = Means(self._pool, self._network, Fetcher(self._network), writing)
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:
@@ -57,12 +54,12 @@ class Renderer:
     async def capture(self, target: Target, timeout_s: float | None = None) -> Capture:
         """`timeout_s` replaces the option's limit for this page."""
         options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
-        return await Attempts(options, self._means, Batch()).run(target)
+        return await TargetVisit(options, self._pool, self._network, Batch()).run(target)
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
-        attempts = Attempts(self._options, self._means, Batch())
-        return await attempts.run(target, pictured=True), attempts.found.picture
+        visit = TargetVisit(self._options, self._pool, self._network, Batch(), pictured=True)
+        return await visit.run(target), visit.found.picture
 
     def note_listed(self, listed: Iterable[str]) -> None:
         """Takes over the consent that an earlier crawl had by listing these URLs, for the files of their pages."""
@@ -90,7 +87,7 @@ class Renderer:
                 raise PageError("too_large", TOO_LARGE)
             return Resource(reply.headers.get("content-type", ""), reply.body, reply.url)
 
-        return await persist(attempt)
+        return await with_retries(attempt)
 
     async def sitemaps(self, url: str, listed: bool) -> list[str]:
         """Those that the robots.txt of the URL's site names. Raises PageError."""
@@ -102,7 +99,7 @@ class Renderer:
             self._notify(message)
 
     async def _capture(self, target: Target, batch: Batch) -> Capture:
-        return await Attempts(self._options, self._means, batch).run(target)
+        return await TargetVisit(self._options, self._pool, self._network, batch).run(target)
 
     def _note(self, target: Target, batch: Batch) -> None:
         """Learns a list's private hosts before its first page starts, so that the list's order does not matter."""

@@ -1,6 +1,6 @@
 """What sources hand to the renderer."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -43,7 +43,6 @@ class SavedPage:
     fetched_at: datetime | None = None
     headers: Mapping[str, str] = field(default_factory=dict)  # of the archived response, with names in lower case
     incomplete: str | None = None  # see `blocks.incomplete`
-    fetched: Container[str] | None = None  # for a live page: the addresses that were tried, of which `find` has some
 
 
 @dataclass(frozen=True, slots=True)

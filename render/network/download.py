@@ -52,9 +52,8 @@ class Client:
             async with self._session.get(address, headers=headers, allow_redirects=False, ssl=request.verify) as answer:
                 if answer.status in _WANTS_ANOTHER_PROTOCOL:
                     return None
-                is_wanted = answer.status < 300 or (request.reads_errors and answer.status >= 400)
                 body, limit = bytearray(), request.limit_bytes
-                while is_wanted and len(body) < limit and (chunk := await answer.content.readany()):
+                while answer.status < 300 and len(body) < limit and (chunk := await answer.content.readany()):
                     body += chunk
                 fields = [(name.lower(), value) for name, value in answer.headers.items()]
                 return Reply(request.url, answer.status, fields, bytes(body[:limit]))

@@ -13,7 +13,6 @@ class Request:
     limit_bytes: int
     headers: Mapping[str, str] = field(repr=False)  # they may hold the user's own
     verify: bool = True  # the server's certificate
-    reads_errors: bool = False  # whether the body of an HTTP error is wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +20,7 @@ class Reply:
     url: str  # that gave this answer
     code: int
     fields: Sequence[tuple[str, str]]  # the header's lines, with names in lower case
-    body: bytes  # cut at the limit, and empty unless the code is 2xx or the request `reads_errors`
+    body: bytes  # cut at the limit, and empty unless the code is 2xx
 
     @property
     def headers(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ import re
 import time
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message as MimeHeaders
@@ -21,12 +21,12 @@ from blocks.links.link import Link
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
 from render.network.address import Permit
-from render.network.exchange import Reply
 from render.network.identity import Login
 from render.network.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
 from render.target import PageError, check_size
 from render.visit import page_reader, plain_text
+from render.visit.logins import OtherLoginError
 from render.visit.page_reader import PageContent
 from render.visit.results import Moving, Stalled
 
@@ -37,12 +37,12 @@ NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
 
 _FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
+_REFRESHES_IN_NOSCRIPT = '!!document.querySelector("meta[http-equiv=refresh i]")?.closest("noscript")'
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _PLAIN_TEXT_HEADERS = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
 }
-_TRANSFER_FIELDS = ("content-encoding", "content-length", "transfer-encoding")  # of a body that is now decoded
 _NEVER_CONTENT = ("Media", "Ping")
 # These replace a quoted post, with its text and author, by a player that cannot be read.
 _EMBED_SCRIPTS = (
@@ -68,25 +68,15 @@ class Terms:
     only: str | None = None  # the `page_key` of the one page that may be read, for a page that was found by a link
 
 
-class OtherLoginError(PageError):
-    """The page leads to a site for which its tab has the wrong login, or none: the visit must go on in another tab."""
-
-    def __init__(self, url: str, cookies: list[Message]) -> None:
-        super().__init__("network_error", "the page needs another login")
-        self.url = url
-        self.cookies = cookies  # as they stand in this tab, for a sign-on that comes back to its site
-
-
 class LiveVisit:
     """The public fields tell what was learned of the response, whether or not `run` raised."""
 
-    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float, reply: Reply | None = None) -> None:
-        """`reply` is the server's answer for the URL, if that has already been fetched."""
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
         self.fields: Sequence[tuple[str, str]] = ()
         self._headers: dict[str, str] = {}
-        self._reply = reply
+        self._refresh_to: str | None = None  # where a page without scripts has asked to go
         self.error: PageError | None = None  # of a response whose page is kept all the same
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
@@ -116,8 +106,9 @@ class LiveVisit:
                 result = await self._read()
             except CommandError:
                 result = Moving()
-            if isinstance(result, Moving) or self._in_flight or commits != self._tab.commits:
+            if isinstance(result, Moving) or self._refresh_to or self._in_flight or commits != self._tab.commits:
                 await self._await_commit(commits)
+                await self._follow_refresh()
                 missed = missed if commits == self._tab.commits else None
             elif isinstance(result, Stalled):
                 self._tab.proxy.drop(urls.endpoint(result.url))
@@ -143,6 +134,14 @@ class LiveVisit:
         # The answer comes before the document does, whose arrival would otherwise look like a move to another.
         await self._await_commit(commits)
 
+    async def _follow_refresh(self) -> None:
+        """A refresh inside <noscript> leads to a plea to turn scripts on, so the page stays where it is."""
+        url, self._refresh_to = self._refresh_to, None
+        if url:
+            reply = await self._tab.session.send("Runtime.evaluate", expression=_REFRESHES_IN_NOSCRIPT)
+            if not reply["result"].get("value"):
+                await self._load(url)
+
     def _explain(self, net_error: str) -> PageError:
         return self._tab.proxy.failures.get(urls.endpoint(self.final_url or self._url)) or judge_net_error(net_error)
 
@@ -167,7 +166,7 @@ class LiveVisit:
 
     async def _await_commit(self, commits: int) -> None:
         """Waits for the document that the tab is moving to, if it really is."""
-        while self._tab.commits == commits:
+        while self._tab.commits == commits and not self._refresh_to:
             self._tab.committed.clear()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._tab.committed.wait(), NAVIGATION_START_S)
@@ -194,6 +193,11 @@ class LiveVisit:
         if "redirectedRequestId" not in paused:
             if self._navigations[url] >= MAX_RELOADS or self._navigations.total() > MAX_NAVIGATIONS:
                 return await self._tab.abort(paused)
+            if not (self._ours or self._tab.kind.scripts):
+                # A page answers no question while it is leaving, so it is stopped first.
+                await self._tab.abort(paused)
+                self._refresh_to = url
+                return self._tab.committed.set()
             self._navigations[url] += 1
         is_first = self.final_url is None
         self.final_url, self._commits_at_request = url, self._tab.commits
@@ -202,13 +206,11 @@ class LiveVisit:
             if self._terms.only and (is_action(Link(url)) or not (self._terms.login or await self._tab.cookies())):
                 self._check_same_page(url)
             await self._terms.vet(url)
-        elif not self._reply:
+        else:
             self._terms.pace.note_request()
         if self._terms.login.site_for(url) != self._tab.kind.login_site:
             raise OtherLoginError(url, await self._tab.cookies())
         self._tab.proxy.note_page(url)
-        if is_first and self._reply:
-            return await self._answer(paused, self._reply)
         return await self._proceed(paused, with_headers=True)
 
     def _check_same_page(self, url: str) -> None:
@@ -225,13 +227,6 @@ class LiveVisit:
         content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
         body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
         return await self._set_as_html(paused, body)
-
-    async def _answer(self, paused: Message, reply: Reply) -> None:
-        if self._accept(reply.code, reply.fields) in TEXT_TYPES:
-            return await self._set_as_html(paused, reply.body)
-        return await self._fulfil(
-            paused, (pair for pair in reply.fields if pair[0] not in _TRANSFER_FIELDS), reply.body
-        )
 
     def _accept(self, code: int, fields: Sequence[tuple[str, str]]) -> str | None:
         """The media type of a response, or None for a redirect. Raises PageError if it is not to be loaded."""
@@ -258,17 +253,13 @@ class LiveVisit:
             raise PageError("not_html", "the response is called text, but is binary")
         page = plain_text.as_html(text, media_type(self._headers), paused["request"]["url"])
         self._headers = _PLAIN_TEXT_HEADERS
-        await self._fulfil(paused, self._headers.items(), page.encode())
-
-    async def _fulfil(self, paused: Message, fields: Iterable[tuple[str, str]], body: bytes) -> None:
-        lines = "\0".join(f"{name}: {value}" for name, value in fields)
         await self._tab.session.send(
             "Fetch.fulfillRequest",
             requestId=paused["requestId"],
             responseCode=self.http_status,
             responsePhrase="-",  # Chromium refuses a code that it has no phrase for
-            binaryResponseHeaders=b64encode(lines.encode(errors="surrogateescape")).decode(),
-            body=b64encode(body).decode(),
+            responseHeaders=[{"name": name, "value": value} for name, value in self._headers.items()],
+            body=b64encode(page.encode()).decode(),
         )
 
     async def _proceed(self, paused: Message, with_headers: bool = False) -> None:

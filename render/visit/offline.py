@@ -22,7 +22,6 @@ IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
 _LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
 _CHARSET = re.compile(r"""charset=["']?([\w.:-]+)""", re.IGNORECASE)
-_DECLARATION_BYTES = 1024
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
 
@@ -39,13 +38,6 @@ def _as_utf8(page: Resource) -> str | None:
     return None
 
 
-def is_plainly_utf8(page: Resource) -> bool:
-    """Whether the browser would read the page as a saved one is read, although it believes what a live one declares."""
-    declared = _CHARSET.search(f"{page.content_type} {page.body[:_DECLARATION_BYTES].decode('latin-1')}")
-    is_declared = declared is not None and webencodings.lookup(declared[1]) == webencodings.UTF8
-    return (is_declared or page.body.isascii()) and _as_utf8(page) is not None
-
-
 def _as_markup(page: Resource, url: str) -> Resource:
     """Plain text or Markdown as an HTML page, and any other page as it is."""
     kind = media_type({"content-type": page.content_type})
@@ -59,7 +51,6 @@ def _as_markup(page: Resource, url: str) -> Resource:
 
 class OfflineVisit:
     def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
-        self.lacked: list[str] = []  # the stylesheets and frames that the page needs, and that were not tried for it
         self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
         self._address = _as_web_address(saved.url)
         self._document: Resource | None = None  # the answer to the navigation under way
@@ -69,7 +60,6 @@ class OfflineVisit:
     async def run(self) -> page_reader.PageContent:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
-        self.lacked += read.unloaded_frames
         snapshot, links = (text.replace(f'"{LOCAL_ORIGIN}/', '"file:///') for text in (read.snapshot, read.links))
         return replace(read, snapshot=snapshot, links=links)
 
@@ -133,7 +123,7 @@ class OfflineVisit:
             tab.served = None  # either would outlive the page
 
     def _differs(self, url: str, served: Resource | None) -> bool:
-        return (self._saved.fetched is None or url in self._saved.fetched) and self._find(url) != served
+        return self._find(url) != served
 
     def _look_up(self, url: str) -> Resource | None:
         return self._saved.find(_LOCAL_ADDRESS.sub("file:///", url))
@@ -149,8 +139,6 @@ class OfflineVisit:
             if self._tab.served is not None and not is_document:
                 self._tab.served[url] = resource
         if resource is None:
-            if paused["resourceType"] in ("Document", "Stylesheet") and url not in (self._saved.fetched or ()):
-                self.lacked.append(url)
             # Scripts wait for a frame's load event, which a failure brings and an abort does not.
             await self._tab.abort(paused, "Failed" if self._tab.kind.scripts and not is_page else "Aborted")
             return

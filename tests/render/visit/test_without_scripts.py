@@ -1,11 +1,10 @@
-"""With scripts off a live page is fetched and written into a warm tab. It must read as it does after a navigation."""
+"""Live pages with scripts off."""
 
 import gzip
 
 import pytest
 
 from blocks.snapshot import unpack
-from render.visit.stylesheets import allows
 
 HIDES = ".away { display: none }"
 STORY = "<p>Shown.</p><p class=away>Hidden.</p>"
@@ -13,11 +12,6 @@ STORY = "<p>Shown.</p><p class=away>Hidden.</p>"
 
 def linking(sheet):
     return f"<!doctype html><link rel=stylesheet href='{sheet}'>{STORY}"
-
-
-def navigated(site, url):
-    """For each request, whether a tab made it."""
-    return ["Upgrade-Insecure-Requests" in request.headers for request in site.hits(url)]
 
 
 @pytest.fixture
@@ -39,18 +33,10 @@ def test_a_page_keeps_its_address_headers_cookies_and_styles(read, text_of, new_
     page = read(url)
     assert text_of(page) == "Shown." and unpack(page.snapshots[0]).url == page.final_url == url
     assert (page.http_status, page.opt_out, page.scripts, page.validators.etag) == (200, ("noai",), False, '"a"')
-    assert navigated(site, url) == [False] and "Chrome" in site.hits(url)[0].headers["User-Agent"]
 
-    second = site.page(linking("/css/site.css"))
-    assert text_of(read(second)) == "Shown." and len(site.hits("/css/site.css")) == 1
+    second = site.page(STORY)
+    read(second)
     assert "Cookie" not in site.hits(second)[0].headers
-
-
-def test_a_stylesheet_that_changes_is_not_taken_from_an_earlier_page(read, text_of, new_server):
-    site = new_server()
-    for css, text in ((HIDES, "Shown."), ("p { color: black }", "Shown.Hidden.")):
-        site.route("/s.css", css, "text/css", headers={"Cache-Control": "no-store"})
-        assert "".join(text_of(read(site.page(linking("/s.css")))).split()) == text
 
 
 @pytest.mark.parametrize(
@@ -67,7 +53,7 @@ def test_a_stylesheet_that_changes_is_not_taken_from_an_earlier_page(read, text_
         ("<p>A file</p>", {"headers": {"Content-Disposition": "attachment"}}, "not_html", None),
     ],
 )
-def test_any_other_answer_is_the_browsers_without_a_second_request(read, text_of, server, body, response, status, text):
+def test_each_kind_of_answer_takes_one_request(read, text_of, server, body, response, status, text):
     url = server.page(body, **response)
     page = read(url)
     assert (page.status, page.http_status, len(server.hits(url))) == (status, response.get("status", 200), 1)
@@ -92,22 +78,6 @@ def test_a_frame_with_content_is_read(read, text_of, server, frame):
     assert "Framed words." in text_of(read(url)) and len(server.hits(url)) == 1
 
 
-def test_a_stylesheet_that_only_the_browser_finds_is_applied(read, text_of, server):
-    sheet = server.page(HIDES, content_type="text/css")
-    assert text_of(read(server.page(f"<link title='a > b' rel=stylesheet href='{sheet}'>{STORY}"))) == "Shown."
-
-
-def test_a_host_that_serves_only_browsers_is_left_to_the_browser(read, text_of, new_server):
-    site = new_server()
-
-    def choosy(handler):
-        handler.reply("<p>Welcome.</p>", status=200 if "Upgrade-Insecure-Requests" in handler.headers else 403)
-
-    first, second = site.page(choosy), site.page(choosy)
-    assert text_of(read(first)) == text_of(read(second)) == "Welcome."
-    assert (navigated(site, first), navigated(site, second)) == ([False, True], [True])
-
-
 def test_stylesheets_are_under_the_address_rule_and_get_no_headers_of_another_origin(read, text_of, new_server):
     site, neighbour, unlisted = new_server(), new_server(), new_server("127.0.0.77")
     sheets = [each.route("/s.css", "", "text/css") for each in (site, neighbour)]
@@ -118,7 +88,7 @@ def test_stylesheets_are_under_the_address_rule_and_get_no_headers_of_another_or
     assert [each.hits("/s.css")[0].headers["X-Key"] for each in (site, neighbour)] == ["k", None]
 
 
-def test_a_port_of_another_protocol_is_refused_as_by_the_browser(read):
+def test_a_port_of_another_protocol_is_refused(read):
     assert read("http://127.0.0.1:6000/", ignore_robots=True).status == "refused"
 
 
@@ -127,17 +97,27 @@ def test_a_server_that_never_answers_is_a_timeout(read, new_server):
     assert read(site.page(lambda handler: site.closing.wait()), timeout_s=1).status == "timeout"
 
 
-@pytest.mark.parametrize(
-    ("policy", "allowed"),
-    [
-        ("script-src 'none'", True),
-        ("default-src 'self' 'unsafe-inline' data:", False),
-        ("default-src 'none'; style-src https://*.cdn.test:443/css/", True),
-        ("style-src other.test; default-src *", False),
-        ("style-src 'nonce-abc'", True),
-        ("STYLE-SRC https:", True),
-        ("default-src *", True),
-    ],
-)
-def test_a_policy_says_which_hosts_are_asked_for_stylesheets(policy, allowed):
-    assert allows(policy, "https://a.test/", "https://eu.cdn.test/css/s.css") == allowed
+def test_a_body_in_x_gzip_is_decoded(read, text_of, server):
+    assert text_of(read(server.page(gzip.compress(b"<p>Tides</p>"), headers={"Content-Encoding": "x-gzip"}))) == "Tides"
+
+
+def test_addresses_are_read_as_html_has_them(read, text_of, new_server):
+    site = new_server()
+    site.route("/s.css", lambda handler: handler.reply(HIDES * handler.path.endswith("?a=1&copy=2"), "text/css"))
+    script = "<script>let tag = '<base href=/elsewhere/>'</script>"
+    assert text_of(read(site.route("/page", script + linking("s.css?a=1&copy=2")))) == "Shown."
+
+
+@pytest.mark.parametrize("length", [1, 300])
+def test_a_refresh_inside_noscript_is_not_followed(read, text_of, server, length):
+    plea = server.page("<p>Please turn on scripts.</p>")
+    url = server.page(f"<noscript><meta http-equiv=refresh content='0; url={plea}'></noscript><p>{'Tides. ' * length}")
+    page = read(url)
+    assert (page.final_url, text_of(page).count("Tides"), server.hits(plea)) == (url, length, [])
+
+
+def test_any_other_refresh_is_followed(read, text_of, server):
+    end = server.page("<p>Tides.</p>")
+    for delay in (0, 5):
+        page = read(server.page(f"<meta http-equiv=refresh content='{delay}; url={end}'>"))
+        assert (page.final_url, text_of(page)) == (end, "Tides.")
