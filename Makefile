@@ -1,13 +1,14 @@
 # make run                 crawl the example sites into demo/
 # make run URLS=urls.txt   crawl your own list; ARGS="--delay 2" passes options
 # make test                run the tests; ARGS="-k sources" passes options
-# make check               format, lint, types and import rules
+# make check               format, lint, types and import rules, of the Python and the JavaScript
 # make lock                pin the dependencies anew
 
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
 .PHONY: run test check lock
 
@@ -23,11 +24,12 @@ test: $(VENV)/.installed-test
 	@$(BIN)/blocksift install
 	$(BIN)/python -m pytest $(ARGS)
 
-check: $(VENV)/.installed-test
+check: $(VENV)/.installed-test node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 
 lock: $(BIN)/pip
 	$(PIP) install uv
@@ -45,3 +47,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/.installed-test: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) install --constraint constraints.txt --editable ".[test,ray]"
 	@touch $@ $(VENV)/.installed
+
+node_modules/.installed: package-lock.json
+	@command -v npm >/dev/null || { $(APT) update && $(APT) install --yes --no-install-recommends npm; }
+	npm ci --no-audit --no-fund --ignore-scripts
+	@touch $@

@@ -21,11 +21,6 @@ def any_of(*names: str) -> str:
     return _group([entry for name in names for entry in entries(name)])
 
 
-def for_scripts(*topics: str) -> dict[str, dict[str, str]]:
-    """`any_of` each list of these topics, to be sent to a page as JSON: `new RegExp(phrases.topic.list, "iu")`."""
-    return {topic: {key: any_of(f"{topic}.{key}") for key in topic_lists(topic)} for topic in topics}
-
-
 @cache
 def topic_lists(topic: str, folder: Path = FOLDER) -> dict[str, tuple[str, ...]]:
     """The lists of one topic, with the entries of the reference language first."""

@@ -13,7 +13,7 @@ from render.browser.switches import skips_frames
 from render.browser.traces import WATCHED, Traces
 from render.network.identity import Login, user_agent
 from render.network.proxy import Proxy
-from render.snapshot.scripts import VIEWPORT, WORLD, reader_script, source
+from render.snapshot.scripts import VIEWPORT, WORLD, hooks_script, reader_script, watch_script
 from render.target import PageError, Resource
 
 _NO_WAY_OUT = "socks5://no-network.invalid:1"  # the browser resolves no names
@@ -95,8 +95,8 @@ class Tab:
         else:
             steps.append(send("Page.setBypassCSP", enabled=True))  # a policy names the site's hosts, not the copy's
         if self.kind.scripts:
-            ours = f"{source('inject/watch')}\n{reader_script()}"
-            steps += [send(add, source=source("inject/hooks")), send(add, source=ours, worldName=WORLD)]
+            ours = f"{watch_script()}\n{reader_script()}"
+            steps += [send(add, source=hooks_script()), send(add, source=ours, worldName=WORLD)]
         else:
             steps.append(send("Emulation.setScriptExecutionDisabled", value=True))
         if self._login.origins:

@@ -1,1 +1,1 @@
-"""The scripts that run in a page: `inject/` waits for its content, and `walk/` reads it."""
+"""The scripts that run in a page: `hooks/` watches it from within, `inject/` waits for it, and `walk/` reads it."""

@@ -1,40 +1,38 @@
-"""Assembles the scripts that run in a page from their source files."""
+"""The three scripts that run in a page, each linked from its modules."""
 
-import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from blocks.hosts import PAGE_RULES
+from blocks.phrases import any_of
 from blocks.text import CJK
+from render.snapshot.linker import Provided, link
 
 WORLD = "blocksift"  # the isolated world, where the page's scripts cannot reach ours
 VIEWPORT = (1280, 900)
 MAX_ELEMENTS = 500_000
-_READER = "prose loading frames changes sequel wait scroll press links served settle".split()
+
+FOLDER = Path(__file__).parent
+_SETTINGS = {"CJK": CJK, "HOST_RULES": PAGE_RULES, "MAX_ELEMENTS": MAX_ELEMENTS}
+_PROVIDED: Provided = {  # declared in provided.d.ts
+    "blocksift:settings": _SETTINGS.__getitem__,
+    "blocksift:phrases": lambda name: any_of(f"page_scripts.{name.lower()}"),
+}
 
 
 @cache
-def source(*names: str) -> str:
-    """The files' text, less the comments and indentation that would travel with every page."""
-    paths = (files("render.snapshot") / f"{name}.js" for name in names)
-    lines = (line.strip() for path in paths for line in path.read_text("utf-8").splitlines())
-    return "\n".join(line for line in lines if line and not line.startswith("//"))
+def hooks_script() -> str:
+    """For the page's own world, before its first script."""
+    return link(FOLDER / "hooks/commands.js", _PROVIDED)
 
 
-def walk_function() -> str:
-    """A JavaScript function of the URL, or null, that a page can keep: compiled code then serves many snapshots."""
-    options = json.dumps({"maxElements": MAX_ELEMENTS, "hosts": PAGE_RULES, "cjk": CJK})
-    # The files only declare things, so their order does not matter.
-    parts = sorted(f"walk/{path.name.removesuffix('.js')}" for path in (files("render.snapshot") / "walk").iterdir())
-    return f"(url, leaveOpen) => {{\n{source(*parts)}\nreturn takeSnapshot({{ url, leaveOpen, ...{options} }});\n}}"
+@cache
+def watch_script() -> str:
+    """For our world, before the page's first script."""
+    return link(FOLDER / "watch.js", _PROVIDED)
 
 
 @cache
 def reader_script() -> str:
-    """Defines `reader` in our world. A tab runs it in each new document, so it is sent and compiled only once."""
-    return f"""globalThis.reader = (() => {{
-const CJK = {json.dumps(CJK)};
-const walk = {walk_function()};
-{source(*(f"inject/{name}" for name in _READER))}
-return reader;
-}})();"""
+    """Defines `reader` in our world, at any time."""
+    return link(FOLDER / "reader.js", _PROVIDED)

@@ -12,7 +12,7 @@ from blocks.incomplete import joined, reason
 from blocks.links.link import Link, pack_links
 from blocks.snapshot import pack
 from render.browser.cdp import CommandError, Message
-from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script, walk_function
+from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
 from render.visit import results
@@ -27,7 +27,7 @@ Attach = Callable[[str], Awaitable[Send]]  # to a frame that has a process of it
 
 
 class Plan(msgspec.Struct, frozen=True, rename="camel"):
-    """What `settle.js` is told."""
+    """What `reader.js` is told."""
 
     scripts: bool = False  # the page's run, so there is something to wait for
     live: bool = False
@@ -103,7 +103,7 @@ async def read_saved(send: Send, frame_id: str, url: str, plan: Plan) -> PageCon
 async def leave_open(send: Send) -> None:
     """Opens again what the snapshot opened, so that a picture has the same layout."""
     frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    await _World(send, await _world_id(send, frame_id)).evaluate(f"void ({walk_function()})(null, true)")
+    await _World(send, await _world_id(send, frame_id)).evaluate(f"{reader_script()}\nreader.leaveOpen()")
 
 
 def packed(snapshot: str) -> tuple[bytes, ...]:

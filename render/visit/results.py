@@ -1,4 +1,4 @@
-"""What `settle.js` answers. Each is a JSON object whose `type` is the name of its class."""
+"""What `reader.js` answers. Each is a JSON object whose `type` is the name of its class."""
 
 from msgspec import Struct
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from blocks.phrases import FOLDER, any_of, for_scripts, topic_lists
+from blocks.phrases import FOLDER, any_of, topic_lists
 
 TOPICS = sorted({path.stem for path in FOLDER.glob("*/*.toml")})
 
@@ -48,8 +48,7 @@ def test_a_mistake_is_refused_with_the_name_of_its_file(tmp_path, text, complain
         read(tmp_path, en="stop = ['stop']", de=text)
 
 
-def test_scripts_get_the_same_patterns():
-    assert for_scripts("walls")["walls"]["small_print"] == any_of("walls.small_print")
+def test_a_pattern_matches_in_every_language():
     assert re.findall(any_of("walls.small_print"), "版权 and copyright") == ["版权", "copyright"]
 
 

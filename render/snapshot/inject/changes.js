@@ -1,40 +1,55 @@
 // Records how the page changes after arrival, so that prose which was on show can be put back before the snapshot.
 
+import { GATE } from "blocksift:phrases";
+import { textNodes } from "../dom.js";
+import { POLL_MS, wake } from "./events.js";
+import { FULL_LENGTH, isShown, ownLength, proseRuns, setStyle, weigh } from "./prose.js";
+
 const MIN_LOST_LENGTH = 60;
 const MIN_ADDED_LENGTH = 80;
 const MIN_RETAINED_SHARE = 0.7;
 const CHUNK_LETTERS = 20;
 const MIN_CLIPPED_PX = 40;
 const MAX_GATE_LENGTH = 800;
-const GATE = /subscri|sign (in|up)|log ?in|register (now|to|for)|free articles|timed out|expired|ad ?block|订阅|訂閱|登录|登入|会员|付费|超时/i;
-const TEX = /\$.*\$|\\[([]/s;  // a typesetter replaces it with a formula
+const GATE_WORDS = new RegExp(GATE, "iu");
+const TEX = /\$.*\$|\\[([]/s; // a typesetter replaces it with a formula
 
 const letters = (text) => text.replace(/[^\p{L}]+/gu, "").toLowerCase();
 const textOf = (nodes) => nodes.map((node) => node.textContent.trim()).join("");
 // Whether new text is only a wall, or a remnant, where prose of this length stood.
 const isTakeaway = (text, lostLength) =>
-  lostLength >= Math.max(FULL_LENGTH, 2 * weigh(text)) || (weigh(text) < Math.min(MAX_GATE_LENGTH, 2 * lostLength) && GATE.test(text));
+  lostLength >= Math.max(FULL_LENGTH, 2 * weigh(text)) ||
+  (weigh(text) < Math.min(MAX_GATE_LENGTH, 2 * lostLength) && GATE_WORDS.test(text));
 const linkedSheets = () => [...document.styleSheets].filter((sheet) => sheet.href).length;
 
-class Changes {
-  shown = new Map();  // each text node that has been on show, with its text then
-  log = [];  // { record, batch } for each change to the tree; a batch is what one task did
+export class Changes {
+  shown = new Map(); // each text node that has been on show, with its text then
+  log = []; // { record, batch } for each change to the tree; a batch is what one task did
   added = new Set();
   restyled = new Set();
-  grown = [];  // the elements that have gained prose, in order
-  rewritten = [];  // the targets of changes that took text away, in order
+  grown = []; // the elements that have gained prose, in order
+  rewritten = []; // the targets of changes that took text away, in order
   #unread = [];
   #batch = 0;
-  #waking = 0;  // a timer: new prose is noted while it is on show, but not at each of an animation's steps
+  #waking = 0; // a timer: new prose is noted while it is on show, but not at each of an animation's steps
   #sheets = linkedSheets();
   #observer = new MutationObserver((records) => {
     this.#take(records);
-    if (this.#unread.length && !this.#waking) this.#waking = setTimeout(() => { this.#waking = 0; wake(); }, POLL_MS);
+    if (this.#unread.length && !this.#waking)
+      this.#waking = setTimeout(() => {
+        this.#waking = 0;
+        wake();
+      }, POLL_MS);
   });
 
   constructor() {
     this.note(document.body);
-    this.#observer.observe(document, { childList: true, characterData: true, subtree: true, attributeFilter: ["class", "style", "hidden"] });
+    this.#observer.observe(document, {
+      childList: true,
+      characterData: true,
+      subtree: true,
+      attributeFilter: ["class", "style", "hidden"],
+    });
   }
 
   note(root) {
@@ -63,7 +78,10 @@ class Changes {
         this.rewritten.push(record.target.parentElement);
       } else {
         this.log.push({ record, batch: this.#batch });
-        for (const node of record.addedNodes) this.added.add(node), this.#unread.push(node);
+        for (const node of record.addedNodes) {
+          this.added.add(node);
+          this.#unread.push(node);
+        }
         if (record.removedNodes.length) this.rewritten.push(record.target);
       }
     }
@@ -74,7 +92,9 @@ class Changes {
     this.#take(this.#observer.takeRecords());
     this.#observer.disconnect();
     if (!this.log.length && !this.restyled.size && !this.rewritten.length) return;
-    const gone = [...this.shown].filter(([run, text]) => !(run.isConnected && run.data === text && isShown(run.parentElement)));
+    const gone = [...this.shown].filter(
+      ([run, text]) => !(run.isConnected && run.data === text && isShown(run.parentElement)),
+    );
     if (gone.length) {
       const isOnShow = this.#matcher(new Set(gone.map(([run]) => run)));
       const lost = new Map(gone.filter(([, text]) => !TEX.test(text) && !isOnShow(text)));
@@ -82,12 +102,14 @@ class Changes {
       for (const [run, text] of lost) if (run.data !== text && ownLength(text) >= MIN_LOST_LENGTH) rewrite(run, text);
       this.#unhide(lost);
     }
-    for (const element of this.restyled) if (this.#clipsProse(element)) setStyle(element, { height: "auto", "max-height": "none" });
+    for (const element of this.restyled)
+      if (this.#clipsProse(element)) setStyle(element, { height: "auto", "max-height": "none" });
   }
 
   // A test of whether a text is still on show, in whatever nodes: frameworks and highlighters make them anew.
   #matcher(gone) {
-    const whole = new Set(), chunks = new Set();
+    const whole = new Set();
+    const chunks = new Set();
     let fresh = "";
     for (const node of document.body ? textNodes(document.body) : []) {
       if (!node.data.trim() || !isShown(node.parentElement)) continue;
@@ -97,10 +119,12 @@ class Changes {
     for (let at = 0; at + CHUNK_LETTERS <= fresh.length; at++) chunks.add(fresh.slice(at, at + CHUNK_LETTERS));
     return (text) => {
       if (whole.has(text.trim())) return true;
-      const sought = letters(text), count = Math.floor(sought.length / CHUNK_LETTERS);
+      const sought = letters(text);
+      const count = Math.floor(sought.length / CHUNK_LETTERS);
       if (!count) return fresh.includes(sought);
       let found = 0;
-      for (let at = 0; at < count; at++) found += chunks.has(sought.slice(at * CHUNK_LETTERS, (at + 1) * CHUNK_LETTERS));
+      for (let at = 0; at < count; at++)
+        if (chunks.has(sought.slice(at * CHUNK_LETTERS, (at + 1) * CHUNK_LETTERS))) found++;
       return found >= MIN_RETAINED_SHARE * count;
     };
   }
@@ -117,7 +141,8 @@ class Changes {
     // What each parent lost in each batch. A run may have left within a node that was then removed in its turn.
     const losses = new Map();
     for (const [run, text] of lost) {
-      const entries = [], passed = new Set();
+      const entries = [];
+      const passed = new Set();
       for (let node = run; node && !passed.has(node); node = node.parentNode ?? removals.get(node)?.record.target) {
         passed.add(node);
         if (!node.parentNode && removals.has(node)) entries.push(removals.get(node));
@@ -140,7 +165,8 @@ class Changes {
         if (isTakeaway(textOf(added), losses.get(parent).get(entries[0].batch))) {
           // A scroll handler may have put up the same wall again and again.
           const texts = new Set(added.map((node) => node.textContent));
-          for (const node of [...parent.childNodes]) if (this.added.has(node) && texts.has(node.textContent)) node.remove();
+          for (const node of [...parent.childNodes])
+            if (this.added.has(node) && texts.has(node.textContent)) node.remove();
           records.forEach(undoRecord);
         } else if (parent !== document && parent !== document.documentElement) {
           for (const record of records) insertBeside(record, replacement[0], isOnShow);
@@ -154,13 +180,23 @@ class Changes {
     const lateSheet = linkedSheets() !== this.#sheets;
     const hiders = new Map();
     for (const [run, text] of lost) {
-      for (let element = run.parentElement; element?.isConnected && !isShown(element); element = element.parentElement) {
+      for (
+        let element = run.parentElement;
+        element?.isConnected && !isShown(element);
+        element = element.parentElement
+      ) {
         hiders.set(element, (hiders.get(element) ?? 0) + ownLength(text));
       }
     }
     const outermost = [...hiders.keys()].filter((element) => !hiders.has(element.parentElement));
-    const wanted = new Set(outermost.filter((element) =>
-      hiders.get(element) >= MIN_LOST_LENGTH && (!lateSheet || this.restyled.has(element)) && getComputedStyle(element).position !== "fixed"));
+    const wanted = new Set(
+      outermost.filter(
+        (element) =>
+          hiders.get(element) >= MIN_LOST_LENGTH &&
+          (!lateSheet || this.restyled.has(element)) &&
+          getComputedStyle(element).position !== "fixed",
+      ),
+    );
     for (const element of [...hiders.keys()].reverse()) {
       let root = element;
       while (hiders.has(root.parentElement)) root = root.parentElement;
@@ -175,7 +211,11 @@ class Changes {
 
   #clipsProse(element) {
     if (!element.isConnected || element.textContent.length < FULL_LENGTH / 3 || this.#isNew(element)) return false;
-    if (!/hidden|clip/.test(getComputedStyle(element).overflowY) || element.scrollHeight < element.clientHeight + MIN_CLIPPED_PX) return false;
+    if (
+      !/hidden|clip/.test(getComputedStyle(element).overflowY) ||
+      element.scrollHeight < element.clientHeight + MIN_CLIPPED_PX
+    )
+      return false;
     return textNodes(element).some((node) => this.shown.has(node));
   }
 }
@@ -199,7 +239,9 @@ function insertBeside({ target, removedNodes, nextSibling }, replacement, isOnSh
   const next = childOrNull(target, nextSibling) ?? childOrNull(target, replacement);
   for (const node of [...removedNodes]) {
     if (node.parentNode || node.contains(target)) continue;
-    for (const text of textNodes(node)) if (text.data.trim() && isOnShow(text.data) && (text === node || text.parentNode.childNodes.length === 1)) text.data = "";
+    for (const text of textNodes(node))
+      if (text.data.trim() && isOnShow(text.data) && (text === node || text.parentNode.childNodes.length === 1))
+        text.data = "";
     target.insertBefore(node, next);
     const position = node instanceof Element ? getComputedStyle(node).position : "static";
     if (position === "fixed") node.remove();

@@ -2,7 +2,9 @@
 // a whole page, even an empty one. An element of the same name in another namespace opens none, and still gets the
 // page's rules for frames.
 
-const MATHML = "http://www.w3.org/1998/Math/MathML";  // of the other namespaces, the one that allows a style attribute
+import { CONTENT_FRAME_PX, OWN_FRAME_PX, PLAYER_FRAME } from "./loading.js";
+
+const MATHML = "http://www.w3.org/1998/Math/MathML"; // of the other namespaces, the one that allows a style attribute
 const AS_A_FRAME = `:where([blocksift-frame]) {
   display: inline-block; contain: strict; contain-intrinsic-size: 300px 150px; border: 2px inset;
   width: var(--blocksift-width); height: var(--blocksift-height);
@@ -12,7 +14,7 @@ const AS_A_FRAME = `:where([blocksift-frame]) {
   &:where([hidden]) { display: none; }
 }`;
 
-function standInForFrames() {
+export function standInForFrames() {
   const places = document.querySelectorAll("noembed[blocksift-frame]");
   if (places.length && !document.adoptedStyleSheets.length) {
     const sheet = new CSSStyleSheet();
@@ -21,7 +23,7 @@ function standInForFrames() {
   }
   for (const place of places) {
     const frame = document.createElementNS(MATHML, "iframe");
-    for (const attribute of place.attributes) frame.setAttributeNode(attribute.cloneNode());
+    for (const attribute of place.attributes) frame.setAttributeNode(/** @type {Attr} */ (attribute.cloneNode()));
     for (const side of ["width", "height"]) {
       const [, size, percent] = /^\s*(\d+(?:\.\d+)?)(%?)/.exec(place.getAttribute(side)) ?? [];
       if (size) frame.style.setProperty(`--blocksift-${side}`, size + (percent || "px"));
@@ -31,10 +33,12 @@ function standInForFrames() {
 }
 
 // The addresses of the stand-ins whose frames would have been read. Those of the page's own origin need less room.
-function unloadedFrames(url) {
+export function unloadedFrames(url) {
   return [...document.querySelectorAll("[blocksift-frame][src]")].flatMap((frame) => {
-    const address = URL.parse(frame.getAttribute("src"), document.baseURI), { width, height } = frame.getBoundingClientRect();
-    const isOwn = address?.origin === URL.parse(url)?.origin, [leastWidth, leastHeight] = isOwn ? OWN_FRAME_PX : CONTENT_FRAME_PX;
+    const address = URL.parse(frame.getAttribute("src"), document.baseURI);
+    const { width, height } = frame.getBoundingClientRect();
+    const isOwn = address?.origin === URL.parse(url)?.origin;
+    const [leastWidth, leastHeight] = isOwn ? OWN_FRAME_PX : CONTENT_FRAME_PX;
     const isRead = width >= leastWidth && height >= leastHeight && (isOwn || !frame.matches(PLAYER_FRAME));
     return isRead && address?.protocol.startsWith("http") ? [address.href] : [];
   });

@@ -1,17 +1,11 @@
 // Lists a page's links, hidden ones included. Each has the shape of `blocks.links.link.Link`.
 
-const MAX_LINK_TEXT = 200;
-const ACTS = "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";
-const HEADING_ROUTE = /\?id=([^&]*[^&\d][^&]*)$/;
+import { treesOf } from "../dom.js";
 
-// The document, and the shadow trees and frames of its own origin within it.
-function* treesOf(root) {
-  yield root;
-  for (const element of root.querySelectorAll("*")) {
-    const inner = element.shadowRoot ?? element.contentDocument;
-    if (inner?.querySelectorAll) yield* treesOf(inner);
-  }
-}
+const MAX_LINK_TEXT = 200;
+const ACTS =
+  "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";
+const HEADING_ROUTE = /\?id=([^&]*[^&\d][^&]*)$/;
 
 // With hash routes the fragment is taken, so some manuals link to a heading as `#/guide?id=heading`.
 function namesHeading(href) {
@@ -20,7 +14,7 @@ function namesHeading(href) {
 }
 
 // `url` stands in for the location of a saved page.
-function readLinks(url) {
+export function readLinks(url) {
   const baseTag = document.querySelector("base[href]")?.getAttribute("href") ?? "";
   const savedBase = url && (URL.parse(baseTag, url)?.href ?? url);
   const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll("a[href], area[href]")]);
@@ -32,8 +26,17 @@ function readLinks(url) {
     address.username = address.password = "";
     if (!/^#[/!]/.test(address.hash)) address.hash = "";
     else if (hasHeadingRoutes) address.hash = address.hash.replace(/\?id=[^&]*$/, "");
-    const label = anchor.textContent.trim() || anchor.ariaLabel || anchor.getAttribute("title") || anchor.querySelector("img")?.alt || "";
-    const text = label.slice(0, 10 * MAX_LINK_TEXT).replace(/[\s\0]+/g, " ").slice(0, MAX_LINK_TEXT).toWellFormed();
+    const label =
+      anchor.textContent.trim() ||
+      anchor.ariaLabel ||
+      anchor.getAttribute("title") ||
+      anchor.querySelector("img")?.alt ||
+      "";
+    const text = label
+      .slice(0, 10 * MAX_LINK_TEXT)
+      .replace(/[\s\0]+/g, " ")
+      .slice(0, MAX_LINK_TEXT)
+      .toWellFormed();
     const link = [address.href, text, anchor.matches(ACTS), anchor.hasAttribute("download")];
     links.set(link.join(" "), link);
   }

@@ -1,42 +1,57 @@
 // What the page's own markup is still waiting for: scripts, stylesheets, frames and images.
 
-const CONTENT_FRAME_PX = [400, 120];
-const OWN_FRAME_PX = [100, 50];
-const PLAYER_FRAME = "[allowfullscreen], [allow*=fullscreen]";
+import { watched } from "./watched.js";
+
+export const CONTENT_FRAME_PX = [400, 120];
+export const OWN_FRAME_PX = [100, 50];
+export const PLAYER_FRAME = "[allowfullscreen], [allow*=fullscreen]";
 const RUNNABLE = /^(|module|.*(java|ecma)script)$/i;
 
-const hasEnded = (thing) => globalThis.ended?.has(thing) ?? true;
+export const hasEnded = (thing) => watched.ended?.has(thing) ?? true;
 
-function pendingScripts() {
+export function pendingScripts() {
   if (document.readyState === "complete") return [];
-  return [...document.scripts].filter((script) => script.src && !hasEnded(script) && !script.noModule && RUNNABLE.test(script.type));
+  return [...document.scripts].filter(
+    (script) => script.src && !hasEnded(script) && !script.noModule && RUNNABLE.test(script.type),
+  );
 }
 
-function pendingStyle() {
+export function pendingStyle() {
   if (document.readyState === "complete") return null;
-  for (const link of document.querySelectorAll("link[rel=stylesheet i][href]:not([disabled], [media=print], [href=''])")) {
+  for (const link of document.querySelectorAll(
+    "link[rel=stylesheet i][href]:not([disabled], [media=print], [href=''])",
+  )) {
     if (!hasEnded(link)) return link.href;
   }
   for (const style of document.querySelectorAll("style")) {
     const rule = style.sheet?.cssRules[0];
-    if (rule instanceof CSSImportRule && !rule.styleSheet && !hasEnded(style)) return URL.parse(rule.href, document.baseURI)?.href;
+    if (rule instanceof CSSImportRule && !rule.styleSheet && !hasEnded(style))
+      return URL.parse(rule.href, document.baseURI)?.href;
   }
   return null;
 }
 
 // Frames large enough to hold content. Players ask for the full screen, and hold none.
-function contentFrames(root = document) {
-  return [...root.querySelectorAll(`frame, iframe:not(${PLAYER_FRAME})`)].filter((frame) =>
-    frame.localName === "frame" || (frame.offsetWidth >= CONTENT_FRAME_PX[0] && frame.offsetHeight >= CONTENT_FRAME_PX[1]));
+export function contentFrames() {
+  /** @type {NodeListOf<HTMLIFrameElement>} */
+  const frames = document.querySelectorAll(`frame, iframe:not(${PLAYER_FRAME})`);
+  return [...frames].filter(
+    (frame) =>
+      frame.localName === "frame" ||
+      (frame.offsetWidth >= CONTENT_FRAME_PX[0] && frame.offsetHeight >= CONTENT_FRAME_PX[1]),
+  );
 }
 
-function isFrameLoading(frame) {
+export function isFrameLoading(frame) {
   const inner = frame.contentDocument;
   if (!inner) return !hasEnded(frame);
-  return inner.readyState !== "complete" || (inner.URL === "about:blank" && /^http/.test(frame.src) && !hasEnded(frame));
+  return (
+    inner.readyState !== "complete" || (inner.URL === "about:blank" && /^http/.test(frame.src) && !hasEnded(frame))
+  );
 }
 
-const isAwaitingImages = () => document.fonts.status === "loading" || [...document.images].some((image) => !image.complete);
+export const isAwaitingImages = () =>
+  document.fonts.status === "loading" || [...document.images].some((image) => !image.complete);
 
 // The content frames that only a walk from inside can read.
-const foreignFrames = () => (window.length ? contentFrames().filter((frame) => !frame.contentDocument) : []);
+export const foreignFrames = () => (window.length ? contentFrames().filter((frame) => !frame.contentDocument) : []);

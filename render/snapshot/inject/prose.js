@@ -1,33 +1,31 @@
-// How much a page says, and where. These run in our isolated world, as do the files that use them.
+// How much a page says, and where.
 
-const FULL_LENGTH = 400;  // characters of prose, a Chinese one counting as three
+import { COPYRIGHT, LOADING, PASSING_ON, REQUIREMENT } from "blocksift:phrases";
+import { CJK } from "blocksift:settings";
+import { textNodes } from "../dom.js";
+
+export const FULL_LENGTH = 400; // characters of prose, a Chinese one counting as three
 const MIN_RUN_LENGTH = 25;
 const MIN_NOTICE_LENGTH = 25;
 const MAX_PLACEHOLDER_LENGTH = 250;
-const CONTAINER_LENGTH = 200;
+export const CONTAINER_LENGTH = 200;
 const CONTENT_SHARE = 0.3;
-const AROUND_CONTENT = "nav, body > header, footer, aside, dialog, [role=navigation], [role=dialog], [role=alertdialog], [role=status]";
+export const AROUND_CONTENT =
+  "nav, body > header, footer, aside, dialog, [role=navigation], [role=dialog], [role=alertdialog], [role=status]";
 const NOT_PROSE = `${AROUND_CONTENT}, header, a, script, style, noscript, template, select, svg`;
 const SHELLS = "main, [role=main], article, #app, #root, #__next, #__nuxt, #content, [aria-busy=true]";
-const PLACEHOLDER = new RegExp(
-  "loading|please wait|one moment|redirect|taken to|has moved|have moved|bookmark|automatic|click here|javascript|your browser|"
-  + "verif|your connection|cookie|©|copyright|rights reserved|加载|载入|跳转|跳轉|稍候|稍等|稍后|浏览器|验证|版权", "i");
+const PLACEHOLDER = new RegExp(`${LOADING}|${PASSING_ON}|${REQUIREMENT}|${COPYRIGHT}`, "iu");
 const CJK_CHARACTERS = new RegExp(`[${CJK}]`, "gu");
 
-const weigh = (text) => text.length + 2 * (text.match(CJK_CHARACTERS)?.length ?? 0);
-const isShown = (element) => {
-  while (element && !element.checkVisibility() && getComputedStyle(element).display === "contents") element = element.parentElement;
+export const weigh = (text) => text.length + 2 * (text.match(CJK_CHARACTERS)?.length ?? 0);
+export const isShown = (element) => {
+  while (element && !element.checkVisibility() && getComputedStyle(element).display === "contents")
+    element = element.parentElement;
   return element?.checkVisibility({ opacityProperty: true, visibilityProperty: true }) ?? false;
 };
 
-function* textNodes(root) {
-  if (root.nodeType === Node.TEXT_NODE) yield root;
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) yield walker.currentNode;
-}
-
 // The runs of prose on show: text nodes of some length, outside the page's menus and links.
-function* proseRuns(root = document.body, shown = isShown) {
+export function* proseRuns(root = document.body, shown = isShown) {
   for (const node of root ? textNodes(root) : []) {
     if (3 * node.length < MIN_RUN_LENGTH || weigh(node.data.trim()) < MIN_RUN_LENGTH) continue;
     if (node.parentElement && !node.parentElement.closest(NOT_PROSE) && shown(node.parentElement)) yield node;
@@ -35,30 +33,42 @@ function* proseRuns(root = document.body, shown = isShown) {
 }
 
 // Whether the page shows real text, and not only the frame that its scripts will fill.
-function isFull() {
+export function isFull() {
   let length = 0;
   for (const run of proseRuns(document.body, (element) => element.checkVisibility())) {
-    if ((length += weigh(run.data.trim())) >= FULL_LENGTH) break;
+    length += weigh(run.data.trim());
+    if (length >= FULL_LENGTH) break;
   }
   const shell = document.querySelector(SHELLS);
-  return length >= FULL_LENGTH && !(shell && shell.textContent.trim().length < MIN_RUN_LENGTH && !shell.querySelector("img"));
+  return (
+    length >= FULL_LENGTH && !(shell && shell.textContent.trim().length < MIN_RUN_LENGTH && !shell.querySelector("img"))
+  );
 }
 
 // The length of a text less its sentences that only ask the reader to wait, or announce a redirect.
-function ownLength(text) {
+export function ownLength(text) {
   if (text.length > MAX_PLACEHOLDER_LENGTH) return weigh(text);
-  return weigh(text.trim().split(/(?<=[.!?] |[。！？，])/).filter((sentence) => !PLACEHOLDER.test(sentence)).join(""));
+  return weigh(
+    text
+      .trim()
+      .split(/(?<=[.!?] |[。！？，])/)
+      .filter((sentence) => !PLACEHOLDER.test(sentence))
+      .join(""),
+  );
 }
 
 // Whether even a short page, such as a notice, has something to say before it sends the reader elsewhere.
-const saysSomething = () => proseRuns().some((run) => ownLength(run.data) >= MIN_NOTICE_LENGTH);
+export const saysSomething = () => proseRuns().some((run) => ownLength(run.data) >= MIN_NOTICE_LENGTH);
 
 // Whether an element is part of the main text, and not of a box or a feed beside it. `runs` are the page's on arrival.
-function isInContent(element, runs) {
+export function isInContent(element, runs) {
   if (!element.isConnected || element.closest(AROUND_CONTENT)) return false;
   if (element.closest("article")?.querySelector("h1")) return true;
-  let container = element, inside = 0, total = 0;
-  while (container.parentElement && container.textContent.trim().length < CONTAINER_LENGTH) container = container.parentElement;
+  let container = element;
+  let inside = 0;
+  let total = 0;
+  while (container.parentElement && container.textContent.trim().length < CONTAINER_LENGTH)
+    container = container.parentElement;
   for (const run of runs) {
     total += run.length;
     if (container.contains(run)) inside += run.length;
@@ -66,6 +76,6 @@ function isInContent(element, runs) {
   return total < FULL_LENGTH || inside >= CONTENT_SHARE * total;
 }
 
-function setStyle(element, declarations) {
+export function setStyle(element, declarations) {
   for (const [name, value] of Object.entries(declarations)) element.style?.setProperty(name, value, "important");
 }

@@ -1,5 +1,9 @@
 // Scrolls the window and the page's own scrollers, and reads the lists that hold only the rows in view.
 
+import { ask } from "./ask.js";
+import { nextTask } from "./events.js";
+import { AROUND_CONTENT, setStyle } from "./prose.js";
+
 const MAX_SCROLL_ROUNDS = 5;
 const MAX_SCROLL_STOPS = 6;
 const MAX_SCROLLERS = 4;
@@ -7,14 +11,15 @@ const MIN_SCROLLER_PX = 150;
 const MIN_LIST_PX = 200;
 const MIN_ROWS = 3;
 const MAX_LIST_STOPS = 400;
-const LIST_STEP = 0.8;  // of the height in view
-const REDRAW_MS = 600;  // of page time: a debounced scroll handler has run by then
+const LIST_STEP = 0.8; // of the height in view
+const REDRAW_MS = 600; // of page time: a debounced scroll handler has run by then
 
 const isWindow = (scroller) => scroller === document.scrollingElement;
 const heightInView = (scroller) => (isWindow(scroller) ? innerHeight : scroller.clientHeight);
 
 const rowTexts = (element) => [...element.children].map((row) => row.textContent);
-const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+const hasOwnText = (element) =>
+  [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 
 function listeningScrollers(state) {
   const found = new Set(document.querySelectorAll("body [onscroll]"));
@@ -22,9 +27,17 @@ function listeningScrollers(state) {
   addEventListener("blocksift-scroller", take, true);
   ask("nameScrollers");
   removeEventListener("blocksift-scroller", take, true);
-  const own = [...found].filter((element) => !isWindow(element) && element.clientHeight >= MIN_SCROLLER_PX
-    && element.scrollHeight > element.clientHeight + MIN_SCROLLER_PX && !element.closest(AROUND_CONTENT));
-  return [...(state.scrolls && document.scrollingElement ? [document.scrollingElement] : []), ...own.slice(0, MAX_SCROLLERS)];
+  const own = [...found].filter(
+    (element) =>
+      !isWindow(element) &&
+      element.clientHeight >= MIN_SCROLLER_PX &&
+      element.scrollHeight > element.clientHeight + MIN_SCROLLER_PX &&
+      !element.closest(AROUND_CONTENT),
+  );
+  return [
+    ...(state.scrolls && document.scrollingElement ? [document.scrollingElement] : []),
+    ...own.slice(0, MAX_SCROLLERS),
+  ];
 }
 
 function scrollTop(scroller, top) {
@@ -34,12 +47,15 @@ function scrollTop(scroller, top) {
 }
 
 // Scrolls to the end, again and again while that brings more. Returns the virtual lists that it has read.
-async function scrollThrough(page) {
-  const scrollers = listeningScrollers(ask()), lists = [];
-  let grown = 0, hasGrown = true;
+export async function scrollThrough(page) {
+  const scrollers = listeningScrollers(ask());
+  const lists = [];
+  let grown = 0;
+  let hasGrown = true;
   for (let round = 0; hasGrown && !page.hasSequel(); round++) {
     if (round === MAX_SCROLL_ROUNDS) {
-      if (page.grewInContent(grown)) page.missed("bound", `the page still grew after ${MAX_SCROLL_ROUNDS} scrolls to its end`);
+      if (page.grewInContent(grown))
+        page.missed("bound", `the page still grew after ${MAX_SCROLL_ROUNDS} scrolls to its end`);
       break;
     }
     // An observer that has already brought more is a sentinel at the end of a list.
@@ -50,7 +66,10 @@ async function scrollThrough(page) {
     const reacting = page.act(() => sights && ask("sight"));
     for (const scroller of [...scrollers]) {
       const list = await scrollToEnd(page, scroller);
-      if (list) lists.push(list), scrollers.splice(scrollers.indexOf(scroller), 1);
+      if (list) {
+        lists.push(list);
+        scrollers.splice(scrollers.indexOf(scroller), 1);
+      }
     }
     await page.wait(reacting);
     hasGrown = page.largest > size;
@@ -60,8 +79,10 @@ async function scrollThrough(page) {
 }
 
 async function scrollToEnd(page, scroller) {
-  const height = scroller.scrollHeight, step = Math.max(heightInView(scroller), height / MAX_SCROLL_STOPS);
-  const first = page.changes.rewritten.length, reacting = page.act(() => {}, REDRAW_MS);
+  const height = scroller.scrollHeight;
+  const step = Math.max(heightInView(scroller), height / MAX_SCROLL_STOPS);
+  const first = page.changes.rewritten.length;
+  const reacting = page.act(() => {}, REDRAW_MS);
   for (let top = step; top < height + step; top += step) {
     scrollTop(scroller, top);
     await nextTask();
@@ -72,7 +93,8 @@ async function scrollToEnd(page, scroller) {
     const atEnd = rowTexts(element);
     await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
     const exchanged = atEnd.filter((text, place) => text !== element.children[place]?.textContent).length;
-    if (exchanged >= MIN_ROWS && !hasOwnText(element)) return { element, scroller, rows: await readRows(page, scroller, element) };
+    if (exchanged >= MIN_ROWS && !hasOwnText(element))
+      return { element, scroller, rows: await readRows(page, scroller, element) };
     await page.wait(page.act(() => scrollTop(scroller, scroller.scrollHeight), REDRAW_MS));
   }
   return null;
@@ -82,11 +104,18 @@ async function scrollToEnd(page, scroller) {
 function listsAround(changed, scroller) {
   const counts = new Map();
   for (const target of new Set(changed)) {
+    /** @type {any} */
     let element = target instanceof Element && target.isConnected && scroller.contains(target) ? target : null;
-    while (element && element !== scroller && (element.childElementCount < MIN_ROWS || element.offsetHeight < MIN_LIST_PX) && !holdsPlacedRows(element)) {
+    while (
+      element &&
+      element !== scroller &&
+      (element.childElementCount < MIN_ROWS || element.offsetHeight < MIN_LIST_PX) &&
+      !holdsPlacedRows(element)
+    ) {
       element = element.parentElement;
     }
-    if (element?.matches("body *") && !element.closest(AROUND_CONTENT)) counts.set(element, (counts.get(element) ?? 0) + 1);
+    if (element?.matches("body *") && !element.closest(AROUND_CONTENT))
+      counts.set(element, (counts.get(element) ?? 0) + 1);
   }
   // Tall rows whose text was replaced in place are no lists themselves.
   const parents = Map.groupBy(counts.keys(), (element) => element.parentElement);
@@ -94,23 +123,28 @@ function listsAround(changed, scroller) {
   return lists.sort((a, b) => (counts.get(b) ?? Infinity) - (counts.get(a) ?? Infinity)).slice(0, 2);
 }
 
-const holdsPlacedRows = (element) => element.childElementCount >= MIN_ROWS && getComputedStyle(element.lastElementChild).position === "absolute";
+const holdsPlacedRows = (element) =>
+  element.childElementCount >= MIN_ROWS && getComputedStyle(element.lastElementChild).position === "absolute";
 
 // Copies of all the rows, from the top. Each stop overlaps the last, and a row is known again by its text and place.
-async function readRows(page, scroller, list) {
+export async function readRows(page, scroller, list) {
   const rows = [];
   let previous = [];
   await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
   for (let stops = 1; ; stops++) {
     const origin = scroller.scrollTop - (isWindow(scroller) ? 0 : scroller.getBoundingClientRect().y);
-    const present = [...list.children].filter((row) => row.checkVisibility() && (row.textContent.trim() || row.querySelector("img")))
+    const present = [...list.children]
+      .filter((row) => row.checkVisibility() && (row.textContent.trim() || row.querySelector("img")))
       .map((row) => ({ row, text: row.textContent, box: row.getBoundingClientRect() }))
       .map(({ row, text, box }) => ({ row, text, x: box.x, y: box.y + origin, height: box.height }))
       .sort((a, b) => a.y - b.y || a.x - b.x);
-    const before = Map.groupBy(previous, ({ text }) => text), now = Map.groupBy(present, ({ text }) => text);
+    const before = Map.groupBy(previous, ({ text }) => text);
+    const now = Map.groupBy(present, ({ text }) => text);
     for (const { row, text, x, y, height } of present) {
       const alike = before.get(text) ?? [];
-      const isKnown = (alike.length === 1 && now.get(text).length === 1) || alike.some((old) => old.x === x && Math.abs(old.y - y) < height / 2);
+      const isKnown =
+        (alike.length === 1 && now.get(text).length === 1) ||
+        alike.some((old) => old.x === x && Math.abs(old.y - y) < height / 2);
       if (!isKnown) rows.push(row.cloneNode(true));
     }
     previous = present;
@@ -128,7 +162,7 @@ async function readRows(page, scroller, list) {
 }
 
 // Lays all of a virtual list's rows out one under the other.
-function rebuildList({ element, scroller, rows }) {
+export function rebuildList({ element, scroller, rows }) {
   const inFlow = { position: "static", transform: "none", contain: "none" };
   for (const row of rows) setStyle(row, { ...inFlow, height: "auto" });
   element.replaceChildren(...rows);

@@ -1,22 +1,34 @@
-// Tells the text that came in the page's own response from the text that did not. `watch.js` notes the former.
+// Tells the text that came in the page's own response from the text that did not. `../watch.js` notes the former.
+
+import { textNodes, treesOf } from "../dom.js";
+import { foreignFrames } from "./loading.js";
+import { watched } from "./watched.js";
 
 const MAX_ADDED_TEXTS = 1000;
 const ADDED_TEXT_CHARACTERS = 40;
 
 // The start of each text that a script or a frame has added, or null if they cannot all be told.
-function readAddedTexts() {
+export function readAddedTexts() {
   if (foreignFrames().length) return null;
   const added = new Set();
   for (const tree of treesOf(document)) {
-    if (!globalThis.served && (tree.ownerDocument ?? tree) === document) continue;  // no script has run
-    for (const walker = document.createTreeWalker(tree, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
-      const node = walker.currentNode, text = node.data.trim();
-      if (!text || globalThis.served?.has(text) || !/[\p{L}\p{N}]/u.test(text)) continue;
+    if (!watched.served && (tree.ownerDocument ?? tree) === document) continue; // no script has run
+    for (const node of textNodes(tree)) {
+      const text = node.data.trim();
+      if (!text || watched.served?.has(text) || !/[\p{L}\p{N}]/u.test(text)) continue;
       if (node.parentElement?.closest("script, style, button")) continue;
       // A highlighter only cuts the code into pieces.
       const code = node.parentElement?.closest("code, pre");
-      if (code && globalThis.served?.has(code.textContent.trim())) continue;
-      if (added.add(text.slice(0, ADDED_TEXT_CHARACTERS).toWellFormed().replace(/\ufffd$/, "")).size > MAX_ADDED_TEXTS) return null;
+      if (code && watched.served?.has(code.textContent.trim())) continue;
+      if (
+        added.add(
+          text
+            .slice(0, ADDED_TEXT_CHARACTERS)
+            .toWellFormed()
+            .replace(/\ufffd$/, ""),
+        ).size > MAX_ADDED_TEXTS
+      )
+        return null;
     }
   }
   return [...added];

@@ -1,11 +1,17 @@
-// Waits for what may still add text to a page. Timers cost no waiting, since `hooks.js` moves the clock and runs them.
+// Waits for what may still add text to a page. Timers cost no waiting, since `hooks/timers.js` moves the clock and runs them.
 
-const POLL_MS = 20;
-const IDLE_POLL_MS = 250;  // for what ends without an event, such as the patience with a request
+import { ask, Interruption } from "./ask.js";
+import { Changes } from "./changes.js";
+import { nextEvent, nextTask, POLL_MS, sleep } from "./events.js";
+import { contentFrames, hasEnded, isAwaitingImages, isFrameLoading, pendingScripts } from "./loading.js";
+import { isFull, isInContent, saysSomething } from "./prose.js";
+import { rebuildList } from "./scroll.js";
+import { Article } from "./sequel.js";
+
 const MIN_GROWTH = 20;
 const MAX_HURRIED = 300;
 const PROMPT_MS = 100;
-const REACTION_MS = 3000;  // of page time, for the timers that a scroll or a press has set
+const REACTION_MS = 3000; // of page time, for the timers that a scroll or a press has set
 const IMAGES_MS = 5000;
 // A "full" page shows real text, and a "thin" one only its frame. `timers` is page time since the text last grew, and
 // `horizon` is page time in all. The others are real time: for each request, script or frame, and for a socket or worker.
@@ -14,57 +20,19 @@ const PATIENCE_MS = {
   thin: { timers: 10000, horizon: 20000, request: 10000, frame: 6000, stir: 1500 },
 };
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const nextTask = () => scheduler.postTask(() => {});
 const hostOf = (url) => URL.parse(url)?.host || location.host;
 
-// Resolves once something has loaded or the page's parser has moved on, or else after a while. So does `wake`.
-let wake = () => {};
-function nextEvent() {
-  const ending = new AbortController(), resources = new PerformanceObserver(() => wake());
-  resources.observe({ type: "resource" });
-  for (const type of ["load", "error", "readystatechange", "DOMContentLoaded", "blocksift-answered"]) {
-    document.addEventListener(type, () => wake(), { capture: true, signal: ending.signal });
-  }
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => wake(), IDLE_POLL_MS);
-    wake = () => {
-      wake = () => {};
-      clearTimeout(timer);
-      ending.abort();
-      resources.disconnect();
-      resolve();
-    };
-  }).then(nextTask);
-}
-
-// Ends the reading at once, with a result for `render.visit.page_reader`.
-class Interruption {
-  constructor(type, details) {
-    this.result = { type, ...details };
-  }
-}
-
-// Sends `hooks.js` a command, if any, and returns the state of the page.
-function ask(command, argument) {
-  let state = { skewMs: 0, newestTimer: 0, requests: {}, failures: [] };
-  performance.addEventListener("blocksift-answer", (event) => { state = event.detail ?? state; }, { once: true });
-  performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: { command, argument } }));
-  if (state.leaving) throw new Interruption("Moving");
-  return state;
-}
-
 // A page whose scripts run, from its arrival to its snapshot.
-class LivePage {
+export class LivePage {
   changes = null;
-  largest = 0;  // the most text that it has held
-  gaps = [];  // why text may be missing
-  scripts = [];  // the addresses of those that the browser has reported in flight
+  largest = 0; // the most text that it has held
+  gaps = []; // why text may be missing
+  scripts = []; // the addresses of those that the browser has reported in flight
   #plan;
   #end;
   #full = false;
   #article = null;
-  #arrival = [];  // its prose when it became full
+  #arrival = []; // its prose when it became full
   #grewAt = performance.now();
   #grewAtSkewMs = 0;
   #firstSeen = new Map();
@@ -88,7 +56,8 @@ class LivePage {
   async arrive() {
     if (this.#arrived) return;
     if (isFull()) ask("hold", "always");
-    for (let count = 0; count < MAX_HURRIED && ask("hurry", { maxSkewMs: PROMPT_MS, after: 0 }).ran; count++) await nextTask();
+    for (let count = 0; count < MAX_HURRIED && ask("hurry", { maxSkewMs: PROMPT_MS, after: 0 }).ran; count++)
+      await nextTask();
     this.changes ??= new Changes();
     this.#look(true, 0);
     this.#arrived = true;
@@ -104,11 +73,13 @@ class LivePage {
 
   // Returns once nothing is on its way and no timer is due. Given a `reaction`, only the timers that it set are run.
   async wait(reaction) {
-    let hurried = 0, grownBeforeHorizon = null;
+    let hurried = 0;
+    let grownBeforeHorizon = null;
     while (true) {
       const state = ask();
       this.#look(this.changes.update(), state.skewMs);
-      const patience = PATIENCE_MS[this.#full ? "full" : "thin"], quietMs = performance.now() - this.#grewAt;
+      const patience = PATIENCE_MS[this.#full ? "full" : "thin"];
+      const quietMs = performance.now() - this.#grewAt;
       const awaited = this.#awaited(state, patience);
       if (this.isOutOfTime()) {
         if (awaited) this.missed("bound", `the time for late content ran out while ${hostOf(awaited)} was awaited`);
@@ -119,16 +90,24 @@ class LivePage {
       else if (!this.#announced && document.readyState !== "complete") await this.#announceLoad();
       else {
         const maxSkewMs = Math.min(this.#grewAtSkewMs + patience.timers, patience.horizon);
-        if (state.skewMs < patience.horizon - patience.timers / 2 && hurried < MAX_HURRIED / 2) grownBeforeHorizon = this.changes.grown.length;
+        if (state.skewMs < patience.horizon - patience.timers / 2 && hurried < MAX_HURRIED / 2)
+          grownBeforeHorizon = this.changes.grown.length;
         const ran = hurried < MAX_HURRIED && ask("hurry", reaction ?? { maxSkewMs, after: 0 }).ran;
         hurried += ran;
         const stirs = !ran && quietMs < patience.stir && !reaction && state.stirring;
         await (stirs ? sleep(POLL_MS) : nextTask());
         if (ran || stirs) continue;
-        const size = this.largest, last = ask();
+        const size = this.largest;
+        const last = ask();
         this.#look(this.changes.update(), last.skewMs);
         if (this.largest > size || this.#awaited(last, patience)) continue;
-        if (!reaction && last.stirring && grownBeforeHorizon !== null && this.grewInContent(grownBeforeHorizon) && last.skewMs >= patience.horizon / 2) {
+        if (
+          !reaction &&
+          last.stirring &&
+          grownBeforeHorizon !== null &&
+          this.grewInContent(grownBeforeHorizon) &&
+          last.skewMs >= patience.horizon / 2
+        ) {
           this.missed("bound", `timers were still adding text after ${patience.horizon / 1000} s`);
         }
         return;
@@ -138,7 +117,8 @@ class LivePage {
 
   // Leaves the page as it was on arrival, plus what has been added to it.
   finish(lists) {
-    for (const url of new Set(ask("stopTimers").failures)) this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
+    for (const url of new Set(ask("freeze").failures))
+      this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
     this.changes.restore(lists.map((list) => list.element));
     lists.forEach(rebuildList);
     if (this.changes.added.size) this.#article?.removeSequels(this.changes.added);
@@ -148,7 +128,8 @@ class LivePage {
     if (changed) {
       if (document.all.length > this.#plan.maxElements) throw new Interruption("TooManyElements");
       const size = (document.body?.textContent.length ?? 0) + window.length * MIN_GROWTH;
-      if (size >= this.largest + MIN_GROWTH) [this.largest, this.#grewAt, this.#grewAtSkewMs] = [size, performance.now(), skewMs];
+      if (size >= this.largest + MIN_GROWTH)
+        [this.largest, this.#grewAt, this.#grewAtSkewMs] = [size, performance.now(), skewMs];
     }
     if (this.#full) return;
     this.#full = isFull();
@@ -162,18 +143,29 @@ class LivePage {
 
   // The address of something that is in flight and has not yet had its time. What has had it is given up, on record.
   #awaited(state, patience) {
-    const ageOf = (thing) => performance.now() - (this.#firstSeen.get(thing) ?? this.#firstSeen.set(thing, performance.now()).get(thing));
+    const ageOf = (thing) =>
+      performance.now() - (this.#firstSeen.get(thing) ?? this.#firstSeen.set(thing, performance.now()).get(thing));
     const requests = Object.values(state.requests).filter(({ polls }) => !(polls && this.#full));
     // Markup cannot tell a slow script from one that was never asked for, so only the browser's word goes on record.
     const inFlight = [
-      ...requests.map(({ url, since }) => ({ url, leftMs: patience.request - (state.realMs - since), kind: "a request to" })),
-      ...pendingScripts().map(({ src }) => ({ url: src, leftMs: patience.request - ageOf(src) })),
-      ...this.scripts.filter((url) => !performance.getEntriesByName(url).length)
+      ...requests.map(({ url, since }) => ({
+        url,
+        leftMs: patience.request - (state.realMs - since),
+        kind: "a request to",
+      })),
+      ...pendingScripts().map(({ src }) => ({ url: src, leftMs: patience.request - ageOf(src), kind: null })),
+      ...this.scripts
+        .filter((url) => !performance.getEntriesByName(url).length)
         .map((url) => ({ url, leftMs: patience.request - ageOf(url), kind: "a script from" })),
-      ...(window.length ? contentFrames().filter(isFrameLoading) : [])
-        .map((frame) => ({ url: frame.src, leftMs: patience.frame - ageOf(frame), kind: this.isInContent(frame) && "a frame from" })),
+      ...(window.length ? contentFrames().filter(isFrameLoading) : []).map((frame) => ({
+        url: frame.src,
+        leftMs: patience.frame - ageOf(frame),
+        kind: this.isInContent(frame) && "a frame from",
+      })),
     ];
-    this.#givenUp = new Set(inFlight.filter(({ leftMs, kind }) => leftMs <= 0 && kind).map(({ url, kind }) => `${kind} ${hostOf(url)}`));
+    this.#givenUp = new Set(
+      inFlight.filter(({ leftMs, kind }) => leftMs <= 0 && kind).map(({ url, kind }) => `${kind} ${hostOf(url)}`),
+    );
     const first = inFlight.find(({ leftMs }) => leftMs > 0);
     return first ? first.url || location.href : null;
   }

@@ -3,31 +3,30 @@
 // Each element of the walk has `bounds`, an area that is known to be in view. Nearly every box lies in its parent's, and
 // costs no further reading of style.
 
-const SHOWN = 0,
-  FOLDED = 1,
-  UNSEEN = 2;
-const SLIVER_PX = 4;
+import {
+  bottom,
+  boxOf,
+  contains,
+  intersect,
+  isSubstantial,
+  isTransformed,
+  PUSH_PX,
+  right,
+  SLIVER_PX,
+} from "./boxes.js";
+import { hasOpener } from "./controls.js";
+import { CELLS } from "./elements.js";
+import { MAX_SEARCHED, MAX_TINY_FONT_PX, mayHaveScripts } from "./sight.js";
+import { FOLDED, SHOWN, UNSEEN } from "./state.js";
+
 const MIN_SCROLLER_PX = 12;
-const PUSH_PX = 100;
 const FAR_PX = 2000;
 const CAROUSEL = /carousel|slide|swiper|slick|splide|glide|flickity|owl-|embla|marquee|ticker|gallery|scroll/i;
-const CAROUSEL_COPY = /(^|[\s_-])(cloned?|duplicate)(\s|$)/;
-
-const right = (box) => box.x + box.width;
-const bottom = (box) => box.y + box.height;
-
-function intersect(a, b) {
-  const x = Math.max(a.x, b.x),
-    y = Math.max(a.y, b.y);
-  return { x, y, width: Math.min(right(a), right(b)) - x, height: Math.min(bottom(a), bottom(b)) - y };
-}
-
-const isSubstantial = (box) => box.width >= SLIVER_PX && box.height >= SLIVER_PX;
-const contains = (outer, box) =>
-  box.x >= outer.x - 1 && box.y >= outer.y - 1 && right(box) <= right(outer) + 1 && bottom(box) <= bottom(outer) + 1;
+export const CAROUSEL_COPY = /(^|[\s_-])(cloned?|duplicate)(\s|$)/;
 
 // The overflow of the root is the window's.
-const canClip = ({ tag, look }) => tag !== "html" && tag !== "body" && look.display !== "inline" && look.display !== "contents";
+const canClip = ({ tag, look }) =>
+  tag !== "html" && tag !== "body" && look.display !== "inline" && look.display !== "contents";
 
 // An element's overflow as [across, down], or null if it cuts nothing off.
 function overflowOf(state) {
@@ -46,7 +45,8 @@ function isInRowOfTwins({ element, box }) {
     other.classList[0] === element.classList[0] &&
     Math.abs(other.offsetWidth - box.width) < SLIVER_PX;
   return (
-    element.parentNode.childElementCount > 2 && (isTwin(element.previousElementSibling) || isTwin(element.nextElementSibling))
+    element.parentNode.childElementCount > 2 &&
+    (isTwin(element.previousElementSibling) || isTwin(element.nextElementSibling))
   );
 }
 
@@ -58,11 +58,17 @@ function placeBeyond(clip, state, box, down) {
   if (/auto|scroll/.test(clip.overflow[+down])) {
     const start = down ? hole.y - element.scrollTop : hole.x - element.scrollLeft;
     const reachable =
-      (down ? bottom(box) : right(box)) > start || clip.css.direction === "rtl" || clip.css.flexDirection.endsWith("reverse");
+      (down ? bottom(box) : right(box)) > start ||
+      clip.css.direction === "rtl" ||
+      clip.css.flexDirection.endsWith("reverse");
     return !reachable ? UNSEEN : isPage ? SHOWN : FOLDED;
   }
   // A page that locks its scrolling behind a dialog, or scrolls by script, is cut off in the same way.
-  if (isPage && box.y > hole.y && (clip.showsText || (hole.height >= 0.9 * innerHeight && hole.width >= 0.9 * innerWidth)))
+  if (
+    isPage &&
+    box.y > hole.y &&
+    (clip.showsText || (hole.height >= 0.9 * innerHeight && hole.width >= 0.9 * innerWidth))
+  )
     return FOLDED;
   if (!down && (CELLS.has(state.tag) || state.inCode)) return FOLDED;
   let slides = false;
@@ -75,17 +81,21 @@ function placeBeyond(clip, state, box, down) {
       (at.element.childElementCount > 1 || at.element.firstElementChild?.childElementCount > 1);
     slides ||= isNamed || (!down && at.order > clip.order && isInRowOfTwins(at));
   }
-  return (slides && mayHaveScripts()) || (clip.hasOpener ??= hasOpener(element)) ? FOLDED : UNSEEN;
+  if (slides && mayHaveScripts()) return FOLDED;
+  clip.hasOpener ??= hasOpener(element);
+  return clip.hasOpener ? FOLDED : UNSEEN;
 }
 
 function isPushed({ css, look }) {
   const lengths = [css.marginLeft, css.marginTop, css.paddingLeft, css.textIndent];
-  return look.position !== "static" || isTransformed(css) || lengths.some((length) => Math.abs(parseFloat(length)) > PUSH_PX);
+  return (
+    look.position !== "static" || isTransformed(css) || lengths.some((length) => Math.abs(parseFloat(length)) > PUSH_PX)
+  );
 }
 
 function isOffScreen(state, box, outer) {
-  const { frame } = state,
-    x = box.x - frame.left;
+  const { frame } = state;
+  const x = box.x - frame.left;
   if (state.look.position === "fixed" && (x >= frame.width || box.y - frame.y >= frame.view.innerHeight)) return true;
   if (box.height > 0 && bottom(box) <= frame.top) return true;
   // The far columns of a wide table are beyond the window too, so there the box must have been moved on purpose.
@@ -96,16 +106,17 @@ function isOffScreen(state, box, outer) {
 
 // The place of a box in `state`, judged by the ancestors from `outer` up, and the part of the page that they leave in view.
 function judgePlace(state, box, outer) {
-  let view = state.frame.page,
-    position = outer === state ? "static" : state.look.position;
+  let view = state.frame.page;
+  let position = outer === state ? "static" : state.look.position;
   for (let at = outer; at.css && at.frame === state.frame && position !== "fixed"; at = at.outer) {
     if (position === "absolute" && at.look.position === "static" && !isTransformed(at.css)) continue;
     position = at.look.position;
     at.confines ??= !overflowOf(at) && canClip(at) && /paint|strict|content/.test(at.css.contain);
-    const overflow = at.confines ? (at.overflow = ["clip", "clip"]) : at.overflow;
+    if (at.confines) at.overflow = ["clip", "clip"];
+    const { overflow } = at;
     if (overflow) {
-      const hole = at.box,
-        seen = intersect(box, hole);
+      const hole = at.box;
+      const seen = intersect(box, hole);
       const cuts = (axis, side) =>
         overflow[axis] !== "visible" && (hole[side] < SLIVER_PX || seen[side] < Math.min(SLIVER_PX, box[side] - 1));
       const down = cuts(1, "height");
@@ -119,7 +130,7 @@ function judgePlace(state, box, outer) {
 }
 
 // Sets `place` and `bounds`. Returns the ancestor that cuts the element off, if one does.
-function locate(state) {
+export function locate(state) {
   const { box, outer } = state;
   state.bounds = state.isFold ? box : intersect(box, outer.bounds);
   if (state.isFold || (isSubstantial(state.bounds) && state.look.position !== "fixed")) {
@@ -135,7 +146,7 @@ function locate(state) {
 }
 
 // Whether the lines of a block may lie elsewhere than its box, so that they must be measured themselves.
-function mayHideLines(state) {
+export function mayHideLines(state) {
   const { box, css, look } = state;
   return (
     box.height < look.fontSize / 2 ||
@@ -146,7 +157,7 @@ function mayHideLines(state) {
   );
 }
 
-function textBox(element, text, frame) {
+export function textBox(element, text, frame) {
   const range = element.ownerDocument.createRange();
   let node = element.firstChild;
   for (let step = 0; node && node.data !== text && step < MAX_SEARCHED; step++) node = node.nextSibling;
@@ -155,7 +166,7 @@ function textBox(element, text, frame) {
 }
 
 // The place of a line that starts with this text. A paragraph that starts in view is kept whole.
-function placeOfLine(state, text, line) {
+export function placeOfLine(state, text, line) {
   const box = textBox(state.element, text, state.frame);
   if (!box.width && !box.height && (state.tag === "slot" || state.element.shadowRoot)) return { place: line.place };
   if (box.height <= MAX_TINY_FONT_PX || box.width < 1) return { place: UNSEEN };
@@ -164,7 +175,7 @@ function placeOfLine(state, text, line) {
 }
 
 // Those of the elements far below their parents that are also a whole window below all else on the page.
-function castAway(adrift, lowest) {
+export function castAway(adrift, lowest) {
   const sorted = adrift.toSorted((a, b) => a.box.y - b.box.y);
   while (sorted.length && sorted[0].box.y <= lowest + innerHeight) lowest = Math.max(lowest, sorted.shift().lowest);
   return sorted.map((state) => state.element);

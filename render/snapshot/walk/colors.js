@@ -1,12 +1,16 @@
 // Colours as numbers. The browser's own canvas reads any syntax that is not plain rgb(), and applies filters and blending.
 
-const TRANSPARENT = "rgba(0, 0, 0, 0)";
+import { XHTML } from "../dom.js";
+import { force, undo } from "./edits.js";
+import { perSnapshot } from "./memory.js";
+
+export const TRANSPARENT = "rgba(0, 0, 0, 0)";
 // Text is illegible if it differs from its background by less than this in every channel, out of 255.
 const MIN_CONTRAST = 18;
-const OPAQUE = 0.92;
+export const OPAQUE = 0.92;
 const COLOR_FUNCTION = /\b(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]*\)/g;
 
-const parsedColors = new Map();
+const parsedColors = perSnapshot(new Map());
 let pixel;
 
 // The [red, green, blue, alpha] of one pixel after `draw` has painted on it.
@@ -18,29 +22,34 @@ function painted(draw) {
   return [red, green, blue, alpha / 255];
 }
 
-function parseColor(color) {
+export function parseColor(color) {
   let parsed = parsedColors.get(color);
   if (!parsed) {
-    parsed = color.startsWith("rgb") ? [...color.match(/[\d.]+/g).map(Number), 1].slice(0, 4) : painted((fill) => fill(color));
+    parsed = color.startsWith("rgb")
+      ? [...color.match(/[\d.]+/g).map(Number), 1].slice(0, 4)
+      : painted((fill) => fill(color));
     parsedColors.set(color, parsed);
   }
   return parsed;
 }
 
 // The colours named in a computed value, such as a gradient or a shadow.
-const colorsIn = (value) => (value.match(COLOR_FUNCTION) ?? []).map(parseColor);
+export const colorsIn = (value) => (value.match(COLOR_FUNCTION) ?? []).map(parseColor);
 
-const isOpaque = (color) => color[3] >= OPAQUE;
+export const isOpaque = (color) => color[3] >= OPAQUE;
 
-function over(color, paper, opacity = 1) {
+export function over(color, paper, opacity = 1) {
   const alpha = color[3] * opacity;
-  return alpha === 1 ? color : [...[0, 1, 2].map((channel) => color[channel] * alpha + paper[channel] * (1 - alpha)), 1];
+  return alpha === 1
+    ? color
+    : [...[0, 1, 2].map((channel) => color[channel] * alpha + paper[channel] * (1 - alpha)), 1];
 }
 
-const differs = (a, b) => Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2])) >= MIN_CONTRAST;
+export const differs = (a, b) =>
+  Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2])) >= MIN_CONTRAST;
 
 // `settings` are a canvas's: its filter or its way of blending.
-function paintedOver(color, paper, settings) {
+export function paintedOver(color, paper, settings) {
   return painted((fill) => {
     fill(`rgb(${paper.slice(0, 3)})`);
     fill(`rgba(${color})`, settings);
@@ -48,7 +57,7 @@ function paintedOver(color, paper, settings) {
 }
 
 // What shows behind a page that paints no background of its own: it is dark under a dark colour scheme.
-function canvasColor() {
+export function canvasColor() {
   const root = document.documentElement;
   if (root.namespaceURI !== XHTML) return "rgb(255, 255, 255)";
   force(root, { "outline-color": "Canvas", transition: "none" });

@@ -1,18 +1,27 @@
 // Finds text that an opaque box is painted over. Boxes are compared first, and style is read only for those that overlap.
 
+import { bottom, contains, intersect, right, SLIVER_PX } from "./boxes.js";
+import { textBox } from "./clipping.js";
+import { colorsIn, isOpaque, parseColor } from "./colors.js";
+import { CONTROL } from "./controls.js";
+import { mayHaveScripts } from "./sight.js";
+
 const MAX_COVER_CHECKS = 2000;
 const PLACEHOLDER_NAME = /lazy|load|skeleton|placeholder|reveal/i; // of a cover that a script will take away
-const STATIC_BACKGROUND = -0.6,
-  STATIC_TEXT = -0.3; // as z-indices: both lie above -1 and below 0
+const STATIC_BACKGROUND = -0.6;
+const STATIC_TEXT = -0.3; // as z-indices: both lie above -1 and below 0
 
 // An image's format is the only sign of whether it can be seen through.
-const isPhotograph = (source) => /\.jpe?g(\?|$)/i.test(source);
+export const isPhotograph = (source) => /\.jpe?g(\?|$)/i.test(source);
 
-function paintsOpaquely(css) {
+export function paintsOpaquely(css) {
   if (isOpaque(parseColor(css.backgroundColor))) return true;
   const image = css.backgroundImage;
   return (
-    image.includes("gradient(") && !image.includes("url(") && css.backgroundSize === "auto" && colorsIn(image).every(isOpaque)
+    image.includes("gradient(") &&
+    !image.includes("url(") &&
+    css.backgroundSize === "auto" &&
+    colorsIn(image).every(isOpaque)
   );
 }
 
@@ -38,11 +47,17 @@ function ancestry(state) {
 
 function isCovering(cover, text) {
   const [above, below] = [ancestry(cover), ancestry(text)];
-  while (above.length && above.at(-1) === below.at(-1)) [above, below].forEach((path) => path.pop());
+  while (above.length && above.at(-1) === below.at(-1)) {
+    above.pop();
+    below.pop();
+  }
   const level = levelOf(below, STATIC_TEXT);
-  if (!above.length) return level <= -1 && cover.tag !== "html" && cover.tag !== "body" && typeof layerOf(cover) !== "number";
+  if (!above.length)
+    return level <= -1 && cover.tag !== "html" && cover.tag !== "body" && typeof layerOf(cover) !== "number";
   const [own, other] = [above.at(-1), below.at(-1)];
-  const isAtomic = above.some(({ look, outer }) => look.display.startsWith("inline") || /flex|grid/.test(outer.look.display));
+  const isAtomic = above.some(
+    ({ look, outer }) => look.display.startsWith("inline") || /flex|grid/.test(outer.look.display),
+  );
   const coverLevel = levelOf(above, isAtomic ? STATIC_TEXT : STATIC_BACKGROUND);
   if (coverLevel < level || (coverLevel === level && own.order < (other ?? text).order)) return false;
   // A highlight lies under its own words, which are part of the text.
@@ -62,23 +77,23 @@ function isCovering(cover, text) {
 }
 
 // The elements among `texts` that lie wholly under one of `covers`. Both are states of the walk.
-function coveredText(texts, covers, prose) {
-  const sorted = [...texts].sort((a, b) => a.box.y - b.box.y),
-    covered = [];
+export function coveredText(texts, covers, prose) {
+  const sorted = [...texts].sort((a, b) => a.box.y - b.box.y);
+  const covered = [];
   let checks = 0;
   for (const cover of covers) {
     const area = cover.bounds;
     const isScreen = area.width >= 0.9 * innerWidth && area.height >= 0.9 * innerHeight;
     let low = 0;
-    for (let high = sorted.length; low < high;) {
+    for (let high = sorted.length; low < high; ) {
       const middle = (low + high) >> 1;
       if (sorted[middle].box.y < area.y - SLIVER_PX) low = middle + 1;
       else high = middle;
     }
     const under = [];
     for (let at = low; at < sorted.length && sorted[at].box.y < bottom(area); at++) {
-      const text = sorted[at],
-        isInside = text.order >= cover.order && text.order <= cover.lastOrder;
+      const text = sorted[at];
+      const isInside = text.order >= cover.order && text.order <= cover.lastOrder;
       if (
         (isInside ? !text.isSunk : isScreen) ||
         text.box.x < area.x - SLIVER_PX ||

@@ -25,17 +25,24 @@ function readVariables(rules) {
   return variables;
 }
 
-function readDeclared(rules) {
+export function readDeclared(rules) {
   const all = (selector) => [...document.querySelectorAll(selector)].slice(0, MAX_DECLARED);
-  const keyOf = (meta) => ["property", "name", "itemprop", "http-equiv"].map((name) => meta.getAttribute(name)).filter(Boolean);
+  const keyOf = (meta) =>
+    ["property", "name", "itemprop", "http-equiv"].map((name) => meta.getAttribute(name)).filter(Boolean);
   return {
     title: document.title,
     language: document.documentElement.getAttribute("lang") || document.documentElement.getAttribute("xml:lang") || "",
     css_rules: [...document.styleSheets].reduce((sum, sheet) => sum + countRules(sheet), 0),
-    meta: all("meta[content]").flatMap((meta) => keyOf(meta).map((key) => [key.toLowerCase(), meta.getAttribute("content").slice(0, 2000)])),
-    links: all("link[rel][href]:not([rel*=style], [rel*=icon], [rel*=pre][rel]:not([rel=prev]))")
-      .map((link) => [link.getAttribute("rel").toLowerCase(), link.getAttribute("href").slice(0, 2000)]),
-    json_ld: all('script[type="application/ld+json"]').map((script) => script.textContent).filter((text) => text.length < MAX_JSON_LD),
+    meta: all("meta[content]").flatMap((meta) =>
+      keyOf(meta).map((key) => [key.toLowerCase(), meta.getAttribute("content").slice(0, 2000)]),
+    ),
+    links: all("link[rel][href]:not([rel*=style], [rel*=icon], [rel*=pre][rel]:not([rel=prev]))").map((link) => [
+      link.getAttribute("rel").toLowerCase(),
+      link.getAttribute("href").slice(0, 2000),
+    ]),
+    json_ld: all('script[type="application/ld+json"]')
+      .map((script) => script.textContent)
+      .filter((text) => text.length < MAX_JSON_LD),
     widgets: [
       ...(document.querySelector("input[type=password]") ? ["password"] : []),
       ...all("iframe[src], script[src]").map((widget) => widget.getAttribute("src").split("?")[0].slice(0, 200)),

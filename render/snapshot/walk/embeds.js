@@ -1,5 +1,11 @@
 // Video, audio and embedded players: what each is, where it leads, and what the page calls it.
 
+import { nameOf } from "../dom.js";
+import { isOutOfFlow, isSubstantial } from "./boxes.js";
+import { MAX_LINK } from "./elements.js";
+import { CHILDREN } from "./rows.js";
+import { SENTENCE_CHARACTERS } from "./text.js";
+
 const PLAYER_PATH = /embed|player|video|\/plugins\/(post|video)|codepen|jsfiddle|\/maps\b/i;
 const ADVERT =
   /(^|[\s/._-])(ads?|advert\w*|adserver|banner|sponsor\w*)([\s/._-]|$)|doubleclick|googlesyndication|comment|disqus|captcha|subscribe|newsletter|consent/i;
@@ -23,7 +29,8 @@ const PLAYER_ELEMENTS = {
   qqmusic: (element) => ["audio", firstAttribute(element, "audiourl")],
   "mp-common-qqmusic": (element) => ["audio", firstAttribute(element, "audiourl")],
 };
-const EMBED_TAGS = new Set(["video", "audio", "object", "embed", "iframe", ...Object.keys(PLAYER_ELEMENTS)]);
+export const EMBED_TAGS = new Set(["video", "audio", "object", "embed", "iframe", ...Object.keys(PLAYER_ELEMENTS)]);
+export const MIN_FRAME_PX = 100;
 
 function wechatVoice(element) {
   const id = firstAttribute(element, "voice_encode_fileid");
@@ -33,11 +40,16 @@ function wechatVoice(element) {
 function framedPlayer(frame, box) {
   const link = firstAttribute(frame, "data-src", "data-lazy-src", "src");
   const plays = frame.matches("[allowfullscreen], [allow*=fullscreen], [allow*=autoplay], [allow*=encrypted-media]");
-  if (!link || box.width < MIN_FRAME_PX || box.height < MIN_FRAME_PX / 2 || ADVERT.test(`${link.split("?")[0]} ${nameOf(frame)}`))
+  if (
+    !link ||
+    box.width < MIN_FRAME_PX ||
+    box.height < MIN_FRAME_PX / 2 ||
+    ADVERT.test(`${link.split("?")[0]} ${nameOf(frame)}`)
+  )
     return [];
   // A frame that has text of its own is read as part of the page.
   const inner =
-    frame.foreignSnapshot?.elements.flatMap((row) => row[9].filter((child) => child.length)).join("") ??
+    frame.foreignSnapshot?.elements.flatMap((row) => row[CHILDREN].filter((child) => child.length)).join("") ??
     frame.contentDocument?.body?.innerText ??
     "";
   const isEmbedded = plays || PLAYER_PATH.test(link) || frame.closest("figure") !== null;
@@ -55,16 +67,25 @@ function sourceOf(element, tag, css, box) {
     return isOutOfFlow(css.position) && element.autoplay && element.loop && !element.controls ? [] : [tag, link];
   if (tag === "audio") return [tag, link];
   return [
-    /^image\//.test(element.getAttribute("type")) || /\.(svg|png|jpe?g|gif|webp)(\?|#|$)/i.test(link) ? "image" : "embed",
+    /^image\//.test(element.getAttribute("type")) || /\.(svg|png|jpe?g|gif|webp)(\?|#|$)/i.test(link)
+      ? "image"
+      : "embed",
     link,
   ];
 }
 
 // The attributes that stand for the player in the snapshot, or null if it is none or has no address.
-function readEmbed({ element, tag, css, box, frame }) {
+export function readEmbed({ element, tag, css, box, frame }) {
   const [kind, link] = sourceOf(element, tag, css, box);
   if (!link || link.length > MAX_LINK) return null;
-  const names = ["title", "aria-label", "playlabel", "data-desc", "music_name", ...(tag.startsWith("mp") ? ["name"] : [])];
+  const names = [
+    "title",
+    "aria-label",
+    "playlabel",
+    "data-desc",
+    "music_name",
+    ...(tag.startsWith("mp") ? ["name"] : []),
+  ];
   return {
     "blocksift-embed": kind,
     src: frame.resolve(link),

@@ -7,30 +7,53 @@ const STYLE_WRAPPER = /^\s*\{\\(?:display|text)style\b([^]*)\}\s*$/;
 function unwrapped(tex) {
   const inner = tex.match(STYLE_WRAPPER)?.[1];
   let depth = 0;
-  const paired = (inner?.match(/\\.|[{}]/g) ?? []).every((token) => (depth += (token === "{") - (token === "}")) >= 0);
-  return inner && paired ? inner : tex;
+  for (const token of inner?.match(/\\.|[{}]/g) ?? []) {
+    if (token === "{") depth++;
+    else if (token === "}" && --depth < 0) return tex;
+  }
+  return inner || tex;
 }
 
 function mathmlToTex(element) {
   const parts = [...element.childNodes].filter((part) => part.nodeType === 1).map(mathmlToTex);
   const [a, b, c] = parts.map((part) => `{${part}}`);
   switch (element.localName) {
-    case "mfrac": return `\\frac${a}${b}`;
-    case "msqrt": return `\\sqrt{${parts.join("")}}`;
-    case "mroot": return `\\sqrt[${parts[1]}]${a}`;
-    case "msup": case "mover": return `${parts[0]}^${b}`;
-    case "msub": case "munder": return `${parts[0]}_${b}`;
-    case "msubsup": case "munderover": return `${parts[0]}_${b}^${c}`;
-    case "mtable": return `\\begin{matrix}${parts.join(" \\\\ ")}\\end{matrix}`;
-    case "mtr": return parts.join(" & ");
-    case "mtext": return `\\text{${element.textContent}}`;
-    case "annotation": case "annotation-xml": return "";
-    default: return parts.length ? parts.join("") : element.textContent.trim().replace(/[\u2061-\u2064]/g, "").replace(/[{}%#&]/g, "\\$&");
+    case "mfrac":
+      return `\\frac${a}${b}`;
+    case "msqrt":
+      return `\\sqrt{${parts.join("")}}`;
+    case "mroot":
+      return `\\sqrt[${parts[1]}]${a}`;
+    case "msup":
+    case "mover":
+      return `${parts[0]}^${b}`;
+    case "msub":
+    case "munder":
+      return `${parts[0]}_${b}`;
+    case "msubsup":
+    case "munderover":
+      return `${parts[0]}_${b}^${c}`;
+    case "mtable":
+      return `\\begin{matrix}${parts.join(" \\\\ ")}\\end{matrix}`;
+    case "mtr":
+      return parts.join(" & ");
+    case "mtext":
+      return `\\text{${element.textContent}}`;
+    case "annotation":
+    case "annotation-xml":
+      return "";
+    default:
+      return parts.length
+        ? parts.join("")
+        : element.textContent
+            .trim()
+            .replace(/[\u2061-\u2064]/g, "")
+            .replace(/[{}%#&]/g, "\\$&");
   }
 }
 
 // Returns null for what is no formula, and empty TeX for a drawing whose source stands elsewhere.
-function readFormula(element, tag, name) {
+export function readFormula(element, tag, name) {
   if (tag === "script") {
     const type = element.getAttribute("type") || "";
     return type.startsWith("math/tex") ? { tex: element.textContent, block: type.includes("display") } : null;
@@ -39,7 +62,11 @@ function readFormula(element, tag, name) {
   if (carried) return { tex: carried, block: tag !== "span" && tag !== "img" };
   if (tag !== "math" && tag !== "mjx-container" && !(name && TYPESET.test(name))) return null;
   // MathJax 2 keeps the source in a script after its preview and its drawing.
-  for (let next = element.nextElementSibling, step = 0; next && step < 2 && tag !== "math"; next = next.nextElementSibling, step++) {
+  for (
+    let next = element.nextElementSibling, step = 0;
+    next && step < 2 && tag !== "math";
+    next = next.nextElementSibling, step++
+  ) {
     if (/MathJax/.test(name) && next.matches('script[type^="math/tex"]')) return { tex: "" };
   }
   const math = tag === "math" ? element : element.querySelector("math");
@@ -49,6 +76,9 @@ function readFormula(element, tag, name) {
     math?.getAttribute("alttext") ||
     (math && mathmlToTex(math));
   if (!tex) return null;
-  const block = /display/i.test(name || "") || element.getAttribute("display") === "true" || math?.getAttribute("display") === "block";
+  const block =
+    /display/i.test(name || "") ||
+    element.getAttribute("display") === "true" ||
+    math?.getAttribute("display") === "block";
   return { tex: unwrapped(tex), block };
 }

@@ -1,7 +1,18 @@
 // An image's real address, which lazy loaders keep anywhere but in `src`.
 
-const LAZY_SOURCES = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-original-src", "data-lazy", "data-echo", "zoomfile", "file"];
-const PLACEHOLDER = /^(data|blob|about|javascript):|(^|[/_.-])(spacer|blank|pixel|placeholder|loading|lazy(load)?|transparent|clear|1x1|grey|none)\.(gif|png|svg)(\?|$)/i;
+const LAZY_SOURCES = [
+  "data-src",
+  "data-original",
+  "data-lazy-src",
+  "data-actualsrc",
+  "data-original-src",
+  "data-lazy",
+  "data-echo",
+  "zoomfile",
+  "file",
+];
+const PLACEHOLDER =
+  /^(data|blob|about|javascript):|(^|[/_.-])(spacer|blank|pixel|placeholder|loading|lazy(load)?|transparent|clear|1x1|grey|none)\.(gif|png|svg)(\?|$)/i;
 const TRACKER_PX = 3;
 
 function largestCandidate(srcset) {
@@ -12,15 +23,17 @@ function largestCandidate(srcset) {
   return best;
 }
 
-function imageSource(image) {
-  const real = (url) => (url && url.trim() && !PLACEHOLDER.test(url.trim()) ? url.trim() : null);
-  const fromSet = (element) => element && largestCandidate(element.getAttribute("data-srcset") || element.getAttribute("srcset"));
+export function imageSource(image) {
+  const real = (url) => (url?.trim() && !PLACEHOLDER.test(url.trim()) ? url.trim() : null);
+  const fromSet = (element) =>
+    element && largestCandidate(element.getAttribute("data-srcset") || element.getAttribute("srcset"));
   for (const name of LAZY_SOURCES) {
     const url = real(image.getAttribute(name));
     if (url && /[/.]/.test(url)) return url;
   }
   const declared = [image.getAttribute("width"), image.getAttribute("height"), image.style.width, image.style.height];
-  if (declared.some((size) => /^[\d.]+(px)?$/.test(size) && parseFloat(size) > 0 && parseFloat(size) <= TRACKER_PX)) return null;
+  if (declared.some((size) => /^[\d.]+(px)?$/.test(size) && parseFloat(size) > 0 && parseFloat(size) <= TRACKER_PX))
+    return null;
   if (declared[0] === "0" && declared[1] === "0" && !image.hasAttribute("srcset")) return null;
   const source = image.parentElement?.localName === "picture" ? image.parentElement.querySelector("source") : null;
   return fromSet(image) || real(image.getAttribute("src")) || fromSet(source);

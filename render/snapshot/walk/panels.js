@@ -1,93 +1,37 @@
 // Finds the closed panels and tabs that a reader could open. Each needs a control in sight: a name alone would let any
 // hidden text in.
 
-const CONTROL = `button, summary, label[for], input[type=button], [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick],
-  [data-toggle], [data-bs-toggle], a[href^="#"], a[href^="javascript:" i], a[class]:not([href])`;
-const PANEL =
-  /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
+import { firstChildren, nameOf, styleOf, XHTML } from "../dom.js";
+import { SLIVER_PX } from "./boxes.js";
+import { CAROUSEL_COPY } from "./clipping.js";
+import {
+  CONTROL,
+  hasOpener,
+  holdsControl,
+  isInSight,
+  labelText,
+  MAX_LABEL,
+  MAX_PANEL_HEAD,
+  MAX_TABS,
+  NEAR_LEVELS,
+  PANEL,
+  saysMore,
+} from "./controls.js";
+import { force, NOT_CONTENT, OVERLAY } from "./edits.js";
+import { perSnapshot } from "./memory.js";
+import { mayHaveScripts } from "./sight.js";
+import { holdsData, proseLength } from "./text.js";
+
 const PANEL_HEAD = /question|title|head|trigger|toggle|label|summary|btn|button/i;
 const SLIDE = /carousel[-_]+(item|cell)|slides?(\s|$)/i;
 const TAB_NAME = /(^|[\s_-])tabs?([\s_-]|$)/i;
 const TAB_STRIP = /tab(?!le)|nav|switch/i;
-const MORE_WORDS =
-  /^\W*(((read|show|see|view|load|continue|expand) )(\w+ )?(more|all|full|reading|rest)\b|(more|expand)\W*$)|展开|展開|全文|更多|全部|もっと|続きを|더\s?보기|mehr|weiterlesen|(voir|lire) (plus|la suite)|(ver|leer|ler) m[aá]i?s|leggi (tutto|di più)|читать|показать|więcej/i;
-const MORE_NAME = /more|expand|unfold|toggle|next|prev|arrow|dots|pagina/i;
-const MAX_TABS = 20;
 const MAX_SWITCHES = 200;
-const MAX_LABEL = 80;
-const MAX_PANEL_HEAD = 400;
-const NEAR_LEVELS = 3;
 
 // The label of each tab's panel. The walk takes the label out of its strip and puts it before the panel.
-const tabLabels = new Map();
-const movedLabels = new Set();
-const strips = new Map(); // the tabs of each set of panels, by its first panel
-
-const labelText = (element) => (element.innerText || element.getAttribute("aria-label") || "").replace(/\s+/g, " ").trim();
-
-function isInSight(element) {
-  if (!element?.checkVisibility({ visibilityProperty: true })) return false;
-  const box = element.getBoundingClientRect(),
-    css = styleOf(element);
-  return (
-    isSubstantial(box) &&
-    box.right + scrollX > 0 &&
-    box.bottom + scrollY > 0 &&
-    css.opacity >= MIN_OPACITY &&
-    !isClippedAway(css, css.position, box)
-  );
-}
-
-function isControl(element) {
-  if (element.matches("a") && ANCHOR_SIGN.test(element.textContent) && element.textContent.trim()) return false;
-  return (
-    (element.matches(CONTROL) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) && isInSight(element)
-  );
-}
-
-const holdsControl = (element) =>
-  isControl(element) ||
-  [element.firstElementChild, ...element.querySelectorAll(CONTROL)].slice(0, MAX_TABS).some((inner) => inner && isControl(inner));
-
-function saysMore(element) {
-  const words = `${element.textContent.trim()} ${element.getAttribute("aria-label") ?? ""}`;
-  return words.length <= MAX_LABEL && MORE_WORDS.test(words);
-}
-
-// Whether a "read more" or a carousel's arrow stands in or beside a box that cuts off its content.
-function hasOpener(clip) {
-  const opens = (element) => {
-    if (!element || element.textContent.trim().length > MAX_PANEL_HEAD) return false;
-    return [element, ...element.querySelectorAll("*")].slice(0, MAX_TABS).some((inner) => {
-      const isNamed =
-        MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) || /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
-      if (saysMore(inner)) return !inner.closest("a[href]") || inner.closest(CONTROL) ? isInSight(inner) : false;
-      return (
-        (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) &&
-        isControl(inner) &&
-        !COPY.test(inner.textContent.trim())
-      );
-    });
-  };
-  const head = clip.firstElementChild;
-  if (
-    clip.matches(CONTROL) ||
-    opens(head) ||
-    opens(clip.lastElementChild) ||
-    (head && PANEL.test(nameOf(clip)) && holdsControl(head))
-  )
-    return true;
-  for (let at = clip, level = 0; at && level < NEAR_LEVELS; at = at.parentElement, level++) {
-    const [before, after] = [at.previousElementSibling, at.nextElementSibling];
-    if ([before, after, after?.nextElementSibling].some(opens)) return true;
-    if (
-      at.parentElement?.childElementCount > MAX_TABS ||
-      at.parentElement?.textContent.length > clip.textContent.length + MAX_PANEL_HEAD
-    )
-      break;
-  }
-  return false;
-}
+export const tabLabels = perSnapshot(new Map());
+export const movedLabels = perSnapshot(new Set());
+const strips = perSnapshot(new Map()); // the tabs of each set of panels, by its first panel
 
 function controlsById() {
   const controls = new Map();
@@ -127,15 +71,20 @@ function findTabs(panels) {
       ? element.parentNode.querySelectorAll(":scope > [role=tab]")
       : element.querySelectorAll("[role=tab]");
     if (declared.length) return [...declared].filter(isInSight);
-    let strip = element,
-      named = TAB_STRIP.test(nameOf(strip));
-    while (strip.childElementCount === 1) named = TAB_STRIP.test(nameOf((strip = strip.firstElementChild))) || named;
+    let strip = element;
+    let named = TAB_STRIP.test(nameOf(strip));
+    while (strip.childElementCount === 1) {
+      strip = strip.firstElementChild;
+      named ||= TAB_STRIP.test(nameOf(strip));
+    }
     const tabs = firstChildren(strip, MAX_TABS).filter((tab) => labelText(tab).length <= MAX_LABEL && isInSight(tab));
     if (tabs.length > 1 && (named || tabs.every(holdsControl))) return tabs;
     const controls = [...element.querySelectorAll(`${CONTROL}, [class*=tab i] > *, [class*=nav i] li`)]
       .slice(0, 3 * MAX_TABS)
       .filter((control) => labelText(control) && isInSight(control));
-    const innermost = controls.filter((control) => !controls.some((other) => other !== control && control.contains(other)));
+    const innermost = controls.filter(
+      (control) => !controls.some((other) => other !== control && control.contains(other)),
+    );
     return innermost.length > 1 ? innermost : [];
   };
   for (
@@ -188,7 +137,8 @@ function followsItsHead(panel) {
 
 // The rest of a text, with "read more" after it.
 function precedesItsControl(panel) {
-  const next = panel.nextElementSibling ?? (panel.nextSibling?.data.trim() ? null : panel.parentElement?.nextElementSibling);
+  const next =
+    panel.nextElementSibling ?? (panel.nextSibling?.data.trim() ? null : panel.parentElement?.nextElementSibling);
   return Boolean(next) && /more|rest|full|extra/i.test(nameOf(panel)) && saysMore(next) && holdsControl(next);
 }
 
@@ -207,8 +157,8 @@ function opensAsTab(panel) {
   const isDeclared = panel.matches("[role=tabpanel]");
   const isNamed = isDeclared || PANEL.test(nameOf(panel));
   if (!isNamed && !followsTabStrip(panel.parentElement)) return false;
-  const twins = twinsOf(panel),
-    tabs = isDeclared || twins.some(isInSight) ? tabsOf(twins) : [];
+  const twins = twinsOf(panel);
+  const tabs = isDeclared || twins.some(isInSight) ? tabsOf(twins) : [];
   return isNamed ? tabs.length > 0 : tabs.length === twins.length;
 }
 
@@ -216,15 +166,18 @@ function opensAsTab(panel) {
 function opensAsSlide(panel) {
   const name = panel.getAttribute("class") ?? "";
   return (
-    SLIDE.test(name) && !CAROUSEL_COPY.test(name) && twinsOf(panel).some(isInSight) && hasOpener(panel.parentElement ?? panel)
+    SLIDE.test(name) &&
+    !CAROUSEL_COPY.test(name) &&
+    twinsOf(panel).some(isInSight) &&
+    hasOpener(panel.parentElement ?? panel)
   );
 }
 
 function labelTabs(opened, controlsOf) {
   for (const panel of opened) {
     if (tabLabels.has(panel) || SLIDE.test(panel.getAttribute("class")) || followsItsHead(panel)) continue;
-    const twins = twinsOf(panel),
-      tabs = twins.length > 1 ? tabsOf(twins) : [];
+    const twins = twinsOf(panel);
+    const tabs = twins.length > 1 ? tabsOf(twins) : [];
     twins.forEach((twin, place) => {
       if (!opened.has(twin) && !isInSight(twin)) return;
       const declared = tabs.find((tab) => controlsOf(twin).some((control) => tab.contains(control)));
@@ -245,8 +198,8 @@ function switchedPanels(hidden) {
     element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
     (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
   for (const input of inputs.slice(0, MAX_SWITCHES)) {
-    const holder = input.closest("label") ?? input,
-      strip = holder.parentElement ?? holder;
+    const holder = input.closest("label") ?? input;
+    const strip = holder.parentElement ?? holder;
     const scope = (TAB_NAME.test(strip.getAttribute("class")) && strip.parentElement) || strip;
     const closed = hidden
       .filter((element) => scope.contains(element) && !panels.includes(element))
@@ -256,13 +209,15 @@ function switchedPanels(hidden) {
     if (!label) continue;
     const chosen =
       input.type === "radio"
-        ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find((other) => other.name === input.name)
+        ? [...(input.form ?? document).querySelectorAll("input[type=radio]:checked")].find(
+            (other) => other.name === input.name,
+          )
         : null;
     for (const element of closed) force(element, { transition: "none" });
     const open = closed.flatMap((element) => firstChildren(element.parentNode, 3 * MAX_TABS)).filter(isOpen);
     input.checked = true;
-    const shown = closed.filter((element) => isOpen(element) && !open.includes(element)),
-      replaced = open.find((element) => !isOpen(element));
+    const shown = closed.filter((element) => isOpen(element) && !open.includes(element));
+    const replaced = open.find((element) => !isOpen(element));
     input.checked = false;
     if (chosen) chosen.checked = true;
     panels.push(...shown);
@@ -274,10 +229,14 @@ function switchedPanels(hidden) {
   return panels;
 }
 
-function closedPanels(hidden) {
+export function closedPanels(hidden) {
   let controls;
   strips.clear();
-  const controlsOf = (panel) => (panel.hasAttribute("id") && (controls ??= controlsById()).get(panel.getAttribute("id"))) || [];
+  const controlsOf = (panel) => {
+    if (!panel.hasAttribute("id")) return [];
+    controls ??= controlsById();
+    return controls.get(panel.getAttribute("id")) ?? [];
+  };
   const switched = switchedPanels(hidden);
   const hasControl = (panel) =>
     controlsOf(panel).some(isInSight) ||

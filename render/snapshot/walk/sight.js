@@ -1,66 +1,70 @@
 // Whether an element's paint lets a reader see it: opacity, masks, filters, and the colour and size of its text.
 
-const MIN_OPACITY = 0.05;
-const MAX_TINY_FONT_PX = 3;
+import { firstChildren, nameOf, scriptsAreOff, styleOf } from "../dom.js";
+import { isOutOfFlow, isTransformed } from "./boxes.js";
+import { colorsIn, differs, isOpaque, over, paintedOver, parseColor, TRANSPARENT } from "./colors.js";
+import { SKIPPED } from "./furniture.js";
+import { oncePerSnapshot } from "./memory.js";
+import { SENTENCE_CHARACTERS } from "./text.js";
+
+export const MIN_OPACITY = 0.05;
+export const MAX_TINY_FONT_PX = 3;
 const MIN_SCRIPTED_FONT_PX = 5;
 const MAX_BLUR_PX = 3;
-const MAX_SEARCHED = 300;
+export const MAX_SEARCHED = 300;
 const MAX_NEIGHBOURS = 30;
 const MAX_BANNER_CHARACTERS = 300;
 const PICTURES =
   "img, picture, video, canvas, svg, iframe, object, [data-bg], [data-background], [data-bg-image], [data-background-image], [data-src]";
 const BACKDROP_NAME = /background|backdrop|bg|image|video|overlay|parallax/i;
 // The marks that animation libraries put on what they will show.
-const ENTRANCE =
+export const ENTRANCE =
   "[data-aos], [data-w-id], [data-sal], [data-animate], [data-animation], [data-scroll], [data-framer-appear-id], .wow, .elementor-invisible";
 const ENTRANCE_NAME = /fade|reveal|animat|appear|scroll|in-?view|slide-?(in|up)/i;
 
-const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
-const styleOf = (element, part) => element.ownerDocument.defaultView.getComputedStyle(element, part);
-const isOutOfFlow = (position) => position === "absolute" || position === "fixed";
-const isTransformed = (css) =>
-  (css.transform !== "none" && css.transform !== "matrix(1, 0, 0, 1, 0, 0)") || css.translate !== "none" || css.scale !== "none";
-
 // A saved page may have lost its scripts. A page that runs, and has none, will never change.
-let hasScripts;
-const mayHaveScripts = () => (hasScripts ??= scriptsAreOff() || document.querySelector("script:not([type*=json])") !== null);
+export const mayHaveScripts = oncePerSnapshot(
+  () => scriptsAreOff() || document.querySelector("script:not([type*=json])") !== null,
+);
 
-let showingSelectors;
-function hasShowingRule(element) {
-  const collect = (holder) => {
-    try {
-      return [...holder.cssRules].flatMap((rule) => {
-        if (!rule.selectorText) return rule.cssRules || rule.styleSheet ? collect(rule.styleSheet ?? rule) : [];
-        return (rule.style.opacity > MIN_OPACITY || rule.style.animationName) && !rule.selectorText.includes(":hover")
-          ? [rule.selectorText]
-          : [];
-      });
-    } catch {
-      return []; // a sheet from another origin cannot be read
-    }
-  };
-  showingSelectors ??= new Set(
-    [...document.styleSheets]
-      .flatMap(collect)
-      .join()
-      .match(/(?<=\.)[\w-]+/g),
-  );
-  return [...element.classList].some((name) => showingSelectors.has(name));
+// The selectors of the rules that make something opaque, or animate it.
+function showingSelectors(holder) {
+  try {
+    return [...holder.cssRules].flatMap((rule) => {
+      if (!rule.selectorText) return rule.cssRules || rule.styleSheet ? showingSelectors(rule.styleSheet ?? rule) : [];
+      const shows = rule.style.opacity > MIN_OPACITY || rule.style.animationName;
+      return shows && !rule.selectorText.includes(":hover") ? [rule.selectorText] : [];
+    });
+  } catch {
+    return []; // a sheet from another origin cannot be read
+  }
 }
+
+const showingClasses = oncePerSnapshot(
+  () =>
+    new Set(
+      [...document.styleSheets]
+        .flatMap(showingSelectors)
+        .join()
+        .match(/(?<=\.)[\w-]+/g),
+    ),
+);
+const hasShowingRule = (element) => [...element.classList].some((name) => showingClasses().has(name));
 
 // Content that fades in as the reader scrolls is transparent only for now. Something must be there to show it, though.
 function awaitsFadeIn(element, css) {
   if (isOutOfFlow(css.position) || css.display === "inline") return false;
   if (element.getAnimations().some(({ effect }) => effect.getKeyframes().some((frame) => frame.opacity > MIN_OPACITY)))
     return true;
-  const byStylesheet = !element.style?.opacity,
-    displaced = isTransformed(css);
+  const byStylesheet = !element.style?.opacity;
+  const displaced = isTransformed(css);
   const eases = /opacity|all/.test(css.transitionProperty) && parseFloat(css.transitionDuration) > 0;
   if (byStylesheet && displaced && eases) return true;
   if (!mayHaveScripts()) return false;
   if (displaced || element.matches(ENTRANCE)) return true;
   return (
-    ENTRANCE_NAME.test(nameOf(element)) || (byStylesheet && eases && (hasShowingRule(element) || element.matches(".opacity-0")))
+    ENTRANCE_NAME.test(nameOf(element)) ||
+    (byStylesheet && eases && (hasShowingRule(element) || element.matches(".opacity-0")))
   );
 }
 
@@ -90,7 +94,7 @@ function clipsAll(path, box) {
   });
 }
 
-function isClippedAway(css, position, box) {
+export function isClippedAway(css, position, box) {
   if (isOutOfFlow(position)) {
     const edges = css.clip.match(/-?[\d.]+/g);
     if (edges?.length === 4 && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1)) return true;
@@ -102,7 +106,7 @@ function isClippedAway(css, position, box) {
 const blursAway = (filter) => parseFloat(/blur\(([\d.]+)/.exec(filter)?.[1]) > MAX_BLUR_PX;
 
 // Rare ways to paint nothing. The walk asks only about elements that hold a sentence's worth of text.
-function isEffaced(state) {
+export function isEffaced(state) {
   const { css, outer, element } = state;
   const mask = css.maskImage;
   if (mask !== "none" && !mask.includes("url(") && colorsIn(mask).every((color) => color[3] < MIN_OPACITY)) return true;
@@ -131,27 +135,36 @@ function hasBackdrop(element, ink) {
       );
     });
   // `lifted`: the text was taken out of the flow. `near`: the search is still within the banner that it was placed in.
-  let searched = 0,
-    lifted = false;
+  let searched = 0;
+  let lifted = false;
   const liesBehind = (other, near) => {
     if (++searched > MAX_SEARCHED || (SKIPPED.has(other.localName) && !other.matches(PICTURES))) return false;
     const box = other.getBoundingClientRect();
     // A picture that was not loaded takes up less room than it will, and the text is then placed beside it.
-    if (other.matches(PICTURES) && (meets(box) || (near && other.localName === "img" && !other.naturalWidth))) return true;
+    if (other.matches(PICTURES) && (meets(box) || (near && other.localName === "img" && !other.naturalWidth)))
+      return true;
     if (meets(box) && (paints(styleOf(other)) || hasLayer(other))) return true;
     // A script may give such a layer its picture.
     if (meets(box) && BACKDROP_NAME.test(nameOf(other)) && styleOf(other).position === "absolute" && mayHaveScripts())
       return true;
-    return (meets(box) || near || !box.height) && firstChildren(other, MAX_SEARCHED).some((child) => liesBehind(child, near));
+    return (
+      (meets(box) || near || !box.height) && firstChildren(other, MAX_SEARCHED).some((child) => liesBehind(child, near))
+    );
   };
   for (let at = element, from = null, near = false; at; from = at, at = at.parentElement ?? at.getRootNode().host) {
     const css = styleOf(at);
     if (setsOff(css.backgroundImage, ink) || hasLayer(at) || (from && at.matches(PICTURES))) return true;
-    const siblings = new Set([from?.previousElementSibling, from?.nextElementSibling, ...firstChildren(at, MAX_NEIGHBOURS)]);
+    const siblings = new Set([
+      from?.previousElementSibling,
+      from?.nextElementSibling,
+      ...firstChildren(at, MAX_NEIGHBOURS),
+    ]);
     near &&=
-      at.childElementCount < MAX_NEIGHBOURS && at.textContent.length < 2 * element.textContent.length + MAX_BANNER_CHARACTERS;
+      at.childElementCount < MAX_NEIGHBOURS &&
+      at.textContent.length < 2 * element.textContent.length + MAX_BANNER_CHARACTERS;
     if ([...siblings].some((other) => other && other !== from && liesBehind(other, near))) return true;
-    if (isOpaque(parseColor(css.backgroundColor)) && (!lifted || meets(at.getBoundingClientRect()))) return lifted && paints(css);
+    if (isOpaque(parseColor(css.backgroundColor)) && (!lifted || meets(at.getBoundingClientRect())))
+      return lifted && paints(css);
     if (isOutOfFlow(css.position)) near = lifted = true;
   }
   // A search that was cut short proves nothing.
@@ -159,7 +172,7 @@ function hasBackdrop(element, ink) {
 }
 
 // Whether the font or the colour of an element's own text hides it. `length` is that text's.
-function isIllegible(state, length) {
+export function isIllegible(state, length) {
   const { element, css, look, paper } = state;
   // A page for phones may set every size in rem, and leave it to a script to make the rem large.
   if (look.fontSize <= MAX_TINY_FONT_PX || (look.fontSize < MIN_SCRIPTED_FONT_PX && !scriptsAreOff())) return true;
@@ -172,7 +185,9 @@ function isIllegible(state, length) {
   const color = parseColor(look.color);
   const ink = over(state.filter ? paintedOver(color, paper, { filter: state.filter }) : color, paper, state.opacity);
   if (differs(ink, paper)) return false;
-  const outlines = colorsIn(`${css.textShadow} ${parseFloat(css.webkitTextStrokeWidth) ? css.webkitTextStrokeColor : ""}`);
+  const outlines = colorsIn(
+    `${css.textShadow} ${parseFloat(css.webkitTextStrokeWidth) ? css.webkitTextStrokeColor : ""}`,
+  );
   if (outlines.some((outline) => differs(over(outline, paper, state.opacity), paper))) return false;
   if (color[3] * state.opacity >= MIN_OPACITY) return !hasBackdrop(element, ink);
   for (let at = state; at.css; at = at.outer) {
@@ -183,7 +198,7 @@ function isIllegible(state, length) {
 }
 
 // Reads how the element is painted. Returns false if that hides it with all that it holds.
-function readPaint(state, background) {
+export function readPaint(state, background) {
   const { element, css, look, tag } = state;
   if (background !== TRANSPARENT) {
     const color = parseColor(background);

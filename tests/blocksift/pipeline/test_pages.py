@@ -7,7 +7,7 @@ import pytest
 
 from blocks.stages import Choices
 from blocksift.pipeline.page import analyse, decide
-from render.snapshot.scripts import walk_function
+from render.snapshot.scripts import reader_script
 
 PAGES = Path(__file__).parents[2] / "pages"
 URL = "https://harbour.test/notes/tide"
@@ -50,5 +50,5 @@ def test_an_image_carries_its_alternative_text_and_caption(document_of):
 def test_the_snapshot_leaves_the_page_as_it_was(page):
     page.set_content((PAGES / "collapsed-panels.html").read_text())
     before = page.evaluate("[document.body.innerText, document.querySelectorAll('[open], [style]').length]")
-    assert "chipped away" in page.evaluate(f"({walk_function()})(null)")
+    assert "chipped away" in page.evaluate(f"() => {{ {reader_script()} return reader.snapshot().json; }}")
     assert page.evaluate("[document.body.innerText, document.querySelectorAll('[open], [style]').length]") == before

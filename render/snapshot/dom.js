@@ -1,0 +1,32 @@
+// Small questions about the tree, which both the waiting and the walk ask.
+
+export const XHTML = "http://www.w3.org/1999/xhtml";
+
+export const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
+export const styleOf = (element, part) => element.ownerDocument.defaultView.getComputedStyle(element, part);
+export const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
+export const words = (element) => element.textContent.replace(/\s+/g, " ").trim();
+
+/** @returns {Generator<Text>} */
+export function* textNodes(root) {
+  if (root.nodeType === Node.TEXT_NODE) yield root;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) yield/** @type {Text} */ (walker.currentNode);
+}
+
+// Not by `children`, which in a form may be a field of that name.
+export function firstChildren(element, most) {
+  const children = [];
+  for (let child = element.firstElementChild; child && children.length < most; child = child.nextElementSibling)
+    children.push(child);
+  return children;
+}
+
+// The document, and the shadow trees and frames of its own origin within it.
+export function* treesOf(root) {
+  yield root;
+  for (const element of root.querySelectorAll("*")) {
+    const inner = element.shadowRoot ?? element.contentDocument;
+    if (inner?.querySelectorAll) yield* treesOf(inner);
+  }
+}

@@ -1,0 +1,66 @@
+// The hooks run in the page's own world before its scripts. They keep account of what may yet change the page, and
+// stand in for what a drawn, scrolled window would do. They call no method of an array or string once the page runs,
+// since pages overwrite those. The reader sends them these commands, as events on `performance`.
+
+import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
+import { sightings } from "./observers.js";
+import { failures, forgetRepeats, isRestless, requests } from "./requests.js";
+import { departure } from "./restraints.js";
+import { listensToWindow, nameScrollers } from "./scrollers.js";
+import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
+
+const { stop } = window;
+
+function sight() {
+  for (let i = 0; i < sightings.length; i++) sightings[i]();
+}
+
+function freeze() {
+  stopTimers();
+  departure.hold = "always";
+}
+
+const COMMANDS = {
+  __proto__: null,
+  hurry,
+  sight,
+  nameScrollers,
+  freeze,
+  hold(when) {
+    departure.hold = when;
+  },
+  press() {
+    departure.pressing = true;
+  },
+  arrive() {
+    releaseTimers();
+    sight();
+  },
+  act() {
+    clock.depth = 0;
+    forgetRepeats();
+  },
+  retire() {
+    freeze();
+    apply(stop, window, []);
+    window.name = "";
+  },
+};
+
+listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
+  const ran = COMMANDS[command]?.(argument) === true;
+  const detail = {
+    ran,
+    requests,
+    failures,
+    skewMs: clock.skewMs,
+    newestTimer: clock.newestTimer,
+    leaving: departure.begun,
+    realMs: realNow(),
+    stirring: isRestless() || hasTimers(),
+    scrolls: listensToWindow(),
+    sights: sightings.length > 0,
+  };
+  departure.begun = false;
+  dispatch(performance, new CustomEvent("blocksift-answer", { detail }));
+});

@@ -1,0 +1,119 @@
+// Keeps account of the page's requests. One whose answer nobody reads is a beacon, and cannot change the page.
+
+import {
+  add,
+  apply,
+  defineProperty,
+  dispatch,
+  Event,
+  has,
+  listen,
+  Response,
+  realDate,
+  realNow,
+  unbound,
+  WeakSet,
+  watchNew,
+  wrap,
+  XMLHttpRequest,
+} from "./builtins.js";
+import { clock, soon } from "./timers.js";
+
+const MAX_REPEATS = 2; // a request that has been made more often than this is polling
+const CACHE_BUSTER = /^([^]*?\?(?:[^]*?[&=])?)(?:0\.\d{6,}|(\d{10})(?:\d{3})?)(&[^]*|)$/;
+
+Navigator.prototype.sendBeacon = () => true;
+export const requests = { __proto__: null };
+export const failures = [];
+let requestCount = 0;
+let timesMade = { __proto__: null };
+const then = unbound(Promise.prototype.then);
+const parse = URL.parse;
+const exec = unbound(RegExp.prototype.exec);
+
+// An address less the random number or present time with which a page defeats caches.
+function withoutCacheBuster(url) {
+  const parts = exec(CACHE_BUSTER, url);
+  const ageS = parts?.[2] ? realDate() / 1000 - parts[2] : 0;
+  return parts && ageS > -60 && ageS < 60 ? parts[1] + parts[3] : url;
+}
+
+// Returns the function to call when the request ends. `body` tells requests to one address apart.
+function begin(address, body) {
+  const id = requestCount++;
+  const url = parse(address, document.baseURI)?.href ?? "";
+  const key = `${withoutCacheBuster(url)} ${body}`;
+  if (typeof body === "string") timesMade[key] = (timesMade[key] ?? 0) + 1;
+  const polls = typeof body === "string" && timesMade[key] > MAX_REPEATS;
+  requests[id] = { url, since: realNow(), polls };
+  return (failed) => {
+    if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
+    delete requests[id];
+    clock.depth = 0;
+    dispatch(document, new Event("blocksift-answered"));
+  };
+}
+
+function whenRead(promise, url, body) {
+  let end;
+  // Hiding `constructor` makes `await` call our `then`.
+  defineProperty(promise, "constructor", { value: undefined });
+  defineProperty(promise, "then", {
+    value(onAnswer, onError) {
+      if (typeof onAnswer === "function" && !end) {
+        end = begin(url, body);
+        then(
+          promise,
+          (answer) => end(answer instanceof Response && answer.status >= 500),
+          (error) => end(error?.name === "TypeError"),
+        );
+      }
+      return then(promise, onAnswer, onError);
+    },
+  });
+  return promise;
+}
+wrap(window, "fetch", (fetch, self, args) => {
+  const promise = apply(fetch, self, args);
+  if (args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
+  return whenRead(promise, args[0]?.url ?? args[0], args[1]?.body ?? (args[0]?.method === "POST" ? null : ""));
+});
+for (const name of ["text", "json", "arrayBuffer", "blob"]) {
+  wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), self.url));
+}
+wrap(ReadableStreamDefaultReader.prototype, "read", (read, self, args) => whenRead(apply(read, self, args), ""));
+
+const ADDRESS = Symbol();
+const heard = new WeakSet();
+wrap(XMLHttpRequest.prototype, "open", (open, self, args) => {
+  self[ADDRESS] = args[1];
+  return apply(open, self, args);
+});
+wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
+  apply(send, self, args);
+  soon(() => {
+    const read = self.onload || self.onloadend || self.onreadystatechange || has(heard, self);
+    if (!read || self.readyState % 4 === 0) return;
+    const end = begin(self[ADDRESS], args[0] ?? "");
+    listen(self, "error", () => end(true));
+    listen(self, "loadend", () => end(self.status >= 500));
+  });
+});
+
+wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+  if (self instanceof XMLHttpRequest) add(heard, self);
+  return apply(original, self, args);
+});
+
+// Sockets and workers may bring text at any time.
+let restless = false;
+for (const name of ["WebSocket", "EventSource", "Worker"])
+  watchNew(name, () => {
+    restless = true;
+  });
+export const isRestless = () => restless;
+
+// What a scroll or a press asks for again is no polling.
+export function forgetRepeats() {
+  timesMade = { __proto__: null };
+}

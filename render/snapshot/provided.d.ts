@@ -1,0 +1,24 @@
+// The modules whose values `scripts.py` provides. A script is sent only the values that it imports.
+
+declare module "blocksift:settings" {
+  /** Chinese and Japanese characters, as the inside of a character class. */
+  export const CJK: string;
+  /** What only a shared host can tell. See `blocks.hosts.PAGE_RULES`. */
+  export const HOST_RULES: { when: string; reveal?: string; variables: Record<string, string> }[];
+  export const MAX_ELEMENTS: number;
+}
+
+/** The lists of `blocks/phrases/en/page_scripts.toml`, in all languages. Each is a group for a regular expression. */
+declare module "blocksift:phrases" {
+  export const AFTER_MORE: string;
+  export const BEFORE_MORE: string;
+  export const CONSENT: string;
+  export const COPY: string;
+  export const COPYRIGHT: string;
+  export const GATE: string;
+  export const LOADING: string;
+  export const MORE: string;
+  export const MORE_HINT: string;
+  export const PASSING_ON: string;
+  export const REQUIREMENT: string;
+}

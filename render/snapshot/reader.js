@@ -1,0 +1,79 @@
+// Defines `reader` in our isolated world. Each result is one of the types in `render.visit.results`.
+
+import { Interruption } from "./inject/ask.js";
+import { standInForFrames, unloadedFrames } from "./inject/frames.js";
+import { readLinks } from "./inject/links.js";
+import { foreignFrames } from "./inject/loading.js";
+import { pressMore } from "./inject/press.js";
+import { readRows, scrollThrough } from "./inject/scroll.js";
+import { readAddedTexts } from "./inject/served.js";
+import { finishOff, followRefresh, parsed } from "./inject/settle.js";
+import { LivePage } from "./inject/wait.js";
+import { takeSnapshot } from "./walk/snapshot.js";
+
+let page = null;
+let lists = [];
+
+// Waits for the page's content. It is called again for as long as the browser reports new `scripts` in flight.
+async function settle(plan, scripts) {
+  if (!page) {
+    if (!/^(text\/html|application\/xhtml\+xml)$/.test(document.contentType))
+      throw new Interruption("NotHtml", { mediaType: document.contentType });
+    if (plan.scripts) await parsed(plan);
+    if (document.all.length > plan.maxElements) throw new Interruption("TooManyElements");
+    if (performance.getEntriesByType("navigation")[0]?.decodedBodySize > plan.maxBytes)
+      throw new Interruption("TooManyBytes");
+    if (plan.live) followRefresh();
+    if (!plan.scripts) return;
+    page = new LivePage(plan);
+  }
+  await page.arrive();
+  const size = page.largest;
+  page.scripts = scripts;
+  await page.wait();
+  if (scripts.length && page.largest === size) return;
+  if (plan.live) followRefresh();
+  if (!lists.length) lists = await scrollThrough(page);
+  if (await pressMore(page)) for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
+}
+
+function take(plan, url) {
+  if (plan) {
+    if (!plan.scripts) standInForFrames();
+    finishOff();
+    page?.finish(lists);
+  }
+  const gaps = page ? [...page.givenUp, ...page.gaps] : [];
+  [page, lists] = [null, []];
+  return foreignFrames().length ? { type: "HasForeignFrames", gaps } : snapshot(plan, url, gaps);
+}
+
+function snapshot(plan, url, gaps) {
+  const json = takeSnapshot(url);
+  if (json === null) return { type: "TooManyElements" };
+  const addedTexts = plan?.listsAddedTexts ? readAddedTexts() : null;
+  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts, unloadedFrames: unloadedFrames(url) };
+}
+
+async function resultOf(work) {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Interruption)) throw error;
+    page = error.result.type === "Moving" ? page : null;
+    return error.result;
+  }
+}
+
+globalThis.reader = {
+  // Without a plan the page is read untouched. One with scripts may have some in flight that only the browser knows of.
+  read: (plan, url, scripts) =>
+    resultOf(async () => {
+      if (plan) await settle(plan, scripts);
+      return page && document.scripts.length ? { type: "Settled" } : take(plan, url);
+    }),
+  take: (plan, url) => resultOf(() => take(plan, url)),
+  snapshot,
+  foreignFrames,
+  leaveOpen: () => void takeSnapshot(null, true),
+};
