@@ -25,6 +25,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 Request = namedtuple("Request", "path headers time")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Side by side, all workers must name a test alike, and compressed bytes can hold the time of their making."""
+    return argname if isinstance(val, bytes) else None
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True

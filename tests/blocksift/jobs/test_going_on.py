@@ -24,6 +24,8 @@ from tests.blocksift.jobs.test_site_pass import Phases
 from tests.scoring.impurity.sites import PLEA, prose
 from tests.store.samples import WHEN, ask
 
+pytestmark = pytest.mark.slow
+
 SITE = "a.test"
 # All but the times at which changes were noticed.
 COMPARED = ["pages", "blocks", "nodes", "links", "impurities", "(SELECT * EXCLUDE (changed_at) FROM documents)"]

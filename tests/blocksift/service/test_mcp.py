@@ -52,6 +52,7 @@ def parts_of(text):
     return int(count), reading
 
 
+@pytest.mark.browser
 def test_over_stdio_a_long_page_comes_in_parts_with_an_outline_from_one_fetch(server):
     url = server.page(LONG)
 
@@ -70,6 +71,7 @@ def test_over_stdio_a_long_page_comes_in_parts_with_an_outline_from_one_fetch(se
     assert len(server.hits(url)) == 1
 
 
+@pytest.mark.browser
 def test_over_stdio_too_the_caller_is_not_trusted(new_server, tmp_path):
     site = new_server()
 
@@ -110,6 +112,7 @@ def test_it_says_when_text_is_missing_and_why_a_page_failed(service, new_server)
     talk(f"{service.origin}/mcp", conversation)
 
 
+@pytest.mark.browser
 def test_sigterm_answers_the_call_in_progress_over_stdio(new_server):
     site = new_server()
     url, release = held_page(site, article("hazel"))

@@ -49,6 +49,7 @@ def run_training(folder, out):
     return CliRunner().invoke(train.main, [str(folder), "--out", str(folder / out), "--cache", str(folder / "cache")])
 
 
+@pytest.mark.browser
 def test_training_learns_and_is_repeatable(tmp_path):
     write_corpus(tmp_path, 60)
     first, second = run_training(tmp_path, "a.npz"), run_training(tmp_path, "b.npz")
@@ -59,6 +60,7 @@ def test_training_learns_and_is_repeatable(tmp_path):
     assert Model.from_bytes((tmp_path / "a.npz").read_bytes()).calibration.any()
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(("sites", "message"), [(0, "has no NAME.jsonl.gz"), (3, "too few sites")])
 def test_too_little_data_is_a_clear_error(tmp_path, sites, message):
     write_corpus(tmp_path, sites)

@@ -17,6 +17,8 @@ import os, sys
 from pathlib import Path
 from store.database.writer import open_store
 
+pytestmark = pytest.mark.slow
+
 with open_store(Path(sys.argv[1]), print) as store:
     sys.addaudithook(lambda event, _: os._exit(9) if event == sys.argv[2] else None)
     store.compact()

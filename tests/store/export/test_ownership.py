@@ -12,6 +12,8 @@ from store.database.writer import open_store
 from store.export.formats import export, reserve
 from tests.store.samples import LATER, WHEN, ask, contents, failure, fill, outcome
 
+pytestmark = pytest.mark.slow
+
 FORMATS = ("parquet", "jsonl", "markdown")
 
 

@@ -3,6 +3,7 @@
 import runpy
 from pathlib import Path
 
+import pytest
 from datatrove.data import Document
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.writers import ParquetWriter
@@ -13,6 +14,7 @@ from tests.blocksift.sites import article, paragraphs
 EXAMPLE = Path(__file__).parents[4] / "examples" / "datatrove_step.py"
 
 
+@pytest.mark.browser
 def test_html_becomes_main_content_and_an_empty_page_is_counted(tmp_path):
     step = runpy.run_path(str(EXAMPLE))["BlocksiftExtractor"](keep=".story", drop="nav, footer, h1")
     pages = [
