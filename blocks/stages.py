@@ -20,6 +20,7 @@ Role = Literal[
 ]  # fmt: skip
 # Where a page came from: the user's list, a sitemap or feed, a link, a file or archive, or a URL that held a secret.
 Source = Literal["listed", "named", "found", "saved", "secret"]
+Redirect = Literal["permanent", "temporary"]  # permanent if every step was an HTTP 301 or 308
 PageType = Literal["article", "forum", "documentation", "product", "listing", "collection", "service"]
 
 
@@ -31,6 +32,8 @@ class Validators(Struct, frozen=True, omit_defaults=True):
     url: str | None = None  # where the page was, if a redirect to another spelling of its URL led there
     scripts: bool = True  # whether they ran
     added_texts: tuple[str, ...] = ()  # the start of each text on the page that was not in the response
+    asks_for_data: bool = True  # False if it made no data request; schema 3 did not look
+    opt_out: tuple[str, ...] = ()  # the reservations in the response's headers
 
 
 class Capture(Struct, frozen=True):
@@ -51,6 +54,7 @@ class Capture(Struct, frozen=True):
     source: Source | None = None  # None in a store of schema 1
     validators: Validators | None = None
     scripts: bool | None = None  # whether they ran; None if that is unknown, or the page was not read
+    redirect: Redirect | None = None  # how a live page came to its `final_url`; it is not stored
 
     @property
     def not_modified(self) -> bool:

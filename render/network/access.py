@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from blocks import urls
+from blocks.metadata import opt_out
 from blocks.stages import Validators
 from render.network.address import Permit
 from render.network.clients import Clients
@@ -78,7 +79,12 @@ class Network:
             raise PageError("timeout", f"no answer within {self._options.timeout_s:g} s") from error
 
     async def is_unmodified(self, url: str, permit: Permit, validators: Validators) -> bool:
-        """Asks with a conditional request, and reads no body. After any other answer than 304 the browser tries."""
+        """Asks with a conditional request, and reads no body. After any other answer than 304 the browser tries.
+
+        So it does after a 304 with other opt-outs than the stored ones.
+        """
+        if validators.asks_for_data:
+            return False
         conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
         headers = {"Accept": "text/html,*/*;q=0.8", **self.consent.headers(url, validators.url or url)}
         request = Request(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
@@ -89,7 +95,7 @@ class Network:
                     reply = await client.get(request)
         if reply:
             pace.heed(reply.code, reply.headers)
-        return bool(reply and reply.code == 304)
+        return bool(reply and reply.code == 304 and opt_out.from_headers(reply.fields) == validators.opt_out)
 
     async def _get_with_browser(self, request: Request) -> Reply:
         async with self._browser_downloads:

@@ -9,7 +9,7 @@ from blocks.hosts import scrub
 from blocks.incomplete import joined
 from blocks.links.link import Link, pack_links
 from blocks.metadata import opt_out
-from blocks.stages import Capture, Validators
+from blocks.stages import Capture, Redirect, Validators
 from render.target import PageError, Target
 from render.visit import page_reader
 
@@ -19,6 +19,7 @@ class Findings:
     final_url: str | None = None
     http_status: int | None = None
     fields: Sequence[tuple[str, str]] = ()  # of the response's header
+    redirect: Redirect | None = None
     fetched_at: datetime | None = None
     snapshots: tuple[bytes, ...] = ()
     scripts: bool | None = None
@@ -53,6 +54,7 @@ class Findings:
             source=target.source,
             validators=None if failure or target.open else self._validators(target.request_url or target.url),
             scripts=self.scripts if self.snapshots else None,
+            redirect=self.redirect,
         )
 
     def _validators(self, url: str) -> Validators | None:
@@ -65,4 +67,5 @@ class Findings:
         if moved and (urls.page_key(final_url) != urls.page_key(url) or scrub(final_url) != final_url):
             return None
         texts = tuple(map(scrub, self.added_texts))
-        return Validators(etag, last_modified, final_url if moved else None, bool(self.scripts), texts)
+        place, reserved = final_url if moved else None, opt_out.from_headers(self.fields)
+        return Validators(etag, last_modified, place, bool(self.scripts), texts, asks_for_data=False, opt_out=reserved)

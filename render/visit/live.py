@@ -18,6 +18,7 @@ from blocks.hosts import scrub
 from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
 from blocks.links.link import Link
+from blocks.stages import Redirect
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
 from render.network.address import Permit
@@ -74,6 +75,7 @@ class LiveVisit:
     def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
+        self.redirect: Redirect | None = None
         self.fields: Sequence[tuple[str, str]] = ()
         self._headers: dict[str, str] = {}
         self._refresh_to: str | None = None  # where a page without scripts has asked to go
@@ -202,6 +204,8 @@ class LiveVisit:
         is_first = self.final_url is None
         self.final_url, self._commits_at_request = url, self._tab.commits
         if not is_first:
+            is_for_good = self.http_status in (301, 308) and self.redirect != "temporary"
+            self.redirect = "permanent" if is_for_good else "temporary"
             # With a login or cookies in play, as in a sign-on, the redirects may come back to the page.
             if self._terms.only and (is_action(Link(url)) or not (self._terms.login or await self._tab.cookies())):
                 self._check_same_page(url)

@@ -115,6 +115,8 @@ class TargetVisit:
             finally:
                 pace.finish()
                 found.final_url, found.http_status, found.fields = visit.final_url, visit.http_status, visit.fields
+                if found.redirect != "temporary":  # the redirects may have begun in another tab
+                    found.redirect = visit.redirect or found.redirect
         if visit.error:
             raise visit.error
 

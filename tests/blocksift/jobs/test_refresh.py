@@ -116,3 +116,17 @@ def test_a_refresh_of_the_whole_store_needs_the_headers_of_every_crawl(tmp_path,
     with pytest.raises(blocksift.BlocksiftError, match="--header X-Key"):
         crawl(tmp_path, [], refresh=True)
     assert crawl(tmp_path, [], refresh=True, headers={"x-key": "1"}).summary.changes == Changes(0, 0, 2, 0)
+
+
+def test_a_304_brings_its_new_opt_out(tmp_path, new_server):
+    site, headers = new_server(), {"ETag": '"1"'}
+
+    def answer(handler):
+        unchanged = handler.headers["If-None-Match"]
+        handler.reply("" if unchanged else page("oak"), status=304 if unchanged else 200, headers=headers)
+
+    crawl(tmp_path, site.route("/", answer))
+    headers["X-Robots-Tag"] = "noai"
+    assert list(crawl(tmp_path, [], refresh=True).documents().opt_out[0]) == ["noai"]
+    rendered(site)
+    assert crawl(tmp_path, [], refresh=True).summary.changes == Changes(0, 0, 1, 0) and not rendered(site)
