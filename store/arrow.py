@@ -5,6 +5,7 @@ from functools import cache
 
 import pyarrow as pa
 
+from store.database.migration import released_columns
 from store.schema import TABLES
 
 SIMPLE_TYPES = {
@@ -16,8 +17,6 @@ SIMPLE_TYPES = {
     "TIMESTAMPTZ": pa.timestamp("us", "UTC"),
     "BLOB": pa.binary(),
 }
-# Schema 1 wrote batches without their schema. They had this many of the columns that are declared today.
-SCHEMA_1_COLUMNS = {"documents": 19, "pages": 16, "blocks": 26, "nodes": 20, "captures": 10, "ledger": 8}
 
 
 @cache
@@ -38,7 +37,7 @@ def read_batch(table: str, data: bytes) -> pa.Table:
     if pa.ipc.read_message(data).type == "schema":
         rows = pa.ipc.open_stream(data).read_all()
         return rows.drop_columns(list(set(rows.column_names).difference(arrow_schema(table).names)))
-    schema = pa.schema(list(arrow_schema(table))[: SCHEMA_1_COLUMNS[table]])
+    schema = pa.schema(map(arrow_schema(table).field, released_columns(1)[table]))  # schema 1 wrote bare batches
     return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
 
 

@@ -1,7 +1,8 @@
 """The tables, declared once: the SQL that creates them and their Arrow schemas both follow from here.
 
 Users keep their stores, so tables only grow, and a new column goes at the end of its table. `database.migration` adds
-to an older store whatever it lacks, with NULL in the old rows. A release that adds any raises `SCHEMA_VERSION`.
+to an older store whatever it lacks, with NULL in the old rows. A release that adds any raises `SCHEMA_VERSION`,
+and lists the last release's additions in `database/released.toml`.
 """
 
 import xxhash
@@ -10,6 +11,7 @@ from blocks.errors import BlocksiftError
 
 SCHEMA_VERSION = 4
 VERSION_KEY = "blocksift_schema"  # in `meta`, and in each Parquet file's metadata
+INTERNAL_SCHEMA = "blocksift_internal"  # has the tables that `ABOUT` calls internal, apart from the user's own
 
 Column = tuple[str, str, str]  # name, SQL type, comment
 
@@ -261,7 +263,6 @@ ABOUT = {
 }
 
 EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "changes")
-NEWER_TABLES = ("links", "changes")  # a dataset of schema 1 has none of these
 PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
 HISTORY = ("changes", "earlier", "deletions")  # also by page, but these outlast its captures
 # DuckDB would leave these plain or give them a dictionary, at up to three times the size.
@@ -273,6 +274,10 @@ COMPRESSED = {
 }
 
 
+def is_internal(table: str) -> bool:
+    return ABOUT[table].startswith("Internal")
+
+
 def page_id(url: str) -> int:
     return int.from_bytes(xxhash.xxh3_64_digest(url.encode()), "big", signed=True)
 
@@ -280,6 +285,11 @@ def page_id(url: str) -> int:
 def quote(text: object) -> str:
     """An SQL string literal, for the statements that take no parameters."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    """A name in SQL, for those that the user has chosen."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def refuse_newer(version: int, what: object) -> None:

@@ -32,31 +32,31 @@ class Crawl:
 
     def documents(self) -> "pd.DataFrame":
         """The main content and metadata of each ok page."""
-        return self.sql("FROM documents ORDER BY url")
+        return query.table_frame(locate(self.db), "documents", "url")
 
     def pages(self) -> "pd.DataFrame":
         """One row for each listed or followed URL, with its status."""
-        return self.sql("FROM pages ORDER BY url")
+        return query.table_frame(locate(self.db), "pages", "url")
 
     def blocks(self) -> "pd.DataFrame":
         """The visual regions of each page, kept or dropped."""
-        return self.sql("FROM blocks ORDER BY url, block_id")
+        return query.table_frame(locate(self.db), "blocks", "url, block_id")
 
     def nodes(self) -> "pd.DataFrame":
         """Each paragraph, heading, image and so on, with the reason for its verdict."""
-        return self.sql("FROM nodes ORDER BY url, node_id")
+        return query.table_frame(locate(self.db), "nodes", "url, node_id")
 
     def impurities(self) -> "pd.DataFrame":
         """What each site repeats inside its content."""
-        return self.sql("FROM impurities ORDER BY site, pages DESC, hash")
+        return query.table_frame(locate(self.db), "impurities", "site, pages DESC, hash")
 
     def links(self) -> "pd.DataFrame":
         """Each page's links to other pages."""
-        return self.sql("FROM links ORDER BY url, target")
+        return query.table_frame(locate(self.db), "links", "url, target")
 
     def changes(self) -> "pd.DataFrame":
         """The pages that were added, changed or gone, the latest last."""
-        return self.sql("FROM changes ORDER BY seen_at, url")
+        return query.table_frame(locate(self.db), "changes", "seen_at, url")
 
     def sql(self, sql: str, parameters: query.Parameters = None) -> "pd.DataFrame":
         """Runs a read-only query. `parameters` fill its `?` or `$name` placeholders."""

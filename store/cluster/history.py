@@ -5,9 +5,8 @@ from pathlib import Path
 
 from store.cluster.volume import Volume
 from store.database.change_log import set_aside
-from store.database.connections import Connection, statement
+from store.database.connections import Connection, parquet_files
 from store.export.manifest import PARTITION_FILE
-from store.schema import TABLES
 
 VERSION_TABLES = ("documents", "pages", "nodes", "links")
 
@@ -22,13 +21,12 @@ def published_files(volume: Volume) -> dict[int, str]:
 def load_history(connection: Connection, volume: Volume, files: Collection[str], ids: list[int], copy: Path) -> None:
     """Gives an empty database the changes and the published versions of these pages. `copy` is a scratch file."""
     for table in (*VERSION_TABLES, "changes"):
-        # An older release may have published columns that are no longer declared.
-        columns = f"COLUMNS(lambda name: name IN {[name for name, _, _ in TABLES[table]]})"
         for name in filter(volume.has, (f"{table}/{file}" for file in files)):
             copy.write_bytes(volume.read(name))
-            rows = "FROM read_parquet(?, hive_partitioning = false) WHERE page_id IN (SELECT unnest(?::BIGINT[]))"
-            connection.execute(f"INSERT INTO {table} BY NAME SELECT {columns} {rows}", [str(copy), ids])
-    connection.execute(statement("date_old_documents"))
+            rows = parquet_files(connection, copy.parent, copy.name).query(table, volume.location)
+            connection.execute(
+                f"INSERT INTO {table} BY NAME FROM ({rows}) WHERE page_id IN (SELECT unnest(?::BIGINT[]))", [ids]
+            )
     set_aside(connection, ids)
     for table in VERSION_TABLES:
         connection.execute(f"DELETE FROM {table}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from blocks.errors import BlocksiftError
-from store.database import connections, migration, watermark
+from store.database import connections, migration
 from store.database.connections import BLOCK_BYTES, Connection, Notify, explained, statement
 
 # Pages are taken in as small row groups, which are merged after this many. Merging at each intake, as DuckDB would,
@@ -49,12 +49,8 @@ def _compact(connection: Connection, path: Path, live_bytes: float, notify: Noti
             connection.execute("COPY FROM DATABASE store TO draft (SCHEMA)")
             migration.compress_empty_tables(connection)
             connection.execute("COPY FROM DATABASE store TO draft (DATA)")
-            was_marked = watermark.is_marked(path)
     except BlocksiftError as error:
         notify(f"{error}. It is whole, and only larger than it need be.")
-    else:
-        if was_marked:
-            watermark.mark(path)
 
 
 def _copy_access(old: Path, new: Path) -> None:

@@ -10,21 +10,20 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import duckdb
 
 from blocks.errors import BlocksiftError
-from store.database import migration, watermark
+from store.database import migration
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
-from store.schema import EXPORTED, NEWER_TABLES, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
+from store.schema import EXPORTED, INTERNAL_SCHEMA, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
 Notify = Callable[[str], None]
 
 IDENTITY_KEY = "database_id"
-EDITION_KEY = "edition"  # a random id that changes when another program has written the file
 # DuckDB's default format shuts out the 1.x clients that users have.
 STORAGE_VERSION = "v1.4.0"
 # Merging row groups writes them anew, so small ones keep a brief connection brief.
@@ -32,6 +31,7 @@ ROW_GROUP_ROWS = 16_384
 BLOCK_BYTES = 16_384  # a compressed column ends in a part-filled block, which has 256 KiB by default
 DRAFT_SUFFIX = ".blocksift-draft"  # every crawl removes this file, so it is a name that no user would choose
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+OURS_FIRST = f"SET search_path = 'store.{INTERNAL_SCHEMA},store.main'"
 POLL_S = 0.05
 QUIET_WAIT_S = 2  # a crawl holds the file for less than this at a time, so shorter waits are not reported
 OWN_PROCESS_WAIT_S = 10  # another thread's query will end, but the caller's own connection will not
@@ -39,6 +39,18 @@ OWN_PROCESS_WAIT_S = 10  # another thread's query will end, but the caller's own
 
 class BusyError(BlocksiftError):
     """Another connection has the file."""
+
+
+class StoredFiles(NamedTuple):
+    """One table of a dataset."""
+
+    source: str = ""  # in SQL
+    columns: Sequence[str] = ()
+    version: str | None = None  # a file that another tool has rewritten bears none, and is taken as it is
+
+    def query(self, table: str, place: Location) -> str:
+        version = _check_version(self.version, place) if self.version else SCHEMA_VERSION
+        return migration.upgraded_query(table, self.source, self.columns, version)
 
 
 @cache
@@ -95,18 +107,25 @@ def read(path: Location, notify: Notify = ignore, *, wait: bool = True) -> Itera
     if isinstance(path, Path) and not path.exists():
         raise BlocksiftError(f"there is no {path}: run `blocksift crawl` first, or name another with --db")
     with explained(f"read {path}"), _connect() as connection:
-        if path.is_dir():
-            migration.create_view(connection, "forgotten", "", ())
         if isinstance(path, Remote):
-            _view_remote(connection, path)
+            _view_dataset(connection, path, _remote_files(connection, path))
         elif path.is_dir():
-            _view_dataset(connection, path)
+            _view_dataset(connection, path, _local_files(connection, path))
         else:
             _attach(connection, path, "READ_ONLY", notify, wait=wait)
-            if not migration.is_current(connection, _check_version(_version(connection), path)):
-                migration.view_missing(connection)
-                connection.execute(statement("views"))
+            if not migration.is_current(connection, version := _check_version(_version(connection), path)):
+                migration.view_upgraded(connection, version)
+                connection.execute(f"USE memory; {statement('views')}")
+                connection.execute(f"SET search_path = 'memory.{INTERNAL_SCHEMA},memory.main,store.main'")
         yield connection
+
+
+def prefer_users_tables(connection: Connection) -> str:
+    """For the user's own SQL: a name that both have now means their table. Returns the statement that undoes this."""
+    [(path,)] = connection.execute("SELECT current_setting('search_path')").fetchall()
+    ours_last = sorted(path.split(","), key=lambda schema: schema.endswith(INTERNAL_SCHEMA))
+    connection.execute(f"SET search_path = {quote(','.join(ours_last))}")
+    return f"SET search_path = {quote(path)}"
 
 
 @contextmanager
@@ -114,7 +133,7 @@ def empty() -> Iterator[Connection]:
     """Stands for a store that does not exist yet: the exported tables, without rows."""
     with _connect() as connection:
         for table in (*EXPORTED, "forgotten"):
-            migration.create_view(connection, table, "", ())
+            connection.execute(f"CREATE VIEW {table} AS {migration.upgraded_query(table)}")
         yield connection
 
 
@@ -136,25 +155,13 @@ def write(
     with explained(f"write to {path}"), _connect(engine) as connection:
         _attach(connection, path, f"ROW_GROUP_SIZE {ROW_GROUP_ROWS}", notify, wait=wait)
         connection.execute(statement("write_settings")).begin()
-        if _was_edited(path):
-            write_setting(connection, EDITION_KEY, uuid4().hex)
         yield connection
         connection.commit()
-    watermark.mark(path)
 
 
 def _check_present(path: Path) -> None:
     if not path.exists():
         raise BlocksiftError(f"{path} was moved or deleted during the crawl")
-
-
-def edition(connection: Connection, path: Path) -> str:
-    """Stays the same for as long as only blocksift writes the store."""
-    return uuid4().hex if _was_edited(path) else read_setting(connection, EDITION_KEY) or ""
-
-
-def _was_edited(path: Path) -> bool:
-    return has_log(path.resolve()) or not watermark.is_marked(path)
 
 
 def has_log(path: Path) -> bool:
@@ -183,7 +190,7 @@ def create(path: Path) -> None:
         Path(f"{path}.wal").unlink(missing_ok=True)
         with drafting(connection, path, "store"):
             connection.begin()
-            _complete(connection)
+            _complete(connection, SCHEMA_VERSION)
             connection.commit()
 
 
@@ -214,29 +221,32 @@ def upgrade(path: Path, notify: Notify = ignore) -> None:
     """Gives a store that `is_store` has accepted whatever it lacks, in one transaction."""
     with explained(f"read {path}"), _connect() as connection:
         _attach(connection, path, "READ_ONLY", notify)
-        if migration.is_current(connection, _check_version(_version(connection), path)):
+        if migration.is_current(connection, version := _check_version(_version(connection), path)):
             return
-    with write(path, notify) as connection:
-        _complete(connection)
+    with write(path, notify) as connection, explained(f"upgrade {path}, which is as it was"):
+        remarks = _complete(connection, version)
+    for remark in remarks:
+        notify(remark)
 
 
 def read_setting(connection: Connection, key: str) -> str | None:
-    found = connection.execute("SELECT value FROM store.main.meta WHERE key = ?", [key]).fetchall()
+    found = connection.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchall()
     return found[0][0] if found else None
 
 
 def write_setting(connection: Connection, key: str, value: str) -> None:
     connection.execute("DELETE FROM meta WHERE key = ?", [key])
-    connection.execute("INSERT INTO meta VALUES (?, ?)", [key, value])
+    connection.execute("INSERT INTO meta (key, value) VALUES (?, ?)", [key, value])
 
 
-def _complete(connection: Connection) -> None:
-    migration.add_missing(connection)
-    connection.execute(statement("date_old_documents"))
-    connection.execute(statement("views"))
+def _complete(connection: Connection, version: int) -> list[str]:
+    connection.execute("USE store.main")
+    remarks = migration.upgrade(connection, version)
+    connection.execute(statement("views")).execute(OURS_FIRST)
     write_setting(connection, VERSION_KEY, str(SCHEMA_VERSION))
     if not read_setting(connection, IDENTITY_KEY):
         write_setting(connection, IDENTITY_KEY, uuid4().hex)
+    return remarks
 
 
 def new_engine() -> Connection:
@@ -276,6 +286,8 @@ def _attach(connection: Connection, path: Path, options: str, notify: Notify, *,
             if not told and (told := time.monotonic() - started > QUIET_WAIT_S):
                 notify(f"{busy}: waiting until it is closed there")
         else:
+            with suppress(duckdb.CatalogException):  # it has yet to be upgraded
+                connection.execute(OURS_FIRST)
             return
         time.sleep(POLL_S)
 
@@ -298,43 +310,42 @@ def _foreign(path: Location) -> BlocksiftError:
     return BlocksiftError(f"{path} is not a blocksift database, and was left untouched: name another with --db")
 
 
-def _view_dataset(connection: Connection, folder: Path) -> None:
+def parquet_files(connection: Connection, path: Path, pattern: str) -> StoredFiles:
+    """The files in a folder whose names match. There must be one."""
+    query = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = encode(?)"
+    first = glob.escape(str(next(path.glob(pattern)).resolve()))
+    [(version,)] = connection.execute(query, [first, VERSION_KEY]).fetchall() or [(None,)]
+    source = f"read_parquet({quote(Path(glob.escape(str(path.resolve())), pattern))}, hive_partitioning = false)"
+    return StoredFiles(source, connection.sql(f"FROM {source}").columns, version)
+
+
+def _view_dataset(connection: Connection, place: Location, tables: dict[str, StoredFiles]) -> None:
+    if missing := [table for table in EXPORTED if table not in tables and table in migration.released_columns(1)]:
+        raise BlocksiftError(f"{place} is not a blocksift dataset: it has no {missing[0]}/*.parquet")
     for table in EXPORTED:
-        first = next((folder / table).glob("*.parquet"), None)
-        if first is None and (folder / STAGING / "new").is_dir():
-            raise BlocksiftError(f"an export to {folder} has not finished: wait for it, or run it again")
-        if first is None and table in NEWER_TABLES:
-            migration.create_view(connection, table, "", ())
-            continue
-        if first is None:
-            raise BlocksiftError(f"{folder} is not a blocksift dataset: it has no {table}/*.parquet")
-        query = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = encode(?)"
-        # A file that another tool has rewritten bears no version, and is taken as it is.
-        for (version,) in connection.execute(query, [glob.escape(str(first.resolve())), VERSION_KEY]).fetchall():
-            _check_version(version, folder)
-        files = Path(glob.escape(str(folder.resolve())), table, "*.parquet")
-        source = f"read_parquet({quote(files)}, hive_partitioning = false)"
-        migration.create_view(connection, table, source, connection.sql(f"FROM {source}").columns)
-    connection.execute(statement("views"))
+        connection.execute(f"CREATE VIEW {table} AS {tables.get(table, StoredFiles()).query(table, place)}")
+    connection.execute(f"CREATE TABLE forgotten AS {migration.upgraded_query('forgotten')}; {statement('views')}")
 
 
-def _view_remote(connection: Connection, remote: Remote) -> None:
+def _local_files(connection: Connection, folder: Path) -> dict[str, StoredFiles]:
+    present = [table for table in EXPORTED if any((folder / table).glob("*.parquet"))]
+    if len(present) < len(EXPORTED) and (folder / STAGING / "new").is_dir():
+        raise BlocksiftError(f"an export to {folder} has not finished: wait for it, or run it again")
+    return {table: parquet_files(connection, folder / table, "*.parquet") for table in present}
+
+
+def _remote_files(connection: Connection, remote: Remote) -> dict[str, StoredFiles]:
     """Arrow does the reading, since DuckDB would have to download an extension for it."""
     from pyarrow.dataset import dataset  # slow to import
 
     system, root = file_system(remote)
     if system.get_file_info(f"{root}/{PUBLISHING}").is_file:
         raise BlocksiftError(f"a crawl has not finished writing {remote}: wait for it, or run it again")
+    tables = {}
     for table in EXPORTED:
-        try:
+        with suppress(FileNotFoundError):
             files = dataset(f"{root}/{table}", filesystem=system, format="parquet")
-        except FileNotFoundError:
-            if table in NEWER_TABLES:
-                migration.create_view(connection, table, "", ())
-                continue
-            raise BlocksiftError(f"{remote} is not a blocksift dataset: it has no {table}/*.parquet") from None
-        if version := (files.schema.metadata or {}).get(VERSION_KEY.encode()):
-            _check_version(version.decode(), remote)
-        connection.from_arrow(files).create_view(f"{table}_files")
-        migration.create_view(connection, table, f"{table}_files", files.schema.names)
-    connection.execute(statement("views"))
+            connection.from_arrow(files).create_view(f"{table}_files")
+            version = (files.schema.metadata or {}).get(VERSION_KEY.encode(), b"").decode()
+            tables[table] = StoredFiles(f"{table}_files", files.schema.names, version)
+    return tables

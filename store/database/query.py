@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from blocks.errors import BlocksiftError
-from store.database.connections import Connection, Notify, explained, ignore, read, stream
+from store.database.connections import Connection, Notify, explained, ignore, prefer_users_tables, read, stream
 from store.location import Location
 
 if TYPE_CHECKING:
@@ -29,11 +29,18 @@ def frame(path: Location, query: str, parameters: Parameters = None) -> "pd.Data
         return connection.df()
 
 
+def table_frame(path: Location, table: str, order: str) -> "pd.DataFrame":
+    """One of blocksift's tables, also if the user has one of that name."""
+    with read(path) as connection:
+        return connection.execute(f"SET TimeZone = 'UTC'; FROM {table} ORDER BY {order}").df()
+
+
 @contextmanager
 def _executed(path: Location, query: str, parameters: Parameters, notify: Notify) -> Iterator[Connection]:
     with read(path, notify) as connection, explained("run the query"):
         if not connection.extract_statements(query):
             raise BlocksiftError("the query is empty")
+        prefer_users_tables(connection)
         yield connection.execute("SET TimeZone = 'UTC'").execute(query, parameters)
 
 

@@ -5,20 +5,14 @@ from typing import cast
 import msgspec
 
 from blocks.stages import Choices, ImpurityMode
-from store.database.connections import Connection, read_setting, statement
+from store.database.connections import Connection, read_setting
 
 CHOICES_KEY = "choices"
 LEARNER_KEY = "learner"  # the release and the impurity mode of the last site pass
 
 
 def stored_choices(connection: Connection) -> Choices:
-    """Schema 1 recorded a run's choices only at its end. Those of an interrupted run are in the rows that it wrote."""
-    if saved := read_setting(connection, CHOICES_KEY):
-        return msgspec.json.decode(saved, type=Choices)
-    [(basis, last_run)] = connection.execute(statement("last_choices")).fetchall()
-    if basis:
-        return decided_with(basis, learned_mode(connection))
-    return msgspec.json.decode(last_run or "{}", type=Choices)
+    return msgspec.json.decode(read_setting(connection, CHOICES_KEY) or "{}", type=Choices)
 
 
 def learned_mode(connection: Connection) -> ImpurityMode:

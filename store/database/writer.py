@@ -178,7 +178,9 @@ class Store:
     def record_run(self, started_at: datetime, fetched: int, choices: str, version: str) -> None:
         with self.write() as connection:
             row = [started_at, datetime.now(UTC), fetched, choices, version]
-            connection.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+            connection.execute(
+                "INSERT INTO runs (started_at, finished_at, fetched, choices, version) VALUES (?, ?, ?, ?, ?)", row
+            )
 
     def _save_setting(self, key: str, value: object) -> None:
         text = msgspec.json.encode(value).decode()

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from blocks.errors import BlocksiftError
-from store.database.connections import Connection, Notify, explained, read, statement, stream
+from store.database.connections import Connection, Notify, explained, prefer_users_tables, read, statement, stream
 from store.export.images import image_links
 from store.location import Location
 from store.schema import EXPORTED, quote
@@ -43,7 +43,8 @@ def select(connection: Connection, where: str | None, dedupe: Dedupe | None, sin
     with explained("apply the condition"):
         condition = "true" if where is None else where
         query = f"CREATE TABLE memory.chosen AS SELECT page_id, site FROM {documents} WHERE ({condition}\n)"
-        connection.execute(connection.extract_statements(query)[0])
+        undo = prefer_users_tables(connection)
+        connection.execute(connection.extract_statements(query)[0]).execute(undo)
     if dedupe:
         from store.export.duplicates import drop_duplicates  # brings numpy
 

@@ -1,7 +1,7 @@
 """Cuts a database's tables into shards by the order in which pages were written, and tells which have changed.
 
-A page that is written again goes to the end of that order. So a shard changes only by losing pages, by gaining the
-newest, or by the few columns that are updated in place, and its rows lie together in the database.
+A page that is written again goes to the end of that order, so most shards stay as they are, and a shard's rows lie
+together in the database. A digest of its rows tells whether it has changed, whoever changed it.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blocks.digest import digest
-from store.database.connections import Connection, edition, statement
+from store.database.connections import Connection
 from store.export.folders import link_or_copy
 from store.export.manifest import Written, read_manifest
 from store.schema import EXPORTED, PER_PAGE, SCHEMA_VERSION
 
 SHARD_PAGES = 2048  # at most
-FIRST_FILE = "part-0.parquet"
 
 
 class Shard(NamedTuple):
@@ -27,26 +26,19 @@ Shards = dict[str, Shard]  # by path within the dataset
 
 
 def plan_shards(connection: Connection, db: Path) -> Shards:
-    """Empty for a database with rows whose order is unknown, such as one of an older schema."""
-    connection.execute(statement("page_versions"), {"size": SHARD_PAGES})
-    found = connection.execute("SELECT slot, count(*), sum(version)::VARCHAR FROM memory.versions GROUP BY slot")
-    slots = {slot: (pages, version) for slot, pages, version in found.fetchall()}
-    if not slots or None in slots:
+    """Empty for a database that has yet to be upgraded, or that has pages whose order is unknown."""
+    if connection.execute("FROM duckdb_views() WHERE database_name = 'memory' AND view_name = 'pages'").fetchall():
         return {}
-    basis = [SCHEMA_VERSION, edition(connection, db)]
-    spans = list(_spans({slot: pages for slot, (pages, _) in slots.items()}, range(1 << max(slots).bit_length())))
-    digests = {span: digest([basis, [slots[slot] for slot in span if slot in slots]]) for span in spans}
+    connection.execute(f"CREATE TABLE memory.main.slots AS SELECT page_id, serial // {SHARD_PAGES} AS slot FROM ledger")
+    pages = dict(connection.execute("SELECT slot, count(*) FROM memory.main.slots GROUP BY slot").fetchall())
+    if not pages or None in pages:
+        return {}
+    spans = list(_spans(pages, range(1 << max(pages).bit_length())))
     shards: Shards = {}
     for table in EXPORTED:
-        if table not in PER_PAGE:
-            [content] = connection.execute(f"SELECT sum(hash(t))::VARCHAR FROM {_versioned(table)} AS t").fetchall()
-            shards[f"{table}/{FIRST_FILE}"] = Shard(f"FROM {table}", digest([basis, content]))
-        elif len(spans) == 1:
-            shards[f"{table}/{FIRST_FILE}"] = Shard(f"FROM {table}", digests[spans[0]])
-        elif cut := _cut(connection, table, digests):
-            shards |= cut
-        else:
-            return {}
+        columns = connection.execute(f"DESCRIBE {table}").fetchall()
+        for number, query, content in _cut(connection, table, spans if table in PER_PAGE else []):
+            shards[f"{table}/part-{number}.parquet"] = Shard(query, digest([SCHEMA_VERSION, columns, content]))
     return shards
 
 
@@ -79,21 +71,23 @@ def _spans(pages: Mapping[int, int], span: range) -> Iterator[range]:
         yield span
 
 
-def _versioned(table: str) -> str:
-    """A row of `changes` is never updated, so its text need not be read."""
-    return "(SELECT * EXCLUDE (previous_markdown) FROM changes)" if table == "changes" else table
-
-
-def _cut(connection: Connection, table: str, digests: Mapping[range, int]) -> Shards:
-    """Empty if the table has a row that belongs to no stored page."""
-    query = f"SELECT slot, min(t.rowid), max(t.rowid) FROM {table} AS t LEFT JOIN memory.versions USING (page_id)"
-    places = {slot: rows for slot, *rows in connection.execute(f"{query} GROUP BY slot").fetchall()}
-    if None in places:
-        return {}
-    shards = {}
-    for span, version in digests.items():
-        if rows := [row for slot in span for row in places.get(slot, ())]:
-            ids = f"SELECT page_id FROM memory.versions WHERE slot BETWEEN {span[0]} AND {span[-1]}"
-            query = f"FROM {table} WHERE rowid BETWEEN {min(rows)} AND {max(rows)} AND page_id IN ({ids})"
-            shards[f"{table}/part-{span[0]}.parquet"] = Shard(query, version)
-    return shards or {f"{table}/{FIRST_FILE}": Shard(f"FROM {table}", SCHEMA_VERSION)}
+def _cut(connection: Connection, table: str, spans: list[range]) -> Iterator[tuple[int, str, object]]:
+    """Each shard's number, query and sums of rows. A table with a row that belongs to no stored page is one shard."""
+    slots = {}
+    if len(spans) > 1:
+        rows = f"(SELECT page_id, rowid AS place, hash(*COLUMNS(*)) AS content FROM {table})"
+        query = f"SELECT slot, min(place), max(place), sum(content)::VARCHAR FROM {rows}"
+        found = connection.execute(f"{query} LEFT JOIN memory.main.slots USING (page_id) GROUP BY slot").fetchall()
+        slots = {slot: rest for slot, *rest in found}
+    if not slots or None in slots:
+        yield 0, f"FROM {table}", connection.execute(f"SELECT sum(hash(*COLUMNS(*)))::VARCHAR FROM {table}").fetchall()
+        return
+    for span in spans:
+        if within := [slots[slot] for slot in span if slot in slots]:
+            firsts, lasts, sums = zip(*within, strict=True)
+            ids = f"SELECT page_id FROM memory.main.slots WHERE slot BETWEEN {span[0]} AND {span[-1]}"
+            yield (
+                span[0],
+                f"FROM {table} WHERE rowid BETWEEN {min(firsts)} AND {max(lasts)} AND page_id IN ({ids})",
+                sums,
+            )

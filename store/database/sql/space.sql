@@ -9,8 +9,8 @@ SELECT
     block_size, used_blocks, free_blocks,
     (
         SELECT avg((live + 1) / (estimated_size + 1)) FROM duckdb_tables() JOIN counted USING (table_name)
-        WHERE database_name = 'store' AND schema_name = 'main'
+        WHERE database_name = 'store' AND schema_name = if(table_name = 'captures', 'blocksift_internal', 'main')
     ),
-    (SELECT count(DISTINCT row_group_id) FROM pragma_storage_info('store.main.ledger')),
+    (SELECT count(DISTINCT row_group_id) FROM pragma_storage_info('store.blocksift_internal.ledger')),
     (SELECT count(*) FROM ledger)
 FROM pragma_database_size() WHERE database_name = 'store'

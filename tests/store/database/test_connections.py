@@ -59,7 +59,7 @@ def test_plain_duckdb_reads_it_and_finds_a_comment_on_every_column(db):
     with duckdb.connect(fill(db, outcome(URL, "One."))) as plain:
         assert plain.execute("SELECT documents FROM site_stats").fetchall() == [(1,)]
         assert plain.execute("FROM duckdb_columns() WHERE NOT internal AND comment IS NULL").fetchall() == []
-        plain.execute("SET TimeZone = 'UTC'")
+        plain.execute("SET TimeZone = 'UTC'; SET search_path = 'main,blocksift_internal'")
         for table in TABLES:
             assert plain.sql(f"FROM {table}").to_arrow_table().schema == arrow_schema(table)
 
@@ -147,7 +147,7 @@ def in_sqlite(path):
         (in_duckdb("CREATE TABLE pages (url TEXT)"), "not a blocksift database"),
         (in_duckdb("CREATE TABLE meta (key INT, value INT); INSERT INTO meta VALUES (1, 1)"), "not a blocksift"),
         (in_duckdb("CREATE MACRO mine() AS 1"), "not a blocksift database"),
-        (lambda path: in_duckdb("UPDATE meta SET value = '99'")(fill(path)), "newer blocksift"),
+        (lambda path: in_duckdb("UPDATE blocksift_internal.meta SET value = '99'")(fill(path)), "newer blocksift"),
     ],
 )
 def test_a_foreign_or_newer_file_is_refused_and_left_untouched(db, make, message):

@@ -35,7 +35,7 @@ def test_only_what_has_changed_is_written(db):
     assert written(db) == []
     assert written(fill(db, outcome("u:new", "New."))) == [3]
     assert written(fill(db, outcome("u:5", "Revised.", when=LATER))) == [1, 3]
-    assert written(fill(db, failure("u:9", "gone", LATER))) == [2]
+    assert written(fill(db, failure("u:9", "gone", LATER))) == []  # only `pages` has changed
     with open_store(db, connections.ignore) as store:
         store.forget([page_id("u:0")])
     assert written(db) == [0]
@@ -57,7 +57,18 @@ def test_the_users_own_edit_of_the_database_is_exported(db, crawled_since):
         connection.execute("UPDATE documents SET text = 'Redacted.' WHERE url = 'u:2'")
     if crawled_since:
         fill(db, outcome("u:new", "New."))
-    assert written(db) == [0, 1, 2, 3]
+    assert written(db) == ([0, 3] if crawled_since else [0])
+
+
+def test_a_copy_that_has_lost_its_times_changes_no_shard(db):
+    assert written(shutil.copy(db, db.with_name("copy"))) == []
+
+
+def test_a_column_that_is_renamed_changes_every_shard(db):
+    for change in ("ADD label TEXT", "RENAME label TO topic"):
+        with duckdb.connect(db) as connection:
+            connection.execute(f"ALTER TABLE documents {change}")
+        assert written(db) == [0, 1, 2, 3]
 
 
 def test_a_row_of_the_users_own_is_exported(db):
