@@ -66,9 +66,9 @@ class _SparsePage:
             if 0 < size <= _MAX_NOTICE_LENGTH and node.kind not in ("code", "table") and not _is_quoted(node):
                 self._clauses += _openings(node.text, node.level == 1 or (node.level == 2 and not headlined), index)
 
-    def says(self, pattern: re.Pattern[str], max_prose: int, only_prominent: bool = False) -> str | None:
-        """The words that match, if there is little enough beside them."""
-        matches = [clause for clause in self._clauses if pattern.fullmatch(clause.text)]
+    def says(self, name: str, max_prose: int, only_prominent: bool = False) -> str | None:
+        """The words that match the list of this name, if there is little enough beside them."""
+        matches = [clause for clause in self._clauses if notices.clause(name).fullmatch(clause.text)]
         own = {clause.node for clause in matches}
         beside = sum(size for index, size in self.prose.items() if index not in own)
         alone = beside <= _MAX_PROSE_BESIDE_LINE
@@ -77,14 +77,14 @@ class _SparsePage:
         any_line = alone and self.plain <= _MAX_PLAIN_BESIDE_LINE and not only_prominent
         return next((clause.text[:_MAX_QUOTED] for clause in matches if clause.prominent or any_line), None)
 
-    def says_only(self, pattern: re.Pattern[str]) -> str | None:
+    def says_only(self, name: str) -> str | None:
         """The words that match, if they head a page that has next to nothing else, or are all that it has."""
         if self.plain > _MAX_BARE_LENGTH or self._dated:
             return None
-        return self.says(pattern, 0, only_prominent=len(self._nodes) > 1)
+        return self.says(name, 0, only_prominent=len(self._nodes) > 1)
 
-    def mentions(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.search(node.text) for node in self._nodes if not node.linked)
+    def mentions(self, name: str) -> bool:
+        return any(notices.mention(name).search(node.text) for node in self._nodes if not node.linked)
 
 
 def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> tuple[Status, str] | None:
@@ -93,16 +93,16 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
     if lengths is None:
         return None
     page = _SparsePage(snapshot, nodes, lengths)
-    words = page.says(notices.CHALLENGE, _MAX_CHALLENGE_PROSE)
+    words = page.says("challenge", _MAX_CHALLENGE_PROSE)
     if http_status in _REFUSALS or any(map(_CHALLENGE_WIDGET.search, snapshot.widgets)):
-        words = words or page.says(notices.CHALLENGE_HINT, _MAX_CHALLENGE_PROSE, only_prominent=True)
+        words = words or page.says("challenge_hint", _MAX_CHALLENGE_PROSE, only_prominent=True)
     if words:
         return "blocked", f'a bot check: "{words}"'
-    if words := page.says(notices.GONE, _MAX_NOTICE_PROSE) or page.says(notices.GONE_HINT, 0, only_prominent=True):
+    if words := page.says("gone", _MAX_NOTICE_PROSE) or page.says("gone_hint", 0, only_prominent=True):
         return "gone", f'the page says "{words}"'
-    words = page.says(notices.LOGIN_DEMAND, _MAX_NOTICE_PROSE)
+    words = page.says("login", _MAX_NOTICE_PROSE)
     if "password" in snapshot.widgets:
-        words = words or page.says(notices.LOGIN_HINT, _MAX_PROSE_BESIDE_LINE, only_prominent=True)
+        words = words or page.says("login_hint", _MAX_PROSE_BESIDE_LINE, only_prominent=True)
     if words:
         return "blocked", f'a login wall: "{words}"'
     if not page.prose and page.plain <= _MAX_PROSE_BESIDE_LINE and any(map(_WALL_FRAME.search, snapshot.widgets)):
@@ -115,14 +115,14 @@ def diagnose(snapshot: Snapshot, nodes: list[Node], http_status: int | None) -> 
 
 def _outage(page: _SparsePage) -> tuple[Status, str] | None:
     """The whole site is away: parked, under maintenance, or failing."""
-    if words := page.says(notices.PARKED, _MAX_CHALLENGE_PROSE) or page.says_only(notices.PARKED_HINT):
+    if words := page.says("parked", _MAX_CHALLENGE_PROSE) or page.says_only("parked_hint"):
         return "gone", f'a parked domain: "{words}"'
-    words = page.says(notices.MAINTENANCE, _MAX_NOTICE_PROSE)
-    if page.mentions(notices.UPKEEP) and page.mentions(notices.COME_BACK):
-        words = words or page.says(notices.MAINTENANCE_HINT, _MAX_NOTICE_PROSE, only_prominent=True)
+    words = page.says("maintenance", _MAX_NOTICE_PROSE)
+    if page.mentions("upkeep") and page.mentions("come_back"):
+        words = words or page.says("maintenance_hint", _MAX_NOTICE_PROSE, only_prominent=True)
     if words:
         return "http_error", f'a maintenance notice: "{words}"'
-    if words := page.says(notices.SERVER_ERROR, _MAX_NOTICE_PROSE) or page.says_only(notices.SERVER_ERROR_HINT):
+    if words := page.says("server_error", _MAX_NOTICE_PROSE) or page.says_only("server_error_hint"):
         return "http_error", f'a server\'s error page: "{words}"'
     return None
 
