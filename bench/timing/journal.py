@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from blocksift.pipeline.worker_task import analyser_digest
+from blocksift.pipeline.source_digest import learner_digest
 from store.database.connections import write
 from timing.copies import copy_pages
 from timing.runs import BLOCKSIFT, HERE, execute
@@ -65,7 +65,7 @@ def write_archive(file: Path, pages: Iterable[tuple[str, float | None]]) -> Path
 
 def crawled_journal(pages: int) -> Path:
     """A folder with `crawl.duckdb` and `dataset`, of a page an hour. It is kept until the analysis changes."""
-    folder = CACHE / f"{pages}-{analyser_digest()}"
+    folder = CACHE / f"{pages}-{learner_digest()}"
     if folder.exists():
         return folder
     draft = CACHE / "draft"

@@ -9,11 +9,11 @@ from contextlib import closing
 
 from blocks.lessons import Lesson
 from blocks.stages import ImpurityMode
-from blocksift import __version__
 from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.paging import PartFacts, find_holders
-from blocksift.pipeline.worker_task import Decided, analyser_digest, basis, decide_page
+from blocksift.pipeline.source_digest import learner_digest
+from blocksift.pipeline.worker_task import Decided, basis, decide_page
 from blocksift.pipeline.workers import Workers
 from scoring.impurity.learning import learn, learn_again
 from store.database.lessons import StoredSite, large_sites, pending_groups, save_lessons, site_pages
@@ -27,7 +27,7 @@ def update_sites(store: Store, workers: Workers, run: Run) -> None:
     _decide_again(store, workers, run, "Rescoring")
     if _mark_joined_parts(store):
         _decide_again(store, workers, run, "Joining")
-    store.adopt_learner(f"{__version__} {run.choices.impurity}")
+    store.adopt_learner(f"{learner_digest()} {run.choices.impurity}")
     if learn_sites(store, run.choices.impurity, run.progress):
         _decide_again(store, workers, run, "Cleaning")
 
@@ -66,7 +66,7 @@ def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
                 large = large_sites(connection, sites)
                 for site in large:
                     source = StoredSite(connection, site)
-                    lessons[site] = learn_again(source, mode, source.notes(), analyser_digest())
+                    lessons[site] = learn_again(source, mode, source.notes(), learner_digest())
                     progress.advance()
                 for site, pages in site_pages(connection, [site for site in sites if site not in large]):
                     lessons[site] = learn(pages, mode)

@@ -1,16 +1,13 @@
 """What a crawl's worker does with one page: it decides the page, and makes the rows that the store keeps of it."""
 
-from functools import cache
-from importlib.resources import files
-
 import msgspec
-import xxhash
 from msgspec import Struct
 
 from blocks.stages import Choices, Outcome, Status
 from blocksift import __version__
 from blocksift.pipeline.page import as_part_of, crashed, matched_selectors, sift, warm_up
 from blocksift.pipeline.paging import PartFacts, part_facts
+from blocksift.pipeline.source_digest import analyser_digest
 from store.database.rows import page_rows
 from store.stored import Basis, PageRows, StoredPage, unpack_analysis
 
@@ -46,17 +43,3 @@ def basis(choices: Choices) -> Basis:
     chosen = [__version__, choices.method, choices.keep, choices.drop]
     rules = {rule.site: msgspec.json.encode([rule.keep, rule.drop]).decode() for rule in choices.rules}
     return Basis(analyser_digest(), msgspec.json.encode(chosen).decode(), rules)
-
-
-@cache
-def analyser_digest() -> str:
-    """Changes with the model and with the code that makes an analysis."""
-    digest = xxhash.xxh3_64()
-    pending = [files("blocks"), files("scoring"), files("blocksift.pipeline")]
-    while pending:
-        path = pending.pop()
-        if path.is_dir():
-            pending += sorted(path.iterdir(), key=lambda child: child.name)
-        elif path.name.endswith((".py", ".npz")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -23,6 +23,7 @@ from blocksift.jobs.executor import Run, Totals
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
+from blocksift.pipeline.source_digest import learner_digest
 from blocksift.pipeline.worker_task import basis
 from store.cluster import partitions, run_log, shards
 from store.cluster.history import published_files
@@ -133,7 +134,7 @@ class RayExecutor:
     def site_pass(self, run: Run) -> None:
         current = basis(run.choices)
         self._entries = shards.best_entries(self._volume)
-        settings = [current.analyser, current.choices, run.choices.impurity]
+        settings = [current.analyser, current.choices, learner_digest(), run.choices.impurity]
         self._groups = site_groups(self._entries.values(), settings, current.rules)
         finished = partitions.finished(self._volume, self._groups)
         if left := {name: entries for name, entries in self._groups.items() if name not in finished}:
