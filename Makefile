@@ -1,12 +1,15 @@
 # make run                 crawl the example sites into demo/
 # make run URLS=urls.txt   crawl your own list; ARGS="--delay 2" passes options
 # make test                run the tests; ARGS="-k sources" passes options
+# make test QUICK=1        only the quick ones, which need no browser
 # make check               format, lint, types and import rules, of the Python and the JavaScript
 # make lock                pin the dependencies anew
 
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The tests of one file share their fixtures, so they stay in one process.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
@@ -21,8 +24,12 @@ else
 endif
 
 test: $(VENV)/.installed-test
+ifdef QUICK
+	$(PYTEST) -m "not browser and not slow" $(ARGS)
+else
 	@$(BIN)/blocksift install
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+endif
 
 check: $(VENV)/.installed-test node_modules/.installed
 	$(BIN)/ruff check .
