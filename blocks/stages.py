@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from blocks.document_tree import unpack_tree
 from blocks.nodes.node import Node
 from blocks.records.record import Item, Post, Records
 from blocks.writers.data import CHUNK_CHARACTERS, Chunk
@@ -209,12 +210,13 @@ class Document(Struct, frozen=True):
     items: list[Item] = []
     declared: str | None = None  # the page's JSON-LD, as a JSON array
     hash: str | None = None  # of its title and Markdown, less counters
+    tree: str = ""  # packed: see `blocks.document_tree`
 
     def chunks(self, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
         """The document cut along its own structure, into parts of at most `size` characters of Markdown."""
         from blocks.writers.chunks import chunks_of  # slow to import
 
-        return chunks_of(self.url, self.title, self.html, self.text, self.posts, size)
+        return chunks_of(self.url, self.title, unpack_tree(self.tree), size)
 
     def _repr_html_(self) -> str:
         return self.html

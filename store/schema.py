@@ -79,6 +79,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("hash", "VARCHAR", "A digest of its title and Markdown, less counters such as of views"),
         ("changed_at", "TIMESTAMPTZ", "When a crawl stored it as new or changed; NULL until that crawl ends"),
         ("gone_at", "TIMESTAMPTZ", "When a crawl found that the page had been deleted, or NULL"),
+        ("tree", "VARCHAR", "Its structure as JSON, from which chunks are cut; the form can change between releases"),
     ),
     "pages": (
         URL,
@@ -267,7 +268,7 @@ PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledge
 HISTORY = ("changes", "earlier", "deletions")  # also by page, but these outlast its captures
 # DuckDB would leave these plain or give them a dictionary, at up to three times the size.
 COMPRESSED = {
-    "documents": ("text", "markdown", "html"),
+    "documents": ("text", "markdown", "html", "tree"),
     "blocks": ("text",),
     "nodes": ("text",),
     "links": ("target", "text"),

@@ -24,9 +24,12 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Nest(Struct, frozen=True, array_like=True, gc=False):
-    """One level of list, quotation, callout or footnote around a node. The two ids tell neighbours apart."""
+    """One level of list, quotation, callout or footnote around a node. The two ids tell neighbours apart.
 
-    tag: Literal["ul", "ol", "dl", "blockquote", "callout", "note"]
+    Posts and a listing's items are added when a document is built.
+    """
+
+    tag: Literal["ul", "ol", "dl", "blockquote", "callout", "note", "post", "item"]
     container: int
     item: int = 0  # 0 in a quotation or a callout
     number: int = 0  # of an item of an ordered list
@@ -52,6 +55,7 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     look: str = ""  # its font, colours and surroundings: see `blocks.look`
     anchor: str | None = None  # of a heading: the fragment, without "#", that leads to it on the page
     path: str = ""  # its place in the page's template: see `blocks.look`
+    page: int | None = None  # in a file that has pages: the one on which it starts, from 1
 
     @property
     def linked(self) -> bool:

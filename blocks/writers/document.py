@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from blocks.document_tree import pack_tree, walk
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
 from blocks.nodes.node import Node, Run
 from blocks.records.record import Post
@@ -13,7 +14,8 @@ from blocks.stages import Analysis, Capture, Document, Image, Verdict
 from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
-from blocks.writers.records import RecordWriter
+from blocks.writers.plain_text import to_text
+from blocks.writers.posts_and_items import PostsAndItems
 
 
 def _resolve_runs(runs: tuple[Run, ...], base: str) -> tuple[Run, ...]:
@@ -59,16 +61,18 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
                 if not verdicts[index + 1].kept:
                     loose_captions[node.image] = caption
             images.append(Image(node.image, node.alt, caption))
-    records = RecordWriter(analysis, verdicts, resolve)
-    body = records.body(kept)
+    records = PostsAndItems(analysis, verdicts, resolve)
+    tree = records.tree(kept)
+    for _, leaf in walk(tree) if loose_captions else ():
+        leaf.caption = loose_captions.get(leaf.image or "")
     incomplete = joined(capture.incomplete, analysis.incomplete)
     return Document(
         id=f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, capture.url)}>",
         url=capture.url,
-        text="\n".join([node.text for node in kept.values() if node.text]),
+        text=to_text(tree),
         date=capture.fetched_at,
-        markdown=to_markdown(body, loose_captions),
-        html=to_html(body, loose_captions),
+        markdown=to_markdown(tree),
+        html=to_html(tree),
         title=metadata.title,
         author=metadata.author,
         published=metadata.published,
@@ -86,4 +90,5 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         posts=records.posts,
         items=records.items,
         declared=analysis.declared,
+        tree=pack_tree(tree),
     )

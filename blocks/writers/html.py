@@ -1,16 +1,16 @@
-"""Writes nodes as a small, inert subset of HTML: nothing of the page's own markup is copied."""
+"""Writes a document's tree as a small, inert subset of HTML: nothing of the page's own markup is copied."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from lxml import etree
 from msgspec.structs import replace
 
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, Nest, Node, Run
-from blocks.writers.footnotes import note_name, pair_notes
-from blocks.writers.markdown import shared_levels
+from blocks.document_tree import Group, Leaf, walk
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, Run
+from blocks.nodes.note_pairs import note_name
 
-MARK_TAGS = (
+_MARK_TAGS = (
     (BOLD, "strong"),
     (ITALIC, "em"),
     (STRUCK, "del"),
@@ -42,7 +42,7 @@ def _write(parent: etree._Element, runs: Sequence[Run], mask: int = -1) -> None:
         if marks & MATH:
             holder = etree.SubElement(holder, "span", {"class": "math"})
         elif marks:
-            for bit, tag in MARK_TAGS:
+            for bit, tag in _MARK_TAGS:
                 if marks & bit:
                     holder = etree.SubElement(holder, tag)
         first, *rest = (f"${run.text}$" if marks & MATH else run.text).split("\n")
@@ -56,35 +56,35 @@ def _write(parent: etree._Element, runs: Sequence[Run], mask: int = -1) -> None:
             last = parent[-1]
 
 
-def _append(parent: etree._Element, node: Node, caption: str | None) -> etree._Element:
-    """Returns the element that holds the node."""
-    if node.kind == "code":
-        attributes = {"class": f"language-{node.language}"} if node.language else {}
-        etree.SubElement(etree.SubElement(parent, "pre"), "code", attributes).text = node.text
-    elif node.kind == "formula":
-        etree.SubElement(parent, "p", {"class": "math"}).text = node.text
-    elif node.kind == "table":
+def _append(parent: etree._Element, leaf: Leaf) -> etree._Element:
+    """Returns the element that holds the leaf."""
+    if leaf.kind == "code":
+        attributes = {"class": f"language-{leaf.language}"} if leaf.language else {}
+        etree.SubElement(etree.SubElement(parent, "pre"), "code", attributes).text = leaf.text
+    elif leaf.kind == "formula":
+        etree.SubElement(parent, "p", {"class": "math"}).text = leaf.text
+    elif leaf.kind == "table":
         table = etree.SubElement(parent, "table")
-        for number, cells in enumerate(node.cells):
+        for number, cells in enumerate(leaf.cells):
             if not (number or any(cells)):
                 continue
             row = etree.SubElement(table, "tr")
             for cell in cells:
                 _write(etree.SubElement(row, "td" if number else "th"), cell, -1 if number else ~BOLD)
-    elif node.image:
+    elif leaf.image:
         figure = etree.SubElement(parent, "figure")
-        etree.SubElement(figure, "img", src=node.image, alt=node.alt or "")
-        if caption:
-            etree.SubElement(figure, "figcaption").text = caption
-    elif node.kind == "caption" and _ends_with(parent, "figure"):
-        _write(etree.SubElement(parent[-1], "figcaption"), node.runs)
-    elif node.kind == "heading":
-        _write(etree.SubElement(parent, f"h{node.level}", {"id": node.anchor} if node.anchor else {}), node.runs, ~BOLD)
+        etree.SubElement(figure, "img", src=leaf.image, alt=leaf.alt or "")
+        if leaf.caption:
+            etree.SubElement(figure, "figcaption").text = leaf.caption
+    elif leaf.kind == "caption" and _ends_with(parent, "figure"):
+        _write(etree.SubElement(parent[-1], "figcaption"), leaf.runs)
+    elif leaf.kind == "heading":
+        _write(etree.SubElement(parent, f"h{leaf.level}", {"id": leaf.anchor} if leaf.anchor else {}), leaf.runs, ~BOLD)
     elif parent.tag in ("li", "dt") and parent.text is None and not len(parent):
-        _write(parent, node.runs)
+        _write(parent, leaf.runs)
         return parent
     else:
-        _write(etree.SubElement(parent, "p"), node.runs)
+        _write(etree.SubElement(parent, "p"), leaf.runs)
     return parent[-1]
 
 
@@ -92,22 +92,22 @@ def _ends_with(parent: etree._Element, tag: str) -> bool:
     return bool(next(reversed(parent), parent).tag == tag)
 
 
-def _open(parent: etree._Element, nest: Nest, before: Nest | None, node: Node) -> etree._Element:
-    """The element for one more level of nesting. `before` is the previous node's at this level, if it has one."""
-    if nest.tag == "note":
-        return etree.SubElement(parent, "aside", id=f"note-{note_name(node.runs[0].text)}", role="doc-footnote")
-    if nest.tag == "callout":
-        return etree.SubElement(parent, "blockquote", {"class": nest.alert} if nest.alert else {}, role="note")
-    goes_on = before is not None and (before.tag, before.container) == (nest.tag, nest.container)
-    holder = parent[-1] if goes_on else etree.SubElement(parent, nest.tag)
-    if nest.tag in ("blockquote", "dl"):
-        return holder
-    in_step = nest.tag == "ul" or nest.number == 1 + (before.number if before and goes_on else 0)
-    return etree.SubElement(holder, "li", {} if in_step else {"value": str(nest.number)})
+def _open(parent: etree._Element, group: Group) -> etree._Element:
+    """The element that holds a group's children. A section, a post and a figure add none."""
+    if group.kind in ("section", "post", "figure") or (group.kind == "li" and parent.tag == "dl"):
+        return parent
+    if group.kind in ("li", "item"):
+        return etree.SubElement(parent, "li")
+    parent = _inside(parent, is_term=False)
+    if group.kind == "note":
+        return etree.SubElement(parent, "aside")
+    if group.kind == "callout":
+        return etree.SubElement(parent, "blockquote", {"class": group.alert} if group.alert else {}, role="note")
+    return etree.SubElement(parent, group.kind)
 
 
 def _inside(holder: etree._Element, is_term: bool) -> etree._Element:
-    """Where a node or a deeper level goes: in a definition list, that is a term or the definition after it."""
+    """Where a leaf or a group goes: in a definition list, that is a term or the definition after it."""
     if holder.tag != "dl":
         return holder
     return (
@@ -115,25 +115,29 @@ def _inside(holder: etree._Element, is_term: bool) -> etree._Element:
     )
 
 
-def to_html(nodes: Iterable[Node], captions: Mapping[str, str]) -> str:
-    """`captions` holds, by image URL, the captions that are not among the nodes."""
-    paired = pair_notes(nodes)
-    prose = "".join([node.text for node in paired if node.kind != "code"])
+def to_html(tree: Group) -> str:
+    prose = "".join([leaf.text for _, leaf in walk(tree) if leaf.kind != "code"])
     direction = _direction(prose) or "ltr"
     is_mixed = not prose.isascii() and _RIGHT_TO_LEFT.search(prose) is not None
     root = etree.Element("article", {"dir": "rtl"} if direction == "rtl" else {})
-    nesting: Sequence[Nest] = ()
-    open_elements = [root]
-    for node in paired:
-        shared = shared_levels(nesting, node.nesting)
-        del open_elements[shared + 1 :]
-        for level, nest in enumerate(node.nesting[shared:], shared):
-            before = nesting[level] if level == shared < len(nesting) else None
-            open_elements.append(_open(_inside(open_elements[-1], is_term=False), nest, before, node))
-        if shared < len(node.nesting) and node.nesting[-1].tag == "note":
-            node = replace(node, runs=(Run(node.runs[0].text), *node.runs[1:]))
-        nesting = node.nesting
-        written = _append(_inside(open_elements[-1], node.kind == "list_item"), node, captions.get(node.image or ""))
-        if is_mixed and (own := "ltr" if node.kind == "code" else _direction(node.text)) and own != direction:
-            written.set("dir", own)
+    _fill(root, tree, direction if is_mixed else None)
     return str(etree.tostring(root, encoding="unicode", method="html"))
+
+
+def _fill(holder: etree._Element, group: Group, direction: str | None) -> None:
+    """Given the document's `direction`, a leaf that runs the other way is marked."""
+    children, number = group.children, 0
+    if group.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+        holder.attrib.update({"id": f"note-{note_name(first.runs[0].text)}", "role": "doc-footnote"})
+        children = [replace(first, runs=(Run(first.runs[0].text), *first.runs[1:])), *children[1:]]
+    for child in children:
+        if isinstance(child, Group):
+            element = _open(holder, child)
+            if group.kind == "ol" and child.number != number + 1:
+                element.set("value", str(child.number))
+            number = child.number
+            _fill(element, child, direction)
+        else:
+            element = _append(_inside(holder, child.kind == "list_item"), child)
+            if direction and (own := "ltr" if child.kind == "code" else _direction(child.text)) and own != direction:
+                element.set("dir", own)

@@ -1,14 +1,15 @@
-"""Writes nodes as CommonMark, with GitHub's tables, task lists, alerts and footnotes, and TeX between dollar signs."""
+"""Writes a document's tree as CommonMark, with GitHub's tables, task lists, alerts and footnotes, and TeX."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, Nest, Node, Run
-from blocks.writers.footnotes import note_name, pair_notes
+from blocks.document_tree import QUOTES, Group, Leaf
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, Run
+from blocks.nodes.note_pairs import note_name
 
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
 _LINE_START = re.compile(
@@ -17,7 +18,6 @@ _LINE_START = re.compile(
 _IN_DESTINATION = re.compile(r"[\s<>()\\|`$\"]")
 _EMPHASES = ((STRUCK, "~~", "del"), (BOLD, "**", "strong"), (ITALIC, "*", "em"))
 _EMPHASIS = STRUCK | BOLD | ITALIC
-_QUOTES = ("blockquote", "callout")
 _NOTE_INDENT = " " * 4
 
 
@@ -118,75 +118,69 @@ def _inline(runs: Sequence[Run], mask: int = -1) -> str:
     return "".join(parts)
 
 
-def _table(node: Node) -> str:
+def _table(leaf: Leaf) -> str:
     rows = [
         "| "
         + " | ".join([_inline(cell, -1 if number else ~BOLD).replace("|", "\\|").replace("\n", "<br>") for cell in row])
         + " |"
-        for number, row in enumerate(node.cells)
+        for number, row in enumerate(leaf.cells)
     ]
-    return "\n".join([rows[0], "|" + " --- |" * len(node.cells[0]), *rows[1:]])
+    return "\n".join([rows[0], "|" + " --- |" * len(leaf.cells[0]), *rows[1:]])
 
 
-def _body(node: Node, caption: str | None) -> str:
-    if node.kind == "code":
-        fence = _fence(node.text, 3)
-        return f"{fence}{node.language or ''}\n{node.text}\n{fence}"
-    if node.kind == "formula":
-        return f"$${_tex(node.text[2:-2])}$$"
-    if node.kind == "table":
-        return _table(node)
-    if node.image:
-        title = ' "' + escape(" ".join(caption.split())).replace('"', '\\"') + '"' if caption else ""
-        return f"![{escape(node.alt or '')}]({_destination(node.image)}{title})"
-    if node.kind == "heading":
-        words = re.sub(r"(?<!\S)(?=#+$)", r"\\", _inline(node.runs, ~BOLD).replace("\n", " "))
-        return f"{'#' * node.level} {words}"
-    return _LINE_START.sub(r"\1\\", _inline(node.runs)).replace("\n", "  \n")
+def _body(leaf: Leaf) -> str:
+    if leaf.kind == "code":
+        fence = _fence(leaf.text, 3)
+        return f"{fence}{leaf.language or ''}\n{leaf.text}\n{fence}"
+    if leaf.kind == "formula":
+        return f"$${_tex(leaf.text[2:-2])}$$"
+    if leaf.kind == "table":
+        return _table(leaf)
+    if leaf.image:
+        title = ' "' + escape(" ".join(leaf.caption.split())).replace('"', '\\"') + '"' if leaf.caption else ""
+        return f"![{escape(leaf.alt or '')}]({_destination(leaf.image)}{title})"
+    if leaf.kind == "heading":
+        words = re.sub(r"(?<!\S)(?=#+$)", r"\\", _inline(leaf.runs, ~BOLD).replace("\n", " "))
+        return f"{'#' * leaf.level} {words}"
+    return _LINE_START.sub(r"\1\\", _inline(leaf.runs)).replace("\n", "  \n")
 
 
-def _marker(nest: Nest) -> str:
-    return "> " if nest.tag in _QUOTES else f"{nest.number}. " if nest.tag == "ol" else "- "
-
-
-def _indent(nest: Nest) -> str:
-    return "> " if nest.tag in _QUOTES else _NOTE_INDENT if nest.tag == "note" else " " * len(_marker(nest))
-
-
-def shared_levels(first: Sequence[Nest], second: Sequence[Nest]) -> int:
-    """How many levels of quotation and list item two nodes have in common."""
-    return next(
-        (level for level, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
-    )
-
-
-def to_markdown(nodes: Iterable[Node], captions: Mapping[str, str]) -> str:
-    """`captions` holds, by image URL, the captions that are not among the nodes."""
+def to_markdown(tree: Group) -> str:
     lines: list[str] = []
-    previous: Node | None = None
-    for node in pair_notes(nodes):
-        nesting = node.nesting
-        shared = shared_levels(previous.nesting, nesting) if previous else 0
-        indents, markers = [_indent(nest) for nest in nesting], [_marker(nest) for nest in nesting]
-        if nesting and not shared and nesting[0].tag == "note":
-            markers[0] = f"[^{note_name(node.runs[0].text)}]: "
-            node = replace(node, runs=node.runs[2:])
-        for level, nest in enumerate(nesting[shared:], shared):
-            if nest.alert:
-                markers[level] = f"> [!{nest.alert.upper()}]\n{''.join(indents[: level + 1])}"
-        body = _body(node, captions.get(node.image or ""))
-        if previous and not _is_tight(previous, nesting, shared):
-            lines.append("".join(indents[:shared]).rstrip())
-        opening = "".join(indents[:shared] + markers[shared:])
-        lines.append(opening + (body.replace("\n", "\n" + "".join(indents)) if nesting else body))
-        previous = node
+    _write_group(tree, "", "", lines)
     return "\n".join(lines)
 
 
-def _is_tight(previous: Node, nesting: Sequence[Nest], shared: int) -> bool:
-    """Whether the node opens a list item that can follow the previous line without a blank one."""
-    if previous.kind != "list_item" or shared == len(nesting) or nesting[shared].tag not in ("ul", "ol"):
+def _write_group(group: Group, opening: str, indent: str, lines: list[str]) -> None:
+    """`opening` stands before the group's first line, and `indent` before each later one."""
+    children = group.children
+    if group.kind in QUOTES:
+        indent += "> "
+        opening += f"> [!{group.alert.upper()}]\n{indent}" if group.alert else "> "
+    elif group.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+        opening, indent = f"{opening}[^{note_name(first.runs[0].text)}]: ", indent + _NOTE_INDENT
+        children = [replace(first, runs=first.runs[2:]), *children[1:]]
+    for at, child in enumerate(children):
+        if at:
+            opening = indent
+            if not _is_tight(group, children[at - 1], child):
+                lines.append(indent.rstrip())
+        if isinstance(child, Leaf):
+            body = _body(child)
+            lines.append(opening + (body.replace("\n", "\n" + indent) if indent else body))
+        else:
+            marker = f"{child.number}. " if group.kind == "ol" else "- " if group.kind in ("ul", "dl") else ""
+            _write_group(child, opening + marker, indent + " " * len(marker), lines)
+
+
+def _is_tight(parent: Group, before: Leaf | Group, child: Leaf | Group) -> bool:
+    """Whether the child opens a list item that can follow the previous line without a blank one."""
+    if isinstance(child, Leaf):
         return False
-    if shared < len(previous.nesting):
-        return previous.nesting[shared].container == nesting[shared].container
-    return nesting[shared].tag == "ul" or nesting[shared].number == 1
+    if parent.kind in ("ul", "ol"):
+        while isinstance(before, Group):
+            before = before.children[-1]
+        return before.kind == "list_item"
+    first = child.children[0]
+    starts_at_one = child.kind == "ol" and isinstance(first, Group) and first.number == 1
+    return before.kind == "list_item" and (child.kind == "ul" or starts_at_one)

@@ -1,14 +1,16 @@
-"""Cuts a node that is too large for one chunk into pieces, each of which is valid Markdown by itself."""
+"""Cuts a leaf that is too large for one chunk into pieces, each of which is valid Markdown by itself."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from blocks.document_tree import Group, Leaf, Placed, assemble
 from blocks.nodes.lines import plain
-from blocks.nodes.node import CODE, MATH, SHIFTED, Node, Run
+from blocks.nodes.node import CODE, MATH, SHIFTED, Run
 from blocks.writers.markdown import to_markdown
 
 Row = tuple[tuple[Run, ...], ...]
@@ -22,52 +24,61 @@ _PROSE_BREAKS = (
 _CODE_BREAKS = (re.compile(r"\n"), re.compile(r"[ \t]+"))
 
 
-def written_size(nodes: Sequence[Node]) -> int:
-    return len(to_markdown(nodes, {}))
+def written_size(leaves: Iterable[Placed]) -> int:
+    return len(to_markdown(assemble(leaves)))
 
 
-def cut(node: Node, first_size: int, size: int) -> Iterator[Node]:
+class _Room(Struct):
+    """What the next piece has to fit in, with the marks of the groups around it."""
+
+    path: tuple[Group, ...]
+    size: int
+
+    def taken_by(self, piece: Leaf) -> int:
+        return written_size([(self.path, piece)])
+
+
+def cut(path: tuple[Group, ...], leaf: Leaf, first_size: int, size: int) -> Iterator[Leaf]:
     """The first piece has less room where it follows a heading. A piece's `text` leaves out a repeated header."""
-    room = first_size
-    pieces = (_table_pieces if node.cells else _text_pieces)(node, lambda: room)
-    for piece in pieces:
+    room = _Room(path, first_size)
+    for piece in (_table_pieces if leaf.cells else _text_pieces)(leaf, room):
         yield piece
-        room = size
+        room.size = size
 
 
-def _text_pieces(node: Node, room: Callable[[], int]) -> Iterator[Node]:
-    if node.runs:
+def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
+    if leaf.runs:
 
-        def line(start: int, stop: int) -> Node:
-            runs = _slice(node.runs, start, stop)
-            return replace(node, runs=runs, text=plain(runs))
+        def line(start: int, stop: int) -> Leaf:
+            runs = _slice(leaf.runs, start, stop)
+            return replace(leaf, runs=runs, text=plain(runs))
 
-        yield from _pieces(node.runs, _PROSE_BREAKS, line, room)
-    elif node.kind == "code":
+        yield from _pieces(leaf.runs, _PROSE_BREAKS, line, room)
+    elif leaf.kind == "code":
 
-        def code(start: int, stop: int) -> Node:
-            return replace(node, text=node.text[start:stop].removesuffix("\n"))
+        def code(start: int, stop: int) -> Leaf:
+            return replace(leaf, text=leaf.text[start:stop].removesuffix("\n"))
 
-        yield from _pieces([Run(node.text)], _CODE_BREAKS, code, room)
-    elif node.kind == "formula":  # a part of a formula is no formula, so its source is given as code
-        yield from _text_pieces(replace(node, kind="code", language="tex"), room)
+        yield from _pieces([Run(leaf.text)], _CODE_BREAKS, code, room)
+    elif leaf.kind == "formula":  # a part of a formula is no formula, so its source is given as code
+        yield from _text_pieces(replace(leaf, kind="code", language="tex"), room)
     else:
-        yield node
+        yield leaf
 
 
-def _table_pieces(table: Node, room: Callable[[], int]) -> Iterator[Node]:
+def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
     header, rows = table.cells[0], table.cells[1:]
     unsaid = [header]  # whose text no piece has had yet
 
-    def part(body: Sequence[Row]) -> Node:
+    def part(body: Sequence[Row]) -> Leaf:
         text = "\n".join("\t".join(map(plain, row)) for row in (*unsaid, *body))
         return replace(table, cells=(header, *body), text=text)
 
     def fitting(start: int) -> int:
-        return _most(min(len(rows) - start, room()), lambda count: part(rows[start : start + count]), room())
+        return _most(min(len(rows) - start, room.size), lambda count: part(rows[start : start + count]), room)
 
-    def row_pieces(row: Row) -> Iterator[Node]:
-        if 2 * written_size([part(())]) > room():  # the header leaves no room to speak of
+    def row_pieces(row: Row) -> Iterator[Leaf]:
+        if 2 * room.taken_by(part(())) > room.size:  # the header leaves no room to speak of
             for cells in (*unsaid, row):
                 runs = tuple(run for cell in cells if cell for run in (*cell, Run("\t")))[:-1]
                 yield from _text_pieces(replace(table, kind="paragraph", cells=(), runs=runs), room) if runs else ()
@@ -75,7 +86,7 @@ def _table_pieces(table: Node, room: Callable[[], int]) -> Iterator[Node]:
         spaced = [(*cell, Run("\n")) for cell in row]
         offsets = [0, *accumulate(sum(len(run.text) for run in cell) for cell in spaced)]
 
-        def cells_between(start: int, stop: int) -> Node:
+        def cells_between(start: int, stop: int) -> Leaf:
             return part([tuple(_slice(cell, start - at, stop - at) for cell, at in zip(row, offsets, strict=False))])
 
         yield from _pieces([run for cell in spaced for run in cell], _PROSE_BREAKS, cells_between, room)
@@ -90,15 +101,15 @@ def _table_pieces(table: Node, room: Callable[[], int]) -> Iterator[Node]:
         done += count or 1
 
 
-def _most(limit: int, make: Callable[[int], Node], room: int) -> int:
-    """The largest count, up to the limit, of which the node fits."""
-    return bisect_right(range(1, limit + 1), room, key=lambda count: written_size([make(count)]))
+def _most(limit: int, make: Callable[[int], Leaf], room: _Room) -> int:
+    """The largest count, up to the limit, of which the leaf fits."""
+    return bisect_right(range(1, limit + 1), room.size, key=lambda count: room.taken_by(make(count)))
 
 
 def _pieces(
-    runs: Sequence[Run], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Node], room: Callable[[], int]
-) -> Iterator[Node]:
-    """`make` gives the node for a range of the runs' characters."""
+    runs: Sequence[Run], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Leaf], room: _Room
+) -> Iterator[Leaf]:
+    """`make` gives the leaf for a range of the runs' characters."""
     text = "".join(run.text for run in runs)
     ends = list(accumulate(len(run.text) for run in runs))
 
@@ -107,17 +118,17 @@ def _pieces(
         return offset < ends[at] and bool(runs[at].link or runs[at].marks & (CODE | MATH | SHIFTED))
 
     def end_of_piece(start: int) -> int:
-        left = min(len(text) - start, room())
-        limit = start + _most(left, lambda count: make(start, start + count), room())
+        left = min(len(text) - start, room.size)
+        limit = start + _most(left, lambda count: make(start, start + count), room)
         if not text[start:limit].strip():  # a link's address takes all the room, and cannot be cut
-            return min(ends[bisect_right(ends, limit)], limit + max(room(), 1)) if limit < len(text) else limit
+            return min(ends[bisect_right(ends, limit)], limit + max(room.size, 1)) if limit < len(text) else limit
         if limit == len(text):
             return limit
         places = [found.end() for pattern in breaks[::-1] for found in pattern.finditer(text, start + 1, limit)]
         fitting = (
             stop
             for stop in [*(stop for stop in reversed(places) if not splits_a_span(stop)), *reversed(places)]
-            if text[start:stop].strip() and written_size([make(start, stop)]) <= room()
+            if text[start:stop].strip() and room.taken_by(make(start, stop)) <= room.size
         )
         return next(fitting, limit)
 

@@ -3,16 +3,16 @@
 import base64
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 import lxml.html
 import msgspec
 from msgspec import Struct
 
-from blocks.nodes.node import Node
+from blocks.document_tree import Group, Placed, assemble, unpack_tree, walk
 from blocks.snapshot import Snapshot
-from blocks.stages import Analysis, BlockVerdict, Method, Verdict
+from blocks.stages import Analysis, BlockVerdict, Method
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html
 from blocksift.option_table import as_flags
@@ -53,7 +53,9 @@ class Selector(Struct, frozen=True):
 class MethodView(Struct, frozen=True):
     blocks: list[BlockVerdict]
     nodes: list[NodeView]
-    html: dict[int, str]  # of each kept node
+    html: dict[int, str]  # of each node that the document shows
+    authors: dict[int, str]  # the line that opens each post, as HTML, by the post's first such node
+    in_posts: list[int]
     characters: int
     command: str
 
@@ -110,29 +112,39 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
         for each in verdicts
     ]
     document = build_document(subject.capture, analysis, verdicts, analysis.site)
-    captions = {image.url: image.caption for image in document.images if image.caption}
-    html = dict(_fragments(analysis, verdicts, captions))
+    pane = _document_pane(unpack_tree(document.tree))
     # A flag replaces its stored value, so a suggested command must repeat the present choices.
     flags = chain(*as_flags(msgspec.structs.replace(subject.choices, method=method)))
     command = repeating(subject.invocation, *subject.command, *flags)
-    return MethodView(judge_blocks(analysis, verdicts), nodes, html, len(document.text), command)
+    return MethodView(judge_blocks(analysis, verdicts), nodes, *pane, len(document.text), command)
 
 
-def _fragments(analysis: Analysis, verdicts: Sequence[Verdict], captions: dict[str, str]) -> Iterator[tuple[int, str]]:
+def _document_pane(tree: Group) -> tuple[dict[int, str], dict[int, str], list[int]]:
     """The document a node at a time, so that each can be pointed at."""
-    for index, (node, verdict) in enumerate(zip(analysis.nodes, verdicts, strict=True)):
-        if verdict.kept:
-            caption_follows = any(after.kept for after in verdicts[index + 1 : index + 2])
-            yield index, _inert(node, {} if caption_follows else captions)
+    html: dict[int, str] = {}
+    authors: dict[int, str] = {}
+    in_posts: list[int] = []
+    author = ""
+    for path, leaf in walk(tree):
+        if leaf.node is None:
+            author += _inert((path, leaf))
+            continue
+        html[leaf.node] = html.get(leaf.node, "") + _inert((path, leaf))
+        if author:
+            authors[leaf.node], author = authors.get(leaf.node, "") + author, ""
+        if any(group.kind == "post" for group in path):
+            in_posts.append(leaf.node)
+    return html, authors, in_posts
 
 
-def _inert(node: Node, captions: dict[str, str]) -> str:
-    """A node's HTML, with a placeholder for an image, and links that lead nowhere."""
-    root = lxml.html.fragment_fromstring(to_html([node], captions))
+def _inert(placed: Placed) -> str:
+    """A leaf's HTML, with a placeholder for an image, and links that lead nowhere."""
+    leaf = placed[1]
+    root = lxml.html.fragment_fromstring(to_html(assemble([placed])))
     for element in root.iter("a", "img"):
         element.attrib.clear()
         if element.tag == "img":
-            element.tag, element.text = "span", node.alt or node.image
+            element.tag, element.text = "span", leaf.alt or leaf.image
             element.set("class", "picture")
     return str(lxml.html.tostring(root, encoding="unicode"))
 

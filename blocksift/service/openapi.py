@@ -21,6 +21,7 @@ def description(needs_token: bool) -> Json:
     (request, document, chunks, failure), schemas = msgspec.json.schema_components(
         [ExtractRequest, Document, list[Chunk], Failure], ref_template=_REFERENCE
     )
+    del schemas["Document"]["properties"]["tree"]
     schemas["Document"]["properties"]["chunks"] = chunks | {"description": "Only with `chunk_size`."}
     schemas["Results"] = _object(results={"type": "array", "items": {"oneOf": [document, failure]}})
     fields = schemas["ExtractRequest"]["properties"]

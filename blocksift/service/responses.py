@@ -10,7 +10,7 @@ import msgspec
 from starlette.responses import Response
 
 from blocks.stages import Document
-from blocksift.api.document_text import formatted
+from blocksift.api.document_text import formatted, json_fields
 from blocksift.service.error_body import ServiceError
 from blocksift.service.payloads import ExtractRequest, Format
 
@@ -69,4 +69,4 @@ def accepted_format(accept: str) -> Format:
 def _as_json(result: Document | ServiceError, chunk_size: int | None) -> Any:
     if isinstance(result, ServiceError):
         return result.failure
-    return msgspec.structs.asdict(result) | {"chunks": result.chunks(chunk_size)} if chunk_size else result
+    return json_fields(result) | ({"chunks": result.chunks(chunk_size)} if chunk_size else {})

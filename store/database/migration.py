@@ -112,7 +112,8 @@ def compress_empty_tables(connection: Connection) -> None:
     for table, definition in connection.execute(f"{query} AND index_count = 0").fetchall():
         if table in COMPRESSED.keys() - displaced:
             plain = f"CREATE TABLE {table}({', '.join(f'{name} {kind}' for name, kind, _ in TABLES[table])});"
-            if definition.replace('"', "").replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ") == plain:
+            bare = definition.replace('"', "").replace(" USING COMPRESSION ZSTD", "")  # a newer column has it
+            if bare.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ") == plain:
                 connection.execute(f"DROP TABLE draft.main.{table}")
                 _create(connection, f"draft.main.{table}", table)
                 _comment(connection, f"draft.main.{table}", table)

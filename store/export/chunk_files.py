@@ -9,9 +9,10 @@ import pyarrow as pa
 from msgspec.structs import asdict
 from pyarrow import parquet
 
-from blocks.records.record import Post
+from blocks.document_tree import unpack_tree
 from blocks.writers.chunks import chunks_of
-from store.database.connections import Connection, stream
+from store.database.connections import Connection, Notify, stream
+from store.export.older_trees import older_trees
 from store.schema import SCHEMA_VERSION, VERSION_KEY
 
 ROW_GROUP_ROWS = 2048
@@ -29,10 +30,10 @@ SCHEMA = pa.schema(
 
 
 def write_chunks(
-    connection: Connection, query: str, folder: Path, size: int, shard_bytes: int, *, list_deleted: bool
+    connection: Connection, query: str, folder: Path, size: int, shard_bytes: int, notify: Notify, *, list_deleted: bool
 ) -> None:
     """A deleted page has no chunks. With `list_deleted` it has one row, in which only `url` is set."""
-    rows = _rows(connection, query, size, list_deleted)
+    rows = _rows(connection, query, size, notify, list_deleted)
     group = list(islice(rows, ROW_GROUP_ROWS))
     for number in count():
         path = folder / f"part-{number}.parquet"
@@ -46,10 +47,17 @@ def write_chunks(
             return
 
 
-def _rows(connection: Connection, query: str, size: int, list_deleted: bool) -> Iterator[dict[str, Any]]:
-    connection.execute(f"SELECT url, title, html, text, posts, gone_at IS NOT NULL FROM ({query})")
-    for url, title, html, text, posts, is_gone in stream(connection):
-        if not is_gone:
-            yield from map(asdict, chunks_of(url, title, html, text, [Post(**post) for post in posts or ()], size))
-        elif list_deleted:
-            yield {"url": url}
+def _rows(
+    connection: Connection, query: str, size: int, notify: Notify, list_deleted: bool
+) -> Iterator[dict[str, Any]]:
+    connection.execute(f"SELECT url, title, tree, gone_at IS NOT NULL FROM ({query})")
+    has_older = False
+    for url, title, tree, is_gone in stream(connection):
+        if is_gone:
+            yield from [{"url": url}] * list_deleted
+        elif tree:
+            yield from map(asdict, chunks_of(url, title, unpack_tree(tree), size))
+        else:
+            has_older = True
+    for document in older_trees(connection, query, notify) if has_older else ():
+        yield from map(asdict, chunks_of(*document, size))

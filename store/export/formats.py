@@ -98,10 +98,17 @@ def export(
 
                         documents = queries["documents"]
                         write_chunks(
-                            connection, documents, draft / form, chunk_size, shard_bytes, list_deleted=bool(since)
+                            connection,
+                            documents,
+                            draft / form,
+                            chunk_size,
+                            shard_bytes,
+                            notify,
+                            list_deleted=bool(since),
                         )
                     elif form == "jsonl":
-                        connection.execute(_copy(queries["documents"], draft / form, JSON_LINES, _by_size(shard_bytes)))
+                        documents = f"SELECT * EXCLUDE (tree) FROM ({queries['documents']})"
+                        connection.execute(_copy(documents, draft / form, JSON_LINES, _by_size(shard_bytes)))
                     else:
                         side_by_side(connection, _parquet_copies(queries, shards, out, draft, shard_bytes))
                         write_card(connection, queries, out, draft)

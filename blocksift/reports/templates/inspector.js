@@ -62,8 +62,11 @@ function outlineRecord({ kind, box }) {
 function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
   Object.assign(element, { dir: "auto", tabIndex: -1 });
-  if (id in view.html) element.innerHTML = view.html[id]; // written by blocks.writers.html: none of it is the page's markup
+  // Written by blocks.writers.html: none of it is the page's markup.
+  const author = id in view.authors ? `<div class="author">${view.authors[id]}</div>` : "";
+  if (id in view.html) element.innerHTML = author + view.html[id];
   else element.textContent = text;
+  element.classList.toggle("unwritten", !(id in view.html));
   spotOf.set(element, nodeSpots[id]);
   return element;
 }
@@ -91,6 +94,7 @@ function chooseMethod() {
   findSpots();
   fillWith($("#outlines"), outlined.map(outline));
   fillWith($("#text"), (rows = data.nodes.map(row)));
+  for (const id of view.in_posts) rows[id].classList.add("in-post");
   writeLegend();
   pin(before && (before.nodes ? blockSpots[before.blockId] : nodeSpots[before.start]));
   if (pinned) rows[pinned.start].scrollIntoView({ block: "center" });
@@ -118,7 +122,7 @@ function pin(spot) {
   mark((pinned = spot), "pinned", true);
   for (const stop of document.querySelectorAll(":is(#outlines, #text) > [tabindex='0']")) stop.tabIndex = -1;
   outlineOf(spot ?? outlined[0]).tabIndex = 0;
-  rows[(spot ?? nodeSpots.find(({ state }) => state === "kept") ?? nodeSpots[0]).start].tabIndex = 0;
+  rows[(spot ?? nodeSpots.find(({ start }) => start in view.html) ?? nodeSpots[0]).start].tabIndex = 0;
   show(spot);
 }
 

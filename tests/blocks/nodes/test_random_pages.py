@@ -7,6 +7,7 @@ from itertools import count
 import lxml.html
 import pytest
 
+from blocks.document_tree import tree_of
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.writers.html import to_html
@@ -53,5 +54,5 @@ def test_every_word_is_written_once(capture_html, seed):
     page = random_page(seed)
     nodes = lay_out(unpack(capture_html(page).snapshots[0])).nodes
     assert words(" ".join(node.text for node in nodes)) == words(page)
-    assert words(to_markdown(nodes, {})) == words(page)
-    assert words(lxml.html.fromstring(to_html(nodes, {})).text_content()) == words(page)
+    assert words(to_markdown(tree_of(nodes))) == words(page)
+    assert words(lxml.html.fromstring(to_html(tree_of(nodes))).text_content()) == words(page)

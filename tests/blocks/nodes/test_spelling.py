@@ -5,6 +5,7 @@
 import lxml.html
 import pytest
 
+from blocks.document_tree import tree_of
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.writers.html import to_html
@@ -176,14 +177,14 @@ MARKDOWN = {
 @pytest.mark.parametrize("name", MARKDOWN)
 def test_markdown_has_the_structure_of_the_page(cut, name):
     markup, expected = MARKDOWN[name]
-    assert to_markdown(cut(markup), {}) == expected
+    assert to_markdown(tree_of(cut(markup))) == expected
 
 
 def test_a_note_and_its_mark_are_plain_text_without_each_other(cut):
     line, note = cut('<p>Late<sup><a href="#f">1</a></sup>.<p id=f>1. By ten minutes.')
     assert (line.text, note.text) == ("Late[1].", "[1] By ten minutes.")
-    assert (to_markdown([line], {}), to_markdown([note], {})) == ("Late\\[1\\].", "\\[1\\] By ten minutes.")
-    html = lxml.html.fromstring(to_html([line, note], {}))
+    assert (to_markdown(tree_of([line])), to_markdown(tree_of([note]))) == ("Late\\[1\\].", "\\[1\\] By ten minutes.")
+    html = lxml.html.fromstring(to_html(tree_of([line, note])))
     assert html.get_element_by_id(html.find(".//a").get("href")[1:]).text_content() == note.text
 
 
@@ -192,12 +193,12 @@ def test_headings_keep_their_anchors(cut):
         <h2>D<a href="#%E6%BD%AE">¶</a></h2><h2><span id=inside></span>E</h2><h2 id=f><a href="#/guide?id=f">F</a></h2>""")
     anchors = ["own", "section", None, "before", "潮", "inside", "/guide?id=f"]
     assert [node.anchor for node in nodes] == anchors
-    assert [heading.get("id") for heading in lxml.html.fromstring(to_html(nodes, {}))] == anchors
+    assert [heading.get("id") for heading in lxml.html.fromstring(to_html(tree_of(nodes)))] == anchors
 
 
 def test_html_has_definition_lists_and_callouts(cut):
     html = to_html(
-        cut("<dl><dt>Ebb<dd><p>Falls.<ul><li>Twice</ul><dt>Flood<dd>Rises.</dl><p class=callout>Mind it."), {}
+        tree_of(cut("<dl><dt>Ebb<dd><p>Falls.<ul><li>Twice</ul><dt>Flood<dd>Rises.</dl><p class=callout>Mind it."))
     )
     assert html == (
         "<article><dl><dt>Ebb</dt><dd><p>Falls.</p><ul><li>Twice</li></ul></dd><dt>Flood</dt><dd><p>Rises.</p></dd></dl>"
@@ -206,5 +207,7 @@ def test_html_has_definition_lists_and_callouts(cut):
 
 
 def test_right_to_left_html_says_so(cut):
-    html = lxml.html.fromstring(to_html(cut("<p>المد والجزر ظاهرة طبيعية تحدث في البحار<p>Tides<pre>x = 1</pre>"), {}))
+    html = lxml.html.fromstring(
+        to_html(tree_of(cut("<p>المد والجزر ظاهرة طبيعية تحدث في البحار<p>Tides<pre>x = 1</pre>")))
+    )
     assert [element.get("dir") for element in (html, *html)] == ["rtl", None, "ltr", "ltr"]

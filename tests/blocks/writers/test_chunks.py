@@ -7,13 +7,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from blocks.document_tree import tree_of, unpack_tree
 from blocks.errors import BlocksiftError
 from blocks.nodes.lines import plain
-from blocks.nodes.node import BOLD, CODE, MATH, TASK, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, MATH, NOTE, TASK, Nest, Node, Run
 from blocks.stages import Choices
-from blocks.writers.alignment import squeezed
 from blocks.writers.chunks import chunks_of
-from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
 from blocksift.pipeline.page import sift
 
@@ -37,11 +36,11 @@ def table(*rows):
 
 
 def chunked(nodes, size=2000, url=URL, title=None):
-    return chunks_of(url, title, to_html(nodes, {}), "\n".join(each.text for each in nodes if each.text), [], size)
+    return chunks_of(url, title, tree_of(nodes), size)
 
 
-def chunks_in(document, size):
-    return chunks_of(document.url, document.title, document.html, document.text, document.posts, size)
+def squeezed(text):
+    return "".join(text.split())
 
 
 WORDS = ["tide", "ebb.", "slack,", "潮汐", "涨落。", "a*b", "<b>", "1.", "|", "#", "x" * 40, "水" * 90]
@@ -75,11 +74,11 @@ def test_chunks_hold_the_text_exactly_once(page, size):
         assert len(chunk.markdown) <= size
         assert PARSER.parse(chunk.markdown)[-1].type != "heading_close"
     for each in page:
-        if len(to_markdown([each], {})) < size - 30:  # with room for two headings
+        if len(to_markdown(tree_of([each]))) < size - 30:  # with room for two headings
             assert any(squeezed(each.text) in squeezed(chunk.text) for chunk in chunks)
     if not any(each.cells for each in page):  # whose header is repeated
         said = re.compile(r"tide|ebb|slack|[水潮]")
-        whole = to_markdown(page, {})
+        whole = to_markdown(tree_of(page))
         assert sum(chunk.markdown.count("水") for chunk in chunks) == whole.count("水")
         assert all(said.findall(chunk.markdown) == said.findall(chunk.text) for chunk in chunks)
 
@@ -180,8 +179,10 @@ def test_a_post_stays_whole_under_its_author(capture_html):
         for day, name in enumerate(names, 1)
     )
     document = sift(capture_html(f"<title>When to sail?</title><h1>When to sail?</h1>{posts}"), Choices()).document
-    chunks = chunks_in(document, 350)
+    chunks = document.chunks(350)
     assert len(document.posts) == len(chunks) == 5
+    groups = unpack_tree(document.tree).children
+    assert [(group.kind, group.number) for group in groups] == [("post", place) for place in range(5)]
     for post, chunk in zip(document.posts, chunks, strict=True):
         assert chunk.markdown == f"**{post.author}** · {post.date}\n\n{post.markdown}"
         assert post.text in chunk.text
@@ -195,7 +196,7 @@ def test_an_item_of_a_listing_stays_whole(capture_html):
         for n in range(1, 9)
     )
     document = sift(capture_html(f"<title>Boats</title><main><h1>Boats</h1>{cards}</main>"), Choices()).document
-    chunks = chunks_in(document, 400)
+    chunks = document.chunks(400)
     assert len(document.items) == 8
     assert len(chunks) > 2
     lines = [line for chunk in chunks for line in chunk.markdown.splitlines() if line]
@@ -213,4 +214,16 @@ def test_one_chunk_is_the_documents_markdown():
         table(("", ""), ("High", "4 m")),
         Node("formula", "$$a < b$$", 0, 0, (0, 0, 0, 0)),
     ]
-    assert [chunk.markdown for chunk in chunked(page)] == [to_markdown(page, {})]
+    assert [chunk.markdown for chunk in chunked(page)] == [to_markdown(tree_of(page))]
+
+
+def test_a_definition_stays_under_its_term():
+    term = (Nest("dl", 1, 2),)
+    page = [node("list_item", "Ebb", nesting=term), node("paragraph", "The falling tide.", nesting=term)]
+    assert [chunk.markdown for chunk in chunked(page)] == ["- Ebb\n\n  The falling tide."]
+
+
+def test_a_footnote_is_plain_text_in_a_chunk():
+    note = node("paragraph", Run("[1]", NOTE), " ", "By ten minutes.", nesting=(Nest("note", 1, 2),))
+    chunks = chunked([node("paragraph", "Late", Run("[1]", NOTE)), note], 25)
+    assert [chunk.markdown for chunk in chunks] == ["Late\\[1\\]", "\\[1\\] By ten minutes."]

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from blocks.document_tree import Group, Leaf, tree_of
 from blocks.nodes.lines import BREAK, plain, set_line
 from blocks.nodes.node import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, Run
 from blocks.writers.html import to_html
@@ -85,7 +86,7 @@ def parse(html):
 def test_markdown_and_html_hold_the_words_of_the_text(page):
     lines = [line for node in page for line in ([cell for row in node.cells for cell in row] or [node.runs])]
     words = " ".join("".join(run.text for run in line) for line in lines).split()
-    for html in (PARSER.render(to_markdown(page, {})), to_html(page, {})):
+    for html in (PARSER.render(to_markdown(tree_of(page))), to_html(tree_of(page))):
         parsed = parse(html)
         assert parsed.text_content().split() == words
         assert not parsed.xpath("//script | //img | //b | //comment()")
@@ -93,16 +94,15 @@ def test_markdown_and_html_hold_the_words_of_the_text(page):
 
 def test_emphasis_parses_beside_chinese_punctuation():
     runs = (Run("请"), Run("“注意”：", BOLD), Run("水位"))
-    markdown = to_markdown([Node("paragraph", plain(runs), 0, 0, (0, 0, 0, 0), runs)], {})
+    markdown = to_markdown(tree_of([Node("paragraph", plain(runs), 0, 0, (0, 0, 0, 0), runs)]))
     assert PARSER.render(markdown) == "<p>请“<strong>注意</strong>”：水位</p>\n"
 
 
 def test_a_caption_outside_the_text_goes_with_its_image():
-    image = Node("image", "", 0, 0, (0, 0, 0, 0), image="https://a.test/1.jpg", alt="A [gauge]")
-    captions = {image.image: 'The "old" <gauge>'}
-    (parsed,) = parse(PARSER.render(to_markdown([image], captions))).iter("img")
+    image = Leaf("image", "", image="https://a.test/1.jpg", alt="A [gauge]", caption='The "old" <gauge>')
+    (parsed,) = parse(PARSER.render(to_markdown(Group("document", [image])))).iter("img")
     assert dict(parsed.attrib) == {"src": image.image, "alt": "A [gauge]", "title": 'The "old" <gauge>'}
-    assert parse(to_html([image], captions)).findtext(".//figcaption") == 'The "old" <gauge>'
+    assert parse(to_html(Group("document", [image]))).findtext(".//figcaption") == 'The "old" <gauge>'
 
 
 def test_html_nests_lists_and_keeps_their_numbers():
@@ -111,4 +111,4 @@ def test_html_nests_lists_and_keeps_their_numbers():
 
     third, fourth = Nest("ol", 1, 2, 3), Nest("ol", 1, 5, 4)
     page = [item("a", third), item("b", third, Nest("ul", 3, 4)), item("c", fourth)]
-    assert to_html(page, {}) == '<article><ol><li value="3">a<ul><li>b</li></ul></li><li>c</li></ol></article>'
+    assert to_html(tree_of(page)) == '<article><ol><li value="3">a<ul><li>b</li></ul></li><li>c</li></ol></article>'

@@ -49,8 +49,8 @@ def test_langchain_loads_them_twice_without_duplicates(crawled):
 
 
 def test_chunks_are_sharded_may_be_none_and_belong_to_their_database(tmp_path):
-    lines = "</p><p>".join(f"Line {number}." for number in range(2100))
-    crawl = blocksift.Crawl(fill(tmp_path / "a.duckdb", outcome("https://a.test/", lines)))
+    lines = [f"Line {number}." for number in range(2100)]
+    crawl = blocksift.Crawl(fill(tmp_path / "a.duckdb", outcome("https://a.test/", *lines)))
     crawl.export(tmp_path / "out", format="chunks", chunk_size=12, shard_mb=0.001)
     assert len(list(tmp_path.glob("out/chunks/*.parquet"))) == 2
     assert pd.read_parquet(tmp_path / "out/chunks").id.nunique() == 2100

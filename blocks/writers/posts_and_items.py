@@ -1,9 +1,12 @@
-"""Writes a document's posts and items, and sets them into its body so that Markdown and HTML show them."""
+"""Gathers a document's posts and items, and arranges its body so that each is a group of the tree."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
+from blocks.document_tree import Group, tree_of, walk
 from blocks.nodes.lines import plain
 from blocks.nodes.node import BOLD, Nest, Node, Run
 from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
@@ -16,7 +19,10 @@ _MAX_DATE_AND_LABELS = 60  # characters
 _AROUND_TITLE = " \n-–—:：|·"
 
 
-class RecordWriter:
+_Shown = tuple[int | None, Node]  # a node of the body, with its id on the page
+
+
+class PostsAndItems:
     """Text that was thrown out, by the user's selector or as an impurity, is in none of the results."""
 
     def __init__(self, analysis: Analysis, verdicts: Sequence[Verdict], resolve: Callable[[int, Node], Node]) -> None:
@@ -25,20 +31,49 @@ class RecordWriter:
         self.posts: list[Post] = []
         self.items: list[Item] = []
         self._replaced: set[int] = set()
-        self._inserted: dict[int, list[Node]] = {}
+        self._inserted: dict[int, list[_Shown]] = {}
+        self._owners: dict[int, Nest] = {}  # the post or item that each node is in
         self._add_posts(analysis)
         for item in analysis.records.items:
             if not verdicts[item.title.node].thrown_out:
                 self._add_item(item)
 
-    def body(self, kept: dict[int, Node]) -> list[Node]:
+    def tree(self, kept: dict[int, Node]) -> Group:
         """The kept nodes, with each post under its author's name and the items as a list."""
-        body: list[Node] = []
+        if not self._inserted and not self._replaced:
+            return tree_of(kept.values(), kept)
+        body: list[_Shown] = []
         for index in sorted(kept.keys() | self._inserted.keys()):
             body += self._inserted.get(index, ())
             if index in kept and index not in self._replaced:
-                body.append(kept[index])
-        return body
+                body.append(
+                    (index, _within(self._owners[index], kept[index]) if index in self._owners else kept[index])
+                )
+        tree = tree_of([node for _, node in body], [index for index, _ in body])
+        self._share_out_text(tree, body, kept)
+        return tree
+
+    def _share_out_text(self, tree: Group, body: list[_Shown], kept: dict[int, Node]) -> None:
+        """The plain text is the kept nodes in the page's order. Each leaf takes those up to its own.
+
+        A node that no leaf shows, such as the header that an author's line replaces, stays with its post or item.
+        Where the order differs, as for a title under its item's date, the shorter text goes with the other's leaf.
+        """
+        waiting = deque(kept)
+        places = {index: place for place, (index, _) in enumerate(body)}
+        for place, ((_, leaf), (index, node)) in enumerate(zip(walk(tree), body, strict=True)):
+            lines, reach = [], -1 if index is None else index
+            passed = [at for at in takewhile(reach.__gt__, waiting) if places.get(at, 0) > place]
+            if sum(len(kept[at].text) for at in passed) > len(node.text):
+                reach = -1
+            while waiting and (
+                waiting[0] <= reach
+                or (places.get(waiting[0], 0) <= place and self._owners.get(waiting[0]) in (None, *node.nesting[:1]))
+                or place == len(body) - 1
+            ):
+                lines.append(kept[waiting.popleft()].text)
+            text = "\n".join(filter(None, lines))
+            leaf.plain = None if text == leaf.text else text
 
     def _value(self, field: Field | None) -> str | None:
         return field.value if field and not self._verdicts[field.node].thrown_out else None
@@ -58,8 +93,8 @@ class RecordWriter:
                 del starts[0]
                 earlier_parts = {replace(post, parent=None): place for place, post in enumerate(self.posts)}
             body = self._post_body(found)
-            text = "\n".join([node.text for node in body if node.text])
-            post = Post(self._value(found.author), self._value(found.date), text, to_markdown(body, {}))
+            text = "\n".join([node.text for node in body.values() if node.text])
+            post = Post(self._value(found.author), self._value(found.date), text, to_markdown(tree_of(body.values())))
             parent = None if found.parent is None else places[found.parent]
             if not body:
                 places.append(parent)
@@ -74,22 +109,24 @@ class RecordWriter:
                 if analysis.records.thread and not (found.excerpt and self._nodes[found.body[0]].cells):
                     self._set_post(found, body)
 
-    def _post_body(self, found: PostNodes) -> list[Node]:
-        body = []
+    def _post_body(self, found: PostNodes) -> dict[int, Node]:
+        body = {}
         for index in self._allowed(found.body):
             node = self._nodes[index]
             if found.excerpt and index == found.body[0]:
                 node = replace(node, kind="paragraph", text=plain(found.excerpt), runs=found.excerpt, cells=())
-            body.append(self._resolve(index, _unnested(node, found.nesting)))
+            body[index] = self._resolve(index, _unnested(node, found.nesting))
         return body
 
-    def _set_post(self, found: PostNodes, body: list[Node]) -> None:
-        post = self.posts[-1]
+    def _set_post(self, found: PostNodes, body: dict[int, Node]) -> None:
+        post, nest = self.posts[-1], Nest("post", found.start, number=len(self.posts) - 1)
+        headings = (at for at in range(found.body[-1] + 1, found.stop) if self._nodes[at].kind == "heading")
+        self._owners.update(dict.fromkeys(range(found.start, next(headings, found.stop)), nest))
         answered = self.posts[post.parent].author if post.parent is not None else None
         rest = (f" → {answered}" if answered and post.author else "") + (f" · {post.date}" if post.date else "")
         runs = [Run(post.author, BOLD), Run(rest)] if post.author else [Run(post.date or "* * *", BOLD)]
-        self._inserted.setdefault(found.start, []).append(_line(self._nodes[found.start], runs))
-        self._inserted.setdefault(found.body[0], []).extend(body)
+        self._inserted.setdefault(found.start, []).append((None, _within(nest, _line(runs))))
+        self._inserted.setdefault(found.body[0], []).extend((at, _within(nest, node)) for at, node in body.items())
         self._replaced.update(found.body)
         # A header that has much besides the name and the date, such as a subject, stays.
         shown = len(post.author or "") + _MAX_DATE_AND_LABELS
@@ -122,10 +159,12 @@ class RecordWriter:
             left = self._verdicts[index].kept and index not in self._replaced and nodes[index].text != title.value
             if index == image or (left and index != title.node):
                 lines[index] = nodes[index]
-        entry = [self._resolve(index, lines[index]) for index in sorted(lines, key=lambda n: (n != title.node, n))]
+        entry = [(at, self._resolve(at, lines[at])) for at in sorted(lines, key=lambda n: (n != title.node, n))]
         if title.node not in lines or not nodes[title.node].text:
-            entry.insert(0, _line(nodes[title.node], [Run(title.value, 0 if found.url else BOLD, found.url)]))
-        self._inserted[found.start] = list(_as_entry(entry, (Nest("ul", _ITEM_LIST, len(self.items)),)))
+            entry.insert(0, (title.node, _line([Run(title.value, 0 if found.url else BOLD, found.url)])))
+        nest = Nest("item", _ITEM_LIST, number=len(self.items) - 1)
+        self._inserted[found.start] = [(index, _as_entry(node, nest)) for index, node in entry]
+        self._owners.update(dict.fromkeys(range(found.start, found.stop), nest))
         self._replaced.update(range(found.start, found.stop))
 
 
@@ -133,9 +172,13 @@ def _without(line: str, title: str) -> str:
     return " ".join(filter(None, (part.strip(_AROUND_TITLE) for part in line.split(title, 1))))
 
 
-def _line(place: Node, runs: Sequence[Run]) -> Node:
-    """A paragraph that stands where the given node does."""
-    return Node("paragraph", plain(runs), 0, place.element, place.box, tuple(run for run in runs if run.text))
+def _line(runs: Sequence[Run]) -> Node:
+    """A paragraph that is not on the page."""
+    return Node("paragraph", plain(runs), 0, 0, (0, 0, 0, 0), tuple(run for run in runs if run.text))
+
+
+def _within(nest: Nest, node: Node) -> Node:
+    return replace(node, nesting=(nest, *node.nesting))
 
 
 def _unnested(node: Node, levels: int) -> Node:
@@ -145,6 +188,5 @@ def _unnested(node: Node, levels: int) -> Node:
     return replace(node, nesting=nesting, kind="paragraph" if node.kind == "list_item" and not nesting else node.kind)
 
 
-def _as_entry(nodes: Sequence[Node], nesting: tuple[Nest, ...]) -> Iterator[Node]:
-    for node in nodes:
-        yield replace(node, nesting=nesting, level=0, kind="list_item" if node.text and node.runs else node.kind)
+def _as_entry(node: Node, item: Nest) -> Node:
+    return replace(node, nesting=(item,), level=0, kind="list_item" if node.text and node.runs else node.kind)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -28,24 +28,26 @@ def pair_notes(nodes: Iterable[Node]) -> list[Node]:
         if note is None:
             referred.update([run.text for run in runs if run.marks & NOTE])
         elif note not in marks:
-            marks[note] = runs[0].text if node.runs and runs[0].marks & NOTE and len(node.nesting) == 1 else ""
+            marks[note] = runs[0].text if node.runs and runs[0].marks & NOTE and node.nesting[-1] == note else ""
     if not marks and not referred:
         return nodes
     paired = {mark for mark, count in Counter(marks.values()).items() if count == 1 and mark in referred}
 
-    def loosen(runs: tuple[Run, ...]) -> tuple[Run, ...]:
-        return tuple([Run(run.text) if run.marks & NOTE and run.text not in paired else run for run in runs])
-
     return [
         replace(
             node,
-            runs=loosen(node.runs),
-            cells=tuple([tuple(map(loosen, row)) for row in node.cells]),
-            nesting=node.nesting[1:] if (note := _note_of(node)) and marks[note] not in paired else node.nesting,
+            runs=unmarked(node.runs, paired),
+            cells=tuple([tuple([unmarked(cell, paired) for cell in row]) for row in node.cells]),
+            nesting=tuple([nest for nest in node.nesting if nest.tag != "note" or marks[nest] in paired]),
         )
         for node in nodes
     ]
 
 
+def unmarked(runs: tuple[Run, ...], but: Container[str] = ()) -> tuple[Run, ...]:
+    """The runs, with footnote marks as plain text."""
+    return tuple([Run(run.text) if run.marks & NOTE and run.text not in but else run for run in runs])
+
+
 def _note_of(node: Node) -> Nest | None:
-    return node.nesting[0] if node.nesting and node.nesting[0].tag == "note" else None
+    return next((nest for nest in node.nesting if nest.tag == "note"), None) if node.nesting else None
