@@ -11,6 +11,7 @@ from blocks.stages import Capture
 from blocks.urls import is_web_url
 from render.browser import browser_download
 from render.browser.pool import Pool
+from render.browser.tab import Kind
 from render.network.access import Network
 from render.options import RenderOptions
 from render.scheduler import Batch, Scheduler
@@ -60,6 +61,10 @@ class Renderer:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
         visit = TargetVisit(self._options, self._pool, self._network, Batch(), pictured=True)
         return await visit.run(target), visit.found.picture
+
+    def open_spare_tabs(self) -> None:
+        """Begins to open tabs for the first live pages."""
+        self._pool.open_spares(Kind.of(self._options, live=True))
 
     def note_listed(self, listed: Iterable[str]) -> None:
         """Takes over the consent that an earlier crawl had by listing these URLs, for the files of their pages."""

@@ -1,4 +1,4 @@
-"""Who may call: on loopback, a program of this machine and not a web page; with a token, whoever has it."""
+"""Who may call: with a token, whoever has it; without one, a program of this machine and not a web page."""
 
 import hmac
 from dataclasses import dataclass, field
@@ -20,7 +20,6 @@ class AccessControl:
     """ASGI middleware. It runs before any of a request's body is read."""
 
     app: ASGIApp
-    on_loopback: bool
     token: str | None = field(repr=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -28,17 +27,17 @@ class AccessControl:
         await (error_response(refusal) if refusal else self.app)(scope, receive, send)
 
     def _refusal(self, headers: Headers, path: str) -> ServiceError | None:
-        if self.on_loopback:
-            # A site can point its own name at loopback, which makes its pages same-origin with the service.
-            if not _is_local(f"http://{headers.get('host', '')}"):
-                return ServiceError("forbidden", "the Host header must be localhost or a loopback address")
-            # A browser sends no Origin for an image or a frame, but does say whose page asks for it.
-            if not all(map(_is_local, headers.getlist("origin"))) or headers.get("sec-fetch-site") == "cross-site":
-                return ServiceError("forbidden", "the pages of other sites may not call this service")
-        if self.token and path != OPEN_PATH:
+        if self.token:  # no web page has it, and a reverse proxy may pass on any Host
             scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.encode("latin-1"), self.token.encode()):
+            is_valid = scheme.lower() == "bearer" and hmac.compare_digest(given.encode("latin-1"), self.token.encode())
+            if not is_valid and path != OPEN_PATH:
                 return ServiceError("unauthorized", "send the service's token as 'Authorization: Bearer TOKEN'")
+        # A site can point its own name at loopback, which makes its pages same-origin with the service.
+        elif not _is_local(f"http://{headers.get('host', '')}"):
+            return ServiceError("forbidden", f"without {TOKEN_VARIABLE}, Host must be localhost or a loopback address")
+        # A browser sends no Origin for an image or a frame, but does say whose page asks for it.
+        elif not all(map(_is_local, headers.getlist("origin"))) or headers.get("sec-fetch-site") == "cross-site":
+            return ServiceError("forbidden", "the pages of other sites may not call this service")
         return None
 
 

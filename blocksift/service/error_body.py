@@ -9,7 +9,7 @@ from blocksift.api.failure import PageFailure
 
 RequestStatus = Literal[
     "invalid_request", "unauthorized", "forbidden", "not_found", "method_not_allowed", "request_timeout",
-    "request_too_large", "busy", "internal_error", "unavailable",
+    "request_too_large", "unsupported_encoding", "busy", "internal_error", "unavailable",
 ]  # fmt: skip
 
 # A page's own HTTP status is never passed on: its 404 or 401 would be taken for the service's.
@@ -24,6 +24,7 @@ HTTP_CODES: dict[Status | RequestStatus, int] = {
     "method_not_allowed": 405,
     "request_timeout": 408,
     "request_too_large": 413,
+    "unsupported_encoding": 415,
     "empty": 422,
     "not_html": 422,
     "too_large": 422,

@@ -1,6 +1,10 @@
 """Bounds what a connection can hold of the service, and stops the work for one that has been dropped."""
 
 import asyncio
+import gzip
+import zlib
+from collections.abc import Awaitable, Callable
+from io import BytesIO
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -14,6 +18,7 @@ MAX_BODY_BYTES = 10 << 20
 MAX_HELD_BYTES = 128 << 20  # the bodies of all the requests in progress
 MAX_CONNECTIONS = 768  # with the browser's sockets, still under the usual limit of 1,024 open files
 TRANSFER_S = 30  # for a request's head, for its body, and for taking the answer
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 class RequestLimits:
@@ -29,6 +34,11 @@ class RequestLimits:
         body = bytearray()
         try:
             await self._read_into(body, scope, receive)
+            if _is_gzipped(body, Headers(scope=scope)):
+                unzipped = await asyncio.to_thread(_unzipped, bytes(body))
+                self._held_bytes -= len(body)
+                body.clear()
+                self._append(body, unzipped)
         except ServiceError as error:
             await error_response(error)(scope, receive, send)
         except ClientDisconnect:
@@ -43,28 +53,27 @@ class RequestLimits:
         try:
             async with asyncio.timeout(TRANSFER_S):
                 async for piece in Request(scope, receive).stream():
-                    _check_size(len(body) + len(piece))
-                    if self._held_bytes + len(piece) > MAX_HELD_BYTES:
-                        raise ServiceError("busy", "too many large requests are in progress: try again later")
-                    self._held_bytes += len(piece)
-                    body += piece
+                    self._append(body, piece)
         except TimeoutError:
             raise ServiceError("request_timeout", f"the body did not arrive within {TRANSFER_S} s") from None
 
+    def _append(self, body: bytearray, piece: bytes) -> None:
+        _check_size(len(body) + len(piece))
+        if self._held_bytes + len(piece) > MAX_HELD_BYTES:
+            raise ServiceError("busy", "too many large requests are in progress: try again later")
+        self._held_bytes += len(piece)
+        body += piece
+
     async def _run(self, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
-        unread: list[Message] = [{"type": "http.request", "body": body}]
         ended = asyncio.ensure_future(receive())  # when the caller leaves, or the answer is complete
         is_answered = False
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await asyncio.shield(ended)
 
         async def answer(message: Message) -> None:
             nonlocal is_answered
             is_answered = True
             await send(message)
 
-        work = asyncio.ensure_future(self._app(scope, replay, answer))
+        work = asyncio.ensure_future(self._app(scope, replaying(body, lambda: asyncio.shield(ended)), answer))
         try:
             await asyncio.wait((work, ended), return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -74,6 +83,32 @@ class RequestLimits:
             await asyncio.wait((work,))
         if not work.cancelled():
             work.result()
+
+
+def replaying(body: bytes, afterwards: Callable[[], Awaitable[Message]]) -> Receive:
+    """Gives an application a body that has already been read."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await afterwards()
+
+    return receive
+
+
+def _is_gzipped(body: bytearray, headers: Headers) -> bool:
+    """A .gz file is often sent without the header, and neither JSON nor HTML starts as one does."""
+    encoding = ",".join(headers.getlist("content-encoding")).lower()
+    if encoding not in ("", "identity", "gzip", "x-gzip"):
+        raise ServiceError("unsupported_encoding", "send the body as it is, or with 'Content-Encoding: gzip'")
+    return "gzip" in encoding or body.startswith(GZIP_MAGIC)
+
+
+def _unzipped(body: bytes) -> bytes:
+    """It stops just past the limit."""
+    try:
+        return gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_BODY_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ServiceError("invalid_request", f"the body is not valid gzip: {error}") from error
 
 
 def _check_size(size_bytes: int) -> None:

@@ -14,7 +14,7 @@ MAX_KEPT_CHARACTERS = 16_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class TextPart:
     markdown: str
     headings: list[tuple[str, ...]]  # the path of each section in it
 
@@ -27,7 +27,7 @@ class PagedText:
     url: str
     title: str | None
     incomplete: str | None
-    parts: list[Part]
+    parts: list[TextPart]
     id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
 
     @property
@@ -36,13 +36,13 @@ class PagedText:
 
 
 def reading_of(asked_url: str, document: Document, part_characters: int) -> PagedText:
-    parts = [Part(document.markdown, [])]
+    parts = [TextPart(document.markdown, [])]
     if len(document.markdown) > part_characters:
         parts = _pack(document.chunks(part_characters // CHUNKS_PER_PART), part_characters) or parts
     return PagedText(asked_url, document.url, document.title, document.incomplete, parts)
 
 
-def _pack(chunks: list[Chunk], part_characters: int) -> list[Part]:
+def _pack(chunks: list[Chunk], part_characters: int) -> list[TextPart]:
     groups: list[list[Chunk]] = []
     room = 0
     for chunk in chunks:
@@ -52,7 +52,7 @@ def _pack(chunks: list[Chunk], part_characters: int) -> list[Part]:
         groups[-1].append(chunk)
         room -= len(chunk.markdown) + len("\n\n")
     return [
-        Part(
+        TextPart(
             "\n\n".join(chunk.markdown.strip("\n") for chunk in group),
             list(dict.fromkeys(tuple(chunk.headings) for chunk in group if chunk.headings)),
         )

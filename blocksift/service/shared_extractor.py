@@ -24,13 +24,16 @@ from blocksift.pipeline.page import warm_up
 from blocksift.pipeline.workers import Workers, default_size
 from blocksift.service.crawl_watcher import LiveLearned
 from blocksift.service.error_body import ServiceError, page_error
-from blocksift.service.queue import PageQueue
+from blocksift.service.queue import Caller, PageQueue
 from blocksift.settings import SelectorUse
+from render.browser.tab_limit import TabLimit
+from render.cores import usable_cores
 from render.network.pace import host_key
 from render.renderer import Renderer
 from render.sources.targets import html_target, url_target
 from render.target import Target
 
+TABS_PER_CORE = 8
 MIN_WORKERS = 2  # so that one huge page does not hold up all the others
 THREADS = 64  # a slow DNS look-up holds one, and asyncio's few would all be taken by one page
 ANALYSIS_SHARE = 0.15  # of a request's time, which the browser leaves over
@@ -53,13 +56,13 @@ class SharedExtractor(AsyncExtractor):
         if options.get("headers") or options.get("storage_state"):
             raise BlocksiftError("a service takes no headers or login, since every caller could use them")
         super().__init__(None, **options)
-        render = replace(self._settings.render, shared=True)
+        # The number is fixed, so that pages wait in the queue, which is fair, and never for a tab.
+        tabs = self._settings.render.concurrency or min(TabLimit(None).most, TABS_PER_CORE * len(usable_cores()))
+        render = replace(self._settings.render, shared=True, concurrency=tabs)
         self._settings = replace(self._settings, render=render)
         self._live = LiveLearned(db.expanduser().absolute()) if db else None
         self.timeout_s = render.timeout_s
-        # One host never gets all the tabs, unless there is only one.
-        most = max(1, render.concurrency - 1) if render.concurrency else render.per_host
-        self.queue = PageQueue(min(render.per_host, most))
+        self.queue = PageQueue(tabs, render.per_host)
 
     async def __aenter__(self) -> Self:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
@@ -70,28 +73,25 @@ class SharedExtractor(AsyncExtractor):
         workers, renderer = self._started_workers(), await self._started()
         warming = [asyncio.wrap_future(workers.submit(warm_up)) for _ in range(workers.size)]
         await asyncio.gather(renderer.capture(html_target("", None)), *warming)
+        renderer.open_spare_tabs()
 
     async def fulfil(self, order: Order) -> list[Document | ServiceError]:
         """A result for each page, in order. Raises ServiceError if the queue has no room for them."""
         targets = [replace(target, site=order.site) for target in _targets(order)]
         timeout_s = min(order.timeout_s or self.timeout_s, self.timeout_s)
-        with self.queue.admitted([host_key(target.request_url or "") for target in targets]) as turns:
+        caller = Caller()
+        with self.queue.admitted(list(map(_host, targets))):
             async with asyncio.TaskGroup() as group:
-                pages = [
-                    group.create_task(self._result(target, turn, order, timeout_s))
-                    for target, turn in zip(targets, turns, strict=True)
-                ]
+                pages = [group.create_task(self._result(target, caller, order, timeout_s)) for target in targets]
         return [page.result() for page in pages]
 
-    async def _result(
-        self, target: Target, turn: asyncio.Semaphore, order: Order, timeout_s: float
-    ) -> Document | ServiceError:
+    async def _result(self, target: Target, caller: Caller, order: Order, timeout_s: float) -> Document | ServiceError:
         if target.invalid:
             return ServiceError("invalid_url", target.invalid, target.url)
         browser_deadline = asyncio.get_running_loop().time() + timeout_s * (1 - ANALYSIS_SHARE)
         try:
             async with asyncio.timeout(timeout_s):
-                renderer = _TimedRenderer(await self._started(), turn, browser_deadline)
+                renderer = _TimedRenderer(await self._started(), self.queue, caller, browser_deadline)
                 capture = await renderer.capture(target)
                 process = partial((await self._maker_for(order)).in_worker, self._started_workers())
                 result = await page_result(capture, process, Parts(renderer, process) if target.request_url else None)
@@ -125,18 +125,23 @@ class _TimedRenderer:
     """Gives each part of a page the time that is left, so a long article comes back `incomplete` instead of failing."""
 
     renderer: Renderer
-    turn: asyncio.Semaphore
+    queue: PageQueue
+    caller: Caller
     deadline: float
 
     async def capture(self, target: Target) -> Capture:
         try:
-            async with asyncio.timeout_at(self.deadline), self.turn:
+            async with asyncio.timeout_at(self.deadline), self.queue.turn(self.caller, _host(target)):
                 left_s = self.deadline - asyncio.get_running_loop().time()
                 if left_s <= 0:
                     raise TimeoutError
                 return await self.renderer.capture(target, left_s)
         except TimeoutError:
             return Capture(target.url, "timeout", datetime.now(UTC))
+
+
+def _host(target: Target) -> str:
+    return host_key(target.request_url or "")
 
 
 def _targets(order: Order) -> list[Target]:

@@ -23,6 +23,7 @@ from blocksift import __version__
 from blocksift.service.authorisation import TOKEN_VARIABLE, AccessControl
 from blocksift.service.error_body import ServiceError
 from blocksift.service.limits import MAX_CONNECTIONS, TRANSFER_S, RequestLimits, TimedProtocol
+from blocksift.service.mcp_cancellation import MCP_PATH, McpCancellation
 from blocksift.service.openapi import description
 from blocksift.service.payloads import order_of, read_request
 from blocksift.service.responses import error_response, extract_response, json_response
@@ -32,7 +33,7 @@ from render.network.address import is_loopback
 from render.status import HTML_TYPES, media_type
 
 
-def application(extractor: SharedExtractor, on_loopback: bool, token: str | None) -> Starlette:
+def application(extractor: SharedExtractor, token: str | None) -> Starlette:
     async def extract(http: Request) -> Response:
         body = await http.body() if http.method == "POST" else b""
         html = body if media_type(http.headers) in HTML_TYPES and http.method == "POST" else None
@@ -52,6 +53,7 @@ def application(extractor: SharedExtractor, on_loopback: bool, token: str | None
     described = description(needs_token=bool(token))
     tools = mcp_server(extractor, one_caller=False)
     mcp = tools.streamable_http_app(
+        streamable_http_path=MCP_PATH,
         json_response=True,  # a stream of events would be cut off at SIGTERM
         stateless_http=True,  # so that a caller leaves nothing behind
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # AccessControl does it
@@ -63,7 +65,7 @@ def application(extractor: SharedExtractor, on_loopback: bool, token: str | None
             Route("/openapi.json", openapi),
             *mcp.routes,
         ],
-        middleware=[Middleware(AccessControl, on_loopback, token), Middleware(RequestLimits)],
+        middleware=[Middleware(AccessControl, token), Middleware(RequestLimits), Middleware(McpCancellation)],
         exception_handlers={HTTPException: _no_route, Exception: _fault},
         lifespan=lambda _: tools.session_manager.run(),
     )
@@ -94,7 +96,7 @@ async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callab
     with _listen(host, port, token) as listener:
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
-            application(extractor, is_loopback(address), token),
+            application(extractor, token),
             http=TimedProtocol,
             ws="none",
             lifespan="on",

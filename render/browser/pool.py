@@ -19,7 +19,7 @@ from render.target import PageError
 
 VISITS_PER_TAB = 100
 VISITS_PER_SCRIPTLESS_TAB = 400  # no page leaves anything running in it, and a new process costs ten pages
-VISITS_PER_SHARED_TAB = 30  # each visit leaves two documents behind, which are collected late
+SPARE_TABS = 2  # of each kind, where every page gets a new one
 VISITS_PER_BROWSER = 3000
 YIELD_EVERY = 32
 OPEN_TIMEOUT_S = 30  # a new tab runs no page's code, so its browser is at fault
@@ -28,8 +28,6 @@ RELAUNCH_AFTER_S = 2
 
 
 def _most_visits(kind: Kind) -> int:
-    if kind.shared:
-        return VISITS_PER_SHARED_TAB
     return VISITS_PER_TAB if kind.scripts else VISITS_PER_SCRIPTLESS_TAB
 
 
@@ -37,6 +35,8 @@ class Pool:
     def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
         self.tab_limit = TabLimit(options.concurrency)
         self._limits = memory.SHARED if options.shared else memory.OWN
+        self._is_shared = options.shared
+        self._opening: Counter[Kind] = Counter()  # spare tabs
         self._growth: asyncio.Task[None] | None = None
         self._proxy, self.login, self._warn = options.proxy, read_login(options.storage_state), warn
         self._browsers: dict[bool, asyncio.Task[Chromium]] = {}  # the current one, by whether it draws
@@ -91,17 +91,27 @@ class Pool:
 
     async def give_back(self, tab: Tab, sound: bool) -> None:
         """Takes back a tab after a visit. One that may be hung or bloated is not `sound`."""
-        if tab.kind.shared:
-            self._in_background(self._reset_or_replace(tab, sound))  # it takes longer, and a person is waiting
+        if self._is_shared:  # no list of what to clear is complete, so the tab's whole context goes
+            self.put_back(tab, reusable=False)
+            self.open_spares(tab.kind)
         else:
             await self._reset(tab, sound)
 
-    async def _reset_or_replace(self, tab: Tab, sound: bool) -> None:
-        """Shared tabs are often closed after one page, so this opens the next one before it is asked for."""
-        await self._reset(tab, sound)
-        if self._is_current(tab.chromium) and not (self._idle or self._waiting or tab.chromium.lost.done()):
-            with suppress(BlocksiftError, CommandError, PageError):
-                self.put_back(await self.borrow(tab.kind, ""))
+    def open_spares(self, kind: Kind) -> None:
+        """Opens tabs in the background, so that the next pages need not wait for theirs."""
+        ready = sum(tab.kind == kind and not tab.session.dead for tab in self._idle)
+        for _ in range(SPARE_TABS - ready - self._opening[kind]):
+            self._opening[kind] += 1
+            self._in_background(self._open_spare(kind))
+
+    async def _open_spare(self, kind: Kind) -> None:
+        try:
+            browser = next(filter(self._is_current, (each for each in self._tabs if each.draws == kind.draws)), None)
+            if browser:
+                with suppress(CommandError, PageError):  # the next page meets the same fault, and reports it
+                    self._keep(await self._open(browser, kind))
+        finally:
+            self._opening[kind] -= 1
 
     async def _reset(self, tab: Tab, sound: bool) -> None:
         reusable = False
@@ -118,10 +128,7 @@ class Pool:
 
     def put_back(self, tab: Tab, reusable: bool = True) -> None:
         """Takes back a tab as it is."""
-        if reusable and self._is_current(tab.chromium):
-            self._idle.append(tab)
-        else:
-            self._discard(tab)
+        (self._keep if reusable else self._discard)(tab)
         self._free()
 
     async def close(self) -> None:
@@ -136,7 +143,9 @@ class Pool:
                 self._in_background(tab.close())
         self._tabs.clear()
         self._idle.clear()
-        await asyncio.gather(*self._closing)
+        while self._closing:  # a spare tab that was being opened is closed last
+            await asyncio.gather(*self._closing)
+            await asyncio.sleep(0)
 
     def _grow(self) -> None:
         """A processor that is idle while the browser starts says nothing about the pages."""
@@ -197,6 +206,12 @@ class Pool:
             if not opened:
                 self._discard(tab)
         return tab
+
+    def _keep(self, tab: Tab) -> None:
+        if self._is_current(tab.chromium):
+            self._idle.append(tab)
+        else:
+            self._discard(tab)
 
     def _discard(self, tab: Tab) -> None:
         self._in_background(tab.close())

@@ -10,9 +10,9 @@ from render.browser.cdp import CommandError, Message, Session
 from render.browser.chromium import Chromium
 from render.browser.file_server import FileServer
 from render.browser.switches import skips_frames
-from render.browser.traces import WATCHED, Traces
 from render.network.identity import Login, user_agent
 from render.network.proxy import Proxy
+from render.options import RenderOptions
 from render.snapshot.scripts import VIEWPORT, WORLD, hooks_script, reader_script, watch_script
 from render.target import PageError, Resource
 
@@ -33,7 +33,18 @@ class Kind:
     draws: bool
     private: bool = False  # what lingers of a public page must never meet a private page's permit
     login_site: str | None = None  # the one site whose login the tab holds, and whose pages alone it shows
-    shared: bool = False  # its next page may be another person's
+
+    @classmethod
+    def of(
+        cls,
+        options: RenderOptions,
+        live: bool,
+        draws: bool = False,
+        private: bool = False,
+        login_site: str | None = None,
+    ) -> "Kind":
+        scripts = live if options.scripts is None else options.scripts
+        return cls(live, scripts, draws or options.screenshots, private, login_site)
 
 
 class Tab:
@@ -55,7 +66,6 @@ class Tab:
         self.committed, self.parsed, self.loaded = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._skips_frames = skips_frames(kind.draws, isolated=bool(login))
         self._login = login.of(kind.login_site)
-        self._traces = Traces()
         self._context: str | None = None
         self._failure: asyncio.Future[PageError] | None = None
         self._chores: set[asyncio.Task[None]] = set()
@@ -120,12 +130,11 @@ class Tab:
     async def intercept(self, patterns: list[Message]) -> None:
         """Requests that match are paused and handed to `on_request`."""
         if patterns != self.patterns:
-            await self.session.send("Fetch.enable", patterns=patterns + WATCHED if self.kind.shared else patterns)
+            await self.session.send("Fetch.enable", patterns=patterns)
             self.patterns = patterns
 
     async def navigate(self, url: str) -> str | None:
         """Returns the network error, if there is one."""
-        self._traces.note_url(url)
         self.parsed.clear()
         self.loaded.clear()
         # As a typed address it would get a new process, which costs as much as the rest of the page.
@@ -174,8 +183,6 @@ class Tab:
                 return False
         elif not self.kind.live:
             return True
-        if self.kind.shared and not await self._leave_anonymous_page():
-            return False
         origins, self.origins = self.origins, set()
         await asyncio.gather(
             self.session.send("Network.clearBrowserCookies"),
@@ -183,27 +190,6 @@ class Tab:
         )
         await self.set_cookies(self._login.cookie_parameters())
         return True
-
-    async def _leave_anonymous_page(self) -> bool:
-        """Ends the page and forgets its address. False if the tab may hold more of its visitor than can be cleared."""
-        if self._traces.personal or not self.kind.live:
-            return False
-        self.committed.clear()
-        await self.navigate("about:blank")
-        await self.committed.wait()
-        # The browser may record the blank page later than the tab reports it, and would then keep the wrong entry.
-        while await self._history() != ["about:blank"]:
-            await self.session.send("Page.resetNavigationHistory")
-        return not (await self.cookies() or self._traces.personal)
-
-    async def _history(self) -> list[str]:
-        return [entry["url"] for entry in (await self.session.send("Page.getNavigationHistory"))["entries"]]
-
-    async def _on_shared_request(self, paused: Message, is_repeat: bool) -> None:
-        on_request = self.on_request
-        if is_repeat:
-            await self.session.send("Network.clearBrowserCache")
-        await on_request(paused)
 
     async def close(self) -> None:
         self.proxy.close()
@@ -216,8 +202,6 @@ class Tab:
 
     def _on_event(self, method: str, params: Message) -> None:
         match method:
-            case "Fetch.requestPaused" if self.kind.shared and self.kind.live:
-                self._start_chore(self._on_shared_request(params, self._traces.note_request(params, self.frame_id)))
             case "Fetch.requestPaused":
                 self._start_chore(self.on_request(params))
             case "Page.frameNavigated" if params["frame"]["id"] == self.frame_id:

@@ -57,9 +57,7 @@ class TargetVisit:
         return self.found.capture(target, None)
 
     def _kind(self, live: bool, private: bool = False, login_site: str | None = None) -> Kind:
-        options = self._options
-        scripts = live if options.scripts is None else options.scripts
-        return Kind(live, scripts, self._pictured or options.screenshots, private, login_site, options.shared)
+        return Kind.of(self._options, live, self._pictured, private, login_site)
 
     async def _visit_saved(self, open_saved: Callable[[], SavedPage]) -> None:
         self._pool.warm_up(self._kind(live=False).draws)

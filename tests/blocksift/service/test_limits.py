@@ -1,6 +1,7 @@
 """The service under load, and when callers, sites, the browser or the operator cut things short."""
 
 import asyncio
+import gzip
 import json
 import signal
 import socket
@@ -11,11 +12,13 @@ from itertools import pairwise
 import psutil
 import pytest
 import uvicorn
+from mcp import Client
 
 from blocksift.service import limits
 from blocksift.service.payloads import MAX_URLS
 from blocksift.service.queue import MAX_HOST_PAGES, MAX_PAGES
 from tests.blocksift.service.running import OPEN, held_page, running
+from tests.blocksift.service.test_mcp import stdio
 from tests.blocksift.sites import PATIENCE_S, alive, article, descendants, until
 
 
@@ -24,6 +27,65 @@ def test_a_large_body_is_refused_whether_or_not_it_declares_its_size(service):
     streamed = service.call("POST", "/extract", iter([b" " * limits.MAX_BODY_BYTES, b" "]))
     assert declared.problem == streamed.problem == (413, "request_too_large")
     assert service.post(urls=["no url"] * (MAX_URLS + 1)).code == 400
+
+
+@pytest.mark.parametrize("declared", [{"Content-Encoding": "gzip"}, {}], ids=["declared", "undeclared"])
+def test_a_gzipped_body_is_read_and_bounded(service, declared):
+    def send(body, **headers):
+        return service.call("POST", "/extract", body, declared | headers)
+
+    page = article("alder")
+    assert send(gzip.compress(page.encode()), **{"Content-Type": "text/html"}).json["title"] == "On alder"
+    assert send(gzip.compress(json.dumps({"html": page}).encode())).json["title"] == "On alder"
+    assert send(gzip.compress(page.encode())[:-20]).problem == (400, "invalid_request")
+    assert send(gzip.compress(bytes(limits.MAX_BODY_BYTES + 1))).problem == (413, "request_too_large")
+    assert send(b"abc", **{"Content-Encoding": "br"}).problem == (415, "unsupported_encoding")
+
+
+def test_a_request_for_many_slow_pages_holds_up_no_other(service, new_server):
+    sites = [new_server() for _ in range(5)]
+    slow = [held_page(site, "") for site in sites]
+    with service.begin("/extract", {"urls": [url for url, _ in slow] * (MAX_URLS // len(slow))}):
+        until(lambda: any(site.hits(url) for site, (url, _) in zip(sites, slow, strict=True)))
+        assert service.get(new_server().page(article("alder"))).code == 200
+        assert service.pages() == MAX_URLS
+    until(lambda: service.pages() == 0)
+    for _, release in slow:
+        release.set()
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("way", ["http", "stdio"])
+def test_a_cancelled_mcp_call_frees_its_tab(service, new_server, way, mode):
+    site, freed = new_server(), []
+    url = site.page(lambda handler: freed.append(handler.rfile.read()))  # returns when the browser hangs up
+
+    async def cancel():
+        async with Client(f"{service.origin}/mcp" if way == "http" else stdio(*OPEN), mode=mode) as client:
+            call = asyncio.create_task(client.call_tool("read_page", {"url": url}))
+            await asyncio.to_thread(until, lambda: site.hits(url))
+            call.cancel()
+            await asyncio.to_thread(until, lambda: freed and service.pages() == 0)
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, cancel()).result()
+
+
+def test_an_mcp_call_is_cancelled_only_by_its_own_session(service, new_server):
+    site = new_server()
+    url, release = held_page(site, article("alder"))
+
+    def send(session, method, **fields):
+        headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+        body = json.dumps({"jsonrpc": "2.0", "method": method, **fields})
+        return service.call("POST", "/mcp", body, headers | {"Mcp-Session-Id": session})
+
+    with ThreadPoolExecutor(1) as caller:
+        reply = caller.submit(send, "ann", "tools/call", id=1, params={"name": "read_page", "arguments": {"url": url}})
+        until(lambda: site.hits(url))
+        assert send("bob", "notifications/cancelled", params={"requestId": 1}).code == 202
+        release.set()
+        assert "On alder" in reply.result().text
 
 
 def test_a_slow_page_times_out(service, new_server):

@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from blocksift.service import readings
-from blocksift.service.readings import PagedText, Part, RecentPages
+from blocksift.service.readings import PagedText, RecentPages, TextPart
 from tests.blocksift.service.running import OPEN, held_page
 from tests.blocksift.sites import COMMAND, PATIENCE_S, alive, article, descendants, paragraphs, until
 
@@ -138,7 +138,7 @@ def test_sigterm_answers_the_call_in_progress_over_stdio(new_server):
 def test_kept_pages_are_bounded_in_size_and_age(monkeypatch):
     monkeypatch.setattr(readings, "MAX_KEPT_CHARACTERS", 25)
     kept = RecentPages()
-    first, second, third = (PagedText(url, url, None, None, [Part("0123456789", [])]) for url in "abc")
+    first, second, third = (PagedText(url, url, None, None, [TextPart("0123456789", [])]) for url in "abc")
     for reading in (first, second, first, third):
         kept.keep(reading)
     assert [kept.find(each.url, each.id) for each in (first, second, third)] == [first, None, third]

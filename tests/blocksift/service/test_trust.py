@@ -82,6 +82,12 @@ def test_with_a_token_only_health_is_open(strict):
     assert strict.call("GET", "/health").code == strict.call("GET", "/openapi.json", headers=BEARER).code == 200
 
 
+def test_a_token_is_enough_behind_a_reverse_proxy(strict):
+    forwarded = {"Host": "reader.example.test", "Origin": "https://reader.example.test"}
+    assert strict.call("GET", "/openapi.json", headers=forwarded | BEARER).code == 200
+    assert strict.call("GET", "/openapi.json", headers=forwarded).problem == (401, "unauthorized")
+
+
 def test_another_address_than_loopback_needs_a_token(tmp_path, monkeypatch):
     monkeypatch.setenv("BLOCKSIFT_TOKEN", " ")
     done = run(tmp_path, "serve", "--host", "0.0.0.0", "--port", "0")
@@ -153,9 +159,25 @@ def test_a_page_that_is_asked_for_again_is_fetched_again(service, new_server):
         assert service.get(site.route("/news", article(name), headers=CACHED)).json["title"] == f"On {name}"
 
 
-def test_anonymous_pages_share_their_sites_cached_files(service, new_server):
+def test_no_caller_gets_a_script_that_was_cached_for_another(service, new_server):
     site = new_server()
-    style = site.route("/style.css", "p { margin: 1em }", "text/css", headers={"Cache-Control": "max-age=600"})
-    for name in ("fir", "gum", "hazel", "ivy", "juniper"):
-        assert service.get(site.page(article(name, head=f'<link rel=stylesheet href="{style}">'))).code == 200
-    assert len(site.hits(style)) < 5  # there are two tabs, and each may reach the end of its life
+
+    def script(handler):
+        user = handler.headers["Referer"].partition("?")[2]
+        handler.reply(f"who.textContent = 'Signed in as {user}.'", "text/javascript", headers=CACHED)
+
+    site.route("/me.js", script)
+    for user in ("ann", "bob", "cyd"):
+        url = site.page(article("own", extra="<p id=who></p><script src=/me.js></script>"))
+        assert f"Signed in as {user}." in service.get(f"{url}?{user}").json["text"]
+
+
+def test_no_caller_finds_anothers_storage_bucket(service, new_server):
+    site = new_server()
+    # The request for /pause gives the promises time.
+    script = """navigator.storageBuckets.keys().then(async names => {
+        await navigator.storageBuckets.open('ann'); found.textContent = `Buckets found: ${names.length}.` })"""
+    site.route("/pause", lambda handler: site.closing.wait(0.5) or handler.reply("", "text/javascript"))
+    page = article("own", extra=f"<p id=found></p><script>{script}</script><script src=/pause></script>")
+    for _ in range(3):
+        assert "Buckets found: 0." in service.get(site.page(page)).json["text"]
