@@ -10,10 +10,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from blocks.nodes.node import Kind, Nest, Node, Run
+from blocks.nodes.node import Kind, Nest, Node, TextRun
 from blocks.nodes.note_pairs import pair_notes
 
-GroupKind = Literal[
+BranchKind = Literal[
     "document", "section", "post", "item", "ul", "ol", "dl", "li", "blockquote", "callout", "note", "figure"
 ]  # fmt: skip
 LISTS = ("ul", "ol", "dl")
@@ -26,9 +26,9 @@ class Leaf(Struct, omit_defaults=True, gc=False, tag="leaf"):
     kind: Kind
     text: str
     node: int | None = None  # its id on the page; None for the line that names a post's author
-    runs: tuple[Run, ...] = ()
+    runs: tuple[TextRun, ...] = ()
     level: int = 0
-    cells: tuple[tuple[tuple[Run, ...], ...], ...] = ()
+    cells: tuple[tuple[tuple[TextRun, ...], ...], ...] = ()
     language: str | None = None
     image: str | None = None
     alt: str | None = None
@@ -42,83 +42,88 @@ class Leaf(Struct, omit_defaults=True, gc=False, tag="leaf"):
         return self.text if self.plain is None else self.plain
 
 
-class Group(Struct, omit_defaults=True, tag="group"):
+class Branch(Struct, omit_defaults=True, tag="branch"):
     """A section starts with its heading, a post with its author's line, and a figure with its image.
 
-    A list holds `li` groups, or the `item` groups of a listing.
+    A list holds `li` branches, or the `item` branches of a listing.
     """
 
-    kind: GroupKind
-    children: "list[Leaf | Group]"
+    kind: BranchKind
+    children: "list[Leaf | Branch]"
     number: int = 0  # of an `li` in an `ol`; of a post or an item, its place in the document's `posts` or `items`
     alert: str = ""  # of a callout
 
 
-Placed = tuple[tuple[Group, ...], Leaf]  # a leaf, after the groups around it from the outermost in
+Placed = tuple[tuple[Branch, ...], Leaf]  # a leaf, after the branches around it from the outermost in
 
-_DECODER = msgspec.json.Decoder(Group)
+_DECODER = msgspec.json.Decoder(Branch)
 
 
-def pack_tree(tree: Group) -> str:
+def pack_tree(tree: Branch) -> str:
     return msgspec.json.encode(tree).decode()
 
 
-def unpack_tree(packed: str) -> Group:
+def unpack_tree(packed: str) -> Branch:
     return _DECODER.decode(packed)
 
 
-def walk(group: Group, path: tuple[Group, ...] = ()) -> Iterator[Placed]:
-    """The leaves in reading order. Their paths begin with `path`, and leave out `group` itself."""
-    for child in group.children:
+def to_text(branch: Branch) -> str:
+    parts = [child.plain_text if isinstance(child, Leaf) else to_text(child) for child in branch.children]
+    return "\n".join(filter(None, parts))
+
+
+def walk(branch: Branch, path: tuple[Branch, ...] = ()) -> Iterator[Placed]:
+    """The leaves in reading order. Their paths begin with `path`, and leave out `branch` itself."""
+    for child in branch.children:
         if isinstance(child, Leaf):
             yield path, child
         else:
             yield from walk(child, (*path, child))
 
 
-def assemble(leaves: Iterable[Placed]) -> Group:
-    """The reverse of `walk`: a tree of only these leaves, in copies of their groups."""
-    copies = [Group("document", [])]
-    before: tuple[Group, ...] = ()
+def assemble(leaves: Iterable[Placed]) -> Branch:
+    """The reverse of `walk`: a tree of only these leaves, in copies of their branches."""
+    copies = [Branch("document", [])]
+    before: tuple[Branch, ...] = ()
     for path, leaf in leaves:
         if path is not before:
             shared = 0
             while shared < len(path) and shared < len(before) and path[shared] is before[shared]:
                 shared += 1
             del copies[shared + 1 :]
-            for group in path[shared:]:
-                copies.append(Group(group.kind, [], group.number, group.alert))
+            for branch in path[shared:]:
+                copies.append(Branch(branch.kind, [], branch.number, branch.alert))
                 copies[-2].children.append(copies[-1])
             before = path
         copies[-1].children.append(leaf)
     return copies[0]
 
 
-def tree_of(nodes: Iterable[Node], ids: Iterable[int | None] | None = None) -> Group:
+def tree_of(nodes: Iterable[Node], ids: Iterable[int | None] | None = None) -> Branch:
     """Groups nodes by their headings, nesting and captions. Without `ids`, they are numbered from 0."""
     return assemble(_place(pair_notes(nodes), count() if ids is None else ids))
 
 
 def _place(nodes: list[Node], ids: Iterable[int | None]) -> Iterator[Placed]:
-    groups: dict[object, Group] = {}
+    branches: dict[object, Branch] = {}
     levels: list[int] = []  # of the open sections' headings
-    sections: tuple[Group, ...] = ()
-    figure: tuple[Group, ...] = ()
+    sections: tuple[Branch, ...] = ()
+    figure: tuple[Branch, ...] = ()
 
-    def opened_by(nest: Nest) -> Iterator[Group]:
+    def opened_by(nest: Nest) -> Iterator[Branch]:
         if nest.tag in (*LISTS, "item"):
             kind = "ul" if nest.tag == "item" else nest.tag
-            yield groups.setdefault((kind, nest.container), Group(kind, []))
-        yield groups.setdefault(nest, Group("li" if nest.tag in LISTS else nest.tag, [], nest.number, nest.alert))
+            yield branches.setdefault((kind, nest.container), Branch(kind, []))
+        yield branches.setdefault(nest, Branch("li" if nest.tag in LISTS else nest.tag, [], nest.number, nest.alert))
 
     for at, (node, node_id) in enumerate(zip(nodes, ids, strict=False)):
         if node.kind == "heading" and not node.nesting:
             levels = [*(level for level in levels if level < node.level), node.level]
-            sections = (*sections[: len(levels) - 1], Group("section", []))
+            sections = (*sections[: len(levels) - 1], Branch("section", []))
         if node.image:
-            figure = (Group("figure", []),)
+            figure = (Branch("figure", []),)
         elif figure and (node.kind != "caption" or node.nesting != nodes[at - 1].nesting):
             figure = ()
-        nests = tuple([group for nest in node.nesting for group in opened_by(nest)]) if node.nesting else ()
+        nests = tuple([branch for nest in node.nesting for branch in opened_by(nest)]) if node.nesting else ()
         fields = node.runs, node.level, node.cells, node.language, node.image, node.alt, node.anchor, node.page
         yield sections + nests + figure, Leaf(node.kind, node.text, node_id, *fields)

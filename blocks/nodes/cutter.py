@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.code import code_language, code_text, is_code, is_signature, signature_text
+from blocks.nodes.footnotes import Footnotes, as_mark, find_notes, is_side_note, is_way_back, with_mark
 from blocks.nodes.grids import find_grid
 from blocks.nodes.headings import heading_anchor, leads_to_itself
 from blocks.nodes.icons import TICKS, emoji_of, image_label, is_icon_image
@@ -30,9 +31,8 @@ from blocks.nodes.node import (
     Kind,
     Nest,
     Node,
-    Run,
+    TextRun,
 )
-from blocks.nodes.notes import Notes, as_mark, find_notes, is_side_note, is_way_back, with_mark
 from blocks.nodes.tables import has_header_row, table_nodes, table_rows, table_tag
 from blocks.nodes.tex import displayed_formula, has_typesetter, mark_formulas
 from blocks.snapshot import EMBED, ICON, SHIFT, SIGN, TAB_LABEL, TASK_BOX, Element
@@ -86,7 +86,7 @@ def cut_nodes(tree: Tree) -> tuple[list[Node], list[Measure]]:
 
 
 class _Cutter:
-    def __init__(self, tree: Tree, notes: Notes, in_table: bool = False) -> None:
+    def __init__(self, tree: Tree, notes: Footnotes, in_table: bool = False) -> None:
         self.tree = tree
         self.nodes: list[Node] = []
         self.measures: list[Measure] = []
@@ -307,7 +307,7 @@ class _Cutter:
         for index in side_notes:
             self.cut(index, self._enter(index, self.tree.elements[index], False, context))
 
-    def _add_line(self, runs: tuple[Run, ...], inked: list[tuple[int, int]], context: _Context) -> None:
+    def _add_line(self, runs: tuple[TextRun, ...], inked: list[tuple[int, int]], context: _Context) -> None:
         if self._reads_tex:
             if len(runs) == 1 and not runs[0].marks & (CODE | MATH) and (tex := displayed_formula(runs[0].text)):
                 self._add_block("formula", f"$${tex}$$", inked[0][1], context)

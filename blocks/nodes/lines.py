@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, Run
+from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, TextRun
 from blocks.phrases import any_of
 from blocks.text import CJK
 
@@ -41,12 +41,12 @@ def _collapse(gap: re.Match[str]) -> str:
     return " " + seams
 
 
-def set_line(pieces: Sequence[tuple[str, int, str | None]]) -> tuple[Run, ...]:
+def set_line(pieces: Sequence[tuple[str, int, str | None]]) -> tuple[TextRun, ...]:
     """Turns (text, marks, link) pieces into runs, joining neighbours that look the same."""
     if len(pieces) == 1:
         text, marks, link = pieces[0]
         text = _BLANKS.sub(_collapse, text.strip(_BLANK))
-        return (Run(text, marks, link),) if text else ()
+        return (TextRun(text, marks, link),) if text else ()
     joined = _SEAM.join([piece[0] for piece in pieces])
     trimmed = joined.lstrip(_EDGE)
     skipped = joined.count(_SEAM, 0, len(joined) - len(trimmed))
@@ -57,10 +57,10 @@ def set_line(pieces: Sequence[tuple[str, int, str | None]]) -> tuple[Run, ...]:
             groups[-1][0].append(text)
         elif text:
             groups.append(([text], marks, link))
-    return tuple([Run("".join(parts), marks, link) for parts, marks, link in groups])
+    return tuple([TextRun("".join(parts), marks, link) for parts, marks, link in groups])
 
 
-def plain(runs: Sequence[Run]) -> str:
+def plain(runs: Sequence[TextRun]) -> str:
     """The runs as plain text, with formulas between dollar signs, and raised or lowered text set apart."""
     if not any(run.marks & (SHIFTED | MATH) for run in runs):
         return "".join([run.text for run in runs])

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.headings import heading_anchor
-from blocks.nodes.node import BOLD, Node, Run
+from blocks.nodes.node import BOLD, Node, TextRun
 from blocks.snapshot import TAB_LABEL
 from blocks.tree import Tree
 
@@ -29,7 +29,7 @@ def join_markers(nodes: list[Node], measures: list[Measure]) -> tuple[list[Node]
         if joined and _marks(joined[-1], node):
             marker, added = joined.pop(), joined_measures.pop().length + 1
             body = f"{marker.text} {node.text}"
-            node = replace(node, text=body, hash=text.identity(body), runs=(*marker.runs, Run(" "), *node.runs))
+            node = replace(node, text=body, hash=text.identity(body), runs=(*marker.runs, TextRun(" "), *node.runs))
             if HTTP_METHOD.fullmatch(marker.text):
                 node, measure = (
                     replace(node, kind="code", runs=(), level=0),

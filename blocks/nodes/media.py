@@ -1,6 +1,6 @@
 """The node of an image, a video or another embedded player."""
 
-from blocks.nodes.node import Nest, Node, Run
+from blocks.nodes.node import Nest, Node, TextRun
 from blocks.snapshot import EMBED
 from blocks.text import identity, printable
 from blocks.tree import Tree, absolute_link
@@ -17,4 +17,4 @@ def media_node(tree: Tree, index: int, nesting: tuple[Nest, ...]) -> Node | None
     if medium == "image":
         return Node("image", "", identity(url), index, box, (), nesting, image=url, alt=name or None)
     label = f"{medium.capitalize()}: {name}" if name else medium.capitalize()
-    return Node("embed", "", identity(url), index, box, (Run(label, 0, url),), nesting)
+    return Node("embed", "", identity(url), index, box, (TextRun(label, 0, url),), nesting)

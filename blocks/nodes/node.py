@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table", "code", "formula", "embed"]
 
-# Bits of `Run.marks`.
+# Bits of `TextRun.marks`.
 BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
 NOTE = 128  # a footnote's mark, such as "[1]": where the note is referred to, and as the note's own first run
 TASK = 256  # a task's checkbox, "[x]" or "[ ]"
@@ -15,7 +15,7 @@ SHIFTED = SUPERSCRIPT | SUBSCRIPT
 LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
 
 
-class Run(Struct, frozen=True, array_like=True, gc=False):
+class TextRun(Struct, frozen=True, array_like=True, gc=False):
     """A stretch of inline text with one look. A line break is a newline in `text`."""
 
     text: str
@@ -44,10 +44,10 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     hash: int  # identity across pages, a signed 64-bit number: of the text, or of an image's or embed's link
     element: int  # the snapshot element that holds it
     box: tuple[int, int, int, int]  # x, y, width, height
-    runs: tuple[Run, ...] = ()  # an embed has one: its name, linked to the player
+    runs: tuple[TextRun, ...] = ()  # an embed has one: its name, linked to the player
     nesting: tuple[Nest, ...] = ()
     level: int = 0  # of a heading
-    cells: tuple[tuple[tuple[Run, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
+    cells: tuple[tuple[tuple[TextRun, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
     language: str | None = None  # of code
     image: str | None = None  # absolute URL
     alt: str | None = None

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
-from blocks.nodes.node import NOTE, Nest, Node, Run
+from blocks.nodes.node import NOTE, Nest, Node, TextRun
 
 
 def note_name(mark: str) -> str:
@@ -44,9 +44,9 @@ def pair_notes(nodes: Iterable[Node]) -> list[Node]:
     ]
 
 
-def unmarked(runs: tuple[Run, ...], but: Container[str] = ()) -> tuple[Run, ...]:
+def unmarked(runs: tuple[TextRun, ...], but: Container[str] = ()) -> tuple[TextRun, ...]:
     """The runs, with footnote marks as plain text."""
-    return tuple([Run(run.text) if run.marks & NOTE and run.text not in but else run for run in runs])
+    return tuple([TextRun(run.text) if run.marks & NOTE and run.text not in but else run for run in runs])
 
 
 def _note_of(node: Node) -> Nest | None:

@@ -9,11 +9,11 @@ from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.icons import cell_label, is_icon_image
 from blocks.nodes.lines import plain
-from blocks.nodes.node import CODE, MATH, Node, Run
+from blocks.nodes.node import CODE, MATH, Node, TextRun
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
-Cell = tuple[Run, ...]
+Cell = tuple[TextRun, ...]
 NO_CELL = -1  # stands in a row for a cell that shows nothing
 
 _PAGE_PARTS = frozenset(("table", "h1", "h2", "form", "iframe", "nav", "article", "blockquote", "hr"))
@@ -144,12 +144,12 @@ def table_nodes(
         if not tree.characters[cell] and (label := cell_label(tree, cell)):
             measures.append(Measure(cell, cell, text.length(label), pieces=1))
             media.extend(pair for pair in cut(cell) if not is_icon_image(tree.elements[pair[0].element]))
-            return (Run(label),)
-        runs: list[Run] = []
+            return (TextRun(label),)
+        runs: list[TextRun] = []
         for node, measure in cut(cell):
             if node.text:
                 measures.append(measure)
-                runs += [Run("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
+                runs += [TextRun("\n")] * bool(runs) + list(node.runs or (_as_run(node),))
             else:
                 media.append((node, measure))
         return tuple(runs)
@@ -169,6 +169,6 @@ def table_nodes(
     yield from media
 
 
-def _as_run(block: Node) -> Run:
+def _as_run(block: Node) -> TextRun:
     """A formula or a piece of code, for a table's cell."""
-    return Run(block.text[2:-2], MATH) if block.kind == "formula" else Run(block.text, CODE)
+    return TextRun(block.text[2:-2], MATH) if block.kind == "formula" else TextRun(block.text, CODE)

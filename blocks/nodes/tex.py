@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from blocks.nodes.node import CODE, MATH, Run
+from blocks.nodes.node import CODE, MATH, TextRun
 from blocks.snapshot import Snapshot
 
 _TYPESETTER = re.compile("mathjax|katex", re.I)
@@ -28,7 +28,7 @@ def displayed_formula(line: str) -> str | None:
     return (_source(match) or None) if match and match.lastgroup in _DISPLAYED else None
 
 
-def mark_formulas(runs: Sequence[Run]) -> tuple[Run, ...]:
+def mark_formulas(runs: Sequence[TextRun]) -> tuple[TextRun, ...]:
     return tuple([part for run in runs for part in _split(run) if part.text])
 
 
@@ -36,11 +36,11 @@ def _source(match: re.Match[str]) -> str:
     return " ".join(match[match.lastindex or 0].split())
 
 
-def _split(run: Run) -> Iterator[Run]:
+def _split(run: TextRun) -> Iterator[TextRun]:
     start = 0
     for match in () if run.marks & (CODE | MATH) else _DELIMITED.finditer(run.text):
         if source := _source(match):
-            yield Run(run.text[start : match.start()], run.marks, run.link)
-            yield Run(source, MATH, run.link)
+            yield TextRun(run.text[start : match.start()], run.marks, run.link)
+            yield TextRun(source, MATH, run.link)
             start = match.end()
-    yield Run(run.text[start:], run.marks, run.link)
+    yield TextRun(run.text[start:], run.marks, run.link)

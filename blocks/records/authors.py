@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from blocks.nodes.node import BOLD, Node, Run
+from blocks.nodes.node import BOLD, Node, TextRun
 from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.record import Field
@@ -81,7 +81,7 @@ def is_profile(link: str) -> bool:
     return bool(_PROFILE.search(link))
 
 
-def name_in(line: Sequence[Run], date: tuple[int, int]) -> str | None:
+def name_in(line: Sequence[TextRun], date: tuple[int, int]) -> str | None:
     """The first thing in a line that could be a name, given where the line's date is."""
     return next((text for text, _, _ in _pieces(_without(line, *date))), None)
 
@@ -127,7 +127,7 @@ def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
             order += 1
 
 
-def _header_runs(node: Node, index: int, draft: Draft) -> list[Run]:
+def _header_runs(node: Node, index: int, draft: Draft) -> list[TextRun]:
     """The node's runs, less the post's date and its own words."""
     if draft.stamp is None or draft.stamp.node != index:
         return _runs_of(node)
@@ -141,7 +141,7 @@ def _header_runs(node: Node, index: int, draft: Draft) -> list[Run]:
     return runs
 
 
-def _looks_like_a_name(text: str, run: Run) -> float:
+def _looks_like_a_name(text: str, run: TextRun) -> float:
     """A name is often a link or bold. It has few words, and is neither the initials on an avatar nor a mention."""
     initials = len(text) == 1 or (len(text) == 2 and text.isascii() and text.isupper())
     emphasis = (run.link is not None and "#" not in run.link) + bool(run.marks & BOLD)
@@ -179,24 +179,24 @@ def _is_credited(regions: Regions, index: int) -> bool:
     return False
 
 
-def _runs_of(node: Node) -> list[Run]:
+def _runs_of(node: Node) -> list[TextRun]:
     """A table's cells are read as one line, laid out as in its text."""
-    return list(node.runs) or [run for row in node.cells for cell in row for run in (*cell, Run("\t"))]
+    return list(node.runs) or [run for row in node.cells for cell in row for run in (*cell, TextRun("\t"))]
 
 
-def _without(line: Sequence[Run], start: int, stop: int) -> list[Run]:
+def _without(line: Sequence[TextRun], start: int, stop: int) -> list[TextRun]:
     """The runs, with a tab in place of some characters."""
     runs, offset = [], 0
     for run in line:
         end = offset + len(run.text)
         if offset < stop and end > start:
-            run = Run(f"{run.text[: max(start - offset, 0)]}\t{run.text[stop - offset :]}", run.marks, run.link)
+            run = TextRun(f"{run.text[: max(start - offset, 0)]}\t{run.text[stop - offset :]}", run.marks, run.link)
         runs.append(run)
         offset = end
     return runs
 
 
-def _pieces(runs: Sequence[Run]) -> Iterator[tuple[str, Run, bool]]:
+def _pieces(runs: Sequence[TextRun]) -> Iterator[tuple[str, TextRun, bool]]:
     """The parts of a line that may be names, each with its run and whether a word such as "by" or "says" marks it."""
     for at, run in enumerate(runs):
         if len(run.text) <= 3 * _MAX_NAME_CHARACTERS and (names := _names_in(run.text)):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
 
-from blocks.nodes.node import Run
+from blocks.nodes.node import TextRun
 from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
@@ -119,7 +119,7 @@ def _take_excerpts(regions: Regions, drafts: Sequence[Draft], weights: dict[int,
     return True
 
 
-def _excerpt(regions: Regions, stamp: Stamp) -> tuple[Run, ...]:
+def _excerpt(regions: Regions, stamp: Stamp) -> tuple[TextRun, ...]:
     """The lines after the stamp's line, or else what comes before the name that stands just before the stamp."""
     node = regions.nodes[stamp.node]
     line_end = node.text.find("\n", stamp.stop)
@@ -136,12 +136,12 @@ def _excerpt(regions: Regions, stamp: Stamp) -> tuple[Run, ...]:
     return ()
 
 
-def _slice(runs: Sequence[Run], start: int, stop: int) -> tuple[Run, ...]:
+def _slice(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
     """The runs from one character up to another."""
     sliced, offset = [], 0
     for run in runs:
         if text := run.text[max(start - offset, 0) : max(stop - offset, 0)]:
-            sliced.append(Run(text, run.marks, run.link))
+            sliced.append(TextRun(text, run.marks, run.link))
         offset += len(run.text)
     return tuple(sliced)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from blocks.nodes.node import BOLD, Run
+from blocks.nodes.node import BOLD, TextRun
 from blocks.records.record import Field, ItemNodes, Record
 from blocks.records.regions import Regions
 from blocks.records.stamps import locate_date
@@ -94,7 +94,7 @@ def link_of(regions: Regions, index: int) -> str | None:
             element = max(regions.parents[element], 0)
             link = link or (regions.tag(element) == "a" and regions.tree.elements[element].attrs.get("href")) or None
     elif regions.measures[index].link_length:
-        link = max(node.runs, key=lambda run: len(run.text) * (run.link is not None), default=Run("")).link
+        link = max(node.runs, key=lambda run: len(run.text) * (run.link is not None), default=TextRun("")).link
     return link if link and link != "#" and not link.startswith(_NO_PAGE) else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, combinations, pairwise
 
-from blocks.nodes.node import Run
+from blocks.nodes.node import TextRun
 from blocks.records.record import Field
 from blocks.records.regions import Regions
 from blocks.records.stamps import Stamp, is_timed
@@ -27,7 +27,7 @@ class Draft:
     stamp: Stamp | None = None
     body: list[int] = field(default_factory=list)
     container: int = 0  # the element that holds the body
-    excerpt: tuple[Run, ...] = ()
+    excerpt: tuple[TextRun, ...] = ()
     furniture: set[int] = field(default_factory=set)
     author: Field | None = None
     author_marked: bool = False  # by a link to a profile, or by a word such as "says"

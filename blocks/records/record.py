@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.nodes.node import Run
+from blocks.nodes.node import TextRun
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
@@ -35,7 +35,7 @@ class PostNodes(Struct, frozen=True, array_like=True):
     date: Field | None = None
     parent: int | None = None  # an index into `Records.posts`
     furniture: list[int] = []  # what every post of its run shows, such as a reply button
-    excerpt: tuple[Run, ...] = ()  # the post's words, where the body's first node also holds the author and date
+    excerpt: tuple[TextRun, ...] = ()  # the post's words, where the body's first node also holds the author and date
     nesting: int = 0  # the levels of list and quotation that only lay the post out
 
 

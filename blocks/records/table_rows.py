@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from blocks.nodes.lines import plain
-from blocks.nodes.node import Run
+from blocks.nodes.node import TextRun
 from blocks.records.authors import name_in
 from blocks.records.record import Field, ItemNodes, PostNodes
 from blocks.records.regions import Regions
@@ -17,7 +17,7 @@ _MOST = 0.7
 _MAX_HEADER_LENGTH = 80
 _MIN_BODY_LENGTH = 25
 
-Cell = tuple[Run, ...]
+Cell = tuple[TextRun, ...]
 
 
 def row_items(regions: Regions, nodes: Iterable[int]) -> list[list[ItemNodes]]:
@@ -25,7 +25,7 @@ def row_items(regions: Regions, nodes: Iterable[int]) -> list[list[ItemNodes]]:
     runs = []
     for index in nodes:
         rows = regions.nodes[index].cells
-        links = [max((run for cell in row for run in cell), key=_title_length, default=Run("")) for row in rows]
+        links = [max((run for cell in row for run in cell), key=_title_length, default=TextRun("")) for row in rows]
         labels = Counter(link.text for link in links)
         items = []
         for row, link in zip(rows, links, strict=True):
@@ -45,7 +45,7 @@ def row_items(regions: Regions, nodes: Iterable[int]) -> list[list[ItemNodes]]:
     return runs
 
 
-def _title_length(run: Run) -> int:
+def _title_length(run: TextRun) -> int:
     return len(run.text) if run.link is not None and any(map(str.isalpha, run.text)) else 0
 
 

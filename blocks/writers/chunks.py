@@ -9,20 +9,19 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from blocks.document_tree import LISTS, QUOTES, Group, Leaf, Placed, assemble, walk
-from blocks.nodes.node import Run
+from blocks.document_tree import LISTS, QUOTES, Branch, Leaf, Placed, assemble, to_text, walk
+from blocks.nodes.node import TextRun
 from blocks.nodes.note_pairs import unmarked
 from blocks.writers.data import CHUNK_CHARACTERS, Chunk, check_size
 from blocks.writers.markdown import to_markdown
 from blocks.writers.pieces import cut, written_size
-from blocks.writers.plain_text import to_text
 
 _SAFE_IN_FRAGMENT = "/?:@!$&'*+,;="
 _ROUTE = ("/", "!")  # a fragment that begins so names a page, and no place in one
 _MIN_ROOM_SHARE = 0.25  # of a chunk, that headings must leave for the text under them
 
 
-def chunks_of(url: str, title: str | None, tree: Group, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
+def chunks_of(url: str, title: str | None, tree: Branch, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
     """Each chunk's `text` is the next stretch of the document's."""
     check_size(size)
     chunks: list[Chunk] = []
@@ -55,35 +54,35 @@ def _leads(leaf: Leaf) -> bool:
     return leaf.kind == "heading" or leaf.node is None
 
 
-def _sections(tree: Group) -> Iterator[tuple[list[Leaf], list[Placed]]]:
+def _sections(tree: Branch) -> Iterator[tuple[list[Leaf], list[Placed]]]:
     """Each section's own leaves, with its path of headings. A bare heading joins the next section, or the last."""
     headings: list[Leaf] = []
     section: list[Placed] = []
     current, filled = None, 0  # the innermost section of the last leaf that does not lead, and the leaves up to that
     for path, leaf in walk(tree):
-        sections = [group for group in path if group.kind == "section"]
+        sections = [branch for branch in path if branch.kind == "section"]
         if not _leads(leaf) and sections and sections[-1] is not current:
             if filled:
                 yield headings, section[:filled]
             current, section = sections[-1], section[filled:]
-            headings = [next(walk(group))[1] for group in sections]
+            headings = [next(walk(branch))[1] for branch in sections]
         section += _standing_alone(path[len(sections) :], leaf)
         filled = filled if _leads(leaf) else len(section)
     if section:
         yield headings, section
 
 
-def _standing_alone(path: tuple[Group, ...], leaf: Leaf) -> Iterator[Placed]:
+def _standing_alone(path: tuple[Branch, ...], leaf: Leaf) -> Iterator[Placed]:
     """Footnotes become plain text, since a chunk may hold a mark without its note. A caption becomes a line."""
-    path = tuple([group for group in path if group.kind != "note"])
+    path = tuple([branch for branch in path if branch.kind != "note"])
     cells = tuple([tuple(map(unmarked, row)) for row in leaf.cells])
     yield path, replace(leaf, runs=unmarked(leaf.runs), cells=cells, caption=None)
     if leaf.caption:
-        yield path, Leaf("caption", leaf.caption, leaf.node, (Run(leaf.caption),), page=leaf.page, plain="")
+        yield path, Leaf("caption", leaf.caption, leaf.node, (TextRun(leaf.caption),), page=leaf.page, plain="")
 
 
 def _units(leaves: Sequence[Placed], depth: int) -> Iterator[tuple[list[Placed], int]]:
-    """The leaves by their groups at this depth, each with the depth below. Only a list need not stay together."""
+    """The leaves by their branches at this depth, each with the depth below. Only a list need not stay together."""
     for _, members in groupby(leaves, lambda placed: id(placed[0][depth] if depth < len(placed[0]) else placed)):
         unit = list(members)
         is_list = depth < len(unit[0][0]) and unit[0][0][depth].kind in LISTS
@@ -115,7 +114,7 @@ class _Packer:
             else:
                 self._place_pieces(*unit[0])
 
-    def _place_pieces(self, path: tuple[Group, ...], leaf: Leaf) -> None:
+    def _place_pieces(self, path: tuple[Branch, ...], leaf: Leaf) -> None:
         if _leads(leaf) or self._room(path) < _MIN_ROOM_SHARE * self._size:
             self._close(keep_headings=False)
         pieces = list(cut(path, leaf, self._room(path), self._size)) or [leaf]
@@ -125,16 +124,16 @@ class _Packer:
             unit = [(path, replace(piece, plain=text))]
             self._hold(unit, written_size(unit))
 
-    def _room(self, path: tuple[Group, ...]) -> int:
+    def _room(self, path: tuple[Branch, ...]) -> int:
         return self._size - self._used - self._gap(path)
 
-    def _gap(self, path: tuple[Group, ...]) -> int:
+    def _gap(self, path: tuple[Branch, ...]) -> int:
         """The most that can stand before a leaf: an empty line, which inside a quotation has its marks."""
         if not self._held:
             return 0
-        if not any(group.kind in QUOTES for group in path):
+        if not any(branch.kind in QUOTES for branch in path):
             return 2
-        return 2 + sum(2 + len(str(group.number)) for group in path if group.kind in (*QUOTES, "li", "item"))
+        return 2 + sum(2 + len(str(branch.number)) for branch in path if branch.kind in (*QUOTES, "li", "item"))
 
     def _hold(self, unit: list[Placed], needed: int) -> None:
         self._used += self._gap(unit[0][0]) + needed

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blocks.document_tree import pack_tree, walk
+from blocks.document_tree import pack_tree, to_text, walk
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
-from blocks.nodes.node import Node, Run
+from blocks.nodes.node import Node, TextRun
 from blocks.records.record import Post
 from blocks.stages import Analysis, Capture, Document, Image, Verdict
 from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
-from blocks.writers.plain_text import to_text
 from blocks.writers.posts_and_items import PostsAndItems
 
 
-def _resolve_runs(runs: tuple[Run, ...], base: str) -> tuple[Run, ...]:
-    return tuple([run if run.link is None else Run(run.text, run.marks, absolute_link(base, run.link)) for run in runs])
+def _resolve_runs(runs: tuple[TextRun, ...], base: str) -> tuple[TextRun, ...]:
+    return tuple(
+        [run if run.link is None else TextRun(run.text, run.marks, absolute_link(base, run.link)) for run in runs]
+    )
 
 
 def _resolve(node: Node, base: str) -> Node:

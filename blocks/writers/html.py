@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from lxml import etree
 from msgspec.structs import replace
 
-from blocks.document_tree import Group, Leaf, walk
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, Run
+from blocks.document_tree import Branch, Leaf, walk
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, TextRun
 from blocks.nodes.note_pairs import note_name
 
 _MARK_TAGS = (
@@ -31,7 +31,7 @@ def _direction(text: str) -> str | None:
     return "rtl" if 3 * letters > sum(map(str.isalpha, text)) else "ltr"
 
 
-def _write(parent: etree._Element, runs: Sequence[Run], mask: int = -1) -> None:
+def _write(parent: etree._Element, runs: Sequence[TextRun], mask: int = -1) -> None:
     last = None  # the child after which loose text goes
     for run in runs:
         holder, marks = parent, run.marks & mask
@@ -92,22 +92,22 @@ def _ends_with(parent: etree._Element, tag: str) -> bool:
     return bool(next(reversed(parent), parent).tag == tag)
 
 
-def _open(parent: etree._Element, group: Group) -> etree._Element:
-    """The element that holds a group's children. A section, a post and a figure add none."""
-    if group.kind in ("section", "post", "figure") or (group.kind == "li" and parent.tag == "dl"):
+def _open(parent: etree._Element, branch: Branch) -> etree._Element:
+    """The element that holds a branch's children. A section, a post and a figure add none."""
+    if branch.kind in ("section", "post", "figure") or (branch.kind == "li" and parent.tag == "dl"):
         return parent
-    if group.kind in ("li", "item"):
+    if branch.kind in ("li", "item"):
         return etree.SubElement(parent, "li")
     parent = _inside(parent, is_term=False)
-    if group.kind == "note":
+    if branch.kind == "note":
         return etree.SubElement(parent, "aside")
-    if group.kind == "callout":
-        return etree.SubElement(parent, "blockquote", {"class": group.alert} if group.alert else {}, role="note")
-    return etree.SubElement(parent, group.kind)
+    if branch.kind == "callout":
+        return etree.SubElement(parent, "blockquote", {"class": branch.alert} if branch.alert else {}, role="note")
+    return etree.SubElement(parent, branch.kind)
 
 
 def _inside(holder: etree._Element, is_term: bool) -> etree._Element:
-    """Where a leaf or a group goes: in a definition list, that is a term or the definition after it."""
+    """Where a leaf or a branch goes: in a definition list, that is a term or the definition after it."""
     if holder.tag != "dl":
         return holder
     return (
@@ -115,7 +115,7 @@ def _inside(holder: etree._Element, is_term: bool) -> etree._Element:
     )
 
 
-def to_html(tree: Group) -> str:
+def to_html(tree: Branch) -> str:
     prose = "".join([leaf.text for _, leaf in walk(tree) if leaf.kind != "code"])
     direction = _direction(prose) or "ltr"
     is_mixed = not prose.isascii() and _RIGHT_TO_LEFT.search(prose) is not None
@@ -124,16 +124,16 @@ def to_html(tree: Group) -> str:
     return str(etree.tostring(root, encoding="unicode", method="html"))
 
 
-def _fill(holder: etree._Element, group: Group, direction: str | None) -> None:
+def _fill(holder: etree._Element, branch: Branch, direction: str | None) -> None:
     """Given the document's `direction`, a leaf that runs the other way is marked."""
-    children, number = group.children, 0
-    if group.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+    children, number = branch.children, 0
+    if branch.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
         holder.attrib.update({"id": f"note-{note_name(first.runs[0].text)}", "role": "doc-footnote"})
-        children = [replace(first, runs=(Run(first.runs[0].text), *first.runs[1:])), *children[1:]]
+        children = [replace(first, runs=(TextRun(first.runs[0].text), *first.runs[1:])), *children[1:]]
     for child in children:
-        if isinstance(child, Group):
+        if isinstance(child, Branch):
             element = _open(holder, child)
-            if group.kind == "ol" and child.number != number + 1:
+            if branch.kind == "ol" and child.number != number + 1:
                 element.set("value", str(child.number))
             number = child.number
             _fill(element, child, direction)

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from blocks.document_tree import QUOTES, Group, Leaf
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, Run
+from blocks.document_tree import QUOTES, Branch, Leaf
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, TextRun
 from blocks.nodes.note_pairs import note_name
 
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
@@ -67,7 +67,7 @@ def _look(marks: int, mask: int) -> int:
     return marks & (MATH | CODE | SHIFTED) if marks & (MATH | CODE) else marks & mask
 
 
-def _styled(runs: Sequence[Run], mask: int) -> str:
+def _styled(runs: Sequence[TextRun], mask: int) -> str:
     """Runs that share a link."""
     looks = [
         (marks, (" " if marks & MATH else "").join([run.text for run in group]))
@@ -103,7 +103,7 @@ def _styled(runs: Sequence[Run], mask: int) -> str:
     return "".join(parts)
 
 
-def _inline(runs: Sequence[Run], mask: int = -1) -> str:
+def _inline(runs: Sequence[TextRun], mask: int = -1) -> str:
     if len(runs) == 1 and not runs[0].marks & mask and runs[0].link is None:
         return escape(runs[0].text)
     parts = [""]
@@ -145,42 +145,42 @@ def _body(leaf: Leaf) -> str:
     return _LINE_START.sub(r"\1\\", _inline(leaf.runs)).replace("\n", "  \n")
 
 
-def to_markdown(tree: Group) -> str:
+def to_markdown(tree: Branch) -> str:
     lines: list[str] = []
-    _write_group(tree, "", "", lines)
+    _write_branch(tree, "", "", lines)
     return "\n".join(lines)
 
 
-def _write_group(group: Group, opening: str, indent: str, lines: list[str]) -> None:
-    """`opening` stands before the group's first line, and `indent` before each later one."""
-    children = group.children
-    if group.kind in QUOTES:
+def _write_branch(branch: Branch, opening: str, indent: str, lines: list[str]) -> None:
+    """`opening` stands before the branch's first line, and `indent` before each later one."""
+    children = branch.children
+    if branch.kind in QUOTES:
         indent += "> "
-        opening += f"> [!{group.alert.upper()}]\n{indent}" if group.alert else "> "
-    elif group.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+        opening += f"> [!{branch.alert.upper()}]\n{indent}" if branch.alert else "> "
+    elif branch.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
         opening, indent = f"{opening}[^{note_name(first.runs[0].text)}]: ", indent + _NOTE_INDENT
         children = [replace(first, runs=first.runs[2:]), *children[1:]]
     for at, child in enumerate(children):
         if at:
             opening = indent
-            if not _is_tight(group, children[at - 1], child):
+            if not _is_tight(branch, children[at - 1], child):
                 lines.append(indent.rstrip())
         if isinstance(child, Leaf):
             body = _body(child)
             lines.append(opening + (body.replace("\n", "\n" + indent) if indent else body))
         else:
-            marker = f"{child.number}. " if group.kind == "ol" else "- " if group.kind in ("ul", "dl") else ""
-            _write_group(child, opening + marker, indent + " " * len(marker), lines)
+            marker = f"{child.number}. " if branch.kind == "ol" else "- " if branch.kind in ("ul", "dl") else ""
+            _write_branch(child, opening + marker, indent + " " * len(marker), lines)
 
 
-def _is_tight(parent: Group, before: Leaf | Group, child: Leaf | Group) -> bool:
+def _is_tight(parent: Branch, before: Leaf | Branch, child: Leaf | Branch) -> bool:
     """Whether the child opens a list item that can follow the previous line without a blank one."""
     if isinstance(child, Leaf):
         return False
     if parent.kind in ("ul", "ol"):
-        while isinstance(before, Group):
+        while isinstance(before, Branch):
             before = before.children[-1]
         return before.kind == "list_item"
     first = child.children[0]
-    starts_at_one = child.kind == "ol" and isinstance(first, Group) and first.number == 1
+    starts_at_one = child.kind == "ol" and isinstance(first, Branch) and first.number == 1
     return before.kind == "list_item" and (child.kind == "ul" or starts_at_one)

@@ -8,12 +8,12 @@ from itertools import accumulate
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blocks.document_tree import Group, Leaf, Placed, assemble
+from blocks.document_tree import Branch, Leaf, Placed, assemble
 from blocks.nodes.lines import plain
-from blocks.nodes.node import CODE, MATH, SHIFTED, Run
+from blocks.nodes.node import CODE, MATH, SHIFTED, TextRun
 from blocks.writers.markdown import to_markdown
 
-Row = tuple[tuple[Run, ...], ...]
+Row = tuple[tuple[TextRun, ...], ...]
 
 # Where prose is cut, best first: after a line or a sentence, after a clause, between words.
 _PROSE_BREAKS = (
@@ -29,16 +29,16 @@ def written_size(leaves: Iterable[Placed]) -> int:
 
 
 class _Room(Struct):
-    """What the next piece has to fit in, with the marks of the groups around it."""
+    """What the next piece has to fit in, with the marks of the branches around it."""
 
-    path: tuple[Group, ...]
+    path: tuple[Branch, ...]
     size: int
 
     def taken_by(self, piece: Leaf) -> int:
         return written_size([(self.path, piece)])
 
 
-def cut(path: tuple[Group, ...], leaf: Leaf, first_size: int, size: int) -> Iterator[Leaf]:
+def cut(path: tuple[Branch, ...], leaf: Leaf, first_size: int, size: int) -> Iterator[Leaf]:
     """The first piece has less room where it follows a heading. A piece's `text` leaves out a repeated header."""
     room = _Room(path, first_size)
     for piece in (_table_pieces if leaf.cells else _text_pieces)(leaf, room):
@@ -59,7 +59,7 @@ def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
         def code(start: int, stop: int) -> Leaf:
             return replace(leaf, text=leaf.text[start:stop].removesuffix("\n"))
 
-        yield from _pieces([Run(leaf.text)], _CODE_BREAKS, code, room)
+        yield from _pieces([TextRun(leaf.text)], _CODE_BREAKS, code, room)
     elif leaf.kind == "formula":  # a part of a formula is no formula, so its source is given as code
         yield from _text_pieces(replace(leaf, kind="code", language="tex"), room)
     else:
@@ -80,10 +80,10 @@ def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
     def row_pieces(row: Row) -> Iterator[Leaf]:
         if 2 * room.taken_by(part(())) > room.size:  # the header leaves no room to speak of
             for cells in (*unsaid, row):
-                runs = tuple(run for cell in cells if cell for run in (*cell, Run("\t")))[:-1]
+                runs = tuple(run for cell in cells if cell for run in (*cell, TextRun("\t")))[:-1]
                 yield from _text_pieces(replace(table, kind="paragraph", cells=(), runs=runs), room) if runs else ()
             return
-        spaced = [(*cell, Run("\n")) for cell in row]
+        spaced = [(*cell, TextRun("\n")) for cell in row]
         offsets = [0, *accumulate(sum(len(run.text) for run in cell) for cell in spaced)]
 
         def cells_between(start: int, stop: int) -> Leaf:
@@ -107,7 +107,7 @@ def _most(limit: int, make: Callable[[int], Leaf], room: _Room) -> int:
 
 
 def _pieces(
-    runs: Sequence[Run], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Leaf], room: _Room
+    runs: Sequence[TextRun], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Leaf], room: _Room
 ) -> Iterator[Leaf]:
     """`make` gives the leaf for a range of the runs' characters."""
     text = "".join(run.text for run in runs)
@@ -140,7 +140,7 @@ def _pieces(
         start = stop
 
 
-def _slice(runs: Sequence[Run], start: int, stop: int) -> tuple[Run, ...]:
+def _slice(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
     """The runs between two offsets in their text, without white space at either end."""
     text = "".join([run.text for run in runs])[max(start, 0) : max(stop, 0)]
     start = max(start, 0) + len(text) - len(text.lstrip())
@@ -149,6 +149,6 @@ def _slice(runs: Sequence[Run], start: int, stop: int) -> tuple[Run, ...]:
         if stop <= 0:
             break
         if part := run.text[max(start, 0) : stop]:
-            kept.append(Run(part, run.marks, run.link))
+            kept.append(TextRun(part, run.marks, run.link))
         start, stop = start - len(run.text), stop - len(run.text)
     return tuple(kept)

@@ -1,4 +1,4 @@
-"""Gathers a document's posts and items, and arranges its body so that each is a group of the tree."""
+"""Gathers a document's posts and items, and arranges its body so that each is a branch of the tree."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -6,9 +6,9 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from blocks.document_tree import Group, tree_of, walk
+from blocks.document_tree import Branch, tree_of, walk
 from blocks.nodes.lines import plain
-from blocks.nodes.node import BOLD, Nest, Node, Run
+from blocks.nodes.node import BOLD, Nest, Node, TextRun
 from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
 from blocks.stages import Analysis, Verdict
 from blocks.writers.markdown import to_markdown
@@ -38,7 +38,7 @@ class PostsAndItems:
             if not verdicts[item.title.node].thrown_out:
                 self._add_item(item)
 
-    def tree(self, kept: dict[int, Node]) -> Group:
+    def tree(self, kept: dict[int, Node]) -> Branch:
         """The kept nodes, with each post under its author's name and the items as a list."""
         if not self._inserted and not self._replaced:
             return tree_of(kept.values(), kept)
@@ -53,7 +53,7 @@ class PostsAndItems:
         self._share_out_text(tree, body, kept)
         return tree
 
-    def _share_out_text(self, tree: Group, body: list[_Shown], kept: dict[int, Node]) -> None:
+    def _share_out_text(self, tree: Branch, body: list[_Shown], kept: dict[int, Node]) -> None:
         """The plain text is the kept nodes in the page's order. Each leaf takes those up to its own.
 
         A node that no leaf shows, such as the header that an author's line replaces, stays with its post or item.
@@ -124,7 +124,7 @@ class PostsAndItems:
         self._owners.update(dict.fromkeys(range(found.start, next(headings, found.stop)), nest))
         answered = self.posts[post.parent].author if post.parent is not None else None
         rest = (f" → {answered}" if answered and post.author else "") + (f" · {post.date}" if post.date else "")
-        runs = [Run(post.author, BOLD), Run(rest)] if post.author else [Run(post.date or "* * *", BOLD)]
+        runs = [TextRun(post.author, BOLD), TextRun(rest)] if post.author else [TextRun(post.date or "* * *", BOLD)]
         self._inserted.setdefault(found.start, []).append((None, _within(nest, _line(runs))))
         self._inserted.setdefault(found.body[0], []).extend((at, _within(nest, node)) for at, node in body.items())
         self._replaced.update(found.body)
@@ -161,7 +161,7 @@ class PostsAndItems:
                 lines[index] = nodes[index]
         entry = [(at, self._resolve(at, lines[at])) for at in sorted(lines, key=lambda n: (n != title.node, n))]
         if title.node not in lines or not nodes[title.node].text:
-            entry.insert(0, (title.node, _line([Run(title.value, 0 if found.url else BOLD, found.url)])))
+            entry.insert(0, (title.node, _line([TextRun(title.value, 0 if found.url else BOLD, found.url)])))
         nest = Nest("item", _ITEM_LIST, number=len(self.items) - 1)
         self._inserted[found.start] = [(index, _as_entry(node, nest)) for index, node in entry]
         self._owners.update(dict.fromkeys(range(found.start, found.stop), nest))
@@ -172,7 +172,7 @@ def _without(line: str, title: str) -> str:
     return " ".join(filter(None, (part.strip(_AROUND_TITLE) for part in line.split(title, 1))))
 
 
-def _line(runs: Sequence[Run]) -> Node:
+def _line(runs: Sequence[TextRun]) -> Node:
     """A paragraph that is not on the page."""
     return Node("paragraph", plain(runs), 0, 0, (0, 0, 0, 0), tuple(run for run in runs if run.text))
 

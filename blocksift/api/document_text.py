@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from blocks.document_tree import Group, Leaf
-from blocks.nodes.node import Run
+from blocks.document_tree import Branch, Leaf
+from blocks.nodes.node import TextRun
 from blocks.stages import Document
 from blocks.writers.markdown import to_markdown
 
@@ -25,5 +25,5 @@ def titled(markdown: str, title: str | None) -> str:
     """The body lacks the headline, unless a selector has kept it."""
     if not title:
         return markdown
-    heading = to_markdown(Group("document", [Leaf("heading", title, runs=(Run(title),), level=1)])).strip()
+    heading = to_markdown(Branch("document", [Leaf("heading", title, runs=(TextRun(title),), level=1)])).strip()
     return markdown if markdown.partition("\n")[0] == heading else f"{heading}\n\n{markdown}"

@@ -10,7 +10,7 @@ import lxml.html
 import msgspec
 from msgspec import Struct
 
-from blocks.document_tree import Group, Placed, assemble, unpack_tree, walk
+from blocks.document_tree import Branch, Placed, assemble, unpack_tree, walk
 from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, BlockVerdict, Method
 from blocks.writers.document import build_document
@@ -119,7 +119,7 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
     return MethodView(judge_blocks(analysis, verdicts), nodes, *pane, len(document.text), command)
 
 
-def _document_pane(tree: Group) -> tuple[dict[int, str], dict[int, str], list[int]]:
+def _document_pane(tree: Branch) -> tuple[dict[int, str], dict[int, str], list[int]]:
     """The document a node at a time, so that each can be pointed at."""
     html: dict[int, str] = {}
     authors: dict[int, str] = {}
@@ -132,7 +132,7 @@ def _document_pane(tree: Group) -> tuple[dict[int, str], dict[int, str], list[in
         html[leaf.node] = html.get(leaf.node, "") + _inert((path, leaf))
         if author:
             authors[leaf.node], author = authors.get(leaf.node, "") + author, ""
-        if any(group.kind == "post" for group in path):
+        if any(branch.kind == "post" for branch in path):
             in_posts.append(leaf.node)
     return html, authors, in_posts
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from html import unescape
 from typing import Any
 
-from blocks.document_tree import Group, tree_of, unpack_tree
-from blocks.nodes.node import Nest, Node, Run
+from blocks.document_tree import Branch, tree_of, unpack_tree
+from blocks.nodes.node import Nest, Node, TextRun
 from blocks.stages import Capture, Verdict
 from blocks.writers.document import build_document
 from store.database.connections import Connection, Notify, statement, stream
@@ -21,7 +21,7 @@ _PLAIN = (
 )
 
 
-def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[tuple[str, str | None, Group]]:
+def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[tuple[str, str | None, Branch]]:
     """Each such document's URL, title and tree. A database has the page's analysis, and a dataset only its nodes."""
     is_database = connection.execute("FROM duckdb_tables() WHERE table_name = 'captures'").fetchall()
     analyses = "FROM captures" if is_database else _NO_ANALYSES
@@ -47,10 +47,10 @@ def _plain_nodes(rows: Sequence[Any], html: str) -> Iterator[Node]:
     for index, (kind, text, image) in enumerate(kept):
         level, anchor = next(headings, (2, "")) if kind == "heading" else (0, "")
         lines = [line.split("\t") for line in text.split("\n")] if kind == "table" else []
-        cells = [tuple([(Run(cell),) if cell else () for cell in line]) for line in lines]
+        cells = [tuple([(TextRun(cell),) if cell else () for cell in line]) for line in lines]
         if cells:
             cells[0] += ((),) * (max(map(len, cells)) - len(cells[0]))
-        runs = () if image or kind in ("table", "code", "formula") else (Run(text),)
+        runs = () if image or kind in ("table", "code", "formula") else (TextRun(text),)
         nesting = (Nest("ul", 0, index),) * (kind == "list_item")
         shown = runs, nesting, int(level), tuple(cells)
         yield Node(kind, text, 0, 0, (0, 0, 0, 0), *shown, image=image, anchor=unescape(anchor))

@@ -2,15 +2,14 @@
 
 from msgspec.structs import replace
 
-from blocks.document_tree import Leaf, assemble, pack_tree, tree_of, unpack_tree, walk
-from blocks.nodes.node import NOTE, Nest, Node, Run
+from blocks.document_tree import Leaf, assemble, pack_tree, to_text, tree_of, unpack_tree, walk
+from blocks.nodes.node import NOTE, Nest, Node, TextRun
 from blocks.writers.chunks import chunks_of
-from blocks.writers.plain_text import to_text
 from tests.blocks.writers.test_chunks import heading, node, table
 
 STEP, NOTED = Nest("ol", 1, 2, 4), Nest("note", 7, 8)
 PAGE = [
-    node("paragraph", "Tides vary.", Run("[1]", NOTE)),
+    node("paragraph", "Tides vary.", TextRun("[1]", NOTE)),
     heading("Springs", 2),
     node("list_item", "Moor", nesting=(STEP,)),
     node("code", "tide --now", nesting=(STEP,)),
@@ -19,7 +18,7 @@ PAGE = [
     heading("Neaps", 2),
     Node("image", "", 0, 0, (0, 0, 0, 0), image="https://a.test/moon.png"),
     node("caption", "The moon"),
-    node("paragraph", Run("[1]", NOTE), " ", "By ten minutes.", nesting=(NOTED,)),
+    node("paragraph", TextRun("[1]", NOTE), " ", "By ten minutes.", nesting=(NOTED,)),
 ]
 
 

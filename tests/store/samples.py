@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blocks.document_tree import pack_tree, tree_of
-from blocks.nodes.node import Node, Run
+from blocks.nodes.node import Node, TextRun
 from blocks.snapshot import pack
 from blocks.stages import Analysis, Block, BlockVerdict, Capture, Document, Image, Metadata, Outcome, Scores, Verdict
 from store.database import connections, query
@@ -33,7 +33,7 @@ def outcome(url, *paragraphs, site="a.test", published=None, title="A title", wh
     verdicts += [Verdict(0.9, "content", True, True, "high")] * len(paragraphs)
     summed = [BlockVerdict(0.1, "navigation", False, "low"), BlockVerdict(0.9, "content", True, "high")]
     text = "\n".join(paragraphs)
-    tree = tree_of(replace(node, runs=(Run(node.text),)) for node in nodes[1:])
+    tree = tree_of(replace(node, runs=(TextRun(node.text),)) for node in nodes[1:])
     described = (title, None, published, "en", None, None, site, None, "article", [Image(f"{url}.png")], ["Nice"], 0.9)
     document = Document(url, url, text, when, text, f"<p>{text}</p>", *described, tree=pack_tree(tree), **fields)
     return Outcome(capture, "ok", None, site, analysis, verdicts, summed, document)

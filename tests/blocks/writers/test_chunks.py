@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from blocks.document_tree import tree_of, unpack_tree
 from blocks.errors import BlocksiftError
 from blocks.nodes.lines import plain
-from blocks.nodes.node import BOLD, CODE, MATH, NOTE, TASK, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, MATH, NOTE, TASK, Nest, Node, TextRun
 from blocks.stages import Choices
 from blocks.writers.chunks import chunks_of
 from blocks.writers.markdown import to_markdown
@@ -22,7 +22,7 @@ SENTENCE = "The ebb runs hard off the point for an hour. "
 
 
 def node(kind, *runs, **fields):
-    runs = tuple(Run(run) if isinstance(run, str) else run for run in runs)
+    runs = tuple(TextRun(run) if isinstance(run, str) else run for run in runs)
     return Node(kind, plain(runs), 0, 0, (0, 0, 0, 0), () if kind == "code" else runs, **fields)
 
 
@@ -31,7 +31,7 @@ def heading(text, level=2, anchor=None):
 
 
 def table(*rows):
-    cells = tuple(tuple((Run(cell),) if cell else () for cell in row) for row in rows)
+    cells = tuple(tuple((TextRun(cell),) if cell else () for cell in row) for row in rows)
     return Node("table", "\n".join("\t".join(row) for row in rows if any(row)), 0, 0, (0, 0, 0, 0), cells=cells)
 
 
@@ -45,7 +45,9 @@ def squeezed(text):
 
 WORDS = ["tide", "ebb.", "slack,", "潮汐", "涨落。", "a*b", "<b>", "1.", "|", "#", "x" * 40, "水" * 90]
 phrases = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)
-runs = st.builds(Run, phrases, st.sampled_from([0, 0, 0, BOLD, CODE]), st.sampled_from([None, None, "https://a.test/"]))
+runs = st.builds(
+    TextRun, phrases, st.sampled_from([0, 0, 0, BOLD, CODE]), st.sampled_from([None, None, "https://a.test/"])
+)
 nests = st.builds(Nest, st.sampled_from(["ul", "ol", "blockquote"]), st.integers(1, 2), st.integers(1, 3), st.just(1))
 nestings = st.lists(nests, max_size=2).map(tuple)
 bodies = st.one_of(
@@ -139,7 +141,13 @@ def test_a_long_paragraph_is_cut_between_sentences(sentence):
 
 
 def test_a_link_or_a_formula_is_not_cut():
-    line = ["w " * 30, Run("the tide table", 0, "https://a.test/t"), " w" * 28, " ", Run("a + b + c + d + e", MATH)]
+    line = [
+        "w " * 30,
+        TextRun("the tide table", 0, "https://a.test/t"),
+        " w" * 28,
+        " ",
+        TextRun("a + b + c + d + e", MATH),
+    ]
     for size in range(60, 130, 7):
         markdown = [chunk.markdown for chunk in chunked([node("paragraph", *line)], size)]
         assert any("[the tide table](https://a.test/t)" in each for each in markdown)
@@ -159,7 +167,7 @@ def test_a_list_item_stays_with_its_sub_items_and_number():
 def test_what_cannot_be_cut_is_kept():
     address = "https://a.test/" + "a" * 200
     image = Node("image", "", 0, 0, (0, 0, 0, 0), image=address)
-    chunks = chunked([image, node("paragraph", "See ", Run("the chart", 0, address), " too."), heading("End")], 50)
+    chunks = chunked([image, node("paragraph", "See ", TextRun("the chart", 0, address), " too."), heading("End")], 50)
     assert "".join(chunk.markdown for chunk in chunks).count(address) == 2
     assert " ".join(chunk.text for chunk in chunks).split() == ["See", "the", "chart", "too.", "End"]
     assert "".join(chunk.text for chunk in chunked([node("paragraph", "a*b c")], 1)) == "a*bc"
@@ -208,8 +216,8 @@ def test_an_item_of_a_listing_stays_whole(capture_html):
 def test_one_chunk_is_the_documents_markdown():
     warning, task = Nest("callout", 1, alert="warning"), Nest("ul", 2, 3)
     page = [
-        node("paragraph", "Mind the ", Run("ebb", BOLD), ", ", Run("h^2", MATH), nesting=(warning,)),
-        node("list_item", Run("[x]", TASK), " Moor", nesting=(task,)),
+        node("paragraph", "Mind the ", TextRun("ebb", BOLD), ", ", TextRun("h^2", MATH), nesting=(warning,)),
+        node("list_item", TextRun("[x]", TASK), " Moor", nesting=(task,)),
         node("list_item", "Third", nesting=(Nest("ol", 4, 5, 3),)),
         table(("", ""), ("High", "4 m")),
         Node("formula", "$$a < b$$", 0, 0, (0, 0, 0, 0)),
@@ -224,6 +232,6 @@ def test_a_definition_stays_under_its_term():
 
 
 def test_a_footnote_is_plain_text_in_a_chunk():
-    note = node("paragraph", Run("[1]", NOTE), " ", "By ten minutes.", nesting=(Nest("note", 1, 2),))
-    chunks = chunked([node("paragraph", "Late", Run("[1]", NOTE)), note], 25)
+    note = node("paragraph", TextRun("[1]", NOTE), " ", "By ten minutes.", nesting=(Nest("note", 1, 2),))
+    chunks = chunked([node("paragraph", "Late", TextRun("[1]", NOTE)), note], 25)
     assert [chunk.markdown for chunk in chunks] == ["Late\\[1\\]", "\\[1\\] By ten minutes."]

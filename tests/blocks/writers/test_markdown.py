@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from blocks.document_tree import Group, Leaf, tree_of
+from blocks.document_tree import Branch, Leaf, tree_of
 from blocks.nodes.lines import BREAK, plain, set_line
-from blocks.nodes.node import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, Run
+from blocks.nodes.node import BOLD, CODE, ITALIC, STRUCK, SUPERSCRIPT, Nest, Node, TextRun
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
 
@@ -93,21 +93,21 @@ def test_markdown_and_html_hold_the_words_of_the_text(page):
 
 
 def test_emphasis_parses_beside_chinese_punctuation():
-    runs = (Run("请"), Run("“注意”：", BOLD), Run("水位"))
+    runs = (TextRun("请"), TextRun("“注意”：", BOLD), TextRun("水位"))
     markdown = to_markdown(tree_of([Node("paragraph", plain(runs), 0, 0, (0, 0, 0, 0), runs)]))
     assert PARSER.render(markdown) == "<p>请“<strong>注意</strong>”：水位</p>\n"
 
 
 def test_a_caption_outside_the_text_goes_with_its_image():
     image = Leaf("image", "", image="https://a.test/1.jpg", alt="A [gauge]", caption='The "old" <gauge>')
-    (parsed,) = parse(PARSER.render(to_markdown(Group("document", [image])))).iter("img")
+    (parsed,) = parse(PARSER.render(to_markdown(Branch("document", [image])))).iter("img")
     assert dict(parsed.attrib) == {"src": image.image, "alt": "A [gauge]", "title": 'The "old" <gauge>'}
-    assert parse(to_html(Group("document", [image]))).findtext(".//figcaption") == 'The "old" <gauge>'
+    assert parse(to_html(Branch("document", [image]))).findtext(".//figcaption") == 'The "old" <gauge>'
 
 
 def test_html_nests_lists_and_keeps_their_numbers():
     def item(text, *nesting):
-        return Node("list_item", text, 0, 0, (0, 0, 0, 0), (Run(text),), nesting)
+        return Node("list_item", text, 0, 0, (0, 0, 0, 0), (TextRun(text),), nesting)
 
     third, fourth = Nest("ol", 1, 2, 3), Nest("ol", 1, 5, 4)
     page = [item("a", third), item("b", third, Nest("ul", 3, 4)), item("c", fourth)]

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from blocks.nodes.node import NOTE, Run
+from blocks.nodes.node import NOTE, TextRun
 from blocks.phrases import any_of
 from blocks.snapshot import SHIFT, Element
 from blocks.text import printable
@@ -29,7 +29,7 @@ _MAX_NOTE_CHARACTERS = 4000
 _MIN_UNNAMED_NOTE_CHARACTERS = 20
 
 
-class Notes(Struct, frozen=True):
+class Footnotes(Struct, frozen=True):
     """Elements by their part in a page's footnotes, each with its mark, such as "[1]"."""
 
     references: dict[int, str] = {}
@@ -37,9 +37,9 @@ class Notes(Struct, frozen=True):
     labels: set[int] = set()  # terms that only repeat the mark of the note after them
 
 
-def find_notes(tree: Tree) -> Notes:
+def find_notes(tree: Tree) -> Footnotes:
     """A footnote is what a raised or bracketed mark links to further down the page."""
-    notes, elements = Notes(), tree.elements
+    notes, elements = Footnotes(), tree.elements
     links = [
         index
         for index, element in enumerate(elements)
@@ -112,7 +112,7 @@ def is_way_back(tree: Tree, index: int, element: Element) -> bool:
     return element.tag == "a" and _WAY_BACK.fullmatch(tree.snapshot.text(index)) is not None
 
 
-def with_mark(runs: tuple[Run, ...], mark: str) -> tuple[Run, ...]:
+def with_mark(runs: tuple[TextRun, ...], mark: str) -> tuple[TextRun, ...]:
     """A note's first line with the mark in place of the page's own label. Empty if that label was all of it."""
     name, line = mark[1:-1], "".join([run.text for run in runs])
     label = _OWN_LABEL.match(line)
@@ -122,6 +122,6 @@ def with_mark(runs: tuple[Run, ...], mark: str) -> tuple[Run, ...]:
     rest = []
     for run in runs:
         if skipped < len(run.text):
-            rest.append(Run(run.text[skipped:], run.marks, run.link))
+            rest.append(TextRun(run.text[skipped:], run.marks, run.link))
         skipped = max(skipped - len(run.text), 0)
-    return (Run(mark, NOTE), Run(" "), *rest) if rest else ()
+    return (TextRun(mark, NOTE), TextRun(" "), *rest) if rest else ()
