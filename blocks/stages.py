@@ -151,6 +151,8 @@ class Choices(Struct, frozen=True):
     keep: tuple[str, ...] = ()  # CSS selectors
     drop: tuple[str, ...] = ()
     rules: tuple[Rule, ...] = ()
+    model: str | None = None  # the absolute path of the user's own
+    model_digest: str | None = None  # of that file, when the run began
 
     def rule_for(self, site: str | None) -> Rule | None:
         return next((rule for rule in self.rules if rule.site == site), None)

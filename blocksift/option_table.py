@@ -26,6 +26,7 @@ class Flag(NamedTuple):
 
 class ChoiceOptions(TypedDict, total=False):
     method: Annotated[Method, Flag("What finds the content.")]
+    model: Annotated[Source | None, Flag("A model that you trained, in place of the shipped one.", "FILE")]
     impurity: Annotated[ImpurityMode, Flag("How what a site repeats inside its content is removed.")]
     keep: Annotated[Selectors, Flag("Always keep what this CSS selector matches.", "SELECTOR")]
     drop: Annotated[Selectors, Flag("Always drop what this CSS selector matches.", "SELECTOR")]

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from msgspec.structs import replace
@@ -23,8 +24,15 @@ class Settings:
     render: RenderOptions
 
     def choices(self, stored: Choices | None = None) -> Choices:
-        """What was given, and otherwise what is stored, and otherwise the defaults."""
-        return replace(stored or Choices(), **self.chosen)
+        """What was given, and otherwise what is stored, and otherwise the defaults. A model is read afresh."""
+        choices = replace(stored or Choices(), **self.chosen)
+        try:
+            return replace(choices, model_digest=_model_digest(choices.model)) if choices.model else choices
+        except BlocksiftError as error:
+            if "model" in self.chosen:
+                raise
+            advice = "An earlier crawl chose it: give another with --model, or crawl with --defaults"
+            raise BlocksiftError(f"{error}. {advice}") from None
 
 
 def read_options(options: Mapping[str, Any]) -> Settings:
@@ -63,11 +71,22 @@ def _checked(name: str, kind: Any, value: Any) -> Any:
         value = _several(value)
         for selector in value:
             compile_selector(selector)
+    elif name == "model":
+        value = str(Path(value).expanduser().absolute())
+        if value.encode(errors="replace").decode() != value:
+            raise BlocksiftError(f"the model's path {value!r} is not UTF-8, and cannot be stored: rename it")
+        _model_digest(value)
     elif get_origin(kind) is Literal:
         check_choice(name, value, get_args(kind))
     elif kind is bool:
         check_choice(name, value, (True, False))
     return value
+
+
+def _model_digest(path: str) -> str:
+    from scoring.model.model_file import checked_digest  # imports NumPy, which the command's start does without
+
+    return checked_digest(path)
 
 
 def check_choice(name: str, value: object, values: tuple[object, ...]) -> None:

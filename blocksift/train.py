@@ -1,4 +1,4 @@
-"""Trains the model from a folder of archives and labels: `python -m blocksift.train FOLDER`."""
+"""Trains the model from a folder of archives and labels: `python -m blocksift.train FOLDER --out FILE`."""
 
 import gzip
 import os
@@ -22,7 +22,7 @@ from render.options import RenderOptions
 from render.renderer import Renderer
 from render.snapshot.scripts import reader_script
 from render.sources.targets import read_sources
-from scoring.model.page_model import MODEL_FILE, Model
+from scoring.model.page_model import Model
 from scoring.training.examples import Example
 from scoring.training.fit import fit
 from scoring.training.labelled_pages import Label, make_examples
@@ -106,30 +106,36 @@ def cached_fit(cache: Path, blind_to: Collection[str], examples: list[Example]) 
 def _kept(path: Path, make: Callable[[], bytes]) -> bytes:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        part = path.with_suffix(f".{os.getpid()}.part")
-        part.write_bytes(make())
-        part.replace(path)
+        _write_whole(path, make())
     return path.read_bytes()
 
 
-@click.command(epilog="Example: python -m blocksift.train corpus/")
+def _write_whole(path: Path, data: bytes) -> None:
+    """A process that reads the file meanwhile never sees half of it."""
+    part = path.with_suffix(f".{os.getpid()}.part")
+    part.write_bytes(data)
+    part.replace(path)
+
+
+@click.command(epilog="Example: python -m blocksift.train corpus/ --out mine.npz")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: the installed model]")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file for --model.")
 @click.option("--cache", type=click.Path(file_okay=False, path_type=Path), default=CACHE, show_default=True)
-def main(folder: Path, out: Path | None, cache: Path) -> None:
+def main(folder: Path, out: Path, cache: Path) -> None:
     """Trains on each NAME.warc.gz in FOLDER that has labels in NAME.jsonl.gz. The same input gives the same model."""
 
     def notify(message: str) -> None:
         click.echo(message, err=True)
 
+    if not os.access(out.parent, os.W_OK):  # before the training, which takes long
+        raise click.BadParameter(f"{out.parent} is no folder that can be written to", param_hint="--out")
     try:
         examples = list(read_examples(read_sets(folder, cache, notify)))
         _, trials = cross_validate(examples, partial(cached_fit, cache, ()), notify)
     except BlocksiftError as error:
         raise click.ClickException(str(error)) from None
     notify(f"fitting to all {sum(not example.altered for example in examples):,} pages")
-    out = out or Path(str(MODEL_FILE))
-    out.write_bytes(calibrated(cached_fit(cache, (), examples), trials).to_bytes())
+    _write_whole(out, calibrated(cached_fit(cache, (), examples), trials).to_bytes())
     for name in dict.fromkeys(trial.source for trial in trials):
         scores = [trial.f1 for trial in trials if trial.source == name]
         click.echo(f"{name}\t{sum(scores) / len(scores):.4f}")

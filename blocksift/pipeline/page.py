@@ -42,6 +42,7 @@ from blocksift.pipeline.paging import join_parts
 from scoring.decision import THRESHOLD, judge_blocks, judge_nodes
 from scoring.impurity.learning import recognise
 from scoring.methods import score_page
+from scoring.model.model_file import load_model
 from scoring.model.page_model import Model, shipped_model
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
@@ -54,9 +55,10 @@ NO_REMOVALS: Mapping[int, int] = MappingProxyType({})
 def sift(
     capture: Capture, choices: Choices, analysis: Analysis | None = None, removals: Mapping[int, int] = NO_REMOVALS
 ) -> Outcome:
-    """Analyses the page, unless its `analysis` is at hand, and decides it. Whatever goes wrong becomes its status."""
+    """Analyses the page, unless its `analysis` is at hand, and decides it. The page's faults become its status."""
+    model = load_model(choices.model, choices.model_digest) if choices.model else shipped_model()
     try:
-        return decide(capture, analysis or analyse(capture), choices, removals)
+        return decide(capture, analysis or analyse(capture, model), choices, removals, model)
     except Exception as error:  # noqa: BLE001
         return crashed(capture, f"analysis failed: {error!r}"[:ERROR_CHARACTERS])
 
@@ -67,19 +69,12 @@ def sift_or_record(capture: Capture, choices: Choices, failure: str | None = Non
 
 
 def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
-    """`model` stands in for the shipped one, to measure it on sites that it has not seen."""
+    """Without a `model`, the shipped one scores the page."""
     if not capture.snapshots:
         return None
     model, response = model or shipped_model(), (capture.status, capture.error, capture.http_status)
-    if len(capture.snapshots) > 1 and model is shipped_model():
-        return join_parts([_analyse_shared_part(packed, *response) for packed in capture.snapshots])
-    return join_parts([_analyse_part(packed, *response, model) for packed in capture.snapshots])
-
-
-@lru_cache(KEPT_PARTS)
-def _analyse_shared_part(packed: bytes, status: Status, error: str | None, http_status: int | None) -> Analysis:
-    """Where every page of a thread is listed, each holds the later ones as its parts."""
-    return _analyse_part(packed, status, error, http_status, shipped_model())
+    analyse_part = _analyse_shared_part if len(capture.snapshots) > 1 else _analyse_part
+    return join_parts([analyse_part(packed, *response, model) for packed in capture.snapshots])
 
 
 def _analyse_part(packed: bytes, status: Status, error: str | None, http_status: int | None, model: Model) -> Analysis:
@@ -109,6 +104,10 @@ def _analyse_part(packed: bytes, status: Status, error: str | None, http_status:
         records=read_records(layout, metadata, scores),
         declared=declared_json(snapshot),
     )
+
+
+# Where every page of a thread is listed, each holds the later ones as its parts.
+_analyse_shared_part = lru_cache(KEPT_PARTS)(_analyse_part)
 
 
 def decide(

@@ -42,4 +42,4 @@ def basis(choices: Choices) -> Basis:
     """What a page's rows depend on. The impurity mode is left out, as it reaches a page through its removals."""
     chosen = [__version__, choices.method, choices.keep, choices.drop]
     rules = {rule.site: msgspec.json.encode([rule.keep, rule.drop]).decode() for rule in choices.rules}
-    return Basis(analyser_digest(), msgspec.json.encode(chosen).decode(), rules)
+    return Basis(analyser_digest() + (choices.model_digest or ""), msgspec.json.encode(chosen).decode(), rules)

@@ -154,9 +154,11 @@ class _WithoutPandas:
 
 
 def _answer(function: Callable[..., object], arguments: tuple[object, ...]) -> object:
-    """A fault of the machine, such as a full disk, goes to the parent as one line."""
+    """A fault that is not the page's, such as a full disk or a missing model, goes to the parent as one line."""
     try:
         return function(*arguments)
+    except BlocksiftError as error:
+        return error
     except OSError as error:
         return BlocksiftError(f"the analysis cannot run: {error.strerror or error}")
 

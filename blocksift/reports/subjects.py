@@ -71,12 +71,16 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
     if stored.status == "joined":
         raise BlocksiftError(f"{capture.url} is {stored.error}: inspect that page, which shows all the parts")
     choices = settings.choices(stored.choices)
+    other_model = choices.model_digest != stored.choices.model_digest
+    cached = None if other_model else cached
     analysis = _readable(
         Outcome(capture, stored.status, stored.error, stored.site, cached) if cached else sift(capture, choices)
     )
     _tried(capture, choices, analysis, settings, notify)
     verdicts = _by_each_method(capture, analysis, choices, stored.impurities)
-    if not cached:
+    if other_model:
+        origin = f"A trial of another model. {db} is unchanged."
+    elif not cached:
         origin = f"Analysed anew, as another release scored {db}. `blocksift crawl` brings it up to date."
     elif replace(choices, method=stored.choices.method) == stored.choices:
         verdicts[stored.choices.method] = stored.verdicts

@@ -55,7 +55,7 @@ def type_chances(forest: Forest, regression: Regression, table: FeatureTable) ->
     return np.asarray(odds / odds.sum())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)  # hashed by identity, for caches
 class Model:
     words: Lexicon
     names: Lexicon
@@ -105,12 +105,12 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         arrays = np.load(io.BytesIO(data), allow_pickle=False)
-        features = tuple(arrays["features"].tolist()) if "features" in arrays else ()
+        features = tuple(arrays["features"].tolist())
         for trained, computed in zip_longest(features, named_inputs(), fillvalue="none"):
             if trained != computed:
                 raise BlocksiftError(
                     f"the model was trained on other features ({trained} where this version has {computed}): "
-                    "reinstall blocksift, or retrain with `python -m blocksift.train`"
+                    "retrain it with `python -m blocksift.train`"
                 )
         learners = {
             name: kind(*(arrays[f"{name}.{field.name}"] for field in fields(kind)))

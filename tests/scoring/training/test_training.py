@@ -115,3 +115,9 @@ def test_a_page_with_only_some_lines_listed_teaches_them_and_gives_no_word_a_val
 
 def test_f1_counts_runs_of_tokens():
     assert f1("潮水上涨了", "潮水上涨", 4) == pytest.approx(2 * 1 / (2 + 1))
+
+
+@pytest.mark.parametrize("out", [[], ["--out", "/no/such/folder/model.npz"]])
+def test_training_needs_a_place_for_its_model_before_it_begins(tmp_path, out):
+    result = CliRunner().invoke(train.main, [str(tmp_path), *out])
+    assert result.exit_code == 2 and "--out" in result.output
