@@ -16,7 +16,7 @@ from blocksift.service.responses import error_response
 
 MAX_BODY_BYTES = 10 << 20
 MAX_HELD_BYTES = 128 << 20  # the bodies of all the requests in progress
-MAX_CONNECTIONS = 768  # with the browser's sockets, still under the usual limit of 1,024 open files
+MAX_CONNECTIONS = 768
 TRANSFER_S = 30  # for a request's head, for its body, and for taking the answer
 GZIP_MAGIC = b"\x1f\x8b"
 

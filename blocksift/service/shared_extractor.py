@@ -57,7 +57,8 @@ class SharedExtractor(AsyncExtractor):
             raise BlocksiftError("a service takes no headers or login, since every caller could use them")
         super().__init__(None, **options)
         # The number is fixed, so that pages wait in the queue, which is fair, and never for a tab.
-        tabs = self._settings.render.concurrency or min(TabLimit(None).most, TABS_PER_CORE * len(usable_cores()))
+        chosen = self._settings.render.concurrency
+        tabs = min(TabLimit(chosen).most, chosen or TABS_PER_CORE * len(usable_cores()))
         render = replace(self._settings.render, shared=True, concurrency=tabs)
         self._settings = replace(self._settings, render=render)
         self._live = LiveLearned(db.expanduser().absolute()) if db else None

@@ -30,6 +30,7 @@ from blocksift.service.responses import error_response, extract_response, json_r
 from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
 from render.network.address import is_loopback
+from render.network.open_files import file_budget
 from render.status import HTML_TYPES, media_type
 
 
@@ -104,7 +105,7 @@ async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callab
             access_log=False,  # a URL may hold a caller's secrets
             proxy_headers=False,
             server_header=False,
-            limit_concurrency=MAX_CONNECTIONS,
+            limit_concurrency=min(MAX_CONNECTIONS, file_budget().callers),
             timeout_graceful_shutdown=int(extractor.timeout_s) + TRANSFER_S,
         )
         async with extractor:

@@ -14,6 +14,7 @@ from render.browser.chromium import Chromium
 from render.browser.tab import Kind, Tab
 from render.browser.tab_limit import TabLimit
 from render.network.identity import read_login
+from render.network.open_files import file_budget
 from render.options import RenderOptions
 from render.target import PageError
 
@@ -182,10 +183,11 @@ class Pool:
     def _take_idle(self, browser: Chromium, kind: Kind, host: str) -> Tab | None:
         fitting = [tab for tab in reversed(self._idle) if tab.kind == kind and not tab.session.dead]
         tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
+        # A crawl may need tabs with and without scripts by turns, and should not close one to open the other.
+        most_open = min(self.tab_limit.limit + self.tab_limit.most_saved, file_budget().tabs)
         if tab:
             self._idle.remove(tab)
-        # A crawl may need tabs with and without scripts by turns, and should not close one to open the other.
-        elif self._idle and len(self._idle) + self._lent > self.tab_limit.limit + self.tab_limit.most_saved:
+        elif self._idle and len(self._idle) + self._lent > most_open:
             self._discard(self._idle.pop(0))
         return tab
 

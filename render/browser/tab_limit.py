@@ -6,10 +6,10 @@ from collections.abc import Callable
 import psutil
 
 from render.cores import usable_cores
+from render.network.open_files import MAX_TABS, file_budget
 
 FIRST_TABS_PER_CORE = 2
 TABS_PER_CORE = 24  # a page on the web takes two seconds or more, and the processor a tenth of one
-MAX_TABS = 48
 TAB_BYTES = 400 << 20
 GROW_EVERY_S = 0.2
 TABS_PER_IDLE_CORE = 6
@@ -35,11 +35,13 @@ class IdleMeter:
 
 
 class TabLimit:
-    """A number that the user has chosen stays as it is."""
+    """A number that the user has chosen stays as it is, if the limit of open files allows it."""
 
     def __init__(self, chosen: int | None) -> None:
         self._cores = cores = len(usable_cores())
-        fitting = max(2, min(MAX_TABS, psutil.virtual_memory().total // TAB_BYTES))
+        allowed = file_budget().tabs
+        chosen = chosen and min(chosen, allowed)
+        fitting = min(allowed, MAX_TABS, max(2, psutil.virtual_memory().total // TAB_BYTES))
         self.most = chosen or min(fitting, TABS_PER_CORE * cores)
         self.most_saved = chosen or min(fitting, cores + 1)  # saved pages never wait for the network
         self.limit = self._least = chosen or min(self.most, max(4, FIRST_TABS_PER_CORE * cores))

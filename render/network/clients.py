@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from render.network.address import Permit
+from render.network.open_files import file_budget
 from render.network.pace import host_key
 
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ MAX_IDLE = 16
 class Clients:
     def __init__(self, users_proxy: str | None) -> None:
         self._users_proxy = users_proxy
-        self._most_idle = MAX_IDLE
-        self._room = asyncio.Semaphore(MAX_DOWNLOADS)
+        allowed = file_budget().clients
+        self._most_idle = min(MAX_IDLE, allowed // 3)
+        self._room = asyncio.Semaphore(min(MAX_DOWNLOADS, allowed - self._most_idle))
         self._idle: list[tuple[str, Client]] = []  # each with its host; the least recently used first
 
     @asynccontextmanager

@@ -7,6 +7,7 @@ answer gets round it. Each tab has its own proxy, so every connection is known t
 import asyncio
 import socket
 import struct
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ipaddress import ip_address
 from blocks import urls
 from render.network import upstream
 from render.network.address import Address, Permit, canonical, literal
+from render.network.open_files import file_budget
 from render.network.trackers import is_third_party_tracker
 from render.status import TOO_LARGE, PassingError
 from render.target import MAX_PAGE_BYTES, PageError
@@ -22,6 +24,11 @@ from render.target import MAX_PAGE_BYTES, PageError
 CHUNK_BYTES = 256 * 1024
 MAX_VISIT_BYTES = 2 * MAX_PAGE_BYTES  # a page with all that it loads
 NEXT_ADDRESS_AFTER_S = 3
+BACKLOG = 512
+# A proxy that is full closes a connection that has been quiet for this long. It cannot see whether an answer is due.
+QUIET_S = 2
+PATIENT_QUIET_S = 10  # for the page's own host, and for a server that has yet to say anything
+ROOM_CHECK_S = 0.05
 
 _NO_AUTHENTICATION = b"\x05\x00"
 _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
@@ -31,10 +38,11 @@ _IPV4, _NAME = 1, 3
 Endpoint = tuple[str, int]
 
 
-@dataclass(frozen=True, slots=True)
-class _Link:
+@dataclass(slots=True)
+class _Relay:
     endpoint: Endpoint
     address: Address | None  # None if only the user's proxy knows it
+    idle_at: float  # from when it counts as idle
 
 
 class Proxy:
@@ -48,18 +56,21 @@ class Proxy:
         self._received_bytes = 0
         self._dropped: set[Endpoint] = set()
         self._page_hosts: set[str] = set()
-        self._links: dict[asyncio.Task[None], _Link | None] = {}
-        self._server: asyncio.Server | None = None
+        self._relays: dict[asyncio.Task[None], _Relay | None] = {}
+        self._accepting: asyncio.Task[None] | None = None
 
     async def start(self) -> str:
         """Starts listening, and returns the proxy's URL."""
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        listener = socket.create_server(("127.0.0.1", 0), backlog=BACKLOG)
+        listener.setblocking(False)
+        self._accepting = asyncio.create_task(self._accept_all(listener))
+        self._accepting.add_done_callback(lambda _: listener.close())
+        return f"socks5://127.0.0.1:{listener.getsockname()[1]}"
 
     def close(self) -> None:
-        if self._server:
-            self._server.close()
-        for task in self._links:
+        if self._accepting:
+            self._accepting.cancel()
+        for task in self._relays:
             task.cancel()
 
     def begin(self, permit: Permit) -> None:
@@ -68,9 +79,11 @@ class Proxy:
         self.failures.clear()
         self._dropped.clear()
         self._page_hosts.clear()
-        for task, link in self._links.items():
-            if link is None or (link.address and not permit.allows(link.endpoint[0], link.address)):
+        for task, relay in self._relays.items():
+            if relay is None or (relay.address and not permit.allows(relay.endpoint[0], relay.address)):
                 task.cancel()
+            else:
+                relay.idle_at = 0
 
     def note_page(self, url: str) -> None:
         """Records an address of this visit's main frame. From the first one on, other sites' trackers are blocked."""
@@ -83,14 +96,35 @@ class Proxy:
     def drop(self, endpoint: Endpoint) -> None:
         """Fails the rest of this visit's requests to a server, those under way included."""
         self._dropped.add(endpoint)
-        for task, link in self._links.items():
-            if link and link.endpoint == endpoint:
+        for task, relay in self._relays.items():
+            if relay and relay.endpoint == endpoint:
                 task.cancel()
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _accept_all(self, listener: socket.socket) -> None:
+        """Connections beyond the tab's share wait in the listener's backlog, where they take no open file."""
+        while True:
+            try:
+                accepted, _ = await asyncio.get_running_loop().sock_accept(listener)
+                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self._start_serving(*await asyncio.open_connection(sock=accepted))
+            except OSError:  # the browser has hung up already, or something else holds the process's files
+                await asyncio.sleep(ROOM_CHECK_S)
+            while len(self._relays) >= file_budget().tab_connections:
+                self._close_idlest()
+                await asyncio.wait(self._relays, timeout=ROOM_CHECK_S, return_when=asyncio.FIRST_COMPLETED)
+
+    def _close_idlest(self) -> None:
+        """The browser would keep it open for minutes, in case it is needed again."""
+        idle = {
+            task: relay.idle_at for task, relay in self._relays.items() if relay and relay.idle_at < time.monotonic()
+        }
+        if idle:
+            min(idle, key=idle.__getitem__).cancel()
+
+    def _start_serving(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(self._serve(reader, writer))
-        self._links[task] = None
-        task.add_done_callback(self._links.pop)
+        self._relays[task] = None
+        task.add_done_callback(self._relays.pop)
         task.add_done_callback(lambda _: writer.close())
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -108,7 +142,7 @@ class Proxy:
             self.failures.pop(endpoint, None)
             writer.write(_CONNECTED)
             try:
-                await self._relay(reader, writer, connection)
+                await self._pass_bytes(reader, writer, connection)
             except PageError as error:
                 self.failures[endpoint] = error
             finally:
@@ -118,9 +152,9 @@ class Proxy:
         host, port = endpoint
         if endpoint in self._dropped:
             raise PageError("timeout", f"{host} was too slow")
-        self._note(_Link(endpoint, None))
+        self._note(endpoint, None)
         addresses = await self._allowed_addresses(host)
-        self._note(_Link(endpoint, addresses[0] if addresses else None))
+        self._note(endpoint, addresses[0] if addresses else None)
         try:
             if self._users_proxy:
                 return await upstream.through(self._users_proxy, host, port)
@@ -131,9 +165,9 @@ class Proxy:
         except OSError as error:
             raise PassingError("network_error", f"could not connect to {host}: {error.strerror or error}") from error
 
-    def _note(self, link: _Link) -> None:
+    def _note(self, endpoint: Endpoint, address: Address | None) -> None:
         if task := asyncio.current_task():
-            self._links[task] = link
+            self._relays[task] = _Relay(endpoint, address, time.monotonic() + PATIENT_QUIET_S)
 
     async def _allowed_addresses(self, host: str) -> list[Address]:
         try:
@@ -148,12 +182,17 @@ class Proxy:
             raise PageError("refused", f"{host} is at a private address; --allow-private permits it")
         return allowed
 
-    async def _relay(
+    async def _pass_bytes(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, connection: upstream.Connection
     ) -> None:
-        sending = asyncio.create_task(connection.send_from(reader))
+        sending, task = asyncio.create_task(connection.send_from(reader)), asyncio.current_task()
+        relay = self._relays[task] if task else None
+        assert relay
         try:
             while chunk := await connection.receive(CHUNK_BYTES):
+                relay.idle_at = time.monotonic() + (
+                    PATIENT_QUIET_S if relay.endpoint[0] in self._page_hosts else QUIET_S
+                )
                 self._received_bytes += len(chunk)
                 if self._received_bytes > MAX_VISIT_BYTES:
                     error = PageError("too_large", TOO_LARGE)
