@@ -12,7 +12,7 @@ from blocks.urls import is_web_url
 from render.browser import browser_download
 from render.browser.pool import Pool
 from render.browser.tab import Kind
-from render.network.access import Network
+from render.network.access import HostAccess
 from render.options import RenderOptions
 from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
@@ -29,7 +29,7 @@ class Renderer:
         self._warned: set[str] = set()
         self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
-        self._network = Network(options, partial(browser_download.get, self._pool, options))
+        self._network = HostAccess(options, partial(browser_download.get, self._pool, options))
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:

@@ -7,14 +7,14 @@ from blocks.urls import endpoint
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
-from render.network.exchange import Reply, Request
+from render.network.exchange import HttpRequest, Reply
 from render.options import RenderOptions
 from render.status import PassingError, judge_net_error
 
 READ_BYTES = 256 * 1024  # Playwright's driver takes quadratic time over one long message
 
 
-async def get(pool: Pool, options: RenderOptions, request: Request) -> Reply:
+async def get(pool: Pool, options: RenderOptions, request: HttpRequest) -> Reply:
     """Follows no redirect, and renders nothing. Raises PageError if no answer comes.
 
     The tab is not borrowed from the pool: the page that waits for this file may hold the pool's last one.
@@ -32,7 +32,7 @@ async def get(pool: Pool, options: RenderOptions, request: Request) -> Reply:
 
 
 class _Download:
-    def __init__(self, tab: Tab, request: Request) -> None:
+    def __init__(self, tab: Tab, request: HttpRequest) -> None:
         self._tab, self._request = tab, request
         self._reply: Reply | None = None
 

@@ -11,7 +11,7 @@ from blocks.stages import Validators
 from render.network.address import Permit
 from render.network.clients import Clients
 from render.network.consent import Consent
-from render.network.exchange import Reply, Request
+from render.network.exchange import HttpRequest, Reply
 from render.network.pace import Pace, Paces, host_key
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
 from render.network.robots import Robots
@@ -23,8 +23,8 @@ MAX_BROWSER_DOWNLOADS = 4
 MAX_REDIRECTS = 5
 
 
-class Network:
-    def __init__(self, options: RenderOptions, browser_get: Callable[[Request], Awaitable[Reply]]) -> None:
+class HostAccess:
+    def __init__(self, options: RenderOptions, browser_get: Callable[[HttpRequest], Awaitable[Reply]]) -> None:
         self.consent = Consent(options)
         self.clients = Clients(options.proxy)
         self._options, self._browser_get = options, browser_get
@@ -69,7 +69,7 @@ class Network:
             async with self.clients.borrow(url, permit) as client, asyncio.timeout(self._options.timeout_s):
                 for _ in range(MAX_REDIRECTS + 1):
                     headers = {**({"Referer": referrer} if referrer else {}), **self.consent.headers(url, hop)}
-                    request = Request(hop, permit, limit_bytes, headers, verify)
+                    request = HttpRequest(hop, permit, limit_bytes, headers, verify)
                     reply = await client.get(request) or await self._get_with_browser(request)
                     if reply.code not in REDIRECTS or "location" not in reply.headers:
                         break
@@ -87,7 +87,7 @@ class Network:
             return False
         conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
         headers = {"Accept": "text/html,*/*;q=0.8", **self.consent.headers(url, validators.url or url)}
-        request = Request(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
+        request = HttpRequest(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
         pace, reply = self.pace(url), None
         async with pace.turn(), self.clients.borrow(url, permit) as client:
             with suppress(PageError, TimeoutError):
@@ -97,7 +97,7 @@ class Network:
             pace.heed(reply.code, reply.headers)
         return bool(reply and reply.code == 304 and opt_out.from_headers(reply.fields) == validators.opt_out)
 
-    async def _get_with_browser(self, request: Request) -> Reply:
+    async def _get_with_browser(self, request: HttpRequest) -> Reply:
         async with self._browser_downloads:
             return await self._browser_get(request)
 

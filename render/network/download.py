@@ -6,7 +6,7 @@ from yarl import URL
 
 from blocks import urls
 from render.network.address import Permit
-from render.network.exchange import Reply, Request
+from render.network.exchange import HttpRequest, Reply
 from render.network.identity import user_agent
 from render.network.proxy import Proxy
 
@@ -39,7 +39,7 @@ class Client:
         if self._session:
             await self._session.close()
 
-    async def get(self, request: Request) -> Reply | None:
+    async def get(self, request: HttpRequest) -> Reply | None:
         """Follows no redirect. Raises PageError if no connection can be made.
 
         Returns None if the server was reached but not understood. This client speaks only HTTP/1.1, with fewer ciphers

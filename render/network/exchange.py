@@ -7,7 +7,7 @@ from render.network.address import Permit
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class HttpRequest:
     url: str
     permit: Permit
     limit_bytes: int

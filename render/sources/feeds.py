@@ -40,7 +40,7 @@ STRAY_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quo
 Download = Callable[[str, bool], Awaitable[Resource]]
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     link: str
     place: str  # where it stands in its feed
     is_sitemap: bool = False
@@ -124,13 +124,13 @@ def _decode(body: bytes) -> str:
     return str(webencodings.decode(body, encoding or webencodings.UTF8)[0])
 
 
-def _text_entries(text: str) -> Iterator[Entry]:
+def _text_entries(text: str) -> Iterator[FeedEntry]:
     for number, line in enumerate(text.splitlines(), 1):
         if (link := line.strip()) and not link.startswith("#"):
-            yield Entry(link, f"line {number}", base="about:blank")  # its URLs are absolute, or else not valid
+            yield FeedEntry(link, f"line {number}", base="about:blank")  # its URLs are absolute, or else not valid
 
 
-def _json_entries(text: str) -> Iterator[Entry]:
+def _json_entries(text: str) -> Iterator[FeedEntry]:
     try:
         items = json.loads(text, strict=False).get("items")
     except (ValueError, RecursionError) as error:
@@ -139,10 +139,10 @@ def _json_entries(text: str) -> Iterator[Entry]:
         if isinstance(item, dict):
             permanent_link = item.get("id") if urls.is_web_url(str(item.get("id"))) else None
             if link := item.get("url") or permanent_link or item.get("external_url"):
-                yield Entry(str(link).strip(), f"item {number}")
+                yield FeedEntry(str(link).strip(), f"item {number}")
 
 
-def _xml_entries(text: str, url: str) -> Iterator[Entry]:
+def _xml_entries(text: str, url: str) -> Iterator[FeedEntry]:
     """Each entry is dropped once it is read: the tree of a large sitemap takes many times its size in memory."""
     text = STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", XML_DECLARATION.sub("", text))
     tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
@@ -154,7 +154,7 @@ def _xml_entries(text: str, url: str) -> Iterator[Entry]:
             parser.feed(text[start : start + PARSE_CHARACTERS]) if start < len(text) else parser.close()
         for _, entry in parser.read_events():
             if link := _link(entry).strip():
-                yield Entry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), entry.base)
+                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), entry.base)
                 entry.clear()
             while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
                 entry.getparent().remove(earlier)

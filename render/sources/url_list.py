@@ -26,7 +26,7 @@ TRAILING_COMMENT = re.compile(r"\s#")
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class UrlTable:
     separator: str
     first_line: int  # the index of the line after the header
     url_column: int
@@ -87,7 +87,7 @@ def _line_targets(lines: list[str], start: int, name: str) -> Iterator[Target]:
         yield line_target(line, None, f"{name}, line {index + 1}")
 
 
-def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target]:
+def _table_targets(lines: list[str], table: UrlTable, name: str) -> Iterator[Target]:
     for index, cells in _rows(lines, table):
         place = f"{name}, line {index + 1}"
         url = _cell(cells, table.url_column)
@@ -102,7 +102,7 @@ def _table_targets(lines: list[str], table: Table, name: str) -> Iterator[Target
             yield row_without_url(place, "the URL column is empty")
 
 
-def _rows(lines: list[str], table: Table) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: list[str], table: UrlTable) -> Iterator[tuple[int, list[str]]]:
     """Each row with the index of its first line. A stray quote spoils its own line only."""
     start = table.first_line
     while start < len(lines):
@@ -144,7 +144,7 @@ def _after_lone_header(sample: list[tuple[int, str]]) -> int:
     return next((index + 1 for index, line in _preamble(sample) if unwrap(line).lower() in URL_NAMES), 0)
 
 
-def _named_table(sample: list[tuple[int, str]]) -> Table | None:
+def _named_table(sample: list[tuple[int, str]]) -> UrlTable | None:
     for index, line in _preamble(sample):
         for separator in SEPARATORS:
             header = _names(_cells(line, separator))
@@ -154,12 +154,12 @@ def _named_table(sample: list[tuple[int, str]]) -> Table | None:
     return None
 
 
-def _with_header(separator: str, index: int, header: tuple[str, ...], url_column: int) -> Table:
+def _with_header(separator: str, index: int, header: tuple[str, ...], url_column: int) -> UrlTable:
     has_site = SITE_NAME in header and header[url_column] != SITE_NAME
-    return Table(separator, index + 1, url_column, header.index(SITE_NAME) if has_site else None, header)
+    return UrlTable(separator, index + 1, url_column, header.index(SITE_NAME) if has_site else None, header)
 
 
-def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
+def _unnamed_table(sample: list[tuple[int, str]], name: str) -> UrlTable | None:
     """A table whose header, if it has one, does not say which column holds the URLs."""
     for separator in SEPARATORS:
         rows = [_cells(line, separator) for _, line in sample]
@@ -180,5 +180,5 @@ def _unnamed_table(sample: list[tuple[int, str]], name: str) -> Table | None:
             raise BlocksiftError(f"{name} has several columns of URLs: put `url` in the header of the one to crawl")
         if has_header:
             return _with_header(separator, sample[first - 1][0], _names(rows[first - 1]), columns[0])
-        return Table(separator, 0, columns[0])
+        return UrlTable(separator, 0, columns[0])
     return None

@@ -11,7 +11,7 @@ from blocks.stages import Capture
 from render.browser.cdp import Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
-from render.network.access import Network
+from render.network.access import HostAccess
 from render.network.address import Permit
 from render.network.pace import Pace, host_key
 from render.options import RenderOptions
@@ -36,7 +36,7 @@ def check_url(url: str) -> None:
 
 class TargetVisit:
     def __init__(
-        self, options: RenderOptions, pool: Pool, network: Network, batch: Batch, pictured: bool = False
+        self, options: RenderOptions, pool: Pool, network: HostAccess, batch: Batch, pictured: bool = False
     ) -> None:
         self.found = Findings()
         self._options, self._pool, self._network, self._batch = options, pool, network, batch

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from render.sources.archives.index_entries import NOT_MODIFIED, Record, Segment
+from render.sources.archives.index_entries import NOT_MODIFIED, ArchiveRecord, Segment
 from render.sources.archives.storage import WarcFile
 from render.sources.archives.warc import index, read_payload
 from render.sources.written_urls import address_key
@@ -17,10 +17,12 @@ from render.target import PageError, Resource
 MAX_REDIRECTS = 10
 WITHOUT_BODY = ("HEAD", "OPTIONS")
 
-_in_use: WeakValueDictionary[Record, Resource] = WeakValueDictionary()  # each page of a site asks for the same files
+_in_use: WeakValueDictionary[ArchiveRecord, Resource] = (
+    WeakValueDictionary()
+)  # each page of a site asks for the same files
 
 
-def captures(files: Iterable[WarcFile]) -> list[Record]:
+def captures(files: Iterable[WarcFile]) -> list[ArchiveRecord]:
     """The files' captures, with segments joined, and each revisit pointed at its body where that is at hand."""
     indexes = [index(file) for file in files]
     segments = defaultdict[str | None, list[Segment]](list)
@@ -35,15 +37,15 @@ def captures(files: Iterable[WarcFile]) -> list[Record]:
     return _follow_revisits(records)
 
 
-def ranked(records: Iterable[Record], key: Callable[[str], str]) -> dict[str, list[Record]]:
+def ranked(records: Iterable[ArchiveRecord], key: Callable[[str], str]) -> dict[str, list[ArchiveRecord]]:
     """The captures of each URL, best first."""
-    by_url = defaultdict[str, list[Record]](list)
+    by_url = defaultdict[str, list[ArchiveRecord]](list)
     for record in records:
         by_url[key(record.url)].append(record)
     return {url: sorted(group, key=_rank, reverse=True) for url, group in by_url.items()}
 
 
-def follow_redirects(url: str, look_up: Callable[[str], Record | None]) -> Record | None:
+def follow_redirects(url: str, look_up: Callable[[str], ArchiveRecord | None]) -> ArchiveRecord | None:
     """`look_up` takes an `address_key`."""
     for _ in range(MAX_REDIRECTS):
         record = look_up(address_key(url))
@@ -53,7 +55,7 @@ def follow_redirects(url: str, look_up: Callable[[str], Record | None]) -> Recor
     return None
 
 
-def best_by_address(records: Iterable[Record]) -> Mapping[str, Record]:
+def best_by_address(records: Iterable[ArchiveRecord]) -> Mapping[str, ArchiveRecord]:
     return {key: group[0] for key, group in ranked(records, address_key).items()}
 
 
@@ -69,21 +71,21 @@ def find(own: WarcFile, shared: tuple[WarcFile, ...], url: str) -> Resource | No
 
 
 @cache
-def _addresses(files: tuple[WarcFile, ...]) -> Mapping[str, Record]:
+def _addresses(files: tuple[WarcFile, ...]) -> Mapping[str, ArchiveRecord]:
     return best_by_address(captures(files))
 
 
-def _rank(record: Record) -> tuple[object, ...]:
+def _rank(record: ArchiveRecord) -> tuple[object, ...]:
     """A failure or a part never beats a whole capture. Of equals the latest wins, in any order of the files."""
     quality = record.request.method == "GET", not record.revisit_of, record.succeeded, not record.missing
     return *quality, bool(record.location), _time_s(record), record.file.path, record.file.member, record.offset
 
 
-def _time_s(record: Record) -> float:
+def _time_s(record: ArchiveRecord) -> float:
     return record.date.timestamp() if record.date else 0
 
 
-def _joined(first: Record, segments: list[Segment]) -> Record:
+def _joined(first: ArchiveRecord, segments: list[Segment]) -> ArchiveRecord:
     """The record with as many of its continuations as follow it without a gap."""
     by_number = {segment.number: segment for segment in segments}
     chain: list[Segment] = []
@@ -93,14 +95,14 @@ def _joined(first: Record, segments: list[Segment]) -> Record:
     return replace(first, continuations=tuple((each.file, each.offset) for each in chain), missing=missing)
 
 
-def _follow_revisits(records: list[Record]) -> list[Record]:
+def _follow_revisits(records: list[ArchiveRecord]) -> list[ArchiveRecord]:
     if not any(record.revisit_of for record in records):
         return records
     originals = [record for record in records if not record.revisit_of and not record.location]
     by_digest = {record.digest: record for record in sorted(originals, key=_rank) if record.digest}
     by_url = ranked(originals, str)
 
-    def follow(record: Record) -> Record:
+    def follow(record: ArchiveRecord) -> ArchiveRecord:
         if not record.revisit_of:
             return record
         if record.location:
@@ -116,7 +118,7 @@ def _follow_revisits(records: list[Record]) -> list[Record]:
     return [follow(record) for record in records]
 
 
-def _referred_to(revisit: Record, earlier: Sequence[Record]) -> Record | None:
+def _referred_to(revisit: ArchiveRecord, earlier: Sequence[ArchiveRecord]) -> ArchiveRecord | None:
     """The capture that a revisit names by its date, or the one that the server said was unchanged."""
     reference = revisit.revisit_of
     assert reference
@@ -131,7 +133,7 @@ def _referred_to(revisit: Record, earlier: Sequence[Record]) -> Record | None:
     return None
 
 
-def _digests_differ(first: Record, second: Record) -> bool:
+def _digests_differ(first: ArchiveRecord, second: ArchiveRecord) -> bool:
     """Digests made by different algorithms say nothing."""
     (algorithm, _, value), (other_algorithm, _, other) = (
         (each.digest or "").partition(":") for each in (first, second)

@@ -28,7 +28,7 @@ class Head(NamedTuple):
         return int(found[1]) if found else None
 
 
-class Body(NamedTuple):
+class DecodedBody(NamedTuple):
     data: bytes
     whole: bool  # False if its chunks or its compressed stream do not reach their end
 
@@ -51,7 +51,7 @@ def parse_head(message: bytes) -> Head:
             return head
 
 
-def decode_body(stored: bytes, headers: Mapping[str, str], max_bytes: int) -> Body:
+def decode_body(stored: bytes, headers: Mapping[str, str], max_bytes: int) -> DecodedBody:
     """Undoes the transfer and content codings, up to about `max_bytes`. Raises ValueError if nothing can be read."""
     codings = f"{headers.get('content-encoding', '')},{headers.get('transfer-encoding', '')}".lower().split(",")
     data, whole = stored, True
@@ -63,49 +63,49 @@ def decode_body(stored: bytes, headers: Mapping[str, str], max_bytes: int) -> Bo
             elif decoder is not _dechunk and is_binary(data):
                 raise ValueError(f"not in the coding {coding.strip()}")
             # Otherwise the archiver stored it decoded, and kept the header.
-    return Body(data, whole)
+    return DecodedBody(data, whole)
 
 
-def _dechunk(data: bytes, _max_bytes: int) -> Body:
+def _dechunk(data: bytes, _max_bytes: int) -> DecodedBody:
     chunks, at = list[bytes](), 0
     while size_line := CHUNK_SIZE.match(data, at):
         size = int(size_line[1], 16)
         if size == 0:
-            return Body(b"".join(chunks), True)
+            return DecodedBody(b"".join(chunks), True)
         at = size_line.end() + size
         chunks.append(data[size_line.end() : at])
-    return Body(b"".join(chunks), False)
+    return DecodedBody(b"".join(chunks), False)
 
 
-def _inflate(data: bytes, max_bytes: int, window_bits: int) -> Body:
+def _inflate(data: bytes, max_bytes: int, window_bits: int) -> DecodedBody:
     stream = zlib.decompressobj(window_bits)
     try:
         output = stream.decompress(data, max_bytes)
         # Without a header or a checksum, the first bytes of plain text can pass for a whole stream.
-        return Body(output, stream.eof and (window_bits > 0 or len(stream.unused_data) <= MAX_TRAILER_BYTES))
+        return DecodedBody(output, stream.eof and (window_bits > 0 or len(stream.unused_data) <= MAX_TRAILER_BYTES))
     except zlib.error:
-        return Body(b"", False)
+        return DecodedBody(b"", False)
 
 
-def _gunzip(data: bytes, max_bytes: int) -> Body:
-    return _inflate(data, max_bytes, 16 + zlib.MAX_WBITS) if data.startswith(GZIP_MAGIC) else Body(b"", False)
+def _gunzip(data: bytes, max_bytes: int) -> DecodedBody:
+    return _inflate(data, max_bytes, 16 + zlib.MAX_WBITS) if data.startswith(GZIP_MAGIC) else DecodedBody(b"", False)
 
 
-def _undeflate(data: bytes, max_bytes: int) -> Body:
+def _undeflate(data: bytes, max_bytes: int) -> DecodedBody:
     """Servers send `deflate` both with zlib's header, which is a multiple of 31, and without it."""
     has_header = data[0] & 0x0F == zlib.DEFLATED and int.from_bytes(data[:2]) % 31 == 0
     return _inflate(data, max_bytes, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
 
 
-def _unbrotli(data: bytes, max_bytes: int) -> Body:
+def _unbrotli(data: bytes, max_bytes: int) -> DecodedBody:
     stream = brotli.Decompressor()
     try:
-        return Body(stream.process(data, output_buffer_limit=max_bytes), stream.is_finished())
+        return DecodedBody(stream.process(data, output_buffer_limit=max_bytes), stream.is_finished())
     except brotli.error:
-        return Body(b"", False)
+        return DecodedBody(b"", False)
 
 
-def _unzstd(data: bytes, max_bytes: int) -> Body:
+def _unzstd(data: bytes, max_bytes: int) -> DecodedBody:
     output = bytearray()
     try:
         for piece in unzstd(io.BytesIO(data)):
@@ -113,11 +113,11 @@ def _unzstd(data: bytes, max_bytes: int) -> Body:
             if len(output) >= max_bytes:
                 raise EOFError
     except (zstandard.ZstdError, EOFError):
-        return Body(bytes(output), False)
-    return Body(bytes(output), True)
+        return DecodedBody(bytes(output), False)
+    return DecodedBody(bytes(output), True)
 
 
-_DECODERS: dict[str, Callable[[bytes, int], Body]] = {
+_DECODERS: dict[str, Callable[[bytes, int], DecodedBody]] = {
     "chunked": _dechunk,
     "gzip": _gunzip,
     "x-gzip": _gunzip,

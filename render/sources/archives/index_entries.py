@@ -10,7 +10,7 @@ from render.sources.archives.storage import WarcFile
 NOT_MODIFIED = 304
 
 
-class Request(Struct, frozen=True, gc=False):
+class ArchivedRequest(Struct, frozen=True, gc=False):
     """What an archive tells of why a URL was fetched."""
 
     method: str = "GET"
@@ -28,7 +28,7 @@ class Reference(Struct, frozen=True, gc=False):
     not_modified: bool  # the server answered 304, so the body is that of the capture before
 
 
-class Record(Struct, frozen=True, gc=False):
+class ArchiveRecord(Struct, frozen=True, gc=False):
     """One capture of a URL, less its body."""
 
     file: WarcFile
@@ -44,7 +44,7 @@ class Record(Struct, frozen=True, gc=False):
     segmented_id: str | None = None  # its record ID, if continuation records hold the rest
     continuations: tuple[tuple[WarcFile, int], ...] = ()
     is_data: bool = False  # its body is JSON, a script or a picture, although its type is that of a page
-    request: Request = Request()
+    request: ArchivedRequest = ArchivedRequest()
     own_headers: tuple[tuple[str, str], ...] = ()  # of a revisit: its opt-out headers, which replace the original's
 
     @property

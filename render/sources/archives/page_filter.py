@@ -9,7 +9,7 @@ from lxml import etree
 
 from blocks import urls
 from render.sources.archives.captures import best_by_address
-from render.sources.archives.index_entries import Record
+from render.sources.archives.index_entries import ArchiveRecord
 from render.sources.archives.warc import read_payload
 from render.sources.file_kinds import HEAD_BYTES, looks_like_html, type_by_name
 from render.sources.written_urls import address_key
@@ -23,7 +23,7 @@ FILE_FOR_ROBOTS = re.compile(r"/(?:(?:robots|ads|app-ads)\.txt|\.well-known/.*)"
 SHOWN_TEXT = etree.XPath("//body//text()[not(ancestor::script or ancestor::style or ancestor::template)]")
 
 
-def has_page_type(record: Record) -> bool:
+def has_page_type(record: ArchiveRecord) -> bool:
     """Whether the answer is HTML or text. A redirect is not, nor is the error page of a missing stylesheet or image."""
     if record.location:
         return False
@@ -41,7 +41,7 @@ def has_page_type(record: Record) -> bool:
 class PageSelector:
     """Goes by the request that was archived with a capture, and where that does not decide, by the markup."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
+    def __init__(self, records: Sequence[ArchiveRecord]) -> None:
         self._records = records
         # A crawler sends one `Accept` for everything. A browser asks for HTML only when it opens a page or a frame.
         accepts = {(record.file, record.request.agent, record.request.accepts_html) for record in records}
@@ -52,7 +52,7 @@ class PageSelector:
         }
         self._references = lru_cache(MAX_REMEMBERED_REFERRERS)(_references)
 
-    def is_page(self, record: Record) -> bool:
+    def is_page(self, record: ArchiveRecord) -> bool:
         request = record.request
         if record.is_data or (request.method != "GET" and not looks_like_html(_body(record)[:HEAD_BYTES])):
             return False
@@ -62,7 +62,7 @@ class PageSelector:
             return True
         return request.accepts_html is not False and not self._is_frame(record)
 
-    def _is_frame(self, record: Record) -> bool:
+    def _is_frame(self, record: ArchiveRecord) -> bool:
         """Without `Sec-Fetch-Dest`, which goes to https sites only, a frame is requested just as a clicked link is."""
         referrer, address = record.request.referrer, address_key(record.url)
         if not referrer or address_key(referrer) == address or urls.host(referrer) not in self._hosts:
@@ -75,7 +75,7 @@ class PageSelector:
         return root is None or len("".join("".join(SHOWN_TEXT(root)).split())) < MIN_PAGE_CHARACTERS
 
     @cached_property
-    def _by_address(self) -> Mapping[str, Record]:
+    def _by_address(self) -> Mapping[str, ArchiveRecord]:
         return best_by_address(record for record in self._records if has_page_type(record))
 
     @cached_property
@@ -83,17 +83,17 @@ class PageSelector:
         return {urls.host(record.url) for record in self._by_address.values()}
 
 
-def _body(record: Record) -> bytes:
+def _body(record: ArchiveRecord) -> bytes:
     with suppress(PageError):
         return read_payload(record).resource.body
     return b""
 
 
-def _markup(record: Record) -> etree._Element | None:
+def _markup(record: ArchiveRecord) -> etree._Element | None:
     return etree.fromstring(_body(record) or b" ", etree.HTMLParser(huge_tree=True))
 
 
-def _references(page: Record) -> tuple[set[str], set[str]]:
+def _references(page: ArchiveRecord) -> tuple[set[str], set[str]]:
     """The address keys of a page's frames, and of its links."""
     root = _markup(page)
 

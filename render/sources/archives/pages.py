@@ -7,7 +7,7 @@ from pathlib import Path
 
 from blocks import incomplete
 from render.sources.archives.captures import best_by_address, captures, find, follow_redirects, ranked
-from render.sources.archives.index_entries import Record
+from render.sources.archives.index_entries import ArchiveRecord
 from render.sources.archives.page_filter import PageSelector, has_page_type
 from render.sources.archives.storage import WarcFile, warc_file
 from render.sources.archives.wacz import Package, is_wacz, read_wacz
@@ -30,7 +30,7 @@ def archive_targets(paths: Iterable[Path], notify: Callable[[str], None]) -> lis
     listed, unread = _listed_pages(packages, records)
     with_list = {file.path for package in packages if package.pages for file in package.files}
     selector = PageSelector(records)
-    pages, others = list[Record](), list[Record]()
+    pages, others = list[ArchiveRecord](), list[ArchiveRecord]()
     for record in records:
         if not has_page_type(record):
             is_page = False
@@ -48,7 +48,7 @@ def archive_targets(paths: Iterable[Path], notify: Callable[[str], None]) -> lis
     return [*(_target(url, group, shared) for url, group in by_url.items()), *unread]
 
 
-def _listed_pages(packages: Sequence[Package], records: Sequence[Record]) -> tuple[set[str], list[Target]]:
+def _listed_pages(packages: Sequence[Package], records: Sequence[ArchiveRecord]) -> tuple[set[str], list[Target]]:
     """The address keys of the pages that WACZ packages list, and a failed target for each that cannot be read."""
     listed, unread = set[str](), list[Target]()
     urls = [url for package in packages for url in package.pages]
@@ -64,7 +64,7 @@ def _listed_pages(packages: Sequence[Package], records: Sequence[Record]) -> tup
     return listed, unread
 
 
-def _target(url: str, best_first: list[Record], shared: tuple[WarcFile, ...]) -> Target:
+def _target(url: str, best_first: list[ArchiveRecord], shared: tuple[WarcFile, ...]) -> Target:
     best, *rest = best_first
     spares = [each for each in rest if each.succeeded and not each.missing and each.request.method == "GET"]
     tried = (best, *spares)[:MAX_CAPTURES_TRIED]
@@ -73,7 +73,7 @@ def _target(url: str, best_first: list[Record], shared: tuple[WarcFile, ...]) ->
     return Target(url, open=partial(_open_best, tried, shared), archived_at=archived_at)
 
 
-def _open_best(best_first: tuple[Record, ...], shared: tuple[WarcFile, ...]) -> SavedPage:
+def _open_best(best_first: tuple[ArchiveRecord, ...], shared: tuple[WarcFile, ...]) -> SavedPage:
     """Some damage shows only when a body is decoded. An older capture that is whole is then the better one."""
     if len(best_first) > 1:
         for page in _readable(best_first, shared):
@@ -82,13 +82,13 @@ def _open_best(best_first: tuple[Record, ...], shared: tuple[WarcFile, ...]) -> 
     return _open(best_first[0], shared)
 
 
-def _readable(records: Iterable[Record], shared: tuple[WarcFile, ...]) -> Iterator[SavedPage]:
+def _readable(records: Iterable[ArchiveRecord], shared: tuple[WarcFile, ...]) -> Iterator[SavedPage]:
     for record in records:
         with suppress(PageError):
             yield _open(record, shared)
 
 
-def _open(record: Record, shared: tuple[WarcFile, ...]) -> SavedPage:
+def _open(record: ArchiveRecord, shared: tuple[WarcFile, ...]) -> SavedPage:
     if record.revisit_of:
         raise PageError("network_error", "the archive only refers to an earlier capture: add the file that holds it")
     resource, headers, missing = read_payload(record)

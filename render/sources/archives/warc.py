@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from blocks import urls
 from blocks.metadata import opt_out
 from render.sources.archives.http import Head, decode_body, parse_head
-from render.sources.archives.index_entries import NOT_MODIFIED, Record, Reference, Request, Segment
+from render.sources.archives.index_entries import NOT_MODIFIED, ArchivedRequest, ArchiveRecord, Reference, Segment
 from render.sources.archives.storage import CHUNK_BYTES, WarcFile, can_seek_to, ends_properly, opened, warc_file
 from render.sources.file_kinds import HEAD_BYTES, is_binary, looks_like_data
 from render.status import HTML_TYPES, TEXT_TYPES, media_type
@@ -31,7 +31,7 @@ _NO_HEAD = Head("", {}, 0)
 
 
 class Index(Struct):
-    records: list[Record]
+    records: list[ArchiveRecord]
     segments: list[Segment]
     damage: str | None = None  # where the file broke, if it did
 
@@ -45,7 +45,7 @@ class Payload(NamedTuple):
 class _Asked(NamedTuple):
     """A request record, until it is paired with its capture."""
 
-    request: Request
+    request: ArchivedRequest
     url: str
     date: datetime | None
     ids: tuple[str | None, str | None]  # its own record ID, and its capture's
@@ -69,7 +69,7 @@ def index(file: WarcFile) -> Index:
     return found
 
 
-def read_payload(record: Record) -> Payload:
+def read_payload(record: ArchiveRecord) -> Payload:
     """The body without its transfer and content codings. Decompression stops at the size limit."""
     message, is_http, declared_type = bytearray(), False, ""
     try:
@@ -147,7 +147,7 @@ def _target_url(field: str | None) -> str:
     return (field or "").strip("<>")  # wget writes the brackets of WARC 1.0's grammar
 
 
-def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> Record:
+def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> ArchiveRecord:
     warc = entry.headers
     head = parse_head(opening) if _is_http(entry) else _NO_HEAD
     status, headers = head.status, head.headers
@@ -156,7 +156,7 @@ def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> Re
     is_revisit = entry.record_type == WarcRecordType.revisit
     is_redirect = status and 300 <= status < 400 and status != NOT_MODIFIED and "location" in headers
     may_be_page = not is_revisit and kind in ("", *HTML_TYPES, *TEXT_TYPES)
-    return Record(
+    return ArchiveRecord(
         file=file,
         offset=entry.stream_pos,
         url=url,
@@ -169,7 +169,7 @@ def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> Re
         missing=None if is_revisit else _missing(entry, head),
         segmented_id=warc.get("WARC-Record-ID") if "WARC-Segment-Number" in warc else None,
         is_data=may_be_page and _is_data(opening[head.size :], headers),
-        request=Request(destination=_destination(warc.get("WARC-Resource-Type"))),
+        request=ArchivedRequest(destination=_destination(warc.get("WARC-Resource-Type"))),
         own_headers=_revisit_headers(head) if is_revisit else (),
     )
 
@@ -218,10 +218,10 @@ def _is_data(opening: bytes, headers: Mapping[str, str]) -> bool:
     return False
 
 
-def _request(head: Head) -> Request:
+def _request(head: Head) -> ArchivedRequest:
     headers = head.headers
     is_script = headers.get("x-requested-with", "").lower() == "xmlhttprequest"
-    return Request(
+    return ArchivedRequest(
         method=sys.intern(head.first_line.partition(" ")[0].upper() or "GET"),
         destination=sys.intern(headers.get("sec-fetch-dest", "empty" if is_script else "").lower()),
         accepts_html="text/html" in headers["accept"] if "accept" in headers else None,
@@ -230,7 +230,7 @@ def _request(head: Head) -> Request:
     )
 
 
-def _pair(records: list[Record], requests: list[_Asked], places: Mapping[str | None, int]) -> None:
+def _pair(records: list[ArchiveRecord], requests: list[_Asked], places: Mapping[str | None, int]) -> None:
     """Gives each capture its request: the one linked to it by ID, or else its neighbour that is nearest in time."""
     paired: set[int] = set()
     for asked in requests:
