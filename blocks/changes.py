@@ -1,33 +1,20 @@
-"""Whether a page's document has changed, as opposed to its surroundings, its counters or our verdicts on it."""
+"""Whether a page's document has changed, as opposed to its surroundings or our verdicts on it."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 import xxhash
 from msgspec import Struct
 
 from blocks.stages import Outcome
+from blocks.urls import page_url
 
-MAX_COUNTER_LINE = 120
-
-_COUNT = r"\d[\d,.]*(?:\s?[万萬千亿]|[kmw]\b)?\+?"
-_COUNTED = r"(?:page ?)?views?|reads?|readers|likes?|comments?|replies|shares?|hits|visits|visitors?|votes?|followers"
-_COUNTED_ZH = "阅读|閱讀|浏览|瀏覽|点击|點擊|访问|访客|点赞|赞|在看|评论|評論|回复|收藏|分享|转发|人气|围观"
-_COUNTER = re.compile(
-    rf"{_COUNT}\s*(?:(?:{_COUNTED})\b|[次人条个]?(?:{_COUNTED_ZH})|people (?:are )?(?:viewing|reading|online))"
-    rf"|(?:\b(?:{_COUNTED}|viewed)(?: count| number)?|(?:{_COUNTED_ZH})(?:次数|人数|[量数數])?)"
-    rf"[\s:：(（*#]*{_COUNT}(?: times?\b)?"
-    r"|\b(?:\d+|an?) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago\b"
-    r"|\d+\s*(?:秒|分钟|小时|天|周|个月|年)前",
-    re.IGNORECASE,
-)
-_SENTENCE = re.compile(r"(?:\b[^\W\d]+\s+){7}|[\u4e00-\u9fff]{12}")
-_DIGIT_OR_AGO = re.compile(r"\d| ago")
+_REFERENCE = re.compile(r"!\[((?:\\.|[^][\\])*+)\]\([^\s)]*|\]\(((?:\\.|[^\s)])+)")
 
 
 class Piece(Struct, frozen=True):
-    """A node's text or a link's target, and whether it is in the document."""
+    """A node's text, and whether it is in the document."""
 
     value: str
     kept: bool
@@ -38,34 +25,37 @@ class Version(Struct, frozen=True):
 
     title: str | None
     nodes: list[Piece]
-    links: list[Piece]  # none for a page that schema 1 stored
+    markdown: str
+    opt_out: list[str] | None
 
 
 def content_hash(title: str | None, markdown: str) -> str:
-    lines = "\n".join(map(without_counters, [title or "", *markdown.splitlines()]))
-    return xxhash.xxh3_128_hexdigest(lines.encode())
-
-
-def without_counters(line: str) -> str:
-    """A short line without its counts of views or likes, or its "3 hours ago". A sentence keeps its figures."""
-    if len(line) > MAX_COUNTER_LINE or not _DIGIT_OR_AGO.search(line):
-        return line
-    masked = _COUNTER.sub("#", line)
-    return line if _SENTENCE.search(masked) else masked
+    return xxhash.xxh3_128_hexdigest("\n".join([title or "", *markdown.splitlines()]).encode())
 
 
 def has_changed(old: Version, new: Version) -> bool:
-    if without_counters(old.title or "") != without_counters(new.title or ""):
+    if (old.title or "", old.opt_out or None) != (new.title or "", new.opt_out or None):
         return True
-    before, after = _comparable(_masked(old.nodes), _masked(new.nodes))
+    before, after = _comparable(old.nodes, new.nodes)
     if before != after:
         return True
-    before, after = _comparable(old.links, new.links)
-    return bool(old.links) and set(before) != set(after)
+    before, after = list(_references(old.markdown)), list(_references(new.markdown))
+    dropped, gained = _kept(old) - _kept(new), _kept(new) - _kept(old)
+    if not (dropped or gained):
+        return before != after
+    # A node whose verdict has changed takes its references with it, or brings them.
+    lost, added = Counter(before) - Counter(after), Counter(after) - Counter(before)
+    return bool((lost and added) or (lost and not dropped) or (added and not gained))
 
 
-def _masked(nodes: Iterable[Piece]) -> list[Piece]:
-    return [Piece(without_counters(node.value), node.kept) for node in nodes]
+def _kept(version: Version) -> Counter[str]:
+    return Counter(piece.value for piece in version.nodes if piece.kept)
+
+
+def _references(markdown: str) -> Iterator[str]:
+    """What a node's text leaves out: each image's own text, and each link's target less its tracking parameters."""
+    for alt, target in _REFERENCE.findall(markdown):
+        yield f"{page_url(target)}#{target.partition('#')[2]}" if target else alt
 
 
 def _comparable(old: Sequence[Piece], new: Sequence[Piece]) -> tuple[list[str], list[str]]:

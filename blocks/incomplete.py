@@ -22,3 +22,7 @@ def reason(cause: Cause, detail: str) -> str:
 def joined(*reasons: str | None) -> str | None:
     """Each reason once, in order, or None if there is none."""
     return "; ".join(dict.fromkeys(each for text in reasons if text for each in text.split("; "))) or None
+
+
+def is_only_bounded(reasons: str) -> bool:
+    return all(each.startswith("bound: ") for each in reasons.split("; "))

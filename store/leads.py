@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from blocks.stages import Status
+from blocks.stages import Redirect, Status
 from store.database.connections import Connection, statement, stream
 from store.stored import FAILED, PageRows
 
@@ -16,6 +16,7 @@ class Leads(Struct, frozen=True):
     links: bytes | None  # packed
     part_urls: list[str] | None  # the pages of a paged article that its capture holds
     text: str | None  # of its content, before impurities are removed
+    redirect: Redirect | None = None  # known only of a page that has just been fetched
 
 
 def read_leads(connection: Connection, ids: list[int]) -> dict[int, Leads]:
@@ -35,4 +36,4 @@ def leads_of(rows: PageRows) -> Leads | None:
         return None
     [[part_urls]] = columns("ledger", "part_urls")
     text = "\n".join(text for text, selected in zip(*columns("nodes", "text", "selected"), strict=True) if selected)
-    return Leads(status, final_url, rows.site, links, part_urls, text)
+    return Leads(status, final_url, rows.site, links, part_urls, text, rows.gist.redirect if rows.gist else None)

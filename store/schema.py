@@ -76,9 +76,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("posts", POSTS, "A thread's posts or an article's comments; parent is the place, from 0, of the one answered"),
         ("items", ITEMS, "The entries of a listing or collection, in order"),
         ("declared", "VARCHAR", "The page's JSON-LD as a JSON array, or NULL"),
-        ("hash", "VARCHAR", "A digest of its title and Markdown, less counters such as of views"),
+        ("hash", "VARCHAR", "A digest of its title and Markdown"),
         ("changed_at", "TIMESTAMPTZ", "When a crawl stored it as new or changed; NULL until that crawl ends"),
         ("gone_at", "TIMESTAMPTZ", "When a crawl found that the page had been deleted, or NULL"),
+        ("stale", "VARCHAR", "Why the latest refresh could not confirm it, as `CAUSE: detail`, or NULL"),
+        ("checked_at", "TIMESTAMPTZ", "When the page was last asked for, whatever came of it"),
         ("tree", "VARCHAR", "Its structure as JSON, from which chunks are cut; the form can change between releases"),
     ),
     "pages": (
@@ -215,6 +217,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
             "Its place in the order in which rows were written, by which an export is cut into shards",
         ),
         ("teaches", "BIGINT", "A digest of all that impurity learning reads of it"),
+        ("gist", "VARCHAR", "Digests and the length of its content, by which a later fetch is judged, as JSON"),
     ),
     "earlier": (
         PAGE_ID,
@@ -225,7 +228,14 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("gone_at", "TIMESTAMPTZ", "As in documents"),
         TITLE,
         ("nodes", PIECES, "The text of each of its nodes"),
-        ("links", PIECES, "The target of each of its links"),
+        ("opt_out", "VARCHAR[]", "As in documents"),
+    ),
+    "checks": (
+        PAGE_ID,
+        ("checked_at", "TIMESTAMPTZ", "As in documents"),
+        ("stale", "VARCHAR", "As in documents"),
+        ("found", "BIGINT", "A digest of the suspect content that the site has shown instead, or NULL"),
+        ("found_at", "TIMESTAMPTZ", "When it first showed that"),
     ),
     "deletions": (
         PAGE_ID,
@@ -256,6 +266,7 @@ ABOUT = {
     "captures": "Internal: the snapshots, from which everything else can be made again",
     "ledger": "Internal: how up to date each page's rows are",
     "earlier": "Internal: the versions that a fetch has replaced, until they have been compared with the new ones",
+    "checks": "Internal: the latest fetch of each page, where that left its document in place",
     "deletions": "Internal: the latest answer for each page that a site no longer has",
     "notes": "Internal: what learning a large site has worked out, so that new pages need not repeat it",
     "forgotten": "Internal: the ids of the pages that were removed on purpose, which an export may therefore drop",
@@ -265,7 +276,7 @@ ABOUT = {
 
 EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "changes")
 PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
-HISTORY = ("changes", "earlier", "deletions")  # also by page, but these outlast its captures
+HISTORY = ("changes", "earlier", "deletions", "checks")  # also by page, but these outlast its captures
 # DuckDB would leave these plain or give them a dictionary, at up to three times the size.
 COMPRESSED = {
     "documents": ("text", "markdown", "html", "tree"),

@@ -7,9 +7,9 @@ import msgspec
 import zstandard
 from msgspec import Struct
 
-from blocks.links.link import Follow
+from blocks.links.link import Folder, Follow
 from blocks.snapshot import STORED_LEVEL
-from blocks.stages import Analysis, Capture, Source, Status, Validators
+from blocks.stages import Analysis, Capture, Redirect, Source, Status, Validators
 
 # A capture's merit.
 NOT_MODIFIED, FAILED, RENDERED, HAS_CONTENT = -1, 0, 1, 2
@@ -47,6 +47,7 @@ class KnownPage(Struct, frozen=True, gc=False):
     source: Source | None = None
     has_links: bool = True  # schema 1 kept none
     validators: str | None = None  # packed, and only if they cover its whole document
+    stale: str | None = None  # as in `documents`
 
 
 class Deletion(Struct, frozen=True, array_like=True, gc=False):
@@ -66,6 +67,27 @@ class Start(Struct, frozen=True):
     site: str | None
     listed: bool
     follow: Follow
+    folders: tuple[Folder, ...] = ()  # its scope, once a crawl has set it
+
+
+class Gist(Struct, frozen=True, array_like=True, gc=False):
+    """Enough of a page's content to tell an edit from a notice that stands in its place."""
+
+    text: int  # a digest, less numbers
+    length: int
+    title: int  # a digest
+    final_url: str
+    redirect: Redirect | None = None
+    is_live: bool = False  # whether it has just come from the site
+
+
+class Check(Struct, frozen=True, array_like=True, gc=False):
+    """The latest fetch of a page, where that left the stored document in place."""
+
+    checked_at: datetime
+    stale: str | None = None  # why it could not confirm the document
+    found: int | None = None  # a digest of the suspect content that the site has shown instead
+    found_at: datetime | None = None  # when it first did
 
 
 class Quality(Struct, frozen=True, gc=False):
@@ -74,6 +96,8 @@ class Quality(Struct, frozen=True, gc=False):
     merit: int
     incomplete: str | None
     fetched_at: datetime | None
+    gist: Gist | None = None
+    failure: str | None = None  # `STATUS: error`, if it has no content
 
 
 class PageRows(Struct, frozen=True):
@@ -92,29 +116,13 @@ class PageRows(Struct, frozen=True):
     source: Source | None = None
     validators: str | None = None
     deletion: Deletion | None = None
+    gist: Gist | None = None
+    failure: str | None = None
+    check: Check | None = None  # of later fetches, where a cluster's shards have been compared already
 
     @property
     def quality(self) -> Quality:
-        return Quality(self.merit, self.incomplete, self.fetched_at)
-
-
-def is_better(new: Quality, old: Quality) -> bool:
-    """Content beats a failure, then a whole capture an incomplete one, then the later the earlier.
-
-    So the order of runs does not matter. Only between equals, as when an archive is read again, does `new` win.
-    """
-
-    def rank(quality: Quality) -> tuple[int, bool, float]:
-        return quality.merit, not quality.incomplete, quality.fetched_at.timestamp() if quality.fetched_at else 0
-
-    return rank(new) >= rank(old)
-
-
-def latest_deletion(old: Deletion | None, new: Deletion | None, fetch: Quality, best: Quality) -> Deletion | None:
-    """The deletion that holds after a fetch: the latest, unless the page has been seen since."""
-    latest = max(filter(None, (new, old)), key=lambda deletion: deletion.fetched_at, default=None)
-    seen = [each.fetched_at for each in (fetch, best) if each.merit > FAILED and each.fetched_at]
-    return latest if latest and all(time < latest.fetched_at for time in seen) else None
+        return Quality(self.merit, self.incomplete, self.fetched_at, self.gist, self.failure)
 
 
 def pack_validators(validators: Validators | None) -> str | None:

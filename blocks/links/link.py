@@ -19,6 +19,16 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     is_control: bool = False  # its markup is that of a command, without saying so: `rel=nofollow`, `class=danger`
 
 
+class Folder(Struct, frozen=True):
+    """The part of a site that a start page stands for."""
+
+    site: str
+    path: str  # unescaped, with its final slash
+
+    def holds(self, other: "Folder") -> bool:
+        return f"{other.site}/".startswith(f"{self.site}/") and other.path.startswith(self.path)
+
+
 class Follow(Struct, frozen=True):
     """How far the links of a start page are followed."""
 

@@ -90,6 +90,8 @@ def crawl(
         say(line)
     if not summary.statuses.keys() & {"ok", "joined"}:
         raise click.ClickException("no page gave a document")
+    if summary.confirmed_nothing:
+        raise click.ClickException("the refresh could confirm no document")
 
 
 @cli.command()

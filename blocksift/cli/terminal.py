@@ -35,7 +35,9 @@ def say(message: str) -> None:
 
 
 def describe(summary: Summary) -> Iterator[str]:
-    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
+    stale = sum(summary.stale.values())
+    counts = {str(status): count - stale * (status == "ok") for status, count in summary.statuses.items()}
+    statuses = _listed(counts | {"stale": stale})
     yield f"{counted(sum(summary.statuses.values()), 'page')}: {statuses or 'none'}"
     yield f"Fetched {counted(summary.fetched, 'page')} in {summary.seconds:.1f} s."
     sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
@@ -43,7 +45,10 @@ def describe(summary: Summary) -> Iterator[str]:
         yield ", ".join(f"{getattr(changes, kind):,} {kind}" for kind in changes.__struct_fields__)
         if changes.added or changes.changed or changes.gone:
             yield f'For the pages: {sql} "SELECT url, change, seen_at FROM changes ORDER BY seen_at DESC"'
-    if summary.kept_earlier:
+    if stale:
+        yield f"{counted(stale, 'document')} not confirmed, and left as stored: {_listed(summary.stale)}."
+        yield f'For the reasons: {sql} "SELECT url, stale, checked_at FROM documents WHERE stale IS NOT NULL"'
+    elif summary.kept_earlier:
         yield f"{counted(summary.kept_earlier, 'page')} gave a worse capture this time, and kept the earlier one."
     for status, count in summary.statuses.items():
         if status in REMEDIES:
@@ -67,6 +72,10 @@ def describe(summary: Summary) -> Iterator[str]:
     learned = counted(summary.impurities, "impurity", "impurities")
     exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"
     yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}{exported}"
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
 @contextmanager

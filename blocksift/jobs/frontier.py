@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from blocks.incomplete import MAY_MEND
+from blocks.links.link import Folder
 from blocksift.jobs.summary import Unfollowed
 from render.options import RenderOptions
 from render.sources.written_urls import url_target
@@ -144,6 +145,10 @@ class Frontier:
     def page_ids(self) -> Iterator[int]:
         """Those of the run's pages, stored ones included."""
         return iter(self.listed)
+
+    def folders(self) -> dict[str, tuple[Folder, ...]]:
+        """The scope of each start page whose links were followed, by its URL."""
+        return {}
 
     def unfollowed(self) -> Unfollowed:
         return Unfollowed()

@@ -12,7 +12,7 @@ from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.remembering import login_flags, remember
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
-from blocksift.jobs.seeding import fill_frontier, mended_feeds
+from blocksift.jobs.seeding import fill_frontier, mended_feeds, save_scopes
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
 from blocksift.option_table import as_flags
@@ -32,6 +32,7 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
         frontier = _fetch(job, targets, executor, run)
+        save_scopes(frontier, executor)
         executor.forget(mended_feeds(targets, frontier))
         executor.site_pass(run)
         executor.export(run)

@@ -81,7 +81,7 @@ class LocalExecutor:
         rendering.loop.run(frontier.refill())
         if not frontier.due:
             return
-        if frontier.policy.refresh and self._store.has_older_analyses(basis(run.choices)):
+        if frontier.policy.round and self._store.has_older_analyses(basis(run.choices)):
             # Analyse again first, so that a difference caused by this release is not reported as a page's change.
             self._prepared.result()
             update_sites(self._store, self._workers, run)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from blocks.errors import BlocksiftError
 from blocks.links.link import Follow
 from blocks.urls import origin
@@ -32,12 +34,21 @@ def fill_frontier(
     again = _to_fetch_again(frontier, progress, whole_store=not job.sources)
     if starts:
         frontier = following = FollowingFrontier(frontier.stored, policy, executor.leads, rendering.renderer)
-        following.start(starts)
+        following.start(starts, {start.url: start.folders for start in executor.stored_starts()})
         frontier.add_later(following.missed(again, outside=not job.sources))
     elif not job.sources:
         frontier.add_later(map(stored_target, again))
     frontier.add(pages)
     return frontier
+
+
+def save_scopes(frontier: Frontier, executor: Executor) -> None:
+    """So that a start page which redirects on a later day does not move the crawl."""
+    if folders := frontier.folders():
+        starts = executor.stored_starts()
+        executor.save_starts(
+            [structs.replace(start, folders=folders.get(start.url, start.folders)) for start in starts]
+        )
 
 
 def mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
@@ -54,7 +65,10 @@ def _listed_starts(pages: list[Target], follow: Follow | None, executor: Executo
     if not live:
         raise BlocksiftError("--follow needs a URL to start from: saved pages and archives are not followed")
     starts = {start.url: start for start in executor.stored_starts()}
-    starts |= {page.url: Start(page.url, page.site, page.listed, follow) for page in live if page.source != "secret"}
+    for page in live:
+        if page.source != "secret":
+            folders = starts[page.url].folders if page.url in starts else ()
+            starts[page.url] = Start(page.url, page.site, page.listed, follow, folders)
     executor.save_starts(list(starts.values()))
     return [(page, follow) for page in live]
 

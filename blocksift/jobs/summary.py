@@ -51,3 +51,10 @@ class Summary(Struct, frozen=True):
     unfollowed: Unfollowed = Unfollowed()
     could_follow: int = 0  # after a crawl of one page, the other pages of its site that it links to
     changes: Changes | None = None  # after a refresh
+    stale: dict[str, int] = {}  # of the `ok` pages, those that their latest fetch could not confirm, by the cause
+
+    @property
+    def confirmed_nothing(self) -> bool:
+        """Whether this was a refresh that failed for every stored document."""
+        found = self.changes
+        return bool(found and self.stale and not (found.changed or found.unchanged or found.gone))

@@ -7,7 +7,7 @@ from blocks.links.link import Follow, unpack_links
 from blocks.stages import Status
 from blocks.urls import page_key
 from blocksift.jobs.executor import Executor, Totals
-from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.frontier import Frontier, may_mend
 from blocksift.jobs.summary import Changes, Summary
 from store.location import Location
@@ -18,12 +18,16 @@ def summarise(
 ) -> Summary:
     """Counts the run's pages, or the whole store if none was listed."""
     statuses: Counter[Status] = Counter()
+    stale: Counter[str] = Counter()
     incomplete = mendable = visited = 0
     for page in filter(None, map(totals.pages.get, frontier.page_ids() if frontier.listed else totals.pages)):
         statuses[page.status] += 1
         incomplete += bool(page.incomplete)
         mendable += may_mend(page)
-        visited += page.status == "ok" and page.round == frontier.policy.round
+        if page.status == "ok" and page.stale:
+            stale[page.stale.partition(":")[0]] += 1
+        elif page.status == "ok":
+            visited += page.round == frontier.policy.round
     return Summary(
         statuses=dict(sorted(statuses.items(), key=lambda pair: (-pair[1], pair[0]))),
         fetched=frontier.due,
@@ -38,12 +42,13 @@ def summarise(
         unfollowed=frontier.unfollowed(),
         could_follow=_could_follow(frontier, totals, executor),
         changes=_changes(totals, visited) if frontier.policy.refresh else None,
+        stale=dict(sorted(stale.items(), key=lambda pair: (-pair[1], pair[0]))),
     )
 
 
 def _changes(totals: Totals, visited: int) -> Changes:
     added, changed, gone = (totals.changes.get(kind, 0) for kind in ("added", "changed", "gone"))
-    return Changes(added, changed, max(0, visited - added - changed - totals.kept_earlier), gone)
+    return Changes(added, changed, max(0, visited - added - changed), gone)
 
 
 def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int:
@@ -54,6 +59,6 @@ def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int
         if leads.final_url and totals.pages[key].source != "saved":
             links = [link.target for link in unpack_links(leads.links)]
             scope = Scope(Follow())
-            scope.add_start(leads.final_url, leads.site, links)
+            scope.add(start_folder(leads.final_url, leads.site, links))
             return len({page_key(link) for link in links if scope.holds(link)} - {page_key(leads.final_url)})
     return 0

@@ -49,6 +49,7 @@ def report_html(db: Location, notify: Notify) -> str:
         time=_logarithmic(bins["elapsed_ms"], _duration),
         statuses=_grouped(overview.statuses, "status"),
         incomplete=_grouped(overview.incomplete, "status"),
+        stale=_grouped(overview.stale, "status"),
         impurities=impurities,
         list_ids={rows[0].site: f"impurities-{place}" for place, rows in enumerate(impurities)},
         duration=_duration,

@@ -17,15 +17,28 @@ from msgspec.structs import replace
 
 from blocks.stages import Source, Status
 from store.cluster.volume import Volume
-from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
+from store.database.spool import EXTENSION, SUFFIX, pack_rows, stored_value, unpack_rows
 from store.location import WORK
+from store.refetch import PageState, after_fetch, gist_of, is_rewritten, shared_texts
 from store.schema import refuse_newer
-from store.stored import FAILED, NOT_MODIFIED, Deletion, KnownPage, PageRows, Quality, is_better, latest_deletion
+from store.stored import FAILED, HAS_CONTENT, NOT_MODIFIED, Check, Deletion, Gist, KnownPage, PageRows, Quality
 
 SHARDS = f"{WORK}/shards"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
-_FROM_ROWS = ("site", "round", "merit", "incomplete", "fetched_at", "url", "source", "validators", "deletion")
+_FROM_ROWS = (
+    "site",
+    "round",
+    "merit",
+    "incomplete",
+    "fetched_at",
+    "url",
+    "source",
+    "validators",
+    "deletion",
+    "gist",
+    "failure",
+)
 
 
 class Finished(Struct, frozen=True):
@@ -56,15 +69,24 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     turned_away: bool = False  # the page's last fetch gave a worse capture than this one
     _unused_1: bool | None = None  # schema 3 stored other values in these two places, so new fields go after them
     _unused_2: bool | None = None
+    gist: Gist | None = None
+    failure: str | None = None
+    check: Check | None = None
 
     @property
     def quality(self) -> Quality:
-        return Quality(self.merit, self.incomplete, self.fetched_at)
+        failure = self.failure or (None if self.merit == HAS_CONTENT else self.status)
+        return Quality(self.merit, self.incomplete, self.fetched_at, self.gist, failure)
+
+    @property
+    def state(self) -> PageState:
+        return PageState(self.quality, self.deletion, self.check)
 
     def known(self) -> KnownPage:
         status = self.deletion.status if self.deletion and self.merit > FAILED else self.status
         visit = self.grouped_as, self.round, self.incomplete, self.fetched_at
-        return KnownPage(status, *visit, self.url, self.source, self.source is not None, self.validators)
+        stale = self.check.stale if self.check else None
+        return KnownPage(status, *visit, self.url, self.source, self.source is not None, self.validators, stale)
 
 
 def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
@@ -112,18 +134,26 @@ def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
     """One entry for each page: that of its best capture, with the round that last visited the page."""
     entries = _entries(volume, folder, _upgraded_index)
     best: dict[int, Entry] = {}
-    for entry in sorted(entries, key=attrgetter("written_ns")):
-        old = best.pop(entry.page_id, entry)
-        if entry.shard:
-            best[entry.page_id] = _after(old, entry)
+    for _, visited in groupby(sorted(entries, key=attrgetter("written_ns")), attrgetter("round")):
+        one_round = list(visited)
+        shared = _shared_texts(best, one_round)
+        for entry in one_round:
+            old = best.pop(entry.page_id, None)
+            if entry.shard:
+                best[entry.page_id] = _after(old, entry, shared) if old else entry
     return best
 
 
-def _after(old: Entry, new: Entry) -> Entry:
-    kept = new if is_better(new.quality, old.quality) else old
-    deletion = latest_deletion(old.deletion, new.deletion, new.quality, kept.quality)
-    turned_away = kept is not new and new.merit != NOT_MODIFIED and not new.deletion
-    return replace(kept, round=new.round, deletion=deletion, turned_away=turned_away)
+def _shared_texts(best: dict[int, Entry], fetched: list[Entry]) -> set[int]:
+    known = (entry for entry in fetched if entry.gist and entry.page_id in best)
+    fetches = {e.page_id: e.quality for e in known if is_rewritten(best[e.page_id].quality, e.quality)}
+    return shared_texts((entry.state, fetches.get(key)) for key, entry in best.items()) if fetches else set()
+
+
+def _after(old: Entry, new: Entry, shared: set[int]) -> Entry:
+    is_taken, (_, deletion, check) = after_fetch(old.state, new.quality, new.deletion, shared)
+    turned_away = not is_taken and new.merit != NOT_MODIFIED and not new.deletion
+    return replace(new if is_taken else old, round=new.round, deletion=deletion, check=check, turned_away=turned_away)
 
 
 def last_written(volume: Volume) -> Entry | None:
@@ -159,13 +189,27 @@ def _index(volume: Volume, name: str) -> list[Entry]:
 
 
 def _upgraded_index(volume: Volume, name: str) -> list[Entry]:
-    """An index of schema 1 lacks its pages' times and URLs. They are read from the shard once, and written into it."""
+    """An older index lacks its pages' gists, and that of schema 1 their times and URLs. They are read only once."""
     entries = _index(volume, name)
-    if entries and (entries[0].shard or "").endswith(f"{EXTENSION}1") and not entries[0].fetched_at:
+    if any(
+        entry.shard and (not entry.fetched_at or (entry.merit == HAS_CONTENT and not entry.gist)) for entry in entries
+    ):
         pairs = zip(entries, read_rows(volume, entries), strict=True)
-        entries = [replace(entry, fetched_at=rows.fetched_at, url=rows.url) for entry, rows in pairs]
+        entries = [
+            replace(e, fetched_at=rows.fetched_at, url=rows.url, gist=e.gist or _stored_gist(rows)) for e, rows in pairs
+        ]
         volume.write(name, msgspec.msgpack.encode(entries))
     return entries
+
+
+def _stored_gist(rows: PageRows) -> Gist | None:
+    from store.arrow import read_batch  # brings Arrow, and the browser should start first
+
+    if rows.merit != HAS_CONTENT:
+        return None
+    nodes = read_batch("nodes", rows.batches["nodes"]).to_pylist() if "nodes" in rows.batches else []
+    title, final_url = (stored_value(rows, "pages", name) for name in ("title", "final_url"))
+    return gist_of(((node["text"], node["hash"]) for node in nodes if node["selected"]), title, final_url or rows.url)
 
 
 def _end(entry: Entry) -> int:

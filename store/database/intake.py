@@ -1,14 +1,17 @@
 """Puts decided pages into the database, in place of their earlier rows."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
+from typing import Any
 
+import msgspec
 from msgspec.structs import astuple
 
 from store.database.change_log import set_aside
 from store.database.connections import Connection, statement
 from store.database.lessons import stage
+from store.refetch import PageState, after_fetch, is_rewritten, shared_texts
 from store.schema import PER_PAGE, TABLES
-from store.stored import NOT_MODIFIED, Deletion, PageRows, Quality, is_better, latest_deletion
+from store.stored import NOT_MODIFIED, Check, Deletion, Gist, PageRows, Quality
 
 AMONG = "page_id IN (SELECT unnest($ids))"
 SELECT_DATES = f"CREATE OR REPLACE TEMP TABLE dates AS SELECT page_id, changed_at, gone_at FROM documents WHERE {AMONG}"
@@ -17,36 +20,74 @@ FROM dates WHERE documents.page_id = dates.page_id"""
 NUMBERED = "COLUMNS(lambda name: name <> 'serial'), {} + row_number() OVER () - 1 AS serial"
 
 
-def insert_pages(connection: Connection, pages: Collection[PageRows]) -> int:
-    """Returns how many were turned away, as worse than an earlier capture. Doing it twice changes nothing."""
-    ids = {"ids": [page.page_id for page in pages]}
-    found = connection.execute(statement("qualities"), ids).fetchall()
-    old_sites = {identifier: site for identifier, site, *_ in found}
-    best = {identifier: Quality(*quality) for identifier, _, *quality in found}
-    stored = connection.execute(f"FROM deletions WHERE {AMONG}", ids).fetchall() if found else []
-    deletions: dict[int, Deletion | None] = {identifier: Deletion(*fields) for identifier, *fields in stored}
+def insert_pages(connection: Connection, pages: Collection[PageRows], shared: Container[int] = ()) -> int:
+    """Returns how many were turned away, as worse than an earlier capture. Doing it twice changes nothing.
+
+    `shared` is what `find_shared_texts` gives for them.
+    """
+    old_sites, before = _read_states(connection, [page.page_id for page in pages])
+    states = dict(before)
     taken: dict[int, PageRows] = {}
     worse: list[PageRows] = []
     for page in pages:
         key = page.page_id
-        # A stored page that was decided again is no rival of its own earlier rows.
-        if page.merit == NOT_MODIFIED or (page.fetched and key in best and not is_better(page.quality, best[key])):
-            worse.append(page)
+        if key not in states:
+            is_taken = page.merit != NOT_MODIFIED
+            if is_taken:
+                states[key] = PageState(page.quality, page.deletion, page.check)
+        elif page.fetched:
+            is_taken, states[key] = after_fetch(states[key], page.quality, page.deletion, shared)
+        else:  # a stored page that was decided again is no rival of its own earlier rows
+            is_taken, state = True, states[key]
+            states[key] = PageState(page.quality, state.deletion or page.deletion, state.check)
+        if is_taken:
+            taken[key] = page
         else:
-            taken[key], best[key] = page, page.quality
-        if key in best and (page.deletion or key in deletions):
-            deletions[key] = latest_deletion(deletions.get(key), page.deletion, page.quality, best[key])
+            worse.append(page)
 
     changed = [page for page in taken.values() if page.changed]
     if sites := {site for page in changed for site in (page.site, old_sites.get(page.page_id)) if site}:
         connection.execute("INSERT INTO pending_sites SELECT unnest(?) EXCEPT FROM pending_sites", [list(sites)])
     _replace_rows(connection, taken.values(), old_sites.keys() & taken.keys())
-    if deletions:
+    if deletions := {k: s.deletion for k, s in states.items() if s.deletion or (k in before and before[k].deletion)}:
         _save_deletions(connection, deletions)
+    if checks := {k: s.check for k, s in states.items() if s.check or (k in before and before[k].check)}:
+        _save_checks(connection, checks)
     for name in {page.round for page in worse}:
         visited = [page.page_id for page in worse if page.round == name]
         connection.execute(f"UPDATE ledger SET round = $name WHERE {AMONG}", {"name": name, "ids": visited})
     return sum(page.merit != NOT_MODIFIED and not page.deletion for page in worse)
+
+
+def rewritten_pages(connection: Connection, pages: Collection[PageRows]) -> set[int]:
+    """The ids of those that can be judged only beside the run's other pages."""
+    fetched = [page for page in pages if page.fetched and page.gist]
+    _, states = _read_states(connection, [page.page_id for page in fetched]) if fetched else ({}, {})
+    return {p.page_id for p in fetched if p.page_id in states and is_rewritten(states[p.page_id].best, p.quality)}
+
+
+def find_shared_texts(connection: Connection, fetches: Mapping[int, Quality]) -> set[int]:
+    """`fetches` holds all the `rewritten_pages` of a run."""
+    texts = list({fetch.gist.text for fetch in fetches.values() if fetch.gist})
+    others = [key for (key,) in connection.execute(statement("pages_with_texts"), {"texts": texts}).fetchall()]
+    _, states = _read_states(connection, [*fetches, *others])
+    return shared_texts((state, fetches.get(key)) for key, state in states.items())
+
+
+def _read_states(connection: Connection, ids: list[int]) -> tuple[dict[int, str | None], dict[int, PageState]]:
+    """The site and the state of each of these pages that is stored."""
+    found = connection.execute(statement("qualities"), {"ids": ids}).fetchall()
+
+    def stored(table: str) -> list[tuple[Any, ...]]:
+        return connection.execute(f"FROM {table} WHERE {AMONG}", {"ids": ids}).fetchall() if found else []
+
+    deletions = {key: Deletion(*fields) for key, *fields in stored("deletions")}
+    checks = {key: Check(*fields) for key, *fields in stored("checks")}
+    states = {}
+    for key, _, merit, incomplete, fetched_at, gist in found:
+        best = Quality(merit, incomplete, fetched_at, gist and msgspec.json.decode(gist, type=Gist))
+        states[key] = PageState(best, deletions.get(key), checks.get(key))
+    return {key: site for key, site, *_ in found}, states
 
 
 def _replace_rows(connection: Connection, pages: Collection[PageRows], stored: set[int]) -> None:
@@ -74,6 +115,13 @@ def _save_deletions(connection: Connection, deletions: Mapping[int, Deletion | N
     back = {"ids": [key for key, deletion in deletions.items() if not deletion]}
     connection.execute(statement("undo_deletions"), back)
     connection.execute(statement("show_deletions"))
+
+
+def _save_checks(connection: Connection, checks: Mapping[int, Check | None]) -> None:
+    delete_pages(connection, "checks", list(checks))
+    stage(connection, "checks", TABLES["checks"], [(key, *astuple(check)) for key, check in checks.items() if check])
+    connection.execute("INSERT INTO checks FROM new_checks")
+    connection.execute(statement("show_checks"))
 
 
 def next_serial(connection: Connection) -> int:

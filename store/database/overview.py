@@ -97,6 +97,7 @@ class Overview(Struct, frozen=True):
     totals: Totals
     statuses: list[Cause]
     incomplete: list[Cause]
+    stale: list[Cause]
     names: dict[str, str]  # of the accounts on shared hosts, by site
     bins: dict[str, dict[int, int]]  # confidence, characters or elapsed_ms -> step -> pages
     sites: list[Site]
@@ -124,6 +125,7 @@ def read_overview(path: Location, notify: Notify) -> Overview:
             Totals(*ask("totals")[0]),
             [Cause(*row) for row in ask("statuses", **bounds)],
             [Cause(*row) for row in ask("incomplete", **bounds)],
+            [Cause(*row) for row in ask("stale", **bounds)],
             dict(connection.execute(statement("account_names")).fetchall()),
             bins,
             [Site(*row) for row in ask("sites", sites=MAX_SITES)],

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC
 from functools import cache
-from itertools import compress
+from itertools import compress, zip_longest
 from operator import attrgetter
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
@@ -18,6 +19,7 @@ from blocks.links.content import link_rows
 from blocks.snapshot import repack
 from blocks.stages import Analysis, Capture, Outcome
 from store.arrow import arrow_schema, write_batch
+from store.refetch import gist_of
 from store.schema import BOX, page_id
 from store.stored import (
     FAILED,
@@ -26,6 +28,7 @@ from store.stored import (
     RENDERED,
     Basis,
     Deletion,
+    Gist,
     PageRows,
     StoredPage,
     pack_analysis,
@@ -53,7 +56,14 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
     if document:
         date = document.date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         lists = {name: list(map(astuple, getattr(document, name))) for name in ("images", "posts", "items")}
-        stored = {"date": date, "changed_at": None, "gone_at": None, "opt_out": document.opt_out or None}
+        stored = {
+            "date": date,
+            "changed_at": None,
+            "gone_at": None,
+            "stale": None,
+            "checked_at": capture.fetched_at,
+            "opt_out": document.opt_out or None,
+        }
         batches["documents"] = _row("documents", asdict(document) | key | lists | stored)
     return batches
 
@@ -78,6 +88,8 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
     if capture.validators and is_as_served(outcome):
         # From here on it matters only whether there was any such text.
         validators = pack_validators(replace(capture.validators, added_texts=capture.validators.added_texts[:1]))
+    gist = _gist(outcome) if merit == HAS_CONTENT else None
+    failure = None if merit == HAS_CONTENT else ": ".join(filter(None, (outcome.status, outcome.error)))
     entry = {
         "validators": validators,
         "rule": basis.rules.get(outcome.site or ""),
@@ -91,11 +103,12 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
         "part_urls": part_urls,
         "part_of": page.part_of,
         "serial": None,  # the intake gives it
+        "gist": gist and msgspec.json.encode(gist).decode(),
         "teaches": _taught_digest(outcome),
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
-    known = incomplete, capture.fetched_at, capture.url, capture.source, validators, _deletion(outcome)
+    known = incomplete, capture.fetched_at, capture.url, capture.source, validators, _deletion(outcome), gist, failure
     return PageRows(identifier, outcome.site, page.round, page.fetched, page.changed, merit, written, *known)
 
 
@@ -113,6 +126,17 @@ def _taught_digest(outcome: Outcome) -> int:
         selected = compress(enumerate(analysis.nodes), map(attrgetter("selected"), outcome.verdicts))
         taught += [(at, node.kind, node.hash, node.image or node.text, node.linked, node.look) for at, node in selected]
     return digest(taught)
+
+
+def _gist(outcome: Outcome) -> Gist | None:
+    """With the model's choice too, so that a narrower selector of the user's does not look like a loss of text."""
+    capture, analysis = outcome.capture, outcome.analysis
+    if not analysis:
+        return None
+    judged = zip_longest(analysis.nodes, outcome.verdicts, analysis.scores.nodes.get("model", ()))
+    content = (node for node, verdict, score in judged if (verdict and verdict.selected) or (score or 0) > 0.5)
+    gist = gist_of(map(attrgetter("text", "hash"), content), analysis.metadata.title, capture.final_url or capture.url)
+    return replace(gist, redirect=capture.redirect, is_live=capture.source != "saved")
 
 
 def _deletion(outcome: Outcome) -> Deletion | None:

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +57,11 @@ class Spool:
     def files(self) -> list[Path]:
         return sorted(self.folder.glob(f"*{EXTENSION}*"))
 
-    def batches(self) -> Iterator[dict[Path, PageRows]]:
+    def batches(self, skip: Container[Path] = ()) -> Iterator[dict[Path, PageRows]]:
         """What is here now, in portions that bound memory."""
         batch: dict[Path, PageRows] = {}
         size_bytes = 0
-        for file in self.files():
+        for file in [file for file in self.files() if file not in skip]:
             try:
                 batch[file] = unpack_rows(file.read_bytes())
             except (zstandard.ZstdError, msgspec.DecodeError):

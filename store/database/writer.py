@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Collection, Container, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,13 +16,13 @@ from blocks.errors import BlocksiftError
 from blocks.stages import Capture, Choices
 from store.database import change_log, compaction, connections
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
-from store.database.intake import delete_pages, insert_pages, next_serial
+from store.database.intake import delete_pages, find_shared_texts, insert_pages, next_serial, rewritten_pages
 from store.database.saved_choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.spool import Spool
 from store.leads import Leads, read_leads
 from store.schema import HISTORY, PER_PAGE, quote
 from store.scratch import PageIndex
-from store.stored import Basis, KnownPage, Start, StoredPage, unpack_removals, unpack_validators
+from store.stored import Basis, KnownPage, PageRows, Quality, Start, StoredPage, unpack_removals, unpack_validators
 
 MEMORY_LIMIT = "1GB"  # DuckDB's own default is most of the machine, which the browser needs
 MAX_THREADS = 4  # each holds buffers of its own within that limit
@@ -65,6 +65,7 @@ class Store:
         self.spool = Spool(path)
         self.turned_away = 0  # fetches that were worse than the stored capture
         self._taken_in = 0  # pages
+        self._rewritten: dict[Path, tuple[int, Quality]] = {}  # the spool's files that wait, each with its page
         self._notify, self._engine = notify, engine
         self._turn = threading.RLock()  # following reads from another thread than the one that takes pages in
         threads, scratch = min(os.cpu_count() or 1, MAX_THREADS), quote(f"{path}.tmp")
@@ -81,18 +82,38 @@ class Store:
             yield connection
 
     def take_in(self, *, wait: bool = True) -> None:
-        """Moves the spool's pages into the database. Without `wait`, a reader causes a `BusyError` and they stay."""
+        """Moves the spool's pages into the database. Without `wait`, a reader causes a `BusyError` and they stay.
+
+        So do the pages whose text has changed: only at the end is it known whether several now say the same.
+        """
         with explained(f"read {self.spool.folder}"):
-            for batch in self.spool.batches():
+            for batch in self.spool.batches(skip=self._rewritten):
                 with self.write(wait=wait) as connection:
-                    before = next_serial(connection)
-                    self.turned_away += insert_pages(connection, batch.values())
-                    after = next_serial(connection)
-                    if after // compaction.MERGE_PAGES > before // compaction.MERGE_PAGES:
-                        compaction.allow_merging(connection)
-                self._taken_in += after - before
-                for file in batch:
+                    later = rewritten_pages(connection, batch.values())
+                    now = {file: rows for file, rows in batch.items() if rows.page_id not in later}
+                    self._insert(connection, now.values())
+                self._rewritten |= {
+                    file: (rows.page_id, rows.quality) for file, rows in batch.items() if file not in now
+                }
+                for file in now:
                     file.unlink()
+            if wait and self._rewritten:
+                with self.read() as connection:
+                    shared = find_shared_texts(connection, dict(self._rewritten.values()))
+                self._rewritten.clear()
+                for batch in self.spool.batches():
+                    with self.write() as connection:
+                        self._insert(connection, batch.values(), shared)
+                    for file in batch:
+                        file.unlink()
+
+    def _insert(self, connection: Connection, pages: Collection[PageRows], shared: Container[int] = ()) -> None:
+        before = next_serial(connection)
+        self.turned_away += insert_pages(connection, pages, shared)
+        after = next_serial(connection)
+        if after // compaction.MERGE_PAGES > before // compaction.MERGE_PAGES:
+            compaction.allow_merging(connection)
+        self._taken_in += after - before
 
     def compact(self) -> None:
         """Shrinks the file, if enough of it is unused."""

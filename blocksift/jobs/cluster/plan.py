@@ -95,5 +95,6 @@ def site_groups(entries: Collection[Entry], settings: object, rules: Mapping[str
 def _digest(group: list[Entry], settings: object, rules: Mapping[str, str]) -> str:
     places = sorted((entry.shard or "", entry.offset) for entry in group)
     deleted = sorted((entry.page_id, entry.deletion.status) for entry in group if entry.deletion)
+    checks = sorted((entry.page_id, entry.check) for entry in group if entry.check)
     own_rules = sorted({(entry.site, rules[entry.site]) for entry in group if entry.site and entry.site in rules})
-    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places, deleted, own_rules]))
+    return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([settings, places, deleted, checks, own_rules]))

@@ -38,11 +38,11 @@ class SiteUpdater:
         """Writes the group's partition of the dataset."""
         report = Report()
         with TemporaryDirectory(prefix="blocksift-") as folder, open_store(Path(folder, "db"), report.note) as store:
-            deletions = {entry.page_id: entry.deletion for entry in group.entries}
+            later = {entry.page_id: {"deletion": entry.deletion, "check": entry.check} for entry in group.entries}
             if group.published:
                 with store.write() as connection:
-                    load_history(connection, self._volume, group.published, list(deletions), Path(folder, "copy"))
-            rows = (replace(page, deletion=deletions[page.page_id]) for page in read_rows(self._volume, group.entries))
+                    load_history(connection, self._volume, group.published, list(later), Path(folder, "copy"))
+            rows = (replace(page, **later[page.page_id]) for page in read_rows(self._volume, group.entries))
             while batch := list(islice(rows, INTAKE_PAGES)):
                 with store.write() as connection:
                     insert_pages(connection, batch)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from blocks.hosts import site_of
-from blocks.links.link import Follow
+from blocks.links.link import Folder, Follow
 from blocks.urls import is_web_url
 from blocksift.jobs.following.walk import Walk
 from blocksift.jobs.frontier import Frontier, RefetchPolicy, stored_target
@@ -52,14 +52,15 @@ class FollowingFrontier(Frontier):
         self._waves: dict[int, _Wave] = {}  # by the ids of their unfinished pages
         self._ended: list[_Wave] = []
 
-    def start(self, starts: Iterable[tuple[Target, Follow]]) -> None:
-        """Adds pages whose links are followed. Those of one site share its `max_pages`."""
+    def start(self, starts: Iterable[tuple[Target, Follow]], folders: Mapping[str, tuple[Folder, ...]]) -> None:
+        """Adds pages whose links are followed, with any stored scopes. Those of one site share its `max_pages`."""
         sites: defaultdict[tuple[str, str | None, Follow], list[Target]] = defaultdict(list)
         for target, follow in starts:
             sites[site_of(target.url), target.site, follow].append(target)
         for (_, _, follow), targets in sites.items():
             walk = Walk(len(self._walks), targets, follow, self._found, bool(self.policy.options.headers), self._login)
             self._walks.append(walk)
+            self._restore_scope(walk, [target.url for target in targets], folders)
             for target in targets:
                 self.note_listed(target)
             self._begin(walk, targets)
@@ -107,6 +108,19 @@ class FollowingFrontier(Frontier):
         counts = self._found.counts()
         left = counts[State.WAITING], counts[State.TOO_DEEP], counts[State.TRAPPED], counts[State.ACTION]
         return Unfollowed(*left, action_urls=tuple(self._found.actions()))
+
+    def folders(self) -> dict[str, tuple[Folder, ...]]:
+        return {url: folders for walk in self._walks for url, folders in walk.folders.items()}
+
+    def _restore_scope(self, walk: Walk, starts: list[str], folders: Mapping[str, tuple[Folder, ...]]) -> None:
+        """Where a run was killed before it saved a scope, the stored page gives it. A forgotten page has none."""
+        stored = {page_id(url): url for url in starts if page_id(url) in self.stored}
+        for url in stored.values():
+            walk.add_folders(url, folders.get(url, ()))
+        unset = [key for key, url in stored.items() if url not in walk.folders and self.stored[key].status == "ok"]
+        for key, lead in self._read_leads(unset).items() if unset else ():
+            if lead.links:
+                walk.note_start(stored[key], lead)
 
     def _begin(self, walk: Walk, targets: list[Target]) -> None:
         wave = _Wave(walk)

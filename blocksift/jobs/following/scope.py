@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from blocks.hosts import site_of
-from blocks.links.link import Follow
+from blocks.links.link import Folder, Follow
 from blocks.urls import unescaped
 
 _FILE = re.compile(
@@ -29,20 +29,8 @@ class Scope:
         self._elsewhere = _pattern(glob for glob in follow.include if "://" in glob)
         self._wanted_files = _pattern(glob for glob in follow.include if _FILE.search(glob))
 
-    def add_start(self, url: str, site: str | None, links: Iterable[str]) -> None:
-        """`url` is where the start page was found after redirects, and `site` is what that page belongs to."""
-        named = site_of(url)
-        if site and site.startswith(f"{named}/"):
-            # The page names an account that its address does not, so its folder holds the pages of all accounts.
-            self._folders.setdefault(site, set()).add("/")
-            return
-        path = _path(url)
-        below = f"{path}/"
-        # `/docs` is a folder if it has pages below it. `/docs/intro` is otherwise a page in the folder `/docs/`.
-        is_folder = any(
-            _path(link).startswith(below) and _path(link) != below for link in links if site_of(link) == named
-        )
-        self._folders.setdefault(named, set()).add(below if is_folder else path[: path.rfind("/") + 1])
+    def add(self, folder: Folder) -> None:
+        self._folders.setdefault(folder.site, set()).add(folder.path)
 
     def holds(self, url: str) -> bool:
         if not url.startswith(("http://", "https://")):
@@ -60,6 +48,19 @@ class Scope:
         if self._include:
             return _matches(self._include, names)
         return any(f"{path[:end]}/" in folders for end, character in enumerate(f"{path}/") if character == "/")
+
+
+def start_folder(url: str, site: str | None, links: Iterable[str]) -> Folder:
+    """`url` is where the start page was found after redirects, and `site` is what that page belongs to."""
+    named = site_of(url)
+    if site and site.startswith(f"{named}/"):
+        # The page names an account that its address does not, so its folder holds the pages of all accounts.
+        return Folder(site, "/")
+    path = _path(url)
+    below = f"{path}/"
+    # `/docs` is a folder if it has pages below it. `/docs/intro` is otherwise a page in the folder `/docs/`.
+    is_folder = any(_path(link).startswith(below) and _path(link) != below for link in links if site_of(link) == named)
+    return Folder(named, below if is_folder else path[: path.rfind("/") + 1])
 
 
 def _path(url: str) -> str:

@@ -11,9 +11,9 @@ from functools import lru_cache
 
 from blocks import urls
 from blocks.links.actions import is_action
-from blocks.links.link import Follow, Link, unpack_links
+from blocks.links.link import Folder, Follow, Link, unpack_links
 from blocks.text import identity
-from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.following.traps import family_of, lines_of
 from render.network.identity import Login
 from render.sources.written_urls import url_target
@@ -37,6 +37,7 @@ class Walk:
     ) -> None:
         """`headers` says that the user gave some, which must reach no other origin than those of the starts."""
         self.follow, self.scope = follow, Scope(follow)
+        self.folders: dict[str, tuple[Folder, ...]] = {}  # the scope, by the URL of the start page that set it
         self.homes: set[str] = set()  # the origins of the start pages, after redirects
         self.wave = [Found(start.url) for start in starts]
         self.is_at_start = True
@@ -57,8 +58,7 @@ class Walk:
             address = lead.final_url or page.url
             self._found.mark(self._number, [address, *(lead.part_urls or ())], State.COVERED)
             if self.is_at_start and lead.links:
-                self.scope.add_start(address, lead.site, (link.target for link in unpack_links(lead.links)))
-                self.homes.add(urls.origin(address))
+                self.note_start(page.url, lead)
         self.is_at_start = False
         judge = lru_cache(CACHED_LINKS)(self._judge)
         named: dict[tuple[Found, State], None] = {}
@@ -78,6 +78,20 @@ class Walk:
                 self._found.add(self._number, named)
                 named.clear()
         self._found.add(self._number, named)
+
+    def add_folders(self, start_url: str, folders: Iterable[Folder]) -> None:
+        for folder in folders:
+            self.folders[start_url] = (*self.folders.get(start_url, ()), folder)
+            self.scope.add(folder)
+
+    def note_start(self, url: str, lead: Leads) -> None:
+        """A start page sets its scope once. Only a move for good adds to it, and never a folder above it."""
+        address, known = lead.final_url or url, self.folders.get(url, ())
+        folder = start_folder(address, lead.site, (link.target for link in unpack_links(lead.links)))
+        if not known or (lead.redirect == "permanent" and not any(map(folder.holds, known))):
+            self.add_folders(url, [folder])
+        if any(folder.site == each.site for each in self.folders[url]):
+            self.homes.add(urls.origin(address))
 
     def add_sitemap_pages(self, pages: Iterable[str]) -> None:
         """A sitemap lists real pages, so none is taken for a trap."""

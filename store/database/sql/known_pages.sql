@@ -10,7 +10,7 @@ SELECT page_id, to_json(known)::VARCHAR FROM (
             WHEN EXISTS (FROM runs WHERE pages.fetched_at BETWEEN started_at AND finished_at) THEN 'listed'
         END) AS source,
         captures.source IS NOT NULL AS has_links,
-        ledger.validators
-    FROM pages JOIN ledger USING (page_id) JOIN captures USING (page_id)
+        ledger.validators, checks.stale
+    FROM pages JOIN ledger USING (page_id) JOIN captures USING (page_id) LEFT JOIN checks USING (page_id)
 ) AS known
 ORDER BY page_id

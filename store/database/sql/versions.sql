@@ -7,13 +7,9 @@ WITH
             -- An image's hash leaves out the parts of its URL that vary.
             list({value: CASE WHEN text = '' THEN hash::VARCHAR ELSE text END, kept: kept} ORDER BY node_id) AS nodes
         FROM nodes SEMI JOIN wanted USING (page_id) GROUP BY page_id
-    ),
-    all_links AS (
-        SELECT page_id, list({value: target, kept: in_content}) AS links
-        FROM links SEMI JOIN wanted USING (page_id) GROUP BY page_id
     )
 SELECT
     page_id, fetched_at, hash, markdown, changed_at, gone_at,
-    documents.title, coalesce(all_nodes.nodes, []) AS nodes, coalesce(all_links.links, []) AS links
+    documents.title, coalesce(all_nodes.nodes, []) AS nodes, opt_out
 FROM documents SEMI JOIN wanted USING (page_id) JOIN pages USING (page_id)
-LEFT JOIN all_nodes USING (page_id) LEFT JOIN all_links USING (page_id)
+LEFT JOIN all_nodes USING (page_id)

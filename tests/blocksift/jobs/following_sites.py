@@ -3,6 +3,7 @@
 from xxhash import xxh3_64_hexdigest
 
 import blocksift
+from blocksift.jobs.summary import Changes
 from tests.blocksift.sites import paragraphs
 
 CHOSEN = {"keep": "main", "drop": "nav, aside, h1"}  # so that the tests hold whatever the model makes of plain pages
@@ -35,5 +36,32 @@ def publish(site, names, edits=(), views=1, ending=""):
     site.routes.clear()
     for name in names:
         text = "".join(f"<p>{line}</p>" for line in [*paragraphs(name), *["A correction."] * (name in edits), ending])
-        body = f"<p>Viewed {views} times</p>{text}"
-        tagged(site, f"/{name}", page(name, *names, body=body, extra=f"<aside>Visitor {views}</aside>"))
+        tagged(site, f"/{name}", page(name, *names, body=text, extra=f"<aside>Visitor {views}</aside>"))
+
+
+# Each page, and why it is stale after `make_trouble`.
+TROUBLED = {
+    "oak": None,
+    "elm": "http_error",
+    "ash": "shrunk",
+    "fir": "redirected",
+    "yew": "same_text",
+    "box": "same_text",
+}
+
+
+def make_trouble(site):
+    site.route("/elm", "", status=403)
+    site.route("/ash", page("waiting", body="<p>Many people are here now, so we let them in a few at a time.</p>"))
+    site.route("/fir", lambda handler: handler.reply("", status=302, headers={"Location": "/oak"}))
+    for name in ("yew", "box"):
+        site.route(f"/{name}", page("hold"))
+
+
+def assert_nothing_was_lost(done, before, site):
+    after = done.documents()
+    causes = {url: stale.partition(":")[0] for url, stale in after.set_index("url").stale.dropna().items()}
+    assert causes == {f"{site.origin}/{name}": cause for name, cause in TROUBLED.items() if cause}
+    assert list(after.text) == list(before.text) and (after.checked_at > before.checked_at).all()
+    assert done.summary.stale == {"same_text": 2, "http_error": 1, "redirected": 1, "shrunk": 1}
+    assert done.summary.changes == Changes(0, 0, 1, 0) and not done.summary.confirmed_nothing

@@ -6,7 +6,17 @@ import pytest
 
 import blocksift
 from blocksift.jobs.summary import Changes
-from tests.blocksift.jobs.following_sites import crawl, page, publish, statuses, tagged
+from store.database.spool import Spool
+from tests.blocksift.jobs.following_sites import (
+    TROUBLED,
+    assert_nothing_was_lost,
+    crawl,
+    make_trouble,
+    page,
+    publish,
+    statuses,
+    tagged,
+)
 from tests.blocksift.sites import PLEA, paragraphs, run, started, until
 from tests.store.samples import ask
 
@@ -65,7 +75,7 @@ def test_an_impurity_that_is_learned_or_reworded_is_no_change_even_if_the_refres
     answer = site.routes["/elm"]
     site.route("/elm", lambda handler: site.closing.wait())
     with started(tmp_path, "crawl", "--refresh"):
-        until(lambda: ask(done.db, "FROM earlier"))
+        until(lambda: len(Spool(done.db).files()) == 2)
     site.route("/elm", answer)
     assert crawl(refresh=True).summary.changes == Changes(0, 1, 2, 0)
 
@@ -128,5 +138,37 @@ def test_a_304_brings_its_new_opt_out(tmp_path, new_server):
     crawl(tmp_path, site.route("/", answer))
     headers["X-Robots-Tag"] = "noai"
     assert list(crawl(tmp_path, [], refresh=True).documents().opt_out[0]) == ["noai"]
+    assert ask(tmp_path / "crawl.duckdb", "SELECT change FROM changes") == [("changed",)]
     rendered(site)
     assert crawl(tmp_path, [], refresh=True).summary.changes == Changes(0, 0, 1, 0) and not rendered(site)
+
+
+def test_what_cannot_be_confirmed_stays_and_is_reported(tmp_path, new_server):
+    site = new_server()
+    publish(site, TROUBLED)
+    before = crawl(tmp_path, [f"{site.origin}/{name}" for name in TROUBLED]).documents()
+    make_trouble(site)
+    assert_nothing_was_lost(crawl(tmp_path, [], refresh=True), before, site)
+    assert (
+        run(tmp_path, "report").returncode == 0 and "5 that the latest refresh" in (tmp_path / "run.html").read_text()
+    )
+
+    site.route("/oak", "", status=403)
+    done = run(tmp_path, "crawl", "--refresh")
+    assert done.returncode == 1 and "6 pages: 6 stale" in done.stderr and "3 http_error" in done.stderr, done.stderr
+    assert ask(tmp_path / "dataset", "SELECT count(stale) FROM documents") == [(6,)]
+
+    publish(site, TROUBLED)
+    done = crawl(tmp_path, [], refresh=True)
+    assert done.summary.changes == Changes(0, 0, 6, 0) and done.documents().stale.isna().all()
+
+
+@pytest.mark.parametrize(("status", "to", "added"), [(302, "/", []), (301, "/", []), (301, "/manual/", ["/manual/a"])])
+def test_a_start_page_that_redirects_does_not_widen_the_crawl(tmp_path, new_server, status, to, added):
+    site = new_server()
+    for path in ("/", "/shop", "/docs/", "/manual/", "/manual/a"):
+        site.route(path, page(path, "/shop", "/manual/a"))
+    crawl(tmp_path, f"{site.origin}/docs/", follow=True)
+    site.route("/docs/", lambda handler: handler.reply("", status=status, headers={"Location": to}))
+    crawl(tmp_path, [], refresh=True)
+    assert list(statuses(crawl(tmp_path, f"{site.origin}/docs/", follow=True), site)) == ["/docs/", *added]

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 import pytest
 
 from blocks.links.link import Follow, Link, pack_links
-from blocksift.jobs.following.scope import Scope
+from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.following.walk import Walk
 from render.network.identity import Login
 from render.sources.targets import url_target
@@ -127,12 +127,12 @@ def test_depth_is_the_least_number_of_links():
 )
 def test_scope(start, follow, inside, outside):
     start, scope = urljoin(HOME, start), Scope(Follow(**follow))
-    scope.add_start(start, None, [f"{HOME}/guide/a"])
+    scope.add(start_folder(start, None, [f"{HOME}/guide/a"]))
     links = [*inside.split(), *outside.split()]
     assert [link for link in links if scope.holds(urljoin(start, link))] == inside.split()
 
 
 def test_an_account_that_only_the_page_names_bounds_the_scope():
     scope = Scope(Follow())
-    scope.add_start("https://mp.weixin.qq.com/s/abc", "mp.weixin.qq.com/MzA1", [])
+    scope.add(start_folder("https://mp.weixin.qq.com/s/abc", "mp.weixin.qq.com/MzA1", []))
     assert [scope.holds(f"https://mp.weixin.qq.com/s?__biz={biz}&mid=1") for biz in ("MzA1", "MzA2")] == [True, False]

@@ -136,7 +136,7 @@ def test_a_clusters_shards_go_on_beside_new_ones(old, tmp_path):
         assert (run_log.choices(volume).drop, run_log.finished_runs(volume)) == (CHOSEN.drop, 1)
         run_log.save_choices(volume, CHOSEN)
         earlier = outcome(ASH, "Earlier.", when=LATER.replace(year=2020))
-        pages = [earlier, outcome(BIRCH, "Later.", when=LATER)]
+        pages = [earlier, outcome(BIRCH, "Later." * 500, when=LATER)]
         write_shard(volume, SHARDS, [Finished(rows_of(page), "ok", None) for page in pages])
         with connections.write(fill(tmp_path / "db")) as connection:
             insert_pages(connection, list(read_rows(volume, best_entries(volume).values())))
@@ -145,7 +145,7 @@ def test_a_clusters_shards_go_on_beside_new_ones(old, tmp_path):
         partitions.write(volume, name, tmp_path / "db", partitions.Receipt(dict.fromkeys(schema.EXPORTED, 0), {}))
         partitions.publish(volume, [name])
     found = ask(old / "cluster", "SELECT date[:4], text[:6] FROM documents ORDER BY url")
-    assert [year for year, _ in found] == ["2024", "2025"] and found[1][1] == "Later."
+    assert [year for year, _ in found] == ["2024", "2025"] and found[1][1] == "Later." * 500
 
     shutil.rmtree(old / "cluster/.work")
     assert read_choices(old / "cluster").drop == CHOSEN.drop

@@ -19,7 +19,7 @@ from blocksift.jobs.summary import Changes
 from render.sources.targets import html_target
 from render.target import Target
 from store.schema import EXPORTED
-from tests.blocksift.jobs.following_sites import CHOSEN, publish
+from tests.blocksift.jobs.following_sites import CHOSEN, TROUBLED, assert_nothing_was_lost, make_trouble, publish
 from tests.blocksift.sites import PLEA, article, paragraphs, run, until
 from tests.store.samples import ask
 
@@ -28,7 +28,7 @@ pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra bl
 NAMES = ["oak", "elm", "ash", "yew", "fir", "box"]
 SECRET = "open-sesame-4711"
 FURNITURE = "nav, footer, h1"
-VARYING = ["date", "changed_at", "fetched_at", "elapsed_ms"]
+VARYING = ["date", "checked_at", "changed_at", "fetched_at", "elapsed_ms"]
 
 
 @pytest.fixture(autouse=True)
@@ -158,6 +158,15 @@ def test_a_page_that_kills_its_worker_is_recorded_and_s3_has_each_page_once(tmp_
     assert PLEA in (tmp_path / "run.html").read_text()
 
 
+def test_a_refresh_keeps_what_it_cannot_confirm(tmp_path, new_server):
+    site = new_server()
+    refresh = partial(blocksift.crawl, out=tmp_path / "out", ray="local", refresh=True, **CHOSEN)
+    publish(site, TROUBLED)
+    before = refresh([f"{site.origin}/{name}" for name in TROUBLED]).documents()
+    make_trouble(site)
+    assert_nothing_was_lost(refresh(), before, site)
+
+
 def test_following_refreshing_rules_and_forgetting(tmp_path, new_server):
     site, out = new_server(), tmp_path / "spread"
     oak, elm, ash, fir = (f"{site.origin}/{name}" for name in ("oak", "elm", "ash", "fir"))
@@ -175,5 +184,5 @@ def test_following_refreshing_rules_and_forgetting(tmp_path, new_server):
     assert changes == [(ash, "gone", None), (elm, "changed", before.markdown[elm])]
     after = done.documents().set_index("url")
     assert list(after.gone_at.notna()) == [True, False, False] and after.changed_at[oak] == before.changed_at[oak]
-    assert "Viewed" not in "".join(after.text)
+    assert paragraphs("oak")[0] not in after.text[oak]
     assert not [file for file in out.glob(".work/shards/**/*.index") if fir.encode() in file.read_bytes()]
