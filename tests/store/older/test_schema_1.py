@@ -145,7 +145,7 @@ def test_a_clusters_shards_go_on_beside_new_ones(old, tmp_path):
         partitions.write(volume, name, tmp_path / "db", partitions.Receipt(dict.fromkeys(schema.EXPORTED, 0), {}))
         partitions.publish(volume, [name])
     found = ask(old / "cluster", "SELECT date[:4], text[:6] FROM documents ORDER BY url")
-    assert [year for year, _ in found] == ["2024", "2025"] and found[1][1] == "Later." * 500
+    assert [year for year, _ in found] == ["2024", "2025"] and found[1][1] == "Later."
 
     shutil.rmtree(old / "cluster/.work")
     assert read_choices(old / "cluster").drop == CHOSEN.drop
