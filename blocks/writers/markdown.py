@@ -11,6 +11,7 @@ from blocks.document_tree import QUOTES, Branch, Leaf
 from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, TextRun
 from blocks.nodes.note_pairs import note_name
 
+_MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]$~<&_]")  # most text has none, and this search is far quicker
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
 _LINE_START = re.compile(
     r"^(\d{1,9}(?=[.)](?:\s|$))|(?=#+(?:\s|$)|>|\+(?:\s|$)|-(?:[\s|:-]|$)|=+\s*$|[|:][\s|:-]*$))", re.M
@@ -22,7 +23,7 @@ _NOTE_INDENT = " " * 4
 
 
 def escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(r"\\\g<0>", text) if _MAY_BE_SPECIAL.search(text) else text
 
 
 def _destination(url: str) -> str:
