@@ -34,6 +34,7 @@ class Leaf(Struct, omit_defaults=True, gc=False, tag="leaf"):
     alt: str | None = None
     anchor: str | None = None
     page: int | None = None
+    header_rows: int = 1
     caption: str | None = None  # of an image, if that caption is no part of the running text
     plain: str | None = None  # its lines of the plain text, if they are not `text`: posts and items are rearranged
 
@@ -125,5 +126,5 @@ def _place(nodes: list[Node], ids: Iterable[int | None]) -> Iterator[Placed]:
         elif figure and (node.kind != "caption" or node.nesting != nodes[at - 1].nesting):
             figure = ()
         nests = tuple([branch for nest in node.nesting for branch in opened_by(nest)]) if node.nesting else ()
-        fields = node.runs, node.level, node.cells, node.language, node.image, node.alt, node.anchor, node.page
-        yield sections + nests + figure, Leaf(node.kind, node.text, node_id, *fields)
+        fields = node.runs, node.level, node.cells, node.language, node.image, node.alt, node.anchor
+        yield sections + nests + figure, Leaf(node.kind, node.text, node_id, *fields, node.page, node.header_rows)

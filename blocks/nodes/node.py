@@ -56,6 +56,7 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     anchor: str | None = None  # of a heading: the fragment, without "#", that leads to it on the page
     path: str = ""  # its place in the page's template: see `blocks.look`
     page: int | None = None  # in a file that has pages: the one on which it starts, from 1
+    header_rows: int = 1  # of a table; one without a header starts with an empty row
 
     @property
     def linked(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -28,6 +29,7 @@ _BOLD_WEIGHT = 600
 _MAX_CELL_CHARACTERS = 300
 _MAX_HEADED_CELL_CHARACTERS = 2000
 _MAX_CELL_BLOCKS = 3
+_MAX_HEADER_ROWS = 4
 _MAX_SPAN = 100
 # A long text that spans cells is a note across the table, and not a value of each cell.
 _MAX_REPEATED_CHARACTERS = 80
@@ -97,6 +99,21 @@ def has_header_row(tree: Tree, rows: list[list[int]]) -> bool:
     return (is_set_off and not is_striped) or names_numbers
 
 
+def _header_rows(tree: Tree, rows: list[list[int]]) -> int:
+    """The first row, and those under it that also name columns. A single header cell names only the rows after it."""
+
+    def names_columns(row: list[int]) -> bool:
+        cells = [tree.elements[cell] for cell in row if cell != NO_CELL]
+        if cells and tree.elements[tree.elements[cells[0].parent].parent].tag == "thead":
+            return True
+        filled = [tree.elements[cell] for cell in row if cell != NO_CELL and tree.characters[cell]]
+        return len(filled) > 1 and all(table_tag(cell) == "th" for cell in filled)
+
+    rest = [row for row in rows if row][1:]
+    count = len(list(takewhile(names_columns, rest)))
+    return 1 + count if count < min(len(rest), _MAX_HEADER_ROWS) else 1
+
+
 def _span(value: str | None, limit: int) -> int:
     digits = (value or "").strip()[:5]
     return min(int(digits) or limit, limit) if digits.isascii() and digits.isdigit() else 1
@@ -164,7 +181,8 @@ def table_nodes(
     lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
     if body := "\n".join([line.rstrip("\t") for line in lines if line.strip()]):
         sums = zip(*((m.length, m.punctuation, m.link_length, m.link_count, m.pieces) for m in measures), strict=True)
-        node = Node("table", body, text.identity(body), index, tree.box(index), cells=cells)
+        count = _header_rows(tree, rows) if headed else 1
+        node = Node("table", body, text.identity(body), index, tree.box(index), cells=cells, header_rows=count)
         yield node, Measure(index, measures[-1].lead, *map(sum, sums))
     yield from media
 

@@ -67,12 +67,12 @@ def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
 
 
 def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
-    header, rows = table.cells[0], table.cells[1:]
-    unsaid = [header]  # whose text no piece has had yet
+    header, rows = table.cells[: table.header_rows], table.cells[table.header_rows :]
+    unsaid = list(header)  # whose text no piece has had yet
 
     def part(body: Sequence[Row]) -> Leaf:
         text = "\n".join("\t".join(map(plain, row)) for row in (*unsaid, *body))
-        return replace(table, cells=(header, *body), text=text)
+        return replace(table, cells=(*header, *body), text=text)
 
     def fitting(start: int) -> int:
         return _most(min(len(rows) - start, room.size), lambda count: part(rows[start : start + count]), room)

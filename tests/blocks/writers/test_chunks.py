@@ -235,3 +235,22 @@ def test_a_footnote_is_plain_text_in_a_chunk():
     note = node("paragraph", TextRun("[1]", NOTE), " ", "By ten minutes.", nesting=(Nest("note", 1, 2),))
     chunks = chunked([node("paragraph", "Late", TextRun("[1]", NOTE)), note], 25)
     assert [chunk.markdown for chunk in chunks] == ["Late\\[1\\]", "\\[1\\] By ten minutes."]
+
+
+@pytest.mark.parametrize(
+    ("head", "repeated"),
+    [
+        ("<thead><tr><td rowspan=2>Port<td colspan=2>Tide<tr><td>High<td>Low</thead>", ["| Port | High | Low |"]),
+        ("<tr><th>Port<th colspan=2>Tide<tr><td><th>High<th>Low", ["|  | **High** | **Low** |"]),
+        ("<tr><th>Port<th colspan=2>Tide<tr><th colspan=3>North coast", []),
+    ],
+)
+def test_a_split_table_repeats_every_row_of_its_header(capture_html, head, repeated):
+    rows = "".join(f"<tr><td>Quay {n}<td>4.{n} m<td>0.{n} m" for n in range(30))
+    document = sift(capture_html(f"<table>{head}{rows}</table>"), Choices(keep=("table",))).document
+    chunks = document.chunks(200)
+    assert len(chunks) > 3
+    for chunk in chunks[1:]:
+        lines = [line for line in chunk.markdown.splitlines() if "Quay" not in line]
+        assert lines == ["| Port | Tide | Tide |", "| --- | --- | --- |", *repeated]
+    assert "\n".join(chunk.text for chunk in chunks) == document.text
