@@ -15,13 +15,14 @@ from blocks.writers.markdown import to_markdown
 
 Row = tuple[tuple[TextRun, ...], ...]
 
-# Where prose is cut, best first: after a line or a sentence, after a clause, between words.
-_PROSE_BREAKS = (
-    re.compile(r"\n|[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[”’」』）]*"),
-    re.compile(r"[,;:،]\s+|[，；：、]"),
-    re.compile(r"\s+"),
-)
-_CODE_BREAKS = (re.compile(r"\n"), re.compile(r"[ \t]+"))
+_SENTENCE_END = re.compile(r"\n|[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[”’」』）]*")
+_CLAUSE_END = re.compile(r"[,;:،]\s+|[，；：、]")
+_SPACE = re.compile(r"\s+")
+_LINE_END = re.compile(r"\n")
+_BLANKS = re.compile(r"[ \t]+")
+_MAX_ABBREVIATION = 4  # letters
+
+_Breaks = Callable[[str, int, int], list[int]]  # the places between two offsets where a text may be cut, best last
 
 
 def written_size(leaves: Iterable[Placed]) -> int:
@@ -53,13 +54,13 @@ def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
             runs = _slice(leaf.runs, start, stop)
             return replace(leaf, runs=runs, text=plain(runs))
 
-        yield from _pieces(leaf.runs, _PROSE_BREAKS, line, room)
+        yield from _pieces(leaf.runs, _prose_breaks, line, room)
     elif leaf.kind == "code":
 
         def code(start: int, stop: int) -> Leaf:
             return replace(leaf, text=leaf.text[start:stop].removesuffix("\n"))
 
-        yield from _pieces([TextRun(leaf.text)], _CODE_BREAKS, code, room)
+        yield from _pieces([TextRun(leaf.text)], _code_breaks, code, room)
     elif leaf.kind == "formula":  # a part of a formula is no formula, so its source is given as code
         yield from _text_pieces(replace(leaf, kind="code", language="tex"), room)
     else:
@@ -89,7 +90,7 @@ def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
         def cells_between(start: int, stop: int) -> Leaf:
             return part([tuple(_slice(cell, start - at, stop - at) for cell, at in zip(row, offsets, strict=False))])
 
-        yield from _pieces([run for cell in spaced for run in cell], _PROSE_BREAKS, cells_between, room)
+        yield from _pieces([run for cell in spaced for run in cell], _prose_breaks, cells_between, room)
 
     done = 0
     while unsaid or done < len(rows):
@@ -101,14 +102,42 @@ def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
         done += count or 1
 
 
+def _code_breaks(text: str, start: int, stop: int) -> list[int]:
+    return [found.end() for gap in (_BLANKS, _LINE_END) for found in gap.finditer(text, start, stop)]
+
+
+def _prose_breaks(text: str, start: int, stop: int) -> list[int]:
+    """A sentence's end is best, then a clause's, then a word's. A full stop that may be an abbreviation's is worst."""
+    ranks = {found.end(): 1 for found in _SPACE.finditer(text, start, stop)}
+    ranks |= {found.end(): 2 for found in _CLAUSE_END.finditer(text, start, stop)}
+    ranks |= {found.end(): _rank_of_end(found) for found in _SENTENCE_END.finditer(text, start, stop)}
+    middle = (start + stop) // 2  # a sure end before it is no better than a likely one, which fills the chunk
+    return sorted(ranks, key=lambda place: (min(ranks[place], 3 if place < middle else 4), place))
+
+
+def _rank_of_end(end: re.Match[str]) -> int:
+    """Tells "z. B.", "pág. 4", "Prof. Li" and "3. Mai" from a sentence's end by their shape, in any language.
+
+    The rank is 4 for a sure end, 3 for a likely one, and 0 for a likely abbreviation.
+    """
+    if end[0].rstrip() != ".":
+        return 4
+    before = end.string[max(end.start() - _MAX_ABBREVIATION - 1, 0) : end.start()]
+    word, following = re.split(r"\W", before)[-1], end.string[end.end() : end.end() + 1]
+    if following.islower() or following.isdigit():
+        return 3 if len(word) > _MAX_ABBREVIATION or not word else 0
+    is_caseless = word.isalpha() and word.lower() == word.upper()
+    if not word or len(word) > _MAX_ABBREVIATION or (is_caseless and len(word) > 1):
+        return 4
+    return 3 if len(word) > 2 and not word.istitle() else 0
+
+
 def _most(limit: int, make: Callable[[int], Leaf], room: _Room) -> int:
     """The largest count, up to the limit, of which the leaf fits."""
     return bisect_right(range(1, limit + 1), room.size, key=lambda count: room.taken_by(make(count)))
 
 
-def _pieces(
-    runs: Sequence[TextRun], breaks: Sequence[re.Pattern[str]], make: Callable[[int, int], Leaf], room: _Room
-) -> Iterator[Leaf]:
+def _pieces(runs: Sequence[TextRun], breaks: _Breaks, make: Callable[[int, int], Leaf], room: _Room) -> Iterator[Leaf]:
     """`make` gives the leaf for a range of the runs' characters."""
     text = "".join(run.text for run in runs)
     ends = list(accumulate(len(run.text) for run in runs))
@@ -124,7 +153,7 @@ def _pieces(
             return min(ends[bisect_right(ends, limit)], limit + max(room.size, 1)) if limit < len(text) else limit
         if limit == len(text):
             return limit
-        places = [found.end() for pattern in breaks[::-1] for found in pattern.finditer(text, start + 1, limit)]
+        places = breaks(text, start + 1, limit)
         fitting = (
             stop
             for stop in [*(stop for stop in reversed(places) if not splits_a_span(stop)), *reversed(places)]

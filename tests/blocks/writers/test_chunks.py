@@ -254,3 +254,18 @@ def test_a_split_table_repeats_every_row_of_its_header(capture_html, head, repea
         lines = [line for line in chunk.markdown.splitlines() if "Quay" not in line]
         assert lines == ["| Port | Tide | Tide |", "| --- | --- | --- |", *repeated]
     assert "\n".join(chunk.text for chunk in chunks) == document.text
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Am 3. Mai erklärte Prof. Weber z. B. die sog. Springflut bzw. Ebbe ausführlich. ",
+        "La Sra. Ruiz cita en la pág. 12 la tabla núm. 4 de las mareas. ",
+        "См. табл. 2 на стр. 5, где А. С. Попов описал приливы. ",
+        "Dr. Hale of the U.S. Navy gave approx. 4 m in Fig. 2 for the harbour. ",
+    ],
+)
+def test_a_chunk_does_not_end_on_an_abbreviation(sentence):
+    for size in range(90, 170, 3):
+        chunks = chunked([node("paragraph", (sentence * 6).strip())], size)
+        assert not any(chunk.text.replace(sentence.strip(), "").strip() for chunk in chunks)
