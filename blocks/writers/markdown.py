@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -10,11 +10,15 @@ from msgspec.structs import replace
 from blocks.document_tree import QUOTES, Branch, Leaf
 from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, TextRun
 from blocks.nodes.note_pairs import note_name
+from blocks.text import CJK
 
 _MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]$~<&_]")  # most text has none, and this search is far quicker
 _SPECIAL = re.compile(r"[\\`*\[\]$~]|<(?![\s\d=])|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|<(?=\S*@)")
 _LINE_START = re.compile(
     r"^(\d{1,9}(?=[.)](?:\s|$))|(?=#+(?:\s|$)|>|\+(?:\s|$)|-(?:[\s|:-]|$)|=+\s*$|[|:][\s|:-]*$))", re.M
+)
+_BARE_URL = re.compile(
+    rf"(?<![A-Za-z\d!./@])(?:https?://|www\.)[^\s<>\"`\\\x00-\x1f\x7f{CJK}\u3000-\u303f\uff01-\uff60]+"
 )
 _IN_DESTINATION = re.compile(r"[\s<>()\\|`$\"]")
 _EMPHASES = ((STRUCK, "~~", "del"), (BOLD, "**", "strong"), (ITALIC, "*", "em"))
@@ -24,6 +28,23 @@ _NOTE_INDENT = " " * 4
 
 def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text) if _MAY_BE_SPECIAL.search(text) else text
+
+
+def _escape_prose(text: str) -> str:
+    """GitHub makes a link of a bare URL, backslashes included. So one that would get any is written as a link."""
+    escaped = escape(text)
+    if escaped == text:
+        return text
+    parts, done = [], 0
+    for found in _BARE_URL.finditer(text):
+        url = found[0].rstrip(".,:;!?*_~'")
+        if url.count("(") + url.count("[") < url.count(")") + url.count("]"):
+            url = re.sub(r"[)\]][^)\]]*$", "", url)
+        if escape(found[0]) != found[0] and ("://" in url or url.startswith("www.")):
+            link = f"[{escape(url)}](http://{_destination(url)})" if url.startswith("www.") else f"<{url}>"
+            parts += [escape(text[done : found.start()]), link]
+            done = found.start() + len(url)
+    return "".join([*parts, escape(text[done:])]) if parts else escaped
 
 
 def _destination(url: str) -> str:
@@ -43,7 +64,7 @@ def _is_mark(character: str) -> bool:
     return unicodedata.category(character)[0] in "PSZC"
 
 
-def _emphasise(text: str, marks: int, before: str, after: str) -> str:
+def _emphasise(text: str, marks: int, before: str, after: str, write: Callable[[str], str]) -> str:
     """A delimiter between a letter and punctuation does not parse, as in `**注意：**这`: the mark steps outside."""
     start, stop = len(text) - len(text.lstrip()), len(text.rstrip())
     stacked = bool(marks & STRUCK and marks & ~STRUCK & _EMPHASIS)
@@ -55,8 +76,8 @@ def _emphasise(text: str, marks: int, before: str, after: str) -> str:
             stop -= 1
     if start >= stop:
         return escape(text)
-    core = escape(text[start:stop])
-    crowded = stacked or (not start and before in ("*", "~"))
+    core = write(text[start:stop])
+    crowded = stacked or core != escape(text[start:stop]) or (not start and before in ("*", "~"))
     for bit, delimiter, tag in reversed(_EMPHASES):
         if marks & bit:
             core = f"<{tag}>{core}</{tag}>" if crowded else f"{delimiter}{core}{delimiter}"
@@ -70,6 +91,7 @@ def _look(marks: int, mask: int) -> int:
 
 def _styled(runs: Sequence[TextRun], mask: int) -> str:
     """Runs that share a link."""
+    write = _escape_prose if runs[0].link is None else escape
     looks = [
         (marks, (" " if marks & MATH else "").join([run.text for run in group]))
         for marks, group in groupby(runs, lambda run: _look(run.marks, mask))
@@ -91,9 +113,9 @@ def _styled(runs: Sequence[TextRun], mask: int) -> str:
         elif marks & _EMPHASIS and not marks & SHIFTED:
             # What follows may shed its own punctuation or emphasis, so anything but a space counts as a letter.
             following = looks[index + 1] if index + 1 < len(looks) else (0, " ")
-            part = _emphasise(text, marks, parts[-1][-1:], "a" if following[0] else following[1][0])
+            part = _emphasise(text, marks, parts[-1][-1:], "a" if following[0] else following[1][0], write)
         else:
-            part = escape(text)
+            part = write(text)
         if marks & SHIFTED:
             tag = "sup" if marks & SUPERSCRIPT else "sub"
             part = f"<{tag}>{part}</{tag}>"
@@ -106,7 +128,7 @@ def _styled(runs: Sequence[TextRun], mask: int) -> str:
 
 def _inline(runs: Sequence[TextRun], mask: int = -1) -> str:
     if len(runs) == 1 and not runs[0].marks & mask and runs[0].link is None:
-        return escape(runs[0].text)
+        return _escape_prose(runs[0].text)
     parts = [""]
     for link, group in groupby(runs, lambda run: run.link):
         text = _styled(list(group), mask)

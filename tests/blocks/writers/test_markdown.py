@@ -3,6 +3,7 @@
 import re
 
 import lxml.html
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -112,3 +113,25 @@ def test_html_nests_lists_and_keeps_their_numbers():
     third, fourth = Nest("ol", 1, 2, 3), Nest("ol", 1, 5, 4)
     page = [item("a", third), item("b", third, Nest("ul", 3, 4)), item("c", fourth)]
     assert to_html(tree_of(page)) == '<article><ol><li value="3">a<ul><li>b</li></ul></li><li>c</li></ol></article>'
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [
+        ("See https://a.test/~ann/_tides_?q[]=1.", "See <https://a.test/~ann/_tides_?q[]=1>."),
+        ("(at https://a.test/wiki/Ebb_(tide)) *", "(at <https://a.test/wiki/Ebb_(tide)>) \\*"),
+        ("见https://a.test/_x，很好", "见<https://a.test/_x>，很好"),
+        ("[https://a.test/x]", "\\[<https://a.test/x>\\]"),
+        ("www.a.test/~ann", "[www.a.test/\\~ann](http://www.a.test/~ann)"),
+        ("https://a.test/a_b costs $5", "https://a.test/a_b costs \\$5"),
+    ],
+)
+def test_a_bare_url_gets_no_backslash(text, markdown):
+    def written(*runs):
+        return to_markdown(Branch("document", [Leaf("paragraph", text, runs=runs)]))
+
+    assert written(TextRun(text)) == markdown
+    for run in (TextRun(text, BOLD), TextRun(text, 0, "https://b.test/")):
+        parsed = parse(PARSER.render(written(TextRun("看"), run, TextRun("吧"))))
+        assert parsed.text_content().strip() == f"看{text}吧"
+        assert not parsed.xpath("//a//a")
