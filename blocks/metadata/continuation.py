@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from blocks.metadata.next_page import PAGE_PARAMETER, THREAD_URL
 from blocks.phrases import any_of
 from blocks.stages import Analysis, Metadata
+from blocks.urls import page_key
 
 _NUMBER = rf"(?:\d{{1,3}}|{any_of('paging.numeral')})"
 _OF_TOTAL = rf"(?:\s*(?:/|{any_of('paging.of')})\s*\d{{1,3}})?"
@@ -19,6 +19,7 @@ _PAGE_MARK = re.compile(
     rf"|(?:_|\s[-–—|]\s)(?:\d{{1,2}}{_OF_TOTAL}|{_CONTINUED})$"
     rf"|^{any_of('paging.reply')}\s*:"
 )
+_FIRST_PAGE = re.compile(rf"(?<=[?&])(?:{PAGE_PARAMETER.pattern})=1(?![^&#])", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _DAY = len("2024-03-01")
 
@@ -35,16 +36,9 @@ def is_thread(analysis: Analysis) -> bool:
     return forum or bool(THREAD_URL.search(analysis.parts[0].url))
 
 
-def page_key(url: str) -> str:
-    """The same for the usual spellings of one page's address: with or without a fragment, `page=1` or `utm_source`."""
-    parts = urlsplit(url)
-    query = sorted(
-        (name, value)
-        for name, value in parse_qsl(parts.query, keep_blank_values=True)
-        if not name.startswith("utm_") and not (value == "1" and PAGE_PARAMETER.fullmatch(name))
-    )
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
-    return f"{parts.netloc}{parts.path.rstrip('/')}?{urlencode(query)}#{route}"
+def part_key(url: str) -> str:
+    """The `page_key`, with `page=1` taken for the first part. Following cannot assume that: some sites count from 0."""
+    return page_key(_FIRST_PAGE.sub("", url))
 
 
 def _spellings(metadata: Metadata) -> set[str]:

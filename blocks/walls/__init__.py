@@ -24,6 +24,7 @@ _MAX_CHALLENGE_PROSE, _MAX_NOTICE_PROSE = 700, 350
 # A plain line is weaker evidence than a heading: it may be about one reply in a thread, or one attachment.
 _MAX_PROSE_BESIDE_LINE, _MAX_PLAIN_BESIDE_LINE = 160, 600
 _MAX_BARE_LENGTH = 120
+_MAX_BARE_NODES = 3
 _MAX_QUOTED = 80
 _REFUSALS = (401, 403, 429, 503)
 _TITLE_PARTS = re.compile(r"\s[-|–—·•»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f])")
@@ -83,6 +84,13 @@ class _SparsePage:
             return None
         return self.says(name, 0, only_prominent=len(self._nodes) > 1)
 
+    def opens_with(self, name: str) -> str | None:
+        """The page's first words, if they match and it has no menu and no body: then they are no article's headline."""
+        if self._dated or not 0 < len(self._nodes) <= _MAX_BARE_NODES or self.prose.keys() - {0}:
+            return None
+        words = _CLAUSES.split(self._nodes[0].text)[0].strip()
+        return words if self.plain <= _MAX_NOTICE_LENGTH and notices.clause(name).fullmatch(words) else None
+
     def mentions(self, name: str) -> bool:
         return any(notices.mention(name).search(node.text) for node in self._nodes if not node.linked)
 
@@ -122,7 +130,8 @@ def _outage(page: _SparsePage) -> tuple[Status, str] | None:
         words = words or page.says("maintenance_hint", _MAX_NOTICE_PROSE, only_prominent=True)
     if words:
         return "http_error", f'a maintenance notice: "{words}"'
-    if words := page.says("server_error", _MAX_NOTICE_PROSE) or page.says_only("server_error_hint"):
+    words = page.says("server_error", _MAX_NOTICE_PROSE) or page.says_only("server_error_hint")
+    if words := words or page.opens_with("server_error_hint"):
         return "http_error", f'a server\'s error page: "{words}"'
     return None
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import msgspec
 
 from blocks.errors import BlocksiftError
-from blocks.metadata.continuation import page_key
+from blocks.metadata.continuation import part_key
 from blocks.stages import Capture, Document
 from blocksift.api.failure import PageFailure
 from blocksift.messages import logger
@@ -104,7 +104,7 @@ class AsyncExtractor:
         loading = asyncio.get_running_loop().run_in_executor(None, self._load_maker, workers := self._workers)
         feeds = [target for target in targets if target.maybe_feed]
         pages = [target for target in targets if not target.maybe_feed] + await expand(feeds, renderer.download)
-        listed = {page_key(page.url) for page in pages if page.request_url}
+        listed = {part_key(page.url) for page in pages if page.request_url}
 
         async def in_worker(capture: Capture) -> "Extracted":
             return await (await asyncio.shield(loading)).in_worker(workers, capture)

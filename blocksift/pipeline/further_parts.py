@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from blocks.incomplete import joined, reason
 from blocks.links.link import pack_links, unpack_links
-from blocks.metadata.continuation import continues, page_key
+from blocks.metadata.continuation import continues, part_key
 from blocks.stages import Capture
 from blocksift.pipeline.paging import PartFacts, failed_part
 from render.sources.targets import url_target
@@ -38,17 +38,17 @@ class Parts:
         process: Callable[[Capture], Awaitable[tuple[object, PartFacts]]],
         stop_at: Container[str] = (),
     ) -> None:
-        """`stop_at` holds the `page_key` of each page that gets a result of its own, and so is not to be joined."""
+        """`stop_at` holds the `part_key` of each page that gets a result of its own, and so is not to be joined."""
         self._renderer, self._process, self._stop_at = renderer, process, stop_at
         self._kept: dict[str, _Kept] = {}  # oldest first
 
     async def added_to(self, capture: Capture, first: PartFacts) -> Capture:
         """Follows next-page links for as long as they lead to new parts of the same article."""
-        visited, bodies = {page_key(capture.url), page_key(capture.final_url or capture.url)}, {first.body_hash}
+        visited, bodies = {part_key(capture.url), part_key(capture.final_url or capture.url)}, {first.body_hash}
         last, missing = first, None
         while link := last.metadata.next_page:
             target = url_target(link, listed=False)
-            if page_key(target.url) in visited or page_key(target.url) in self._stop_at:
+            if part_key(target.url) in visited or part_key(target.url) in self._stop_at:
                 break
             if len(capture.snapshots) >= MAX_PARTS:
                 missing = reason("bound", f"only the first {MAX_PARTS} parts were read")
@@ -57,12 +57,12 @@ class Parts:
             if last.status != "ok":
                 missing = failed_part(len(capture.snapshots) + 1, last.status)
                 break
-            place = page_key(part.final_url or target.url)
+            place = part_key(part.final_url or target.url)
             if place in visited or last.body_hash in bodies:
                 break
             if not continues(first.metadata, last.metadata, thread=first.thread or last.thread):
                 break
-            visited |= {page_key(target.url), place}
+            visited |= {part_key(target.url), place}
             bodies.add(last.body_hash)
             capture = _extended(capture, part)
         return replace(capture, incomplete=joined(capture.incomplete, missing))

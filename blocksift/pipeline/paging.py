@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.incomplete import joined, reason
-from blocks.metadata.continuation import continues, is_thread, page_key
+from blocks.metadata.continuation import continues, is_thread, part_key
 from blocks.stages import Analysis, Metadata, Outcome, Status
 
 REPEATED_OPENING = "repeats the opening of the article's first part"
@@ -117,7 +117,7 @@ def find_holders(part_urls: dict[str, list[str]]) -> dict[str, str]:
     A page keeps its document if that has a part which no other has, so no text is lost. The result does not depend on
     the order of the pages.
     """
-    parts = {url: list(map(page_key, urls)) for url, urls in part_urls.items()}
+    parts = {url: list(map(part_key, urls)) for url, urls in part_urls.items()}
     numbers = dict(_part_numbers(parts.values()))
     pages = sorted(parts, key=lambda url: (numbers.get(parts[url][0], 0), -len(parts[url]), len(url), url))
     holder_of: dict[str, str] = {}

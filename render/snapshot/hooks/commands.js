@@ -4,7 +4,7 @@
 
 import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
 import { sightings } from "./observers.js";
-import { failures, forgetRepeats, isRestless, requests } from "./requests.js";
+import { failures, forgetRepeats, hasAskedForData, isRestless, requests } from "./requests.js";
 import { departure } from "./restraints.js";
 import { listensToWindow, nameScrollers } from "./scrollers.js";
 import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
@@ -57,6 +57,7 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     newestTimer: clock.newestTimer,
     leaving: departure.begun,
     realMs: realNow(),
+    askedForData: hasAskedForData(),
     stirring: isRestless() || hasTimers(),
     scrolls: listensToWindow(),
     sights: sightings.length > 0,

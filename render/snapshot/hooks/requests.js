@@ -112,6 +112,7 @@ for (const name of ["WebSocket", "EventSource", "Worker"])
     restless = true;
   });
 export const isRestless = () => restless;
+export const hasAskedForData = () => requestCount > 0 || restless;
 
 // What a scroll or a press asks for again is no polling.
 export function forgetRepeats() {

@@ -5,6 +5,8 @@ import { treesOf } from "../dom.js";
 const MAX_LINK_TEXT = 200;
 const ACTS =
   "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";
+const CONTROL =
+  "[rel~=nofollow i], [role=button i], [onclick], [data-remote], [data-post], [data-ajax-method], [hx-put], [hx-patch], [class*=danger i], [class*=destructive i]";
 const HEADING_ROUTE = /\?id=([^&]*[^&\d][^&]*)$/;
 
 // With hash routes the fragment is taken, so some manuals link to a heading as `#/guide?id=heading`.
@@ -37,7 +39,7 @@ export function readLinks(url) {
       .replace(/[\s\0]+/g, " ")
       .slice(0, MAX_LINK_TEXT)
       .toWellFormed();
-    const link = [address.href, text, anchor.matches(ACTS), anchor.hasAttribute("download")];
+    const link = [address.href, text, anchor.matches(ACTS), anchor.hasAttribute("download"), anchor.matches(CONTROL)];
     links.set(link.join(" "), link);
   }
   return JSON.stringify([...links.values()]);

@@ -1,15 +1,27 @@
 // Tells the text that came in the page's own response from the text that did not. `../watch.js` notes the former.
 
 import { textNodes, treesOf } from "../dom.js";
+import { ask } from "./ask.js";
 import { foreignFrames } from "./loading.js";
 import { watched } from "./watched.js";
 
 const MAX_ADDED_TEXTS = 1000;
 const ADDED_TEXT_CHARACTERS = 40;
+const JSONP = /[?&](jsonp?)?(callback|cb|jsonp)=/i;
+
+// An answer that was empty this time may bring text or links the next.
+function hasAskedForData() {
+  const isData = ({ name }) => JSONP.test(name);
+  return ask().askedForData || performance.getEntriesByType("resource").some(isData) || hasOwnFrames();
+}
+
+function hasOwnFrames() {
+  return [...document.querySelectorAll("iframe")].some((frame) => frame.contentDocument?.URL.startsWith("http"));
+}
 
 // The start of each text that a script or a frame has added, or null if they cannot all be told.
 export function readAddedTexts() {
-  if (foreignFrames().length) return null;
+  if (foreignFrames().length || hasAskedForData()) return null;
   const added = new Set();
   for (const tree of treesOf(document)) {
     if (!watched.served && (tree.ownerDocument ?? tree) === document) continue; // no script has run

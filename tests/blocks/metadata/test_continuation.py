@@ -1,6 +1,6 @@
 import pytest
 
-from blocks.metadata.continuation import continues, page_key
+from blocks.metadata.continuation import continues, part_key
 from blocks.stages import Metadata
 
 
@@ -72,5 +72,5 @@ def test_only_spellings_of_one_address_share_a_key():
         "https://a.test/s?id=7#/b",
         "https://b.test/s?id=7",
     ]
-    assert len(set(map(page_key, same))) == 1
-    assert len(set(map(page_key, same + others))) == 1 + len(others)
+    assert len(set(map(part_key, same))) == 1
+    assert len(set(map(part_key, same + others))) == 1 + len(others)

@@ -70,8 +70,10 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
 
 @pytest.mark.parametrize("login", ["none", "of another site", "storage state", "header"])
 def test_words_keep_a_link_closed_only_with_a_login(tmp_path, new_server, login):
-    site, commands = new_server(), ["/bye", "/logout", "/orders/12/approve", "/wiki/Vote"]
-    start = site.route("/", page("home", "/oak", *commands[2:], '<a href="/bye">Выйти</a>'))
+    site, commands = new_server(), ["/bye", "/logout", "/orders/12/approve", "/wiki/Vote", "/zap"]
+    start = site.route(
+        "/", page("home", "/oak", *commands[2:4], '<a href="/bye">Выйти</a><a href=zap role=button>Pois</a>')
+    )
     for path in ["/oak", *commands]:
         site.route(path, page(path, "/bye"))
     site.route("/robots.txt", f"Sitemap: {site.origin}/map.xml", "text/plain")

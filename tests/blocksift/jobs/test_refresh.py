@@ -101,8 +101,19 @@ def test_a_304_is_not_believed_for_text_that_came_from_further_requests(tmp_path
         site.route("/text.js", f"const TEXT = '{text}'", "text/javascript")
         rendered(site)
         done = crawl(tmp_path, urls, refresh=True, impurity="off")
-    assert rendered(site) - {"/text", "/text.js"} == {"/fetched", "/written", "/shadow"}
+    assert rendered(site) - {"/text", "/text.js"} == {"/fetched", "/written", "/shadow", "/beside"}
     assert done.summary.changes == Changes(0, 3, 2, 0)
+
+
+def test_a_304_is_not_believed_where_a_feed_was_empty_and_a_bare_error_is_no_document(tmp_path, new_server):
+    site = new_server()
+    body = f'<p>{paragraphs("oak")[0]}</p><p id="late"></p>'
+    url = tagged(site, "/", page("oak", body=body, extra=LOADERS["fetched"]))
+    error = site.route("/error", "<h2>Application error: an exception occurred while this page was made.</h2><p>Id: 7")
+    for text in ("", "The first news has come."):
+        site.route("/text", text, "text/plain")
+        done = crawl(tmp_path, [url, error], refresh=True)
+    assert text in done.documents().text[0] and statuses(done, site) == {"/": "ok", "/error": "http_error"}
 
 
 @pytest.mark.parametrize("flags", [["--refresh"], ["--follow"]])
