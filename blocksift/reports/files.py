@@ -10,6 +10,7 @@ import jinja2
 from blocks.errors import BlocksiftError
 from blocksift import __version__
 from blocksift.messages import counted
+from render.snapshot.linker import link
 
 TEMPLATES = Path(__file__).parent / "templates"
 SIGNATURE = b'<meta name="generator" content="blocksift '
@@ -17,9 +18,10 @@ SIGNATURE_WITHIN_BYTES = 200
 STANDARD_OUTPUT = Path("-")
 
 
-def fill(name: str, scripts: tuple[str, ...] = (), /, **values: object) -> str:
-    """The template `name`.html, with `name`.css and the scripts inside it."""
-    style, script = _joined(("base.css", f"{name}.css")), _joined(scripts)
+def fill(name: str, entry: str, /, **values: object) -> str:
+    """The template `name`.html, with `name`.css and the JavaScript module `entry` inside it."""
+    style = "\n".join((TEMPLATES / sheet).read_text(encoding="utf-8") for sheet in ("base.css", f"{name}.css"))
+    script = link(TEMPLATES / entry, {})
     policy = (
         f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}; "
         "base-uri 'none'; form-action 'none'"
@@ -35,10 +37,6 @@ def fill(name: str, scripts: tuple[str, ...] = (), /, **values: object) -> str:
     environment.filters |= {"counted": counted, "number": "{:,.0f}".format}
     template = environment.get_template(f"{name}.html")
     return template.render(values, style=style, script=script, policy=policy, version=__version__)
-
-
-def _joined(names: tuple[str, ...]) -> str:
-    return "\n".join((TEMPLATES / name).read_text(encoding="utf-8") for name in names)
 
 
 def _digest(source: str) -> str:

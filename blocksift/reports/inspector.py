@@ -81,7 +81,7 @@ def inspector_html(subject: Subject) -> str:
     }
     return fill(
         "inspector",
-        ("sketch.js", "copy.js", "details.js", "inspector.js", "keys.js"),
+        "keys.js",
         subject=subject,
         metadata=analysis.metadata,
         methods=METHODS,

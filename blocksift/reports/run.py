@@ -40,7 +40,7 @@ def report_html(db: Location, notify: Notify) -> str:
     db_flag = ["--db", str(db.absolute() if isinstance(db, Path) else db)]
     return fill(
         "run",
-        ("copy.js", "run.js"),
+        "run.js",
         name=str(db),
         overview=overview,
         totals=overview.totals,

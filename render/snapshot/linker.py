@@ -16,11 +16,11 @@ from pathlib import Path
 # Modules whose values come from Python: for each specifier, a function that gives the value of an imported name.
 Provided = Mapping[str, Callable[[str], object]]
 
-_IMPORT = re.compile(r'^import (?:\{([\w\s,]*)\} from )?"([^"]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function\*?) (\w+|\{[\w\s,]*\}))", re.MULTILINE)
+_IMPORT = re.compile(r'^import (?:\{([\w$\s,]*)\} from )?"([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function\*?) ([\w$]+|\{[\w$\s,]*\}))", re.MULTILINE)
 _OTHER_FORM = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 _COMMENT = re.compile(r"^ *(?://[^\n]*|/\*\*.*?\*/)", re.MULTILINE | re.DOTALL)
-_NAME = re.compile(r"\w+")
+_NAME = re.compile(r"[\w$]+")
 
 
 def link(entry: Path, provided: Provided) -> str:

@@ -1,6 +1,6 @@
 // Copies a command. Where the browser refuses that, the command is selected, to be copied by hand.
 
-function copyCommand(button, code, command) {
+export function copyCommand(button, code, command) {
   const select = () => {
     code.textContent = command;
     getSelection().selectAllChildren(code);

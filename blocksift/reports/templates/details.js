@@ -1,23 +1,36 @@
 // The panel that explains one spot: a node, or a block of several.
 
+import { copyCommand } from "./copy.js";
+import { make } from "./dom.js";
+
 const EXCERPT_CHARACTERS = 140;
 const MAX_LISTED_NODES = 30;
 const THRESHOLD = 0.5;
-const HEADINGS = { kept: "Kept", dropped: "Dropped", impurity: "Impurity" };
+export const HEADINGS = { kept: "Kept", dropped: "Dropped", impurity: "Impurity" };
 
-const counted = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+export const counted = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 const decimal = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 2 : 0 });
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).replaceAll("`", "")}.`;
 
-function excerpt(nodes) {
-  const text = nodes.slice(0, EXCERPT_CHARACTERS).map(([, text]) => text).join(" · ");
+export function nodeVerdict(view, id) {
+  const [score, role, kept, reason, seenOn] = view.nodes[id];
+  return { score, role, reason, seenOn, state: kept ? "kept" : seenOn === null ? "dropped" : "impurity" };
+}
+
+export function excerpt(nodes) {
+  const text = nodes
+    .slice(0, EXCERPT_CHARACTERS)
+    .map(([, text]) => text)
+    .join(" · ");
   return text.length > EXCERPT_CHARACTERS ? `${text.slice(0, EXCERPT_CHARACTERS).toWellFormed()}…` : text;
 }
 
 // A score just above the threshold must not be rounded down to it.
 const scored = (score) => score.toFixed(score > THRESHOLD && score < THRESHOLD + 0.005 ? 3 : 2);
 // A selector or an impurity outranks a score, which then explains nothing.
-const byScore = ({ state, score, reason }) => !/--keep|--drop|impurit/.test(reason) && (state === "kept") === score > THRESHOLD;
+const byScore = ({ state, score, reason }) =>
+  !/--keep|--drop|impurit/.test(reason) && (state === "kept") === score > THRESHOLD;
 
 function why({ state, reason, seenOn, score }) {
   if (state === "impurity") return `seen on ${counted(seenOn, "page")} of the site`;
@@ -34,7 +47,9 @@ function tally(nodes) {
 function verdictOf(spot) {
   if (!spot.nodes) return [make("h2", spot.state, HEADINGS[spot.state]), make("p", "reason", sentence(why(spot)))];
   const reason = spot.state === "impurity" ? why(spot) : spot.reason;
-  const most = spot.nodes.every((node) => node.reason === spot.reason) ? reason : `for the greater part of its text: ${reason}`;
+  const most = spot.nodes.every((node) => node.reason === spot.reason)
+    ? reason
+    : `for the greater part of its text: ${reason}`;
   const heading = spot.odd.length ? `Mostly ${HEADINGS[spot.state].toLowerCase()}` : HEADINGS[spot.state];
   return [make("h2", spot.state, heading), make("p", "reason", `${tally(spot.nodes)}. ${sentence(most)}`)];
 }
@@ -43,12 +58,20 @@ function byMethod(spot, data) {
   return Object.entries(data.methods).map(([name, view]) => {
     if (spot.nodes) return [`By ${name}`, tally(spot.nodes.map(({ start }) => nodeVerdict(view, start)))];
     const verdict = nodeVerdict(view, spot.start);
-    return [`Score by ${name}`, byScore(verdict) ? `${verdict.state} · ${scored(verdict.score)}` : `${scored(verdict.score)}, overruled`, verdict.state];
+    return [
+      `Score by ${name}`,
+      byScore(verdict) ? `${verdict.state} · ${scored(verdict.score)}` : `${scored(verdict.score)}, overruled`,
+      verdict.state,
+    ];
   });
 }
 
 function facts(rows) {
-  return make("dl", "", ...rows.flatMap(([name, value, className]) => [make("dt", "", name), make("dd", className, value)]));
+  return make(
+    "dl",
+    "",
+    ...rows.flatMap(([name, value, className]) => [make("dt", "", name), make("dd", className, value)]),
+  );
 }
 
 function copyable(flag, command, label = flag) {
@@ -67,15 +90,28 @@ function selectorCommands(flag, spot, data, command) {
   const { selector, others } = data.selectors[`${spot.start}-${spot.stop}`];
   const whole = `${flag} ${selector}`;
   const commands = data.rule_command
-    ? [copyable(whole, data.rule_command, `rules add … ${whole}`), remark("That is for this site. For every site:"), copyable(whole, command)]
+    ? [
+        copyable(whole, data.rule_command, `rules add … ${whole}`),
+        remark("That is for this site. For every site:"),
+        copyable(whole, command),
+      ]
     : [copyable(whole, command)];
   return others ? [...commands, remark(`This also ${flag.slice(2)}s ${counted(others, "other node")}.`)] : commands;
 }
 
 function remedy(spot, data, command) {
-  const kept = spot.state === "kept", [flag, opposite] = kept ? ["--drop", "--keep"] : ["--keep", "--drop"];
+  const kept = spot.state === "kept";
+  const [flag, opposite] = kept ? ["--drop", "--keep"] : ["--keep", "--drop"];
   const heading = make("h3", "", kept ? "To leave it out" : "To get it back");
-  if (!kept && spot.reason.includes(opposite)) return [heading, make("p", "", `Leave out the ${opposite} that matches it, or narrow it.${data.rule_command ? " It may be in this site’s rule: see blocksift rules list." : ""}`)];
+  if (!kept && spot.reason.includes(opposite))
+    return [
+      heading,
+      make(
+        "p",
+        "",
+        `Leave out the ${opposite} that matches it, or narrow it.${data.rule_command ? " It may be in this site’s rule: see blocksift rules list." : ""}`,
+      ),
+    ];
   const commands = selectorCommands(flag, spot, data, command);
   if (spot.state !== "impurity") return [heading, ...commands];
   return [heading, ...commands, remark("To keep every impurity:"), copyable("--impurity off", command)];
@@ -84,8 +120,16 @@ function remedy(spot, data, command) {
 function differing(spot, data, pin) {
   if (!spot.odd?.length) return [];
   const buttons = spot.odd.slice(0, MAX_LISTED_NODES).map((node) => {
-    const said = node.state === "impurity" ? `Impurity, on ${counted(node.seenOn, "page")}` : `${HEADINGS[node.state]}: ${node.reason}`;
-    const button = make("button", `node ${node.state}`, said, make("div", "clipped faint", excerpt([data.nodes[node.start]])));
+    const said =
+      node.state === "impurity"
+        ? `Impurity, on ${counted(node.seenOn, "page")}`
+        : `${HEADINGS[node.state]}: ${node.reason}`;
+    const button = make(
+      "button",
+      `node ${node.state}`,
+      said,
+      make("div", "clipped faint", excerpt([data.nodes[node.start]])),
+    );
     button.onclick = () => pin(node);
     return button;
   });
@@ -109,7 +153,7 @@ function recordFacts(spot, data) {
   return [make("h3", "", name), facts([["Its run", counted(record.run_length, "record")], ...record.fields])];
 }
 
-function describe(spot, data, view, pin) {
+export function describe(spot, data, view, pin) {
   const { block } = spot;
   const text = make("p", "excerpt", excerpt(data.nodes.slice(spot.start, spot.stop)));
   text.dir = "auto";

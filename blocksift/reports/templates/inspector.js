@@ -1,28 +1,39 @@
 // Outlines the page, writes the document, and keeps both in step with the panel.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const $ = (selector) => document.querySelector(selector);
+import { counted, describe, excerpt, HEADINGS, nodeVerdict } from "./details.js";
+import { $, make } from "./dom.js";
+import { drawSketches } from "./sketch.js";
+
+export const data = JSON.parse(document.getElementById("data").textContent);
 const MAX_LAYER = 2 ** 30;
 
-const spotOf = new WeakMap();
+export const spotOf = new WeakMap();
 // A spot is what the panel can explain: a node, or a block of several. Only some have an outline of their own.
-let view, outlined, blockSpots, nodeSpots, rows;
-let shown = null, pinned = null;
+let view;
+let outlined;
+let blockSpots;
+let nodeSpots;
+let rows;
+let shown = null;
+let pinned = null;
 
-function nodeVerdict(view, id) {
-  const [score, role, kept, reason, seenOn] = view.nodes[id];
-  return { score, role, reason, seenOn, state: kept ? "kept" : seenOn === null ? "dropped" : "impurity" };
-}
+export const current = () => ({ pinned, nodeSpots, outlined, rows });
 
 function place(element, [x, y, width, height]) {
   const [across, down] = [100 / data.width, 100 / data.height];
-  Object.assign(element.style, { left: `${x * across}%`, top: `${y * down}%`, width: `${width * across}%`, height: `${height * down}%` });
+  Object.assign(element.style, {
+    left: `${x * across}%`,
+    top: `${y * down}%`,
+    width: `${width * across}%`,
+    height: `${height * down}%`,
+  });
 }
 
 function findSpots() {
   nodeSpots = [];
   blockSpots = data.blocks.map((block, blockId) => {
-    const { start, stop, box } = block, [, role, kept, reason] = view.blocks[blockId];
+    const { start, stop, box } = block;
+    const [, role, kept, reason] = view.blocks[blockId];
     for (let id = start; id < stop; id++) {
       nodeSpots[id] = { ...nodeVerdict(view, id), block, blockId, start: id, stop: id + 1, box: data.nodes[id][2] };
     }
@@ -38,13 +49,15 @@ function findSpots() {
   outlined = blockSpots.flatMap((spot) => [spot, ...(spot.odd ?? [])]);
 }
 
-const outlineOf = (spot) => (spot.outline && !spot.outline.hidden ? spot.outline : spot.parent.outline);
+export const outlineOf = (spot) => (spot.outline && !spot.outline.hidden ? spot.outline : spot.parent.outline);
 
 function outline(spot) {
-  const button = (spot.outline = make("button", spot.state));
+  const button = make("button", spot.state);
+  spot.outline = button;
   place(button, spot.box);
   // The smaller lies on top. A node can share its box with its whole block, and must not cover that.
-  const area = spot.box[2] * spot.box[3], covers = spot.parent && area >= spot.parent.box[2] * spot.parent.box[3];
+  const area = spot.box[2] * spot.box[3];
+  const covers = spot.parent && area >= spot.parent.box[2] * spot.parent.box[3];
   button.hidden = Boolean(covers);
   button.style.zIndex = Math.max(MAX_LAYER - area, 0);
   button.tabIndex = -1;
@@ -86,19 +99,26 @@ function writeLegend() {
 }
 
 // Everything is built anew, so the pinned spot, the focus and the place in the document are carried over.
-function chooseMethod() {
-  const before = pinned ?? shown, focused = document.activeElement.closest("#outlines, #text, #details");
+export function chooseMethod() {
+  const before = pinned ?? shown;
+  const focused = document.activeElement.closest("#outlines, #text, #details");
   const top = $("#document .scroller").getBoundingClientRect().top;
-  const topRow = $("#document .scroller").scrollTop && rows.findIndex((row) => row.getBoundingClientRect().bottom > top);
+  const topRow =
+    $("#document .scroller").scrollTop && rows.findIndex((row) => row.getBoundingClientRect().bottom > top);
   view = data.methods[$("#methods :checked").value];
   findSpots();
   fillWith($("#outlines"), outlined.map(outline));
-  fillWith($("#text"), (rows = data.nodes.map(row)));
+  rows = data.nodes.map(row);
+  fillWith($("#text"), rows);
   for (const id of view.in_posts) rows[id].classList.add("in-post");
   writeLegend();
   pin(before && (before.nodes ? blockSpots[before.blockId] : nodeSpots[before.start]));
   if (pinned) rows[pinned.start].scrollIntoView({ block: "center" });
-  else if (topRow > 0) rows.slice(topRow).find((row) => row.checkVisibility())?.scrollIntoView();
+  else if (topRow > 0)
+    rows
+      .slice(topRow)
+      .find((row) => row.checkVisibility())
+      ?.scrollIntoView();
   if (pinned && focused) focusOn(pinned, focused);
 }
 
@@ -108,7 +128,8 @@ function mark(spot, name, on) {
 
 function show(spot) {
   mark(shown, "current", false);
-  mark((shown = spot), "current", true);
+  shown = spot;
+  mark(shown, "current", true);
   $("#cursor").hidden = !spot;
   $("#pin").textContent = pinned ? "Esc unpins." : "Click to pin.";
   if (!spot) return $("#details").replaceChildren($("#help").content.cloneNode(true));
@@ -117,21 +138,22 @@ function show(spot) {
 }
 
 // Each pane is one stop for the Tab key, at the pinned spot.
-function pin(spot) {
+export function pin(spot) {
   mark(pinned, "pinned", false);
-  mark((pinned = spot), "pinned", true);
+  pinned = spot;
+  mark(pinned, "pinned", true);
   for (const stop of document.querySelectorAll(":is(#outlines, #text) > [tabindex='0']")) stop.tabIndex = -1;
   outlineOf(spot ?? outlined[0]).tabIndex = 0;
   rows[(spot ?? nodeSpots.find(({ start }) => start in view.html) ?? nodeSpots[0]).start].tabIndex = 0;
   show(spot);
 }
 
-function focusOn(spot, pane) {
+export function focusOn(spot, pane) {
   (pane === $("#outlines") ? outlineOf(spot) : rows[spot.start]).focus({ preventScroll: true });
 }
 
 // Pins a spot and scrolls to it in both panes. The focus goes to `pane`, if one is given.
-function goTo(spot, pane) {
+export function goTo(spot, pane) {
   if (!spot) return;
   pin(spot);
   for (const element of [rows[spot.start], $("#cursor")]) element.scrollIntoView({ block: "nearest" });
@@ -142,9 +164,12 @@ function goTo(spot, pane) {
 function spotAt({ target, clientX, clientY, type, detail }) {
   const spot = spotOf.get(target.closest(":is(#outlines, #text) > *"));
   if (!spot?.nodes || (type === "click" && !detail)) return spot;
-  const sheet = $("#sheet").getBoundingClientRect(), scale = data.width / sheet.width;
+  const sheet = $("#sheet").getBoundingClientRect();
+  const scale = data.width / sheet.width;
   const [x, y] = [(clientX - sheet.left) * scale, (clientY - sheet.top) * scale];
-  const under = spot.nodes.filter(({ box: [left, top, width, height] }) => x >= left && x <= left + width && y >= top && y <= top + height);
+  const under = spot.nodes.filter(
+    ({ box: [left, top, width, height] }) => x >= left && x <= left + width && y >= top && y <= top + height,
+  );
   return under.sort((a, b) => a.box[2] * a.box[3] - b.box[2] * b.box[3])[0] ?? spot;
 }
 
@@ -169,7 +194,8 @@ $("#outlined").onchange = ({ target }) => ($("#records").hidden = !target.checke
 
 // The drawing lies under the screenshot, and shows where a very long page outruns that.
 function chooseBackdrop() {
-  const picture = $("#picture"), redrawn = $("#redrawn").checked;
+  const picture = $("#picture");
+  const redrawn = $("#redrawn").checked;
   if (picture) picture.hidden = redrawn;
   const needed = redrawn || picture.naturalHeight < data.height;
   if (needed && !$("#sketch").firstChild) drawSketches($("#sketch"), data.sketches, data.width);
@@ -177,5 +203,7 @@ function chooseBackdrop() {
 $("#redrawn").onchange = window.onload = chooseBackdrop;
 
 Object.assign($("#sheet").style, { aspectRatio: `${data.width} / ${data.height}`, maxWidth: `${data.width}px` });
-new ResizeObserver(([{ contentRect }]) => ($("#canvas").style.scale = contentRect.width / data.width)).observe($("#sheet"));
+new ResizeObserver(([{ contentRect }]) => ($("#canvas").style.scale = contentRect.width / data.width)).observe(
+  $("#sheet"),
+);
 chooseMethod();

@@ -1,15 +1,24 @@
 // Sorts and searches the report's lists. Without this script they can still be read.
 
+import { copyCommand } from "./copy.js";
+
 const all = (selector, holder = document) => [...holder.querySelectorAll(selector)];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // A first click puts the worst at the top: the highest of a number, unless its column says otherwise.
 function sortBy(header) {
-  const { cellIndex } = header, table = header.closest("table"), body = table.tBodies[0];
-  const first = header.dataset.first ?? "descending", other = first === "descending" ? "ascending" : "descending";
-  const order = header.ariaSort === first ? other : first, sign = order === "ascending" ? 1 : -1;
+  const { cellIndex } = header;
+  const table = header.closest("table");
+  const body = table.tBodies[0];
+  const first = header.dataset.first ?? "descending";
+  const other = first === "descending" ? "ascending" : "descending";
+  const order = header.ariaSort === first ? other : first;
+  const sign = order === "ascending" ? 1 : -1;
   for (const each of all("th", table)) each.ariaSort = each === header ? order : null;
-  const keyed = [...body.rows].map((row) => [row, row.cells[cellIndex].dataset.value ?? row.cells[cellIndex].textContent]);
+  const keyed = [...body.rows].map((row) => [
+    row,
+    row.cells[cellIndex].dataset.value ?? row.cells[cellIndex].textContent,
+  ]);
   const compare = header.classList.contains("n") ? (a, b) => a - b : collator.compare;
   keyed.sort(([, a], [, b]) => (a === "") - (b === "") || sign * compare(a, b));
   body.replaceChildren(...keyed.map(([row]) => row));
@@ -17,18 +26,23 @@ function sortBy(header) {
 }
 
 function search(input) {
-  const section = input.closest("section"), wanted = input.value.trim().toLowerCase();
+  const section = input.closest("section");
+  const wanted = input.value.trim().toLowerCase();
   const entries = all("[data-entry]", section);
   for (const entry of entries) {
-    const words = all("bdi", entry).map((name) => name.textContent).join("\n");
+    const words = all("bdi", entry)
+      .map((name) => name.textContent)
+      .join("\n");
     entry.hidden = !words.toLowerCase().includes(wanted);
   }
   const found = entries.filter((entry) => !entry.hidden).length;
-  section.querySelector("output").value = wanted && `${found.toLocaleString("en")} of ${entries.length.toLocaleString("en")}`;
+  section.querySelector("output").value =
+    wanted && `${found.toLocaleString("en")} of ${entries.length.toLocaleString("en")}`;
 }
 
 function openImpurities(id) {
-  const input = document.querySelector("#impurities input"), list = document.getElementById(id);
+  const input = document.querySelector("#impurities input");
+  const list = document.getElementById(id);
   input.value = "";
   search(input);
   list.open = true;

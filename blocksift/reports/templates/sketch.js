@@ -1,22 +1,18 @@
 // Draws the shapes of `blocksift.reports.sketch`. A page's colours go through typed style properties, which take nothing else.
 
+import { make } from "./dom.js";
+
 const LINE_EM = 1.2;
 const MAX_LINE_EM = 2;
 const MIN_SHRINK = 0.6;
-
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
 
 function drawText(element, spans, styles, own) {
   element.dir = "auto";
   element.style.fontSize = `${own.font_size}px`;
   element.style.textAlign = own.align;
   for (const [text, index] of spans) {
-    const look = styles[index], span = element.appendChild(make("span", "", text));
+    const look = styles[index];
+    const span = element.appendChild(make("span", "", text));
     span.style.color = look.color;
     span.style.fontWeight = look.font_weight;
     span.style.fontSize = `${look.font_size / (own.font_size || 1)}em`;
@@ -30,7 +26,7 @@ function drawText(element, spans, styles, own) {
 // All are measured and then all are set, which costs one layout and not one for each.
 function adjust(texts, set) {
   const measures = texts.map(({ element }) => [element.scrollWidth || 1, element.offsetHeight || 1]);
-  texts.forEach((text, at) => set(text, ...measures[at]));
+  for (const [at, text] of texts.entries()) set(text, ...measures[at]);
 }
 
 // The snapshot has neither typeface nor line height, so text is fitted to its box.
@@ -47,15 +43,26 @@ function fitTexts(texts) {
   });
 }
 
-function drawSketches(holder, sketches, width) {
+export function drawSketches(holder, sketches, width) {
   const texts = [];
   for (const { top, height, styles: rows, shapes, canvas } of sketches) {
-    const styles = rows.map(([, , , font_size, font_weight, color, background, italic, monospace, white_space, align]) => (
-      { font_size, font_weight, color, background, italic, monospace, white_space, align }));
+    const styles = rows.map(
+      ([, , , font_size, font_weight, color, background, italic, monospace, white_space, align]) => ({
+        font_size,
+        font_weight,
+        color,
+        background,
+        italic,
+        monospace,
+        white_space,
+        align,
+      }),
+    );
     const part = make("div");
     Object.assign(part.style, { top: `${top}px`, width: `${width}px`, height: `${height}px`, backgroundColor: canvas });
     for (const [[x, y, width, height], index, kind, spans] of shapes) {
-      const element = part.appendChild(make("div", kind)), look = styles[index];
+      const element = part.appendChild(make("div", kind));
+      const look = styles[index];
       Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width + 1}px` });
       if (kind === "fill") element.style.backgroundColor = look.background;
       if (kind === "text") {
