@@ -3,6 +3,7 @@ import pytest
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.walls.paywall import teaser
+from tests.blocks.plain_pages import plain_snapshot
 
 LINE = "The harbour office posts its tide tables each Monday, and the ferry crews plan their week around them."
 LINE_ZH = "港务处每周一张贴潮汐表，渡轮的船员们照着它安排一周的航次。"
@@ -31,15 +32,23 @@ WHOLE = [
     f"{BODY}<p>Subscribe to continue reading</p>{BODY * 10}",
     f"{BODY}<p>Readers dislike the words “subscribe to continue reading”.</p>",
     f"{BODY}<blockquote>Subscribe to continue reading</blockquote>",
-    f"<div style='display:flex'><main style='width:600px'>{BODY}</main><aside>{OFFER}</aside></div>",
     f"{BODY_ZH}<p>欢迎订阅我们的周报。</p>",
 ]
 
 
 @pytest.mark.parametrize("page", [pytest.param(page, id=str(n)) for n, page in enumerate(TEASERS + WHOLE)])
 @pytest.mark.parametrize("offer_score", [0, 1], ids=["offer dropped", "offer kept"])
-def test_a_teaser_is_told_from_a_whole_article(capture_html, page, offer_score):
-    snapshot = unpack(capture_html(f"<!doctype html><h1>Tides</h1>{page}").snapshots[0])
+def test_a_teaser_is_told_from_a_whole_article(page, offer_score):
+    assert is_teaser(plain_snapshot(f"<h1>Tides</h1>{page}"), offer_score) == (page in TEASERS)
+
+
+@pytest.mark.parametrize("offer_score", [0, 1])
+def test_an_offer_in_another_column_ends_no_article(capture_html, offer_score):
+    page = f"<h1>Tides</h1><div style='display:flex'><main style='width:600px'>{BODY}</main><aside>{OFFER}</aside>"
+    assert not is_teaser(unpack(capture_html(page).snapshots[0]), offer_score)
+
+
+def is_teaser(snapshot, offer_score):
     nodes = lay_out(snapshot).nodes
     scores = [1 if node.text in (LINE, LINE_ZH) else 0 if node.level == 1 else offer_score for node in nodes]
-    assert (teaser(snapshot, nodes, scores) or "").startswith("paywall: ") == (page in TEASERS)
+    return (teaser(snapshot, nodes, scores) or "").startswith("paywall: ")

@@ -3,6 +3,7 @@ import pytest
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.walls import diagnose
+from tests.blocks.plain_pages import plain_snapshot
 
 PROSE = "<p>The harbour office posts its tide tables each Monday, and the ferry crews plan their week around them.</p>"
 MENU = "<nav>" + "".join(f'<a href="/{n}">Section number {n}</a><br>' for n in range(60)) + "</nav>"
@@ -74,25 +75,29 @@ PAGES = {
 }
 
 
-@pytest.fixture
-def status_of(capture_html):
-    def status(page, http_status=200):
-        snapshot = unpack(capture_html(f"<!doctype html>{page}").snapshots[0])
-        found = diagnose(snapshot, lay_out(snapshot).nodes, http_status)
-        return found and found[0]
+def status_of(page, http_status=200):
+    snapshot = plain_snapshot(page)
+    found = diagnose(snapshot, lay_out(snapshot).nodes, http_status)
+    return found and found[0]
 
-    return status
+
+def test_the_browser_sees_these_pages_alike(capture_html):
+    def seen(snapshot):
+        return snapshot.title, snapshot.widgets, [(node.text, node.level) for node in lay_out(snapshot).nodes]
+
+    for page in PAGES["blocked"]:
+        assert seen(unpack(capture_html(f"<!doctype html>{page}").snapshots[0])) == seen(plain_snapshot(page))
 
 
 @pytest.mark.parametrize(
     ("page", "status"),
     [pytest.param(page, status, id=f"{status}-{n}") for status, pages in PAGES.items() for n, page in enumerate(pages)],
 )
-def test_status_needs_positive_evidence(status_of, page, status):
+def test_status_needs_positive_evidence(page, status):
     assert status_of(page) == status
 
 
-def test_a_refusal_is_the_second_sign_of_a_wall(status_of):
+def test_a_refusal_is_the_second_sign_of_a_wall():
     assert status_of("<h1>Access denied</h1>", 403) == "blocked"
     assert status_of("<h1>Access denied</h1>", 200) == "http_error"
     assert status_of("<h1>Down for maintenance</h1>", 503) is None

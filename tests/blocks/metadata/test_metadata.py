@@ -4,8 +4,8 @@ import pytest
 
 from blocks.layout import lay_out
 from blocks.metadata import read_metadata
-from blocks.snapshot import unpack
 from blocks.stages import Metadata
+from tests.blocks.plain_pages import plain_snapshot
 
 SITE = "https://harbour.test"
 PROSE = (
@@ -24,24 +24,20 @@ def linked(data):
     return f'<script type="application/ld+json">{data if isinstance(data, str) else json.dumps(data)}</script>'
 
 
-@pytest.fixture
-def read(capture_html):
-    def metadata(page, path="/tides"):
-        snapshot = unpack(capture_html(f"<!doctype html>{page}", SITE + path).snapshots[0])
-        return read_metadata(snapshot, lay_out(snapshot).nodes)
-
-    return metadata
+def read(page, path="/tides"):
+    snapshot = plain_snapshot(page, SITE + path)
+    return read_metadata(snapshot, lay_out(snapshot).nodes)
 
 
 def cases(*rows):
     return pytest.mark.parametrize(("page", "expected"), rows, ids=map(str, range(len(rows))))
 
 
-def test_an_empty_page_says_nothing(read):
+def test_an_empty_page_says_nothing():
     assert read("") == Metadata()
 
 
-def test_declared_metadata(read):
+def test_declared_metadata():
     graph = [
         {"@type": "ItemList", "itemListElement": [{"@type": "Article", "author": "Someone Else"}]},
         {"@type": "BlogPosting", "author": [{"@id": "#ana"}, "Li Wei"], "datePublished": "2024-03-05T09:00:00+01:00"},
@@ -58,7 +54,7 @@ def test_declared_metadata(read):
     ["{", "[" * 5000 + '{"a"', "null", '{"@type": [{}], "@id": []}', '{"@type": "Article", "author": [[7], {}]}'],
     ids=range(5),
 )  # fmt: skip
-def test_broken_json_ld_is_passed_over(read, data):
+def test_broken_json_ld_is_passed_over(data):
     found = read(f"{linked(data)}{H1}{PROSE}")
     assert (found.title, found.author) == ("Reading the tide tables", None)
 
@@ -74,7 +70,7 @@ def test_broken_json_ld_is_passed_over(read, data):
     ("<title>The &lt;time&gt; element</title>", "The <time> element"),
     (linked({"@type": "NewsArticle", "headline": "Ferry is back"}) + "<h1>Coast: Ferry is back</h1>", "Ferry is back"),
 )
-def test_title(read, page, expected):
+def test_title(page, expected):
     assert read(page + PROSE).title == expected
 
 
@@ -90,7 +86,7 @@ def test_title(read, page, expected):
     (f"{H1}<p>By noon the water had left the bay entirely.</p>", None),
     (f"{H1}<div class='comment'><span class='author'>Li Wei</span></div>", None),
 )
-def test_author(read, page, expected):
+def test_author(page, expected):
     assert read(page + PROSE).author == expected
 
 
@@ -107,7 +103,7 @@ def test_author(read, page, expected):
     (f"{H1}<p>3 days ago</p>{PROSE}<p>© 2024</p>", None),
     (f"{H1}{PROSE}<p>Posted 5 March 2024</p><p>Posted 6 March 2024</p>", None),
 )
-def test_published(read, page, expected):
+def test_published(page, expected):
     assert read(page + PROSE).published == expected
 
 
@@ -130,7 +126,7 @@ def test_published(read, page, expected):
     (PROSE, "en"),
     ("<p>12:40</p>", None),
 )
-def test_language(read, page, expected):
+def test_language(page, expected):
     assert read(page).language == expected
 
 
@@ -157,11 +153,11 @@ def test_language(read, page, expected):
         ("/tag/tides/", "/tag/tides/page/2/", "Next", False),
     ],
 )
-def test_next_page_is_only_the_next_part(read, path, link, label, follows):
+def test_next_page_is_only_the_next_part(path, link, label, follows):
     assert read(f'{H1}{PROSE}<a href="{link}">{label}</a>', path).next_page == (SITE + link if follows else None)
 
 
-def test_a_listing_has_no_next_part(read):
+def test_a_listing_has_no_next_part():
     teasers = "".join(f"<h2><a href='/{n}'>Notes from the quay, {n}</a></h2>{PROSE}" for n in range(5))
     link = '<link rel="next" href="?page=2">'
     assert read(link + teasers).next_page is None
