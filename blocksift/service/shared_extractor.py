@@ -62,6 +62,7 @@ class SharedExtractor(AsyncExtractor):
         render = replace(self._settings.render, shared=True, concurrency=tabs)
         self._settings = replace(self._settings, render=render)
         self._live = LiveLearned(db.expanduser().absolute()) if db else None
+        self._settings.choices(self._live.choices if self._live else None)  # a crawl's missing model fails the start
         self.timeout_s = render.timeout_s
         self.queue = PageQueue(tabs, render.per_host)
 

@@ -62,6 +62,7 @@ def test_a_model_that_goes_missing_stops_the_work_and_spoils_no_page(folder):
     refused = run(folder, "rules", "add", site, "--drop", "footer")
     assert refused.returncode == 1 and "cannot read the model" in refused.stderr and "Traceback" not in refused.stderr
     assert confidence(crawl.db) == 0.125
+    assert "cannot read the model" in run(folder, "serve", "--port", "0", "--db", crawl.db).stderr
 
 
 def test_an_extractor_uses_it_in_its_own_process_and_in_workers(folder):
