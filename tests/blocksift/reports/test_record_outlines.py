@@ -25,3 +25,18 @@ def test_posts_are_outlined_and_their_fields_shown_as_text(page, tmp_path):
     expect(page.locator("#details")).to_contain_text(f"Its run3 recordsAuthor{NAMES[0]}Date2024-05-01")
     page.uncheck("#outlined")
     expect(page.locator("#records")).to_be_hidden()
+
+
+def test_a_threads_document_shows_each_post_under_its_author(page, tmp_path):
+    posts = "".join(
+        f'<div><div><a href="/u/{day}">{escape(name)}</a></div><div>{day} May 2024 10:15</div><div><p>On day {day} the'
+        f" ebb ran hard off the point for an hour, and we waited.</p><p>So much for day {day}, and for our plans.</p>"
+        '</div><a href="/reply">Reply</a></div>'
+        for day, name in enumerate((*NAMES, "marlin"), 1)
+    )
+    (tmp_path / "thread.html").write_text(f"<title>When to sail?</title><h1>When to sail?</h1>{posts}")
+    done = run(tmp_path, "inspect", "thread.html", "-o", "out.html")
+    assert done.returncode == 0, done.stderr
+    page.goto((tmp_path / "out.html").as_uri())
+    expect(page.locator("#text .author strong")).to_have_text([*NAMES, "marlin"])
+    expect(page.locator("#text > .in-post")).to_have_count(8)
