@@ -7,6 +7,7 @@ Cause = Literal[
     "bound",  # a limit on time, scrolling or parts was reached
     "part",  # a further part of the page could not be read
     "paywall",  # the page shows only the opening of its text
+    "login",  # a press would have acted in the user's name
     "archive",  # the saved copy lacks some of the page's bytes
 ]
 

@@ -56,6 +56,10 @@ class Session:
         result: Message = message["result"]
         return result
 
+    def child(self, session_id: str) -> "Session":
+        """The session of a frame or worker that this one has attached to. The caller passes it its messages."""
+        return Session(lambda text: self.send("Target.sendMessageToTarget", sessionId=session_id, message=text))
+
     def receive(self, text: str) -> None:
         message = json.loads(text)
         if "id" in message:

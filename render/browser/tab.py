@@ -10,6 +10,7 @@ from render.browser.cdp import CommandError, Message, Session
 from render.browser.chromium import Chromium
 from render.browser.file_server import FileServer
 from render.browser.switches import skips_frames
+from render.browser.write_guard import WriteGuard
 from render.network.identity import Login, user_agent
 from render.network.proxy import Proxy
 from render.options import RenderOptions
@@ -55,9 +56,11 @@ class Tab:
         self.chromium, self.kind = chromium, kind
         self.proxy = Proxy(proxy)
         self.proxy.on_excess = self.fail
+        self.write_guard = WriteGuard(self.proxy, self._start_chore)
         self.file_server = FileServer()
         self.visits = 0
         self.cached_hosts: set[str] = set()
+        self.password_hosts: set[str] = set()  # the browser sends a URL's password to the host's later pages too
         self.origins: set[str] = set()  # that may have stored something since the last reset
         self.patterns: list[Message] = []
         self.served: dict[str, Resource | None] | None = None  # to the blank page that saved ones are written into
@@ -72,7 +75,7 @@ class Tab:
 
     async def open(self) -> None:
         browser = self.chromium
-        proxy = await self.proxy.start() if self.kind.live else _NO_WAY_OUT
+        proxy = await self.proxy.start_for_browser() if self.kind.live else _NO_WAY_OUT
         bypass = "<-loopback>" if self.kind.live else f"<-loopback>;{await self.file_server.start()}"
         made = await browser.send("Target.createBrowserContext", proxyServer=proxy, proxyBypassList=bypass)
         self._context = made["browserContextId"]
@@ -174,6 +177,8 @@ class Tab:
 
     async def reset(self) -> bool:
         """Silences the page and forgets what it stored. Says whether the next one will see a first-time visitor."""
+        if self.write_guard.is_engaged:
+            return False  # what a press has put off would go out during the next page
         if len(self.origins) > 1:
             return False  # session storage can be cleared only from inside
         if self.kind.scripts:
@@ -201,6 +206,8 @@ class Tab:
                 await self.chromium.send("Target.disposeBrowserContext", browserContextId=self._context)
 
     def _on_event(self, method: str, params: Message) -> None:
+        if self.write_guard.handles(self.session, method, params):
+            return
         match method:
             case "Fetch.requestPaused":
                 self._start_chore(self.on_request(params))

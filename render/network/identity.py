@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -13,12 +14,18 @@ from blocks.errors import BlocksiftError
 from blocks.urls import host, registrable_domain
 
 AGENT = "blocksift"
+_ANONYMOUS_HEADERS = {"accept", "accept-language", "cache-control", "dnt", "from", "referer", "user-agent"}
 
 
 @cache
 def user_agent(browser_agent: str = "Mozilla/5.0") -> str:
     """The browser's own, which pages read to choose their scripts, with our name after it."""
     return f"{browser_agent} {AGENT}/{version('blocksift')}"
+
+
+def may_authorise(header_names: Iterable[str]) -> bool:
+    """A site may read a credential from a header of any name, so only a few are known to be none."""
+    return any(name.lower() not in _ANONYMOUS_HEADERS for name in header_names)
 
 
 class _Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):

@@ -51,26 +51,35 @@ class Proxy:
     def __init__(self, users_proxy: str | None) -> None:
         self.failures: dict[Endpoint, PageError] = {}  # why connections of this visit were not made
         self.on_excess: Callable[[PageError], None] = lambda error: None
+        self.has_held_message = False  # of a muted WebSocket
         self._users_proxy = users_proxy
         self._permit = Permit()
         self._received_bytes = 0
         self._dropped: set[Endpoint] = set()
         self._page_hosts: set[str] = set()
         self._relays: dict[asyncio.Task[None], _Relay | None] = {}
-        self._accepting: asyncio.Task[None] | None = None
+        self._accepting: list[asyncio.Task[None]] = []
+        self._muted = asyncio.Event()
 
-    async def start(self) -> str:
+    async def start(self, for_websockets: bool = False) -> str:
         """Starts listening, and returns the proxy's URL."""
         listener = socket.create_server(("127.0.0.1", 0), backlog=BACKLOG)
         listener.setblocking(False)
-        self._accepting = asyncio.create_task(self._accept_all(listener))
-        self._accepting.add_done_callback(lambda _: listener.close())
+        self._accepting.append(asyncio.create_task(self._accept_all(listener, for_websockets)))
+        self._accepting[-1].add_done_callback(lambda _: listener.close())
         return f"socks5://127.0.0.1:{listener.getsockname()[1]}"
 
+    async def start_for_browser(self) -> str:
+        """Returns Chromium's proxy rules. It sends WebSockets by the `socks` rule, so their port tells them apart."""
+        web, websockets = await self.start(), await self.start(for_websockets=True)
+        return f"http={web};https={web};socks={websockets}"
+
+    def mute_websockets(self) -> None:
+        """From now on they only receive."""
+        self._muted.set()
+
     def close(self) -> None:
-        if self._accepting:
-            self._accepting.cancel()
-        for task in self._relays:
+        for task in (*self._accepting, *self._relays):
             task.cancel()
 
     def begin(self, permit: Permit) -> None:
@@ -100,13 +109,13 @@ class Proxy:
             if relay and relay.endpoint == endpoint:
                 task.cancel()
 
-    async def _accept_all(self, listener: socket.socket) -> None:
+    async def _accept_all(self, listener: socket.socket, for_websockets: bool) -> None:
         """Connections beyond the tab's share wait in the listener's backlog, where they take no open file."""
         while True:
             try:
                 accepted, _ = await asyncio.get_running_loop().sock_accept(listener)
                 accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self._start_serving(*await asyncio.open_connection(sock=accepted))
+                self._start_serving(*await asyncio.open_connection(sock=accepted), for_websockets)
             except OSError:  # the browser has hung up already, or something else holds the process's files
                 await asyncio.sleep(ROOM_CHECK_S)
             while len(self._relays) >= file_budget().tab_connections:
@@ -121,13 +130,13 @@ class Proxy:
         if idle:
             min(idle, key=idle.__getitem__).cancel()
 
-    def _start_serving(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(self._serve(reader, writer))
+    def _start_serving(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_websocket: bool) -> None:
+        task = asyncio.create_task(self._serve(reader, writer, is_websocket))
         self._relays[task] = None
         task.add_done_callback(self._relays.pop)
         task.add_done_callback(lambda _: writer.close())
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_websocket: bool) -> None:
         with suppress(OSError, EOFError, ValueError):  # either side may hang up or talk nonsense at any time
             endpoint = await _read_request(reader, writer)
             if self.blocks(endpoint[0]):
@@ -141,11 +150,14 @@ class Proxy:
                 return
             self.failures.pop(endpoint, None)
             writer.write(_CONNECTED)
+            send = self._send_until_muted(reader, connection) if is_websocket else connection.send_from(reader)
+            sending = asyncio.create_task(send)
             try:
-                await self._pass_bytes(reader, writer, connection)
+                await self._pass_answers(connection, writer)
             except PageError as error:
                 self.failures[endpoint] = error
             finally:
+                sending.cancel()
                 connection.close()
 
     async def _connect(self, endpoint: Endpoint) -> upstream.Connection:
@@ -182,26 +194,30 @@ class Proxy:
             raise PageError("refused", f"{host} is at a private address; --allow-private permits it")
         return allowed
 
-    async def _pass_bytes(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, connection: upstream.Connection
-    ) -> None:
-        sending, task = asyncio.create_task(connection.send_from(reader)), asyncio.current_task()
-        relay = self._relays[task] if task else None
-        assert relay
+    async def _send_until_muted(self, reader: asyncio.StreamReader, connection: upstream.Connection) -> None:
+        sending = asyncio.create_task(connection.send_from(reader))
         try:
-            while chunk := await connection.receive(CHUNK_BYTES):
-                relay.idle_at = time.monotonic() + (
-                    PATIENT_QUIET_S if relay.endpoint[0] in self._page_hosts else QUIET_S
-                )
-                self._received_bytes += len(chunk)
-                if self._received_bytes > MAX_VISIT_BYTES:
-                    error = PageError("too_large", TOO_LARGE)
-                    self.on_excess(error)
-                    raise error
-                writer.write(chunk)
-                await writer.drain()
+            await self._muted.wait()
         finally:
             sending.cancel()
+        await asyncio.wait([sending])
+        with suppress(OSError):
+            if await reader.read(1):
+                self.has_held_message = True
+
+    async def _pass_answers(self, connection: upstream.Connection, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.current_task()
+        relay = self._relays[task] if task else None
+        assert relay
+        while chunk := await connection.receive(CHUNK_BYTES):
+            relay.idle_at = time.monotonic() + (PATIENT_QUIET_S if relay.endpoint[0] in self._page_hosts else QUIET_S)
+            self._received_bytes += len(chunk)
+            if self._received_bytes > MAX_VISIT_BYTES:
+                error = PageError("too_large", TOO_LARGE)
+                self.on_excess(error)
+                raise error
+            writer.write(chunk)
+            await writer.drain()
 
 
 async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:

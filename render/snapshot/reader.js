@@ -4,7 +4,7 @@ import { Interruption } from "./inject/ask.js";
 import { standInForFrames, unloadedFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
 import { foreignFrames } from "./inject/loading.js";
-import { pressMore } from "./inject/press.js";
+import { nextButton, pressMore } from "./inject/press.js";
 import { readRows, scrollThrough } from "./inject/scroll.js";
 import { readAddedTexts } from "./inject/served.js";
 import { finishOff, followRefresh, parsed } from "./inject/settle.js";
@@ -34,6 +34,11 @@ async function settle(plan, scripts) {
   if (scripts.length && page.largest === size) return;
   if (plan.live) followRefresh();
   if (!lists.length) lists = await scrollThrough(page);
+  if (!plan.loggedIn) await press();
+  else if (nextButton(page)) throw new Interruption("AboutToPress");
+}
+
+async function press() {
   if (await pressMore(page)) for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
 }
 
@@ -60,7 +65,7 @@ async function resultOf(work) {
     return await work();
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
-    page = error.result.type === "Moving" ? page : null;
+    if (!["Moving", "AboutToPress"].includes(error.result.type)) page = null;
     return error.result;
   }
 }
@@ -72,6 +77,7 @@ globalThis.reader = {
       if (plan) await settle(plan, scripts);
       return page && document.scripts.length ? { type: "Settled" } : take(plan, url);
     }),
+  press: () => resultOf(() => press().then(() => ({ type: "Settled" }))),
   take: (plan, url) => resultOf(() => take(plan, url)),
   snapshot,
   foreignFrames,

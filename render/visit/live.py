@@ -21,8 +21,9 @@ from blocks.links.link import Link
 from blocks.stages import Redirect
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
+from render.browser.write_guard import EVERY_REQUEST
 from render.network.address import Permit
-from render.network.identity import Login
+from render.network.identity import Login, may_authorise
 from render.network.pace import Pace
 from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
 from render.target import PageError, check_size
@@ -83,6 +84,10 @@ class LiveVisit:
         self._tab, self._url, self._terms = tab, url, terms
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self._navigations: Counter[str] = Counter()
+        if urls.without_login(url) != url:
+            tab.password_hosts.add(urls.host(url))
+        has_login = tab.kind.login_site or may_authorise(terms.headers(url)) or urls.host(url) in tab.password_hosts
+        self._guard = tab.write_guard if has_login and tab.kind.scripts else None
         self._ours = False
         self._commits_at_request = -1
 
@@ -97,9 +102,11 @@ class LiveVisit:
 
     async def _visit(self, cookies: list[Message]) -> PageContent:
         await self._tab.set_cookies(cookies)
-        # Every paused request costs a round trip, so all are paused only when some may need the user's headers.
-        everything = [{"urlPattern": "*"}] if self._terms.headers(self._url) else []
+        # Every paused request costs a round trip, so all are paused only when some may need headers or refusing.
+        everything = [EVERY_REQUEST] if self._guard or self._terms.headers(self._url) else []
         await self._tab.intercept([*_PATTERNS, *everything])
+        if self._guard:
+            await self._guard.watch_children(self._tab.session)
         await self._load(self._url)
         missed = None
         while True:
@@ -160,11 +167,12 @@ class LiveVisit:
             scripts=scripts,
             images=tab.kind.draws,
             live=True,
+            logged_in=bool(self._guard),
             budget_ms=page_reader.budget_ms(left_s),
             stall_ms=1000 * left_s * STALL_SHARE,
             lists_added_texts=any(name in ("etag", "last-modified") for name, _ in self.fields),
         )
-        return await page_reader.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame)
+        return await page_reader.read(tab.session.send, tab.frame_id, plan, attach=tab.attach_frame, guard=self._guard)
 
     async def _await_commit(self, commits: int) -> None:
         """Waits for the document that the tab is moving to, if it really is."""

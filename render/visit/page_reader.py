@@ -12,6 +12,7 @@ from blocks.incomplete import joined, reason
 from blocks.links.link import Link, pack_links
 from blocks.snapshot import pack
 from render.browser.cdp import CommandError, Message
+from render.browser.write_guard import WriteGuard
 from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
@@ -31,6 +32,7 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
 
     scripts: bool = False  # the page's run, so there is something to wait for
     live: bool = False
+    logged_in: bool = False  # then nothing is pressed until the tab's `WriteGuard` is engaged
     images: bool = False  # they are loaded, and waited for
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
@@ -52,7 +54,12 @@ def budget_ms(left_s: float) -> float:
 
 
 async def read(
-    send: Send, frame_id: str, plan: Plan | None, url: str | None = None, attach: Attach | None = None
+    send: Send,
+    frame_id: str,
+    plan: Plan | None,
+    url: str | None = None,
+    attach: Attach | None = None,
+    guard: WriteGuard | None = None,
 ) -> PageContent | Moving | Stalled:
     """Without a plan the page is read untouched. Raises CommandError if the document goes away meanwhile."""
     if plan and plan.scripts:
@@ -63,7 +70,11 @@ async def read(
     world = _World(send, world_id)
     scripts: list[str] = []
     result = await world.call("read", plan, url, scripts)
-    while isinstance(result, results.Settled):
+    while isinstance(result, results.Settled | results.AboutToPress):
+        if guard and isinstance(result, results.AboutToPress):
+            guard.engage()
+            result = await world.call("press")
+            continue
         unseen = [script for script in await _scripts_in_flight(send) if script not in scripts]
         scripts += unseen
         result = await (world.call("read", plan, url, scripts) if unseen else world.call("take", plan, url))
@@ -72,6 +83,8 @@ async def read(
         result = await world.call("snapshot", plan, url, gaps)
     match result:
         case results.Taken(snapshot, gaps, links, added_texts, frames):
+            if not (guard and guard.has_held_back):  # the page cannot tell a press that was refused from an idle one
+                gaps = [gap for gap in gaps if gap.cause != "login"]
             incomplete = joined(*(reason(gap.cause, gap.detail) for gap in gaps))
             return PageContent(snapshot, incomplete, links, added_texts, frames)
         case Moving() | Stalled():

@@ -28,6 +28,10 @@ class Settled(_Result, frozen=True):
     """The page waits for nothing that it knows of. Its snapshot has yet to be asked for."""
 
 
+class AboutToPress(_Result, frozen=True):
+    """A page with a login has a button to press, and waits to be told that it can do no harm."""
+
+
 class HasForeignFrames(_Result, frozen=True):
     """The frames of other origins must be read first, from inside."""
 
@@ -57,4 +61,4 @@ class TooManyBytes(_Result, frozen=True):
     pass
 
 
-Result = Taken | Settled | HasForeignFrames | Moving | Stalled | NotHtml | TooManyElements | TooManyBytes
+Result = Taken | Settled | AboutToPress | HasForeignFrames | Moving | Stalled | NotHtml | TooManyElements | TooManyBytes

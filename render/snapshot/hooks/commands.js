@@ -4,7 +4,7 @@
 
 import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
 import { sightings } from "./observers.js";
-import { failures, forgetRepeats, hasAskedForData, isRestless, requests } from "./requests.js";
+import { failures, forgetRepeats, hasAskedForData, isRestless, requests, writes } from "./requests.js";
 import { departure } from "./restraints.js";
 import { listensToWindow, nameScrollers } from "./scrollers.js";
 import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
@@ -29,8 +29,9 @@ const COMMANDS = {
   hold(when) {
     departure.hold = when;
   },
-  press() {
+  press(isLoggedIn) {
     departure.pressing = true;
+    writes.areRefused = isLoggedIn;
   },
   arrive() {
     releaseTimers();
@@ -58,6 +59,8 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     leaving: departure.begun,
     realMs: realNow(),
     askedForData: hasAskedForData(),
+    refusals: writes.refusals,
+    restless: isRestless(),
     stirring: isRestless() || hasTimers(),
     scrolls: listensToWindow(),
     sights: sightings.length > 0,

@@ -20,11 +20,14 @@ import {
 import { clock, soon } from "./timers.js";
 
 const MAX_REPEATS = 2; // a request that has been made more often than this is polling
+const SAFE_METHOD = /^(GET|HEAD)$/i;
 const CACHE_BUSTER = /^([^]*?\?(?:[^]*?[&=])?)(?:0\.\d{6,}|(\d{10})(?:\d{3})?)(&[^]*|)$/;
 
 Navigator.prototype.sendBeacon = () => true;
 export const requests = { __proto__: null };
 export const failures = [];
+// Once the browser refuses all but GET and HEAD, a write that fails is counted here, and is no fault of the server's.
+export const writes = { areRefused: false, refusals: 0 };
 let requestCount = 0;
 let timesMade = { __proto__: null };
 const then = unbound(Promise.prototype.then);
@@ -39,7 +42,7 @@ function withoutCacheBuster(url) {
 }
 
 // Returns the function to call when the request ends. `body` tells requests to one address apart.
-function begin(address, body) {
+function begin(address, body, method = "GET") {
   const id = requestCount++;
   const url = parse(address, document.baseURI)?.href ?? "";
   const key = `${withoutCacheBuster(url)} ${body}`;
@@ -47,21 +50,22 @@ function begin(address, body) {
   const polls = typeof body === "string" && timesMade[key] > MAX_REPEATS;
   requests[id] = { url, since: realNow(), polls };
   return (failed) => {
-    if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
+    if (failed && writes.areRefused && !exec(SAFE_METHOD, method)) writes.refusals++;
+    else if (failed && parse(url)?.host === location.host) failures[failures.length] = url;
     delete requests[id];
     clock.depth = 0;
     dispatch(document, new Event("blocksift-answered"));
   };
 }
 
-function whenRead(promise, url, body) {
+function whenRead(promise, url, body, method) {
   let end;
   // Hiding `constructor` makes `await` call our `then`.
   defineProperty(promise, "constructor", { value: undefined });
   defineProperty(promise, "then", {
     value(onAnswer, onError) {
       if (typeof onAnswer === "function" && !end) {
-        end = begin(url, body);
+        end = begin(url, body, method);
         then(
           promise,
           (answer) => end(answer instanceof Response && answer.status >= 500),
@@ -76,17 +80,18 @@ function whenRead(promise, url, body) {
 wrap(window, "fetch", (fetch, self, args) => {
   const promise = apply(fetch, self, args);
   if (args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
-  return whenRead(promise, args[0]?.url ?? args[0], args[1]?.body ?? (args[0]?.method === "POST" ? null : ""));
+  const body = args[1]?.body ?? (args[0]?.method === "POST" ? null : "");
+  return whenRead(promise, args[0]?.url ?? args[0], body, args[1]?.method ?? args[0]?.method);
 });
 for (const name of ["text", "json", "arrayBuffer", "blob"]) {
   wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), self.url));
 }
 wrap(ReadableStreamDefaultReader.prototype, "read", (read, self, args) => whenRead(apply(read, self, args), ""));
 
-const ADDRESS = Symbol();
+const OPENED_WITH = Symbol();
 const heard = new WeakSet();
 wrap(XMLHttpRequest.prototype, "open", (open, self, args) => {
-  self[ADDRESS] = args[1];
+  self[OPENED_WITH] = args;
   return apply(open, self, args);
 });
 wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
@@ -94,7 +99,7 @@ wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
   soon(() => {
     const read = self.onload || self.onloadend || self.onreadystatechange || has(heard, self);
     if (!read || self.readyState % 4 === 0) return;
-    const end = begin(self[ADDRESS], args[0] ?? "");
+    const end = begin(self[OPENED_WITH]?.[1], args[0] ?? "", self[OPENED_WITH]?.[0]);
     listen(self, "error", () => end(true));
     listen(self, "loadend", () => end(self.status >= 500));
   });

@@ -6,7 +6,7 @@ import { POLL_MS, wake } from "./events.js";
 import { FULL_LENGTH, isShown, ownLength, proseRuns, setStyle, weigh } from "./prose.js";
 
 const MIN_LOST_LENGTH = 60;
-const MIN_ADDED_LENGTH = 80;
+export const MIN_ADDED_LENGTH = 80;
 const MIN_RETAINED_SHARE = 0.7;
 const CHUNK_LETTERS = 20;
 const MIN_CLIPPED_PX = 40;

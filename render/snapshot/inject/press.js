@@ -3,7 +3,8 @@
 import { AFTER_MORE, BEFORE_MORE, CONSENT, MORE } from "blocksift:phrases";
 import { textNodes, words } from "../dom.js";
 import { ask } from "./ask.js";
-import { CONTAINER_LENGTH, isShown } from "./prose.js";
+import { MIN_ADDED_LENGTH } from "./changes.js";
+import { CONTAINER_LENGTH, isShown, proseRuns, weigh } from "./prose.js";
 
 const MAX_PRESSES = 20;
 const MAX_LABEL_LENGTH = 50;
@@ -41,9 +42,8 @@ function* moreButtons() {
   }
 }
 
-// Returns whether it pressed anything.
-export async function pressMore(page) {
-  const spent = new Set();
+export function nextButton(page, spent = new Set()) {
+  if (page.hasSequel()) return null;
   const isWanted = (control) =>
     !spent.has(control) &&
     control instanceof HTMLElement &&
@@ -54,22 +54,39 @@ export async function pressMore(page) {
     isShown(control) &&
     page.isInContent(control) &&
     !mayConsent(control);
+  return /** @type {HTMLElement} */ (moreButtons().find(isWanted));
+}
+
+const proseShown = () => proseRuns().reduce((sum, run) => sum + weigh(run.data), 0);
+
+// Returns whether the press changed the page, so that another may bring more.
+async function pressOnce(page, control, label) {
+  const extent = () => `${page.largest} ${control.parentElement?.scrollHeight}`;
+  const before = extent();
+  const prose = page.isLoggedIn ? proseShown() : 0;
+  const { refusals } = ask("press", page.isLoggedIn);
+  await page.wait(page.act(() => control.click()));
+  const state = ask();
+  // A press that brought text, and whose refused requests had no reader, has lost nothing. The hooks cannot say that
+  // of sockets and workers. `render.visit.page_reader` drops this gap if nothing was refused at all.
+  if (page.isLoggedIn && (state.refusals || state.restless || proseShown() < prose + MIN_ADDED_LENGTH)) {
+    page.missed("login", `"${label}" tried to send more than a GET, which is not allowed with a login`);
+  }
+  return extent() !== before && state.refusals === refusals;
+}
+
+// Returns whether it pressed anything.
+export async function pressMore(page) {
+  const spent = new Set();
   let presses = 0;
-  for (; !page.hasSequel(); presses++) {
-    const control = /** @type {HTMLElement} */ (moreButtons().find(isWanted));
-    if (!control) break;
+  for (let control = nextButton(page); control; control = nextButton(page, spent)) {
+    const label = words(control) || control.getAttribute("value");
     if (presses === MAX_PRESSES || page.isOutOfTime()) {
-      page.missed(
-        "bound",
-        `"${words(control) || control.getAttribute("value")}" was still there after ${presses} presses`,
-      );
+      page.missed("bound", `"${label}" was still there after ${presses} presses`);
       break;
     }
-    const extent = () => `${page.largest} ${control.parentElement?.scrollHeight}`;
-    const before = extent();
-    ask("press");
-    await page.wait(page.act(() => control.click()));
-    if (extent() === before) spent.add(control);
+    presses++;
+    if (!(await pressOnce(page, control, label))) spent.add(control);
   }
   return presses > 0;
 }

@@ -42,6 +42,7 @@ export class LivePage {
 
   constructor(plan) {
     this.#plan = plan;
+    this.isLoggedIn = plan.loggedIn;
     this.#end = performance.now() + plan.budgetMs;
   }
 
@@ -117,8 +118,10 @@ export class LivePage {
 
   // Leaves the page as it was on arrival, plus what has been added to it.
   finish(lists) {
-    for (const url of new Set(ask("freeze").failures))
-      this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
+    const { failures, refusals } = ask("freeze");
+    for (const url of new Set(failures)) this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
+    if (refusals && !this.gaps.some(({ cause }) => cause === "login"))
+      this.missed("login", "a request other than a GET came after a press");
     this.changes.restore(lists.map((list) => list.element));
     lists.forEach(rebuildList);
     if (this.changes.added.size) this.#article?.removeSequels(this.changes.added);
