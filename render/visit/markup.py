@@ -1,122 +1,130 @@
-"""Prepares a saved page's markup for a tab that runs no scripts. Only tags that would load something are touched."""
+"""Prepares a saved page's markup for its tab. Only tags that would load or hide something are touched.
+
+A parser says which tags are real and what their attributes are, but gives no positions, and writing its tree out again
+would change the page. So it reads a copy in which each possible tag carries its position. A tag is then changed by
+putting an attribute in front of its others: of two with one name, the first counts.
+"""
 
 import html
 import re
-from collections.abc import Callable
-from itertools import cycle
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from lxml import etree
 
 from blocks import urls
 
-# Each is bounded, so that a page of unclosed tags takes linear time.
-_LINK = re.compile(rb"<link\s[^<>]{0,4000}>", re.IGNORECASE)
-_FRAME = re.compile(rb"<i?frame\s[^<>]{0,4000}>", re.IGNORECASE)
-_WHOLE_FRAME = re.compile(rb"<iframe(\s[^<>]{0,4000}>[^<]{0,4000})</iframe\s*>", re.IGNORECASE)
-_LITERAL = re.compile(rb"(<xmp[\s>](?:.*?</xmp|.*)|<plaintext[\s>].*)", re.IGNORECASE | re.DOTALL)
-_BASE = re.compile(rb"<!--(?:.*?-->|.*)|(<base\s[^<>]{0,4000}>)", re.IGNORECASE | re.DOTALL)
-_ANY_BASE = re.compile(rb"<base\s", re.IGNORECASE)
-_REFRESH = re.compile(rb"""(<meta\s[^<>]{0,2000}?http-equiv\s*=\s*["']?)(?=refresh)""", re.IGNORECASE)
-_CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE)
-_SPRITE = re.compile(rb"""(<use\s[^<>]{0,2000}?)(?=href\s*=\s*["'][^#])""", re.IGNORECASE)
-_SETTING = re.compile(
-    r"""<(?:meta\s[^<>]{0,2000}?(?:color-scheme|content-language|default-style)
-        |body(?=[\s/])[^<>]{0,4000}?\b(?:[av]?link|text)\s*=
-        |(?:style(?=\s)|link(?=\s[^<>]{0,4000}?stylesheet))[^<>]{0,4000}?\btitle\s*=)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_IMPORT = re.compile(
-    rb"""@import\s{0,9}(?:url\(\s{0,9}([^\s"')]{1,2000})|(?:url\(\s{0,9})?["']([^"'\n]{1,2000})["'])"""
-)
-_ATTRIBUTE = re.compile(rb"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""")
+_BODY = "blocksift-body"  # the parser would drop a late <body>, whose attributes the browser takes
+_TAGS = ("base", "frame", "iframe", "link", "meta", "style", "template", "use", "body")
+_POSITION = "blocksift-at"
+_TAG_START = re.compile(rf"<({'|'.join(_TAGS)})(?=\s)".encode(), re.IGNORECASE)
+_FRAME_END = re.compile(rb"[^<]*</(iframe)(?=[\s/>])", re.IGNORECASE)
 _PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.IGNORECASE | re.DOTALL)
 _HINTS = frozenset({"preload", "modulepreload", "prefetch", "prerender", "preconnect", "dns-prefetch"})
+_LASTING_META = frozenset({"color-scheme", "content-language", "default-style"})
+_LASTING_BODY = frozenset({"link", "alink", "vlink", "text"})
+
+_Edit = tuple[int, int, bytes]  # the start and end of what is replaced, and what replaces it
 
 
-def _attributes(tag: bytes) -> dict[str, str]:
-    pairs = reversed(_ATTRIBUTE.findall(tag))
-    return {name.decode().lower(): html.unescape(b"".join(value).decode(errors="replace")) for name, *value in pairs}
+@dataclass(frozen=True, slots=True)
+class _StartTag:
+    name: str
+    name_end: int  # its position in the markup
+    attributes: Mapping[str, str]
+    is_inert: bool  # a <base> or frame does nothing inside a template or a drawing
+
+    def word(self, attribute: str) -> str:
+        return self.attributes.get(attribute, "").strip().lower()
+
+    def given(self, attribute: bytes) -> _Edit:
+        return self.name_end, self.name_end, b" " + attribute
+
+
+class SavedMarkup:
+    def __init__(self, markup: bytes, url: str, is_saved: Callable[[str], bool]) -> None:
+        self._markup, self._is_saved = markup, is_saved
+        self._tags = list(_start_tags(markup))
+        bases = (tag.attributes.get("href") for tag in self._tags if tag.name == "base" and not tag.is_inert)
+        self._base = _resolve(url, next((link for link in bases if link is not None), url))
+
+    def has_saved_frame(self) -> bool:
+        links = (tag.attributes.get("src") for tag in self._tags if tag.name in ("frame", "iframe"))
+        return any(self._is_saved(_resolve(self._base, link)) for link in links if link)
+
+    def changes_settings(self) -> bool:
+        """Whether the page sets something that would stay when the next is written over it, such as link colours."""
+        return any(map(_is_setting, self._tags))
+
+    def prepared(self, scripts: bool) -> bytes:
+        """With its shadow roots open. Without scripts, also with no refresh, and no request for what was not saved."""
+        edits = {tag.given(b'shadowrootmode="open"') for tag in self._tags if tag.word("shadowrootmode") == "closed"}
+        if not scripts:
+            edits.update(edit for tag in self._tags for edit in self._without_load(tag))
+        pieces, at = list[bytes](), 0
+        for start, end, replacement in sorted(edits):
+            pieces += self._markup[at:start], replacement
+            at = end
+        return b"".join([*pieces, self._markup[at:]])
+
+    def with_base(self, text: str) -> str:
+        """Adds a <base> element. It goes after the doctype, which would otherwise lose its effect."""
+        prologue = _PROLOGUE.match(text)
+        at = prologue.end() if prologue else 0
+        return f'{text[:at]}<base href="{html.escape(self._base)}">{text[at:]}'
+
+    def _without_load(self, tag: _StartTag) -> Iterator[_Edit]:
+        attributes, kinds = tag.attributes, tag.word("rel").split()
+        match tag.name:
+            case "meta" if tag.word("http-equiv") == "refresh":
+                yield tag.given(b'http-equiv=""')
+            case "use" if not attributes.get("href", attributes.get("xlink:href", "#")).startswith("#"):
+                yield tag.given(b'href=""')
+            case "link" if "stylesheet" in kinds:
+                if not self._may_load(attributes.get("href", "")):
+                    yield tag.given(b'href=""')
+            case "link" if tag.word("as") == "style" and "stylesheet" in tag.word("onload"):
+                is_saved = self._is_saved(_resolve(self._base, attributes.get("href", "")))
+                yield tag.given(b'rel="stylesheet"' if is_saved else b'href=""')  # as its handler would have done
+            case "link" if not _HINTS.isdisjoint(kinds):
+                yield tag.given(b'href=""')
+            case "iframe" if not (tag.is_inert or "srcdoc" in attributes):
+                if not self._may_load(attributes.get("src", "").strip() or "about:blank"):
+                    yield from self._as_placeholder(tag)
+
+    def _may_load(self, link: str) -> bool:
+        is_plain = link.isascii() and not link.startswith("data:")  # else only the browser can say
+        return not is_plain or self._is_saved(_resolve(self._base, link))
+
+    def _as_placeholder(self, frame: _StartTag) -> Iterator[_Edit]:
+        """A <noembed> is parsed as a frame is, and costs nothing. See `inject/frames.js`."""
+        end = _FRAME_END.match(self._markup, frame.name_end)
+        if end and "<" not in "".join(frame.attributes.values()):  # a frame with markup in it stays a frame
+            yield frame.name_end - len("iframe"), frame.name_end, b"noembed blocksift-frame"
+            yield *end.span(1), b"noembed"
+
+
+def _start_tags(markup: bytes) -> Iterator[_StartTag]:
+    def with_position(tag: re.Match[bytes]) -> bytes:
+        name = _BODY.encode() if tag[1].lower() == b"body" else tag[1]
+        return b"<%s %s=%d" % (name, _POSITION.encode(), tag.end())
+
+    parser = etree.HTMLPullParser(("start",), tag=(*_TAGS, _BODY), encoding="utf-8", huge_tree=True, collect_ids=False)
+    parser.feed(_TAG_START.sub(with_position, markup) + b"<br>")  # it refuses a page without any element
+    parser.close()
+    for _, element in parser.read_events():
+        if position := element.get(_POSITION):
+            is_inert = next(element.iterancestors("template", "svg"), None) is not None
+            yield _StartTag(element.tag, int(position), dict(element.items()), is_inert)
+
+
+def _is_setting(tag: _StartTag) -> bool:
+    if tag.name == _BODY:
+        return not _LASTING_BODY.isdisjoint(tag.attributes)
+    if tag.name == "meta":
+        return not _LASTING_META.isdisjoint((tag.word("name"), tag.word("http-equiv")))
+    return "title" in tag.attributes and (tag.name == "style" or "stylesheet" in tag.word("rel"))
 
 
 def _resolve(base: str, link: str) -> str:
     return (urls.join(base, link) or base).partition("#")[0]
-
-
-def base_of(markup: bytes, url: str) -> str:
-    """What the page's links resolve against."""
-    if _ANY_BASE.search(markup):
-        for tag in _BASE.findall(markup):
-            if (link := _attributes(tag).get("href")) is not None:
-                return _resolve(url, link)
-    return url
-
-
-def _becomes_stylesheet(attributes: dict[str, str]) -> bool:
-    return attributes.get("as") == "style" and "stylesheet" in attributes.get("onload", "")
-
-
-def stylesheets(markup: bytes, base: str) -> list[str]:
-    """The addresses of those that the page links or imports."""
-    links = (_attributes(tag) for tag in _LINK.findall(markup) if b"stylesheet" in tag.lower())
-    linked = (link for link in links if "stylesheet" in link.get("rel", "").lower() or _becomes_stylesheet(link))
-    addresses = [_resolve(base, link["href"]) for link in linked if link.get("href") and link.get("media") != "print"]
-    return addresses + imports(markup, base)
-
-
-def imports(css: bytes, base: str) -> list[str]:
-    return [_resolve(base, b"".join(link).decode(errors="replace")) for link in _IMPORT.findall(css)]
-
-
-def refreshes(markup: bytes) -> bool:
-    return bool(_REFRESH.search(markup))
-
-
-def with_open_roots(markup: bytes) -> bytes:
-    """Makes the shadow roots that the markup declares as closed readable."""
-    return _CLOSED_ROOT.sub(rb"\1open", markup)
-
-
-def without_loads(markup: bytes, base: str, is_saved: Callable[[str], bool], is_xml: bool) -> bytes:
-    """Disables refreshes, and removes the links and frames that were not saved, as each request takes time."""
-
-    def may_load(address: str) -> bool:
-        is_plain = address.isascii() and not address.startswith("data:")  # else only the browser can say
-        return not is_plain or is_saved(_resolve(base, address))
-
-    def keep_if_useful(link: re.Match[bytes]) -> bytes:
-        attributes = _attributes(link[0])
-        kinds, address = attributes.get("rel", "").lower().split(), attributes.get("href", "")
-        if "stylesheet" in kinds:
-            return link[0] if may_load(address) else b"<link>"
-        if _becomes_stylesheet(attributes):
-            sheet = b'<link rel="stylesheet"' + link[0][len(b"<link") :]  # what its handler would have made of it
-            return sheet if is_saved(_resolve(base, address)) else b"<link>"
-        return link[0] if _HINTS.isdisjoint(kinds) else b"<link>"
-
-    def keep_if_filled(frame: re.Match[bytes]) -> bytes:
-        attributes = _attributes(frame[0])
-        if "srcdoc" in attributes or may_load(attributes.get("src", "").strip() or "about:blank"):
-            return frame[0]
-        return b"<noembed blocksift-frame" + frame[1] + b"</noembed>"  # parsed as a frame is; see `inject/frames.js`
-
-    def rewrite(part: bytes) -> bytes:
-        if not is_xml:  # where the replacements would not be well-formed
-            part = _WHOLE_FRAME.sub(keep_if_filled, _LINK.sub(keep_if_useful, part))
-        return _REFRESH.sub(rb"\1no-", _SPRITE.sub(rb"\1no-", part))
-
-    return b"".join(part if is_text else rewrite(part) for part, is_text in zip(_LITERAL.split(markup), cycle((0, 1))))
-
-
-def changes_settings(text: str) -> bool:
-    """Whether the page sets something that would stay when the next is written over it, such as link colours."""
-    return bool(_SETTING.search(text))
-
-
-def has_saved_frame(markup: bytes, base: str, is_saved: Callable[[str], bool]) -> bool:
-    links = (_attributes(tag).get("src") for tag in _FRAME.findall(markup))
-    return any(is_saved(_resolve(base, link)) for link in links if link)
-
-
-def with_base(text: str, base: str) -> str:
-    """Adds a <base> element. It goes after the doctype, which would otherwise lose its effect."""
-    prologue = _PROLOGUE.match(text)
-    at = prologue.end() if prologue else 0
-    return f'{text[:at]}<base href="{html.escape(base)}">{text[at:]}'

@@ -14,7 +14,8 @@ from render.browser.tab import Tab
 from render.sources.saved import LOCAL_ORIGIN
 from render.status import TEXT_TYPES, media_type
 from render.target import Resource, SavedPage
-from render.visit import markup, page_reader, plain_text
+from render.visit import page_reader, plain_text
+from render.visit.markup import SavedMarkup
 
 MAX_REMEMBERED = 100
 MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
@@ -66,24 +67,18 @@ class OfflineVisit:
     async def _visit(self) -> page_reader.PageContent:
         tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)
         await tab.intercept([{"urlPattern": "*"}])
-        body = markup.with_open_roots(page.body)
-        base = markup.base_of(body, self._address)
+        markup = SavedMarkup(page.body, self._address, lambda url: self._find(url) is not None)
         is_xml = "xml" in media_type({"content-type": page.content_type})
-        if not tab.kind.scripts:
-            body = markup.without_loads(body, base, lambda url: self._find(url) is not None, is_xml)
-        page = Resource(page.content_type, body)
+        if not is_xml:  # where the changes would not be well-formed
+            page = Resource(page.content_type, markup.prepared(tab.kind.scripts))
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
-        is_framing = markup.has_saved_frame(body, base, lambda url: self._find(url) is not None)
-        if (
-            tab.kind.scripts
-            or is_xml
-            or is_framing
-            or len(body) > MAX_MESSAGE_BYTES
-            or (text := _as_utf8(page)) is None
-        ):
+        is_unusual = is_xml or markup.has_saved_frame() or len(page.body) > MAX_MESSAGE_BYTES
+        if tab.kind.scripts or is_unusual or (text := _as_utf8(page)) is None:
             await self._navigate(self._address, page)
         else:
-            await self._write(text if self._saved.url == "about:blank" else markup.with_base(text, base))
+            await self._write(text if self._saved.url == "about:blank" else markup.with_base(text))
+            if markup.changes_settings():
+                tab.served = None  # they would outlive the page
         plan = page_reader.Plan(
             scripts=tab.kind.scripts,
             budget_ms=page_reader.budget_ms(self._timeout_s),
@@ -119,8 +114,8 @@ class OfflineVisit:
         tab.loaded.clear()
         await tab.session.send("Page.setDocumentContent", frameId=tab.frame_id, html=text)
         await self._loaded()
-        if not tab.loaded.is_set() or markup.changes_settings(text):
-            tab.served = None  # either would outlive the page
+        if not tab.loaded.is_set():
+            tab.served = None  # its pending loads would outlive the page
 
     def _differs(self, url: str, served: Resource | None) -> bool:
         return self._find(url) != served

@@ -8,6 +8,7 @@ from render.browser.install import find_browser
 from render.target import Resource, SavedPage, Target
 from render.visit.open_page import capture_page, capture_page_async
 
+XHTML = "http://www.w3.org/1999/xhtml"
 TEXTS = {
     "gbk": "港口的潮汐表每年印一次。",
     "big5": "港口的潮汐表每年印製一次。",
@@ -174,3 +175,31 @@ def test_a_frame_that_was_not_saved_parts_words_and_stays_a_sign_of_a_wall(captu
 def test_markup_that_a_page_shows_as_text_is_left_alone(capture, text_of, tag):
     sample = "<link rel=stylesheet href=a.css><iframe src=b></iframe>"
     assert text_of(capture(saved(f"<{tag}>{sample}"))) == sample
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        "<script>let tag = '<base href=/elsewhere/>'</script>",
+        "<!-- <base href=/elsewhere/> -->",
+        "<template><base href=/elsewhere/></template>",
+        "<meta name=example content='<base href=/elsewhere/>'>",
+    ],
+)
+def test_addresses_are_read_as_the_browser_reads_them(capture, decoy):
+    page = f"{decoy}<link title='a > b' rel=stylesheet href='s.css?a=1&copy=2&amp;b.css'><p>Text"
+    item = capture(saved(page, {"https://a.test/dir/s.css?a=1&copy=2&b.css": "p { font-size: 20px }"}))
+    assert (last_font_size(item), unpack(item.snapshots[0]).base) == (20, "https://a.test/dir/page")
+
+
+@pytest.mark.parametrize("page", ["", "<!-- <link ", "<link \0 rel=\0>", "<iframe src=a" * 20_000], ids=range(4))
+def test_broken_markup_is_read(capture, text_of, page):
+    assert text_of(capture(saved(page))) == ""
+
+
+def test_an_xhtml_page_stays_although_it_refreshes(capture, text_of):
+    head = '<head><meta http-equiv="refresh" content="0; url=other"/></head>'
+    page = Resource("application/xhtml+xml", f'<html xmlns="{XHTML}">{head}<body><p>Text</p></body></html>'.encode())
+    assert (
+        text_of(capture(Target("https://a.test/", open=lambda: SavedPage("https://a.test/", page, {}.get)))) == "Text"
+    )
