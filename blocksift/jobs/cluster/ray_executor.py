@@ -51,7 +51,7 @@ class RayExecutor:
 
     def __init__(self, address: str, out: Location, *, replace: bool, resuming: bool) -> None:
         if not find_spec("ray"):
-            raise BlocksiftError("a cluster needs Ray: pip install 'blocksift[ray]'")
+            raise BlocksiftError("a cluster needs Ray: in blocksift's clone, run pip install '.[ray]'")
         self.db, self._address, self._replace, self._resuming = out, address, replace, resuming
         self._volume = Volume(out.absolute() if isinstance(out, Path) else out)
         self._name = uuid4().hex

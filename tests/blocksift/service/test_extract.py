@@ -150,7 +150,7 @@ def test_the_manuals_calls_work_and_it_names_every_status(service, server, tmp_p
 def test_without_the_extra_the_command_says_what_to_install(command, tmp_path):
     script = "import sys; sys.modules['mcp'] = None; from blocksift.cli import main; main()"
     done = run(tmp_path, command, command=[sys.executable, "-c", script], stdin=subprocess.DEVNULL)
-    assert done.returncode == 1 and done.stderr.endswith("pip install 'blocksift[serve]'\n")
+    assert done.returncode == 1 and done.stderr.endswith("pip install '.[serve]'\n")
     assert not {"headers", "storage_state"} & {parameter.name for parameter in cli.commands[command].params}
 
 

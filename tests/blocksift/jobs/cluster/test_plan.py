@@ -51,7 +51,7 @@ def test_a_page_in_several_shards_counts_once_and_a_failure_replaces_no_document
 
 def test_without_the_extra_the_message_names_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(blocksift.BlocksiftError, match=r"pip install 'blocksift\[ray\]'"):
+    with pytest.raises(blocksift.BlocksiftError, match=r"pip install '\.\[ray\]'"):
         blocksift.crawl([], out=tmp_path / "dataset", ray="local")
     assert not list(tmp_path.iterdir())
 
