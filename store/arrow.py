@@ -41,6 +41,12 @@ def read_batch(table: str, data: bytes) -> pa.Table:
     return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
 
 
+def with_values(table: str, data: bytes, **values: object) -> bytes:
+    """A written batch whose rows have these values in place of theirs."""
+    rows = [row | values for row in read_batch(table, data).to_pylist()]
+    return write_batch(pa.RecordBatch.from_pylist(rows, arrow_schema(table)))
+
+
 def _arrow_type(kind: str) -> pa.DataType:
     """Reads simple types, structs of them, and lists of either."""
     if kind.endswith("[]"):

@@ -174,6 +174,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("run", "INTEGER", "The crawl that recorded it, counted from 1"),
         PAGE_ID,
     ),
+    "revisions": (
+        PAGE_ID,
+        ("digest", "BIGINT", "A digest of its row in documents, less the times of visits; NULL once it has none"),
+        ("revised_at", "TIMESTAMPTZ", "When that last came to differ"),
+    ),
     "node_hashes": (SITE, HASH, SEEN_ON, COUNTER),
     "runs": (
         ("started_at", "TIMESTAMPTZ", "When the command started"),
@@ -248,7 +253,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("name", "BIGINT", "A digest of all that the note follows from"),
         ("note", "BLOB", "Counters, outlines of pages, votes or removals, for one stretch of the site's pages"),
     ),
-    "forgotten": (PAGE_ID,),
+    "forgotten": (PAGE_ID, URL, ("forgotten_at", "TIMESTAMPTZ", "When it, or a part of it, was last forgotten")),
+    "user_values": (PAGE_ID, ("name", "VARCHAR", "The column's name"), ("value", "VARCHAR", "Its value, as text")),
     "pending_sites": (SITE,),
     "meta": (("key", "VARCHAR", "The name of a setting"), ("value", "VARCHAR", "Its value")),
 }
@@ -261,6 +267,7 @@ ABOUT = {
     "impurities": "What each site repeats inside its content",
     "links": "Each page's links to other pages, hidden ones included",
     "changes": "Each time that a refresh found a new page, or a crawl found a document changed or its page deleted",
+    "revisions": "When each document last came, went or differed in any way, for an export of what has changed",
     "node_hashes": "The nodes that each site's learning still remembers",
     "runs": "The crawls that finished",
     "captures": "Internal: the snapshots, from which everything else can be made again",
@@ -269,12 +276,13 @@ ABOUT = {
     "checks": "Internal: the latest fetch of each page, where that left its document in place",
     "deletions": "Internal: the latest answer for each page that a site no longer has",
     "notes": "Internal: what learning a large site has worked out, so that new pages need not repeat it",
-    "forgotten": "Internal: the ids of the pages that were removed on purpose, which an export may therefore drop",
+    "forgotten": "Internal: the pages that were removed on purpose, which an export may therefore drop",
+    "user_values": "Internal: the values of the user's own columns in documents, while a page has no document",
     "pending_sites": "Internal: the sites that must be learned again",
     "meta": "Internal: the schema's version, the database's identity, and the choices that stay with it",
 }
 
-EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "changes")
+EXPORTED = ("documents", "pages", "blocks", "nodes", "impurities", "links", "changes", "revisions")
 PER_PAGE = ("documents", "pages", "blocks", "nodes", "links", "captures", "ledger")
 HISTORY = ("changes", "earlier", "deletions", "checks")  # also by page, but these outlast its captures
 # DuckDB would leave these plain or give them a dictionary, at up to three times the size.

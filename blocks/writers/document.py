@@ -1,11 +1,11 @@
 """Builds a page's document from its kept nodes."""
 
-import uuid
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from blocks.digest import document_id
 from blocks.document_tree import pack_tree, to_text, walk
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
 from blocks.nodes.node import Node, TextRun
@@ -68,7 +68,7 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         leaf.caption = loose_captions.get(leaf.image or "")
     incomplete = joined(capture.incomplete, analysis.incomplete)
     return Document(
-        id=f"<urn:uuid:{uuid.uuid5(uuid.NAMESPACE_URL, capture.url)}>",
+        id=document_id(capture.url),
         url=capture.url,
         text=to_text(tree),
         date=capture.fetched_at,

@@ -64,7 +64,7 @@ class Crawl:
 
     def export(
         self,
-        out: Source = "dataset",
+        out: Source | None = None,
         *,
         format: formats.Format = "parquet",
         where: str | None = None,
@@ -77,8 +77,18 @@ class Crawl:
         images_from: Source | Iterable[Source] = (),
         **options: Unpack[DownloadOptions],
     ) -> int:
-        """Does what `blocksift export` does, and returns the number of documents."""
-        chosen = locate(self.db), locate(out), format, where, dedupe, since, shard_mb, replace, chunk_size
+        """Does what `blocksift export` does, and returns the number of documents. `out` is `dataset` by default."""
+        chosen = (
+            locate(self.db),
+            None if out is None else locate(out),
+            format,
+            where,
+            dedupe,
+            since,
+            shard_mb,
+            replace,
+            chunk_size,
+        )
         return run_export(Export(*chosen, images, list(as_sources(images_from)), options), Logged()).documents
 
     def rules(self) -> list[Rule]:

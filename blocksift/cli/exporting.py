@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from blocks.writers.data import CHUNK_CHARACTERS
 from blocksift.cli import flags
@@ -24,7 +25,7 @@ from blocksift.option_table import DownloadOptions
     help="What to write.",
 )
 @click.option("--where", metavar="SQL", help="A condition on the columns of documents.")
-@click.option("--since", metavar="TIME", help="Only the documents added, changed or gone since this ISO 8601 time.")
+@click.option("--since", metavar="TIME", help="Only the documents added, changed or removed since this ISO 8601 time.")
 @click.option("--dedupe", type=click.Choice(["exact", "near"]), help="Keep one of each set of duplicate documents.")
 @click.option("--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), help="A file's size.")
 @click.option(
@@ -54,6 +55,8 @@ def export(**given: Any) -> None:
     """
     from blocksift.jobs.export import Export, run_export
 
+    if click.get_current_context().get_parameter_source("out") is ParameterSource.DEFAULT:
+        given["out"] = None
     fetching = {name: given.pop(name) for name in DownloadOptions.__annotations__}
     fetching["allow_private"] = fetching["allow_private"] or None  # left out, it is as the crawl had it
     # The proxy may come from the environment, and so is no sign of a mistake.
@@ -63,7 +66,7 @@ def export(**given: Any) -> None:
             done = run_export(job, progress)
     except KeyboardInterrupt:
         raise click.ClickException("interrupted: the same command resumes") from None
-    folder = job.out if job.form == "parquet" else Path(str(job.out), job.form)
+    folder = done.out if job.form == "parquet" else Path(str(done.out), job.form)
     say(f"{counted(done.documents, 'document')} in {folder}")
     if job.images:
         left = f"; {done.failed_images:,} stay links, which the same command tries again" if done.failed_images else ""

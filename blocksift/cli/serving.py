@@ -65,7 +65,9 @@ def mcp(db: Path | None, **options: Any) -> None:
 def _extractor(db: Path | None, options: Any) -> "SharedExtractor":
     flags.settings(options)
     if not all(map(find_spec, EXTRA_MODULES)):
-        raise click.ClickException("this command needs more libraries: in blocksift's clone, run pip install '.[serve]'")
+        raise click.ClickException(
+            "this command needs more libraries: in blocksift's clone, run pip install '.[serve]'"
+        )
     from blocksift.service.shared_extractor import SharedExtractor
 
     return SharedExtractor(db, **options)

@@ -1,6 +1,5 @@
 """Changes a crawl without fetching: a site's rules, or pages to forget. Its documents and its dataset then follow."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,18 +10,19 @@ from msgspec.structs import replace
 from blocks.errors import BlocksiftError
 from blocks.hosts import site_of
 from blocks.stages import Rule
-from blocks.urls import is_web_url, normalize, page_key
 from blocksift.jobs.executor import Executor, Run
 from blocksift.jobs.local import LocalExecutor
+from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Progress
+from blocksift.jobs.unwanted_pages import find_unwanted
 from blocksift.option_table import Selectors
 from blocksift.settings import read_options
-from render.sources.saved import saved_target
 from render.sources.written_urls import is_url, url_target
 from store.choices import read_choices
 from store.database.connections import is_store
 from store.database.invocation import read_invocation
 from store.database.query import has_site
+from store.export.formats import update_other_formats
 from store.location import Location
 from store.schema import page_id
 
@@ -43,10 +43,10 @@ class Amendment:
         if both := set(keep) & set(drop):
             raise BlocksiftError(f"{min(both)!r} cannot be both kept and dropped")
         site = self._site(site)
-        with self._opened(may_create=True) as executor:
-            old = executor.stored_choices().rule_for(site) or Rule(site)
+        with self._opened(may_create=True) as (executor, storage):
+            old = storage.choices().rule_for(site) or Rule(site)
             rule = Rule(site, _merged(old.keep, keep, drop), _merged(old.drop, drop, keep))
-            run = self._set_rule(executor, site, rule)
+            run = self._set_rule(executor, storage, site, rule)
         for remark in run.selectors.remarks(given):
             self.progress.note(remark)
         if not has_site(self.db, site):
@@ -58,18 +58,20 @@ class Amendment:
         rule = choices.rule_for(site) or choices.rule_for(self._site(site))
         if not rule:
             raise BlocksiftError(f"{self.db} has no rule for {site}: `blocksift rules list` shows those that it has")
-        with self._opened() as executor:
-            self._set_rule(executor, rule.site, None)
+        with self._opened() as (executor, storage):
+            self._set_rule(executor, storage, rule.site, None)
 
     def forget(self, names: Sequence[str]) -> int:
         """Returns how many pages are removed. If any name is not that of a stored page, none is."""
-        with self._opened() as executor:
-            ids = _page_ids(names, executor)
-            if starts := executor.stored_starts():
-                executor.save_starts([start for start in starts if page_id(start.url) not in ids])
-            executor.forget(sorted(ids))
-            self._update(executor)
-        return len(ids)
+        with self._opened() as (executor, storage):
+            ids, shortened, count = find_unwanted(names, storage)
+            if starts := storage.starts():
+                storage.save_starts([start for start in starts if page_id(start.url) not in ids])
+            storage.forget(sorted(ids), shortened)
+            self._update(executor, storage)
+            if isinstance(executor.out, Path):
+                update_other_formats(self.db, executor.out, self.progress.note)
+        return count
 
     def _site(self, name: str) -> str:
         """A stored site's own name, or else the site of a URL or a host."""
@@ -80,23 +82,23 @@ class Amendment:
             return name
         return site_of(url_target(name).url) or name
 
-    def _set_rule(self, executor: Executor, site: str, rule: Rule | None) -> Run:
-        choices = executor.stored_choices()
+    def _set_rule(self, executor: Executor, storage: Storage, site: str, rule: Rule | None) -> Run:
+        choices = storage.choices()
         rules = [*(other for other in choices.rules if other.site != site), *filter(None, [rule])]
-        executor.save_choices(replace(choices, rules=tuple(sorted(rules, key=lambda each: each.site))))
-        return self._update(executor)
+        storage.save_choices(replace(choices, rules=tuple(sorted(rules, key=lambda each: each.site))))
+        return self._update(executor, storage)
 
-    def _update(self, executor: Executor) -> Run:
-        run = Run(executor.stored_choices(), self.progress)
+    def _update(self, executor: Executor, storage: Storage) -> Run:
+        run = Run(storage.choices(), self.progress)
         executor.site_pass(run)
         executor.export(run)
         return run
 
     @contextmanager
-    def _opened(self, may_create: bool = False) -> Iterator[Executor]:
+    def _opened(self, may_create: bool = False) -> Iterator[tuple[Executor, Storage]]:
         executor = self._on_ray() if self.db.is_dir() else self._local(may_create)
-        with executor.opened():
-            yield executor
+        with executor.opened() as storage:
+            yield executor, storage
 
     def _on_ray(self) -> Executor:
         from blocksift.jobs.cluster.ray_executor import RayExecutor, is_cluster_dataset  # slow to import
@@ -121,27 +123,3 @@ class Amendment:
 
 def _merged(old: Sequence[str], added: Sequence[str], opposed: Sequence[str]) -> tuple[str, ...]:
     return tuple(selector for selector in dict.fromkeys([*old, *added]) if selector not in opposed)
-
-
-def _page_ids(names: Sequence[str], executor: Executor) -> set[int]:
-    """A name is a stored URL, a saved page's path, or another spelling of a URL."""
-    stored, ids = executor.known_pages(), set()
-    unknown: dict[str, str] = {}  # by key
-    for name in names:
-        url = saved_target(Path(name)).url if os.path.isfile(name) else url_target(name).url  # noqa: PTH113
-        if found := [key for key in map(page_id, (name, url)) if key in stored]:
-            ids.add(found[0])
-        else:
-            unknown[_key(url)] = url
-    missing = dict(unknown)
-    for key, page in stored.items() if unknown else ():
-        if (spelled := _key(page.url)) in unknown:
-            ids.add(key)
-            missing.pop(spelled, None)
-    if missing:
-        raise BlocksiftError(f"{executor.db} has no page {next(iter(missing.values()))}, so nothing was forgotten")
-    return ids
-
-
-def _key(url: str) -> str:
-    return page_key(normal) if is_web_url(url) and (normal := normalize(url)) else url

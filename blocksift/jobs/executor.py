@@ -9,11 +9,11 @@ from typing import NamedTuple, Protocol
 from blocks.stages import Choices
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread
+from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Progress
 from blocksift.settings import SelectorUse
-from store.leads import Leads
 from store.location import Location
-from store.stored import KnownPage, Start
+from store.stored import KnownPage
 
 
 @dataclass(frozen=True)
@@ -34,31 +34,14 @@ class Totals(NamedTuple):
 
 
 class Executor(Protocol):
-    """Keeps a crawl's pages, and runs its passes. The job decides what is done, and in which order."""
+    """Runs a crawl's passes over its `Storage`. The job decides what is done, and in which order."""
 
     @property
-    def db(self) -> Location:
-        """What queries read."""
+    def out(self) -> Location | None:
+        """The dataset that it writes."""
 
-    def opened(self) -> AbstractContextManager[None]:
+    def opened(self) -> AbstractContextManager[Storage]:
         """Keeps other runs out, and refuses a destination that is not this crawl's."""
-
-    def stored_choices(self) -> Choices: ...
-
-    def save_choices(self, choices: Choices) -> None: ...
-
-    def stored_starts(self) -> list[Start]: ...
-
-    def save_starts(self, starts: list[Start]) -> None: ...
-
-    def known_pages(self) -> Mapping[int, KnownPage]: ...
-
-    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
-        """Those of the stored pages among these."""
-
-    def finished_runs(self) -> int: ...
-
-    def forget(self, ids: list[int]) -> None: ...
 
     def regroup(self, frontier: Frontier) -> None:
         """Moves the frontier's `regrouped` pages to their new sites."""

@@ -21,13 +21,15 @@ from store.export.images import ImageFolder
 from store.export.subset import Dedupe, read_time, selected_images
 from store.location import Location
 
+DATASET = Path("dataset")
+
 
 @dataclass(frozen=True)
 class Export:
     """What the user asked for. The fields are the flags of `blocksift export`."""
 
     db: Location
-    out: Location
+    out: Location | None = None
     form: formats.Format = "parquet"
     where: str | None = None
     dedupe: Dedupe | None = None
@@ -41,6 +43,7 @@ class Export:
 
 
 class Exported(Struct, frozen=True):
+    out: Location
     documents: int
     images: int = 0  # the links that lead to a saved file
     failed_images: int = 0
@@ -49,16 +52,17 @@ class Exported(Struct, frozen=True):
 def run_export(job: Export, progress: Progress) -> Exported:
     _check(job)
     since = None if job.since is None else read_time(job.since)
+    out = job.out or DATASET
     notify: Callable[[str], None] = cache(progress.note)  # the files may be written twice
     size = CHUNK_CHARACTERS if job.chunk_size is None else job.chunk_size
 
     def write() -> int:
         selection = job.where, job.dedupe
-        return formats.export(job.db, job.out, job.form, *selection, job.shard_mb, notify, job.replace, since, size)
+        return formats.export(job.db, out, job.form, *selection, job.shard_mb, notify, job.replace, since, size)
 
     # Writing first refuses a folder that is not ours before any download, and leaves a usable export meanwhile.
     documents = write()
-    return Exported(documents, *_add_images(job, since, write, progress)) if job.images else Exported(documents)
+    return Exported(out, documents, *(_add_images(job, out, since, write, progress) if job.images else ()))
 
 
 def _check(job: Export) -> None:
@@ -66,6 +70,10 @@ def _check(job: Export) -> None:
     check_choice("dedupe", job.dedupe, (*get_args(Dedupe), None))
     check_choice("images", job.images, (True, False))
     read_options(job.fetching)
+    if job.since is not None and not job.out and job.form != "markdown":
+        raise BlocksiftError(
+            f"--since would replace all of {DATASET} by what has changed: name another folder with --out"
+        )
     if job.chunk_size is not None and job.form != "chunks":
         raise BlocksiftError("--chunk-size is for --format chunks")
     if job.images and job.form != "markdown":
@@ -81,7 +89,9 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None and value != {}}
 
 
-def _add_images(job: Export, since: datetime | None, write: Callable[[], int], progress: Progress) -> tuple[int, int]:
+def _add_images(
+    job: Export, out: Location, since: datetime | None, write: Callable[[], int], progress: Progress
+) -> tuple[int, int]:
     """The database is closed while images are fetched, so that a crawl can go on."""
     from blocksift.jobs.image_fetching import ImageFetch  # brings Playwright
 
@@ -90,7 +100,7 @@ def _add_images(job: Export, since: datetime | None, write: Callable[[], int], p
         invocation, saved_sources=[*invocation.saved_sources, *(str(Path(x)) for x in job.images_from)]
     )
     options = read_options({**invocation.options, "storage_state": None, **_given(job.fetching)}).render
-    folder = ImageFolder(Path(str(job.out), markdown_folder.FOLDER))
+    folder = ImageFolder(Path(str(out), markdown_folder.FOLDER))
     saved_before = len(folder.names)
     fetch = ImageFetch(list(selected_images(job.db, job.where, job.dedupe, since, progress.note)), folder, progress)
     try:

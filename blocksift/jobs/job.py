@@ -13,6 +13,7 @@ from blocksift.jobs.remembering import login_flags, remember
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
 from blocksift.jobs.seeding import fill_frontier, mended_feeds, save_scopes
+from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.jobs.tally import summarise
 from blocksift.option_table import as_flags
@@ -26,26 +27,27 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
     started_at = datetime.now(UTC)
     executor = _executor(job, progress)
     targets = read_sources(job.sources, progress.note)
-    with executor.opened():
+    with executor.opened() as storage:
         _check_same_visitor(job, progress)
-        run = Run(_update_choices(job, executor, progress), progress)
+        run = Run(_update_choices(job, storage, progress), progress)
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
-        frontier = _fetch(job, targets, executor, run)
-        save_scopes(frontier, executor)
-        executor.forget(mended_feeds(targets, frontier))
+        frontier = _fetch(job, targets, executor, storage, run)
+        save_scopes(frontier, storage)
+        if mended := mended_feeds(targets, frontier):
+            storage.forget(mended, {})
         executor.site_pass(run)
         executor.export(run)
         totals = executor.record_run(started_at, frontier.due, run)
-        summary = summarise(frontier, totals, executor, started_at, job.out)
+        summary = summarise(frontier, totals, storage, started_at, job.out)
     for remark in run.selectors.remarks(job.settings):
         progress.note(remark)
     return summary
 
 
-def _fetch(job: Job, targets: list[Target], executor: Executor, run: Run) -> Frontier:
+def _fetch(job: Job, targets: list[Target], executor: Executor, storage: Storage, run: Run) -> Frontier:
     with closing(RenderThread(job.settings.render, run.progress.note)) as rendering:
-        frontier = fill_frontier(job, targets, executor, rendering, run.progress)
+        frontier = fill_frontier(job, targets, storage, rendering, run.progress)
         executor.regroup(frontier)
         executor.page_pass(frontier, rendering, run)
     return frontier
@@ -76,11 +78,11 @@ def _check_same_visitor(job: Job, progress: Progress) -> None:
         )
 
 
-def _update_choices(job: Job, executor: Executor, progress: Progress) -> Choices:
+def _update_choices(job: Job, storage: Storage, progress: Progress) -> Choices:
     """Saves the choices before any page is fetched, so that they also outlast a run that is interrupted."""
-    stored = executor.stored_choices()
+    stored = storage.choices()
     choices = job.settings.choices(Choices(rules=stored.rules) if job.defaults else stored)
-    executor.save_choices(choices)
+    storage.save_choices(choices)
     now = list(as_flags(choices))
     if inherited := [flag for flag in now if flag[0].removeprefix("--") not in job.settings.chosen]:
         progress.note(f"Still in force from an earlier run: {_spelled(inherited)}. --defaults forgets that.")

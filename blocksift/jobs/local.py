@@ -9,7 +9,6 @@ from pathlib import Path
 
 import msgspec
 
-from blocks.stages import Choices
 from blocksift import __version__
 from blocksift.jobs.executor import Run, Totals
 from blocksift.jobs.frontier import Frontier
@@ -20,8 +19,6 @@ from blocksift.pipeline.workers import Workers
 from store.database.connections import BusyError, Notify
 from store.database.writer import Store, open_store
 from store.export.formats import export, reserve
-from store.leads import Leads
-from store.stored import KnownPage, Start
 
 # Pages reach the database this often, or more rarely where that keeps the intake to its share of the time.
 INTAKE_EVERY_S = 4
@@ -36,42 +33,17 @@ class LocalExecutor:
     _changes: Mapping[str, int]  # after the site pass
 
     def __init__(self, db: Path, out: Path | None, notify: Notify, *, replace: bool) -> None:
-        self.db, self._out, self._notify, self._replace = db, out, notify, replace
+        self._db, self.out, self._notify, self._replace = db, out, notify, replace
 
     @contextmanager
-    def opened(self) -> Iterator[None]:
+    def opened(self) -> Iterator[Store]:
         with ExitStack() as stack:
             self._workers = stack.enter_context(closing(Workers()))
             self._prepared = self._workers.submit(prepare_worker)
-            if self._out:
-                stack.enter_context(reserve(self.db, self._out, self._replace, self._notify))
-            self._store = stack.enter_context(open_store(self.db, self._notify))
-            yield
-
-    def stored_choices(self) -> Choices:
-        return self._store.choices()
-
-    def save_choices(self, choices: Choices) -> None:
-        self._store.save_choices(choices)
-
-    def stored_starts(self) -> list[Start]:
-        return self._store.starts()
-
-    def save_starts(self, starts: list[Start]) -> None:
-        self._store.save_starts(starts)
-
-    def known_pages(self) -> Mapping[int, KnownPage]:
-        return self._store.known_pages()
-
-    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
-        return self._store.leads(ids)
-
-    def finished_runs(self) -> int:
-        return self._store.count("runs")[0]
-
-    def forget(self, ids: list[int]) -> None:
-        if ids:
-            self._store.forget(ids)
+            if self.out:
+                stack.enter_context(reserve(self._db, self.out, self._replace, self._notify))
+            self._store = stack.enter_context(open_store(self._db, self._notify))
+            yield self._store
 
     def regroup(self, frontier: Frontier) -> None:
         if frontier.regrouped:
@@ -93,18 +65,18 @@ class LocalExecutor:
     def site_pass(self, run: Run) -> None:
         self._prepared.result()
         update_sites(self._store, self._workers, run)
-        self._changes = self._store.record_changes(self.finished_runs() + 1)
+        self._changes = self._store.record_changes(self._store.finished_runs() + 1)
         self._store.compact()
 
     def export(self, run: Run) -> None:
-        if self._out:
+        if self.out:
             run.progress.begin("Exporting", 0)
-            export(self.db, self._out, notify=self._notify, replace=self._replace)
+            export(self._db, self.out, notify=self._notify, replace=self._replace)
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
         self._store.record_run(started_at, fetched, msgspec.json.encode(run.choices).decode(), __version__)
         counts = self._store.count("documents", "impurities")
-        return Totals(self.known_pages(), self._store.turned_away, self._changes, *counts)
+        return Totals(self._store.known_pages(), self._store.turned_away, self._changes, *counts)
 
     async def _fetch(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         pages = decided_pages(

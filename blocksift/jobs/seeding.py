@@ -8,11 +8,11 @@ from msgspec import structs
 from blocks.errors import BlocksiftError
 from blocks.links.link import Follow
 from blocks.urls import origin
-from blocksift.jobs.executor import Executor
 from blocksift.jobs.following.link_frontier import FollowingFrontier
 from blocksift.jobs.frontier import SUCCEEDED, Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.request import Job
+from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Progress
 from blocksift.messages import counted
 from render.sources.feeds import expand
@@ -24,17 +24,17 @@ REPEATABLE = ("listed", "named", "found")  # the sources whose pages can be fetc
 
 
 def fill_frontier(
-    job: Job, targets: list[Target], executor: Executor, rendering: RenderThread, progress: Progress
+    job: Job, targets: list[Target], storage: Storage, rendering: RenderThread, progress: Progress
 ) -> Frontier:
-    options, stored = job.settings.render, executor.known_pages()
-    policy = RefetchPolicy(options, job.retry_failed, job.refresh, executor.finished_runs())
+    options, stored = job.settings.render, storage.known_pages()
+    policy = RefetchPolicy(options, job.retry_failed, job.refresh, storage.finished_runs())
     frontier = Frontier(stored, policy)
     pages = _expand_feeds(targets, frontier, rendering)
-    starts = _listed_starts(pages, job.follow, executor) if job.sources else _stored_starts(job, frontier, executor)
+    starts = _listed_starts(pages, job.follow, storage) if job.sources else _stored_starts(job, frontier, storage)
     again = _to_fetch_again(frontier, progress, whole_store=not job.sources)
     if starts:
-        frontier = following = FollowingFrontier(frontier.stored, policy, executor.leads, rendering.renderer)
-        following.start(starts, {start.url: start.folders for start in executor.stored_starts()})
+        frontier = following = FollowingFrontier(frontier.stored, policy, storage.leads, rendering.renderer)
+        following.start(starts, {start.url: start.folders for start in storage.starts()})
         frontier.add_later(following.missed(again, outside=not job.sources))
     elif not job.sources:
         frontier.add_later(map(stored_target, again))
@@ -42,13 +42,11 @@ def fill_frontier(
     return frontier
 
 
-def save_scopes(frontier: Frontier, executor: Executor) -> None:
+def save_scopes(frontier: Frontier, storage: Storage) -> None:
     """So that a start page which redirects on a later day does not move the crawl."""
     if folders := frontier.folders():
-        starts = executor.stored_starts()
-        executor.save_starts(
-            [structs.replace(start, folders=folders.get(start.url, start.folders)) for start in starts]
-        )
+        starts = storage.starts()
+        storage.save_starts([structs.replace(start, folders=folders.get(start.url, start.folders)) for start in starts])
 
 
 def mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
@@ -57,27 +55,27 @@ def mended_feeds(targets: list[Target], frontier: Frontier) -> list[int]:
     return [key for key in feeds if key in frontier.stored and frontier.stored[key].status not in SUCCEEDED]
 
 
-def _listed_starts(pages: list[Target], follow: Follow | None, executor: Executor) -> list[tuple[Target, Follow]]:
+def _listed_starts(pages: list[Target], follow: Follow | None, storage: Storage) -> list[tuple[Target, Follow]]:
     """Saves them before any page is fetched, so that they also outlast a run that is interrupted."""
     if not follow:
         return []
     live = [page for page in pages if page.request_url]
     if not live:
         raise BlocksiftError("--follow needs a URL to start from: saved pages and archives are not followed")
-    starts = {start.url: start for start in executor.stored_starts()}
+    starts = {start.url: start for start in storage.starts()}
     for page in live:
         if page.source != "secret":
             folders = starts[page.url].folders if page.url in starts else ()
             starts[page.url] = Start(page.url, page.site, page.listed, follow, folders)
-    executor.save_starts(list(starts.values()))
+    storage.save_starts(list(starts.values()))
     return [(page, follow) for page in live]
 
 
-def _stored_starts(job: Job, frontier: Frontier, executor: Executor) -> list[tuple[Target, Follow]]:
+def _stored_starts(job: Job, frontier: Frontier, storage: Storage) -> list[tuple[Target, Follow]]:
     """Each with its own bounds, unless this run gives others."""
     if not (job.follow or frontier.policy.round):
         return []
-    starts = executor.stored_starts()
+    starts = storage.starts()
     if job.follow and not starts:
         raise BlocksiftError("--follow needs a URL to start from: no earlier run has followed links")
     given = job.follow if job.follow != Follow() else None

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 from blocks.links.link import Follow, unpack_links
 from blocks.stages import Status
 from blocks.urls import page_key
-from blocksift.jobs.executor import Executor, Totals
+from blocksift.jobs.executor import Totals
 from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.frontier import Frontier, may_mend
+from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Changes, Summary
 from store.location import Location
 
 
 def summarise(
-    frontier: Frontier, totals: Totals, executor: Executor, started_at: datetime, out: Location | None
+    frontier: Frontier, totals: Totals, storage: Storage, started_at: datetime, out: Location | None
 ) -> Summary:
     """Counts the run's pages, or the whole store if none was listed."""
     statuses: Counter[Status] = Counter()
@@ -35,12 +36,12 @@ def summarise(
         documents=totals.documents,
         impurities=totals.impurities,
         seconds=(datetime.now(UTC) - started_at).total_seconds(),
-        db=executor.db,
+        db=storage.path,
         out=out,
         incomplete=incomplete,
         may_mend=mendable,
         unfollowed=frontier.unfollowed(),
-        could_follow=_could_follow(frontier, totals, executor),
+        could_follow=_could_follow(frontier, totals, storage),
         changes=_changes(totals, visited) if frontier.policy.refresh else None,
         stale=dict(sorted(stale.items(), key=lambda pair: (-pair[1], pair[0]))),
     )
@@ -51,11 +52,11 @@ def _changes(totals: Totals, visited: int) -> Changes:
     return Changes(added, changed, max(0, visited - added - changed), gone)
 
 
-def _could_follow(frontier: Frontier, totals: Totals, executor: Executor) -> int:
+def _could_follow(frontier: Frontier, totals: Totals, storage: Storage) -> int:
     """After a crawl of one live page, how many others `--follow` would take from its links."""
     if frontier.reads_links or len(frontier.listed) != 1:
         return 0
-    for key, leads in executor.leads(list(frontier.listed)).items():
+    for key, leads in storage.leads(list(frontier.listed)).items():
         if leads.final_url and totals.pages[key].source != "saved":
             links = [link.target for link in unpack_links(leads.links)]
             scope = Scope(Follow())

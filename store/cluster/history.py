@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from store.cluster.run_log import load_forgotten
 from store.cluster.volume import Volume
 from store.database.change_log import set_aside
-from store.database.connections import Connection, parquet_files
+from store.database.connections import Connection, parquet_files, statement
 from store.export.manifest import PARTITION_FILE
 
 VERSION_TABLES = ("documents", "pages", "nodes", "links")
@@ -20,13 +21,19 @@ def published_files(volume: Volume) -> dict[int, str]:
 
 def load_history(connection: Connection, volume: Volume, files: Collection[str], ids: list[int], copy: Path) -> None:
     """Gives an empty database the changes and the published versions of these pages. `copy` is a scratch file."""
-    for table in (*VERSION_TABLES, "changes"):
+    for table in (*VERSION_TABLES, "changes", "revisions"):
         for name in filter(volume.has, (f"{table}/{file}" for file in files)):
             copy.write_bytes(volume.read(name))
             rows = parquet_files(connection, copy.parent, copy.name).query(table, volume.location)
             connection.execute(
                 f"INSERT INTO {table} BY NAME FROM ({rows}) WHERE page_id IN (SELECT unnest(?::BIGINT[]))", [ids]
             )
+    connection.execute(statement("seed_revisions"))
+    # An article's earlier versions may hold a part that has been forgotten.
+    load_forgotten(connection, volume.location)
+    connection.execute(
+        "DELETE FROM changes USING forgotten WHERE changes.page_id = forgotten.page_id AND seen_at < forgotten_at"
+    )
     set_aside(connection, ids)
     for table in VERSION_TABLES:
         connection.execute(f"DELETE FROM {table}")

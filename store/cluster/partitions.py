@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from posixpath import basename
+from posixpath import basename, dirname
 
 import msgspec
 from msgspec import Struct
@@ -91,7 +91,8 @@ def publish(volume: Volume, names: Collection[str], run: int = 0) -> Receipt:
         _publish_by_swap(volume, volume.location, _files(names), card)
     else:
         _publish_by_moves(volume, _files(names), card)
-    for file in volume.names(STAGED):
+    current = {f"{RECEIPTS}/{name}" for name in names}
+    for file in {*volume.names(STAGED), *volume.names(dirname(RECEIPTS))} - current:
         volume.delete(file)
     return total
 

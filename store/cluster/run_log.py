@@ -1,18 +1,25 @@
-"""What a cluster's dataset remembers of its runs: how many have finished, its choices and its start pages."""
+"""What a cluster's dataset remembers of its runs: their number, its choices, start pages and forgotten pages."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
 
 import msgspec
 
 from blocks.stages import Choices
 from store.cluster.shards import last_written, read_rows
 from store.cluster.volume import Volume
+from store.database.connections import Connection
+from store.database.lessons import stage
 from store.database.saved_choices import decided_with
 from store.database.spool import stored_value
-from store.location import WORK
+from store.location import WORK, Location
+from store.schema import TABLES
 from store.stored import Start
 
 RUNS = f"{WORK}/runs"
 CHOICES = f"{WORK}/choices.json"
 STARTS = f"{WORK}/starts.json"
+FORGOTTEN = f"{WORK}/forgotten.json"
 
 
 def finished_runs(volume: Volume) -> int:
@@ -43,3 +50,20 @@ def starts(volume: Volume) -> list[Start]:
 
 def save_starts(volume: Volume, pages: list[Start]) -> None:
     volume.write(STARTS, msgspec.json.encode(pages))
+
+
+def record_forgotten(volume: Volume, urls: Mapping[int, str]) -> None:
+    now = datetime.now(UTC)
+    volume.write(FORGOTTEN, msgspec.json.encode(_forgotten(volume) | {key: (url, now) for key, url in urls.items()}))
+
+
+def load_forgotten(connection: Connection, dataset: Location) -> None:
+    """Fills the empty table `forgotten`. Only a cluster's dataset has anything for it."""
+    rows = [(key, *rest) for key, rest in _forgotten(Volume(dataset)).items()]
+    stage(connection, "forgotten", TABLES["forgotten"], rows)
+    connection.execute("INSERT INTO forgotten FROM new_forgotten")
+
+
+def _forgotten(volume: Volume) -> dict[int, tuple[str, datetime]]:
+    saved = volume.read(FORGOTTEN) if volume.has(FORGOTTEN) else b"{}"
+    return msgspec.json.decode(saved, type=dict[int, tuple[str, datetime]])

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
+from posixpath import basename
 from uuid import uuid4
 
 import msgspec
@@ -16,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.stages import Source, Status
-from store.cluster.volume import Volume
+from store.cluster.volume import DRAFTS, Volume
 from store.database.spool import EXTENSION, SUFFIX, pack_rows, stored_value, unpack_rows
 from store.location import WORK
 from store.refetch import PageState, after_fetch, gist_of, is_rewritten, shared_texts
@@ -107,9 +108,13 @@ def withdraw(volume: Volume, ids: Iterable[int]) -> None:
     volume.write(_new_stem(SHARDS, 0) + INDEX, msgspec.msgpack.encode(entries))
 
 
-def erase(volume: Volume, ids: Container[int]) -> None:
-    """Overwrites the rows of pages that have been withdrawn. The other pages of their shards stay where they are."""
-    for name in (name for name in volume.names(SHARDS) if name.endswith(INDEX)):
+def erase(volume: Volume, ids: Container[int], spared_folder: str) -> None:
+    """Overwrites these pages' rows, and deletes what killed workers left. The other pages stay where they are."""
+    names = {name for name in volume.names(SHARDS) if not name.startswith(spared_folder)}
+    unindexed = (name for name in names if EXTENSION in basename(name) and name.rpartition(".")[0] + INDEX not in names)
+    for name in (*unindexed, *volume.names(DRAFTS)):
+        volume.delete(name)
+    for name in (name for name in names if name.endswith(INDEX)):
         entries = _index(volume, name)
         if unwanted := [entry for entry in entries if entry.shard and entry.page_id in ids]:
             shard = str(unwanted[0].shard)

@@ -13,6 +13,7 @@ from pyarrow.parquet import ParquetFile
 
 from store.location import WORK, Location, file_system
 
+DRAFTS = f"{WORK}/drafts"
 OBJECT_STORES = ("s3", "gcs", "abfs")  # they have no folders, and show a file only once it is closed
 
 
@@ -49,7 +50,7 @@ class Volume:
     def write(self, name: str, content: bytes | Path) -> None:
         path = draft = self._path(name)
         if self._system.type_name not in OBJECT_STORES:
-            draft = self._path(f"{WORK}/drafts/{uuid4().hex}")
+            draft = self._path(f"{DRAFTS}/{uuid4().hex}")
             for folder in (dirname(path), dirname(draft)):
                 self._system.create_dir(folder)
         with (

@@ -242,7 +242,7 @@ def write_setting(connection: Connection, key: str, value: str) -> None:
 def _complete(connection: Connection, version: int) -> list[str]:
     connection.execute("USE store.main")
     remarks = migration.upgrade(connection, version)
-    connection.execute(statement("views")).execute(OURS_FIRST)
+    connection.execute(statement("views")).execute(OURS_FIRST).execute(statement("seed_revisions"))
     write_setting(connection, VERSION_KEY, str(SCHEMA_VERSION))
     if not read_setting(connection, IDENTITY_KEY):
         write_setting(connection, IDENTITY_KEY, uuid4().hex)

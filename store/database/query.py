@@ -47,3 +47,9 @@ def _executed(path: Location, query: str, parameters: Parameters, notify: Notify
 def has_site(path: Location, site: str) -> bool:
     with read(path) as connection:
         return bool(connection.execute("FROM pages WHERE site = ? LIMIT 1", [site]).fetchall())
+
+
+def joined_pages(path: Location) -> dict[int, str]:
+    """The URL of each page whose text is in another's document, by its id."""
+    with read(path) as connection:
+        return dict(connection.execute("SELECT page_id, url FROM pages WHERE status = 'joined'").fetchall())

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import Counter
-from collections.abc import Collection, Container, Generator, Iterator, Mapping
+from collections.abc import Collection, Container, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,13 +14,15 @@ from filelock import FileLock, Timeout
 
 from blocks.errors import BlocksiftError
 from blocks.stages import Capture, Choices
-from store.database import change_log, compaction, connections
+from store.database import change_log, compaction, connections, forgetting
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
-from store.database.intake import delete_pages, find_shared_texts, insert_pages, next_serial, rewritten_pages
+from store.database.intake import find_shared_texts, insert_pages, next_serial, rewritten_pages
+from store.database.revisions import record_revisions, unrecorded_revisions
 from store.database.saved_choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.spool import Spool
+from store.database.user_columns import keeping_user_columns
 from store.leads import Leads, read_leads
-from store.schema import HISTORY, PER_PAGE, quote
+from store.schema import quote
 from store.scratch import PageIndex
 from store.stored import Basis, KnownPage, PageRows, Quality, Start, StoredPage, unpack_removals, unpack_validators
 
@@ -109,7 +111,8 @@ class Store:
 
     def _insert(self, connection: Connection, pages: Collection[PageRows], shared: Container[int] = ()) -> None:
         before = next_serial(connection)
-        self.turned_away += insert_pages(connection, pages, shared)
+        with keeping_user_columns(connection, "page_id", [page.page_id for page in pages]):
+            self.turned_away += insert_pages(connection, pages, shared)
         after = next_serial(connection)
         if after // compaction.MERGE_PAGES > before // compaction.MERGE_PAGES:
             compaction.allow_merging(connection)
@@ -145,13 +148,22 @@ class Store:
         self._save_setting(STARTS_KEY, starts)
 
     def record_changes(self, run: int) -> Counter[str]:
-        """Returns all that the run has found, before any interruption too."""
+        """Fills `changes` and `revisions`. Returns all that the run has found, before any interruption too."""
         with self.read() as connection:
-            if not change_log.has_unrecorded(connection):
-                return change_log.count_changes(connection, run)
-        with self.write() as connection:
-            change_log.record_changes(connection, run)
-            return change_log.count_changes(connection, run)
+            has_unrecorded = change_log.has_unrecorded(connection)
+        if has_unrecorded:
+            with self.write() as connection:
+                change_log.record_changes(connection, run)
+        with self.read() as connection:
+            revisions = unrecorded_revisions(connection, self.spool.folder)
+            changes = change_log.count_changes(connection, run)
+        if revisions:
+            with self.write() as connection:
+                record_revisions(connection, revisions)
+        return changes
+
+    def finished_runs(self) -> int:
+        return self.count("runs")[0]
 
     def count(self, *tables: str) -> list[int]:
         with self.read() as connection:
@@ -161,13 +173,13 @@ class Store:
         with self.write() as connection:
             connection.execute(statement("regroup"), {"ids": list(sites), "sites": list(sites.values())})
 
-    def forget(self, ids: list[int]) -> None:
-        """Removes all rows of these pages, and marks their sites to be learned again."""
+    def paged_captures(self, hosts: list[str]) -> Iterator[tuple[int, Sequence[bytes]]]:
+        with self.read() as connection:
+            yield from forgetting.paged_captures(connection, hosts)
+
+    def forget(self, ids: list[int], shortened: Mapping[int, Sequence[bytes]]) -> None:
         with self.write() as connection:
-            connection.execute("CREATE TEMP TABLE unwanted AS SELECT unnest(?::BIGINT[]) AS page_id", [ids])
-            connection.execute(statement("forget"))
-            for table in (*PER_PAGE, *HISTORY):
-                delete_pages(connection, table, ids)
+            forgetting.forget_pages(connection, ids, shortened)
 
     def count_outdated(self, basis: Basis) -> int:
         with self.read() as connection:

@@ -7,17 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
+from msgspec import structs
+
 from blocks.errors import BlocksiftError
 from blocks.writers.data import CHUNK_CHARACTERS, check_size
 from store.database import connections
 from store.database.connections import Notify, explained, ignore, read, side_by_side, statement
+from store.database.revisions import note_early_export
+from store.database.spool import Spool
 from store.export import locks
 from store.export.card import write_card
 from store.export.folders import check_replaceable, replacing
-from store.export.manifest import Manifest
+from store.export.manifest import Manifest, read_manifest
 from store.export.markdown_folder import write_markdown
-from store.export.ownership import check_owner, origin_of
-from store.export.subset import Dedupe, select
+from store.export.ownership import check_owner, exported_ids, origin_of
+from store.export.subset import Dedupe, select, with_removals
 from store.export.table_shards import Shards, describe, link_unchanged, plan_shards
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
@@ -74,11 +78,19 @@ def export(
         raise BlocksiftError(f"the export would replace its own source, {source}: name another folder with --out")
     with read(source, notify) as connection:
         connection.execute(statement("export_settings"))
+        if source.is_dir():
+            from store.cluster.run_log import load_forgotten  # brings Arrow's file systems
+
+            load_forgotten(connection, source)
+        elif isinstance(source, Path) and ((spool := Spool(source.resolve()).folder).is_dir() or since):
+            note_early_export(connection, spool)
         queries = select(connection, where, dedupe, since)
+        if since and form != "markdown":
+            queries["documents"] = with_removals(connection, queries["documents"], source)
         if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():
             notify(f"The crawl in {source} has not finished: pages may be missing, or still have their impurities.")
         count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]
-        origin = origin_of(connection, source)
+        origin = structs.replace(origin_of(connection, source), chunk_size=chunk_size if form == "chunks" else None)
         with explained(f"write to {out}"), locks.writing(out):
             if form == "parquet":
                 locks.check_not_reserved(out, source)
@@ -91,7 +103,7 @@ def export(
                 shard_bytes = max(1, round((shard_mb or SHARD_MB) * 1e6))
                 shards: Shards = {}
                 if form == "parquet" and isinstance(source, Path) and source.is_file():
-                    shards = {} if shard_mb or where or dedupe or since else plan_shards(connection, source)
+                    shards = {} if shard_mb or where or dedupe or since else plan_shards(connection)
                 with replacing(out, FOLDERS[form], origin, partial(describe, shards)) as draft:
                     if form == "chunks":
                         from store.export.chunk_files import write_chunks  # brings Arrow's Parquet writer
@@ -113,6 +125,18 @@ def export(
                         side_by_side(connection, _parquet_copies(queries, shards, out, draft, shard_bytes))
                         write_card(connection, queries, out, draft)
     return count
+
+
+def update_other_formats(source: Location, out: Path, notify: Notify) -> None:
+    """Writes again what this source has exported beside its Parquet tables, each with the documents that it holds."""
+    for form in ("jsonl", "markdown", "chunks"):
+        if not (manifest := read_manifest(out / form)).files:
+            continue
+        with read(source, notify) as connection:
+            if manifest.database not in (None, origin_of(connection, source).database):
+                continue
+            where = f"page_id IN (SELECT unnest({quote(exported_ids(connection, out / form))}::BIGINT[]))"
+        export(source, out, form, where, notify=notify, chunk_size=manifest.chunk_size or CHUNK_CHARACTERS)
 
 
 def _parquet_copies(queries: dict[str, str], shards: Shards, out: Path, draft: Path, shard_bytes: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
@@ -30,7 +30,7 @@ def image_links(markdown: str) -> Iterator[str]:
 
 
 class ImageFolder:
-    """Each image is there once, named by its content. Nothing is deleted, as its source may be gone by now."""
+    """Each image is there once, named by its content. As its source may be gone, only forgetting deletes one."""
 
     def __init__(self, markdown_folder: Path) -> None:
         self.path = markdown_folder / FOLDER
@@ -61,6 +61,19 @@ class ImageFolder:
                 index.write(b"\n" + msgspec.json.encode((link, name)))
         self.names[link] = name
         return True
+
+    def keep_only(self, markdowns: Iterable[str]) -> None:
+        """Deletes the saved images that none of these texts links to, by its address or by its file."""
+        wanted: set[str] = set()
+        for markdown in markdowns if self.names else ():
+            wanted.update(_NAME.findall(markdown), (self.names.get(link, "") for link in image_links(markdown)))
+        if unwanted := set(self.names.values()) - wanted:
+            for name in unwanted:
+                (self.path / name).unlink()
+            self.names = {link: name for link, name in self.names.items() if name in wanted}
+            draft = self.path / f"{INDEX}.draft"
+            draft.write_bytes(b"\n".join(map(msgspec.json.encode, self.names.items())))
+            draft.replace(self.path / INDEX)
 
     def relinked(self, markdown: str) -> str:
         """For a file in a site's folder. An image that is not saved keeps its address."""

@@ -31,6 +31,7 @@ class Manifest(Struct, frozen=True):
     database: str | None = None  # its id. A database of schema 1 has none.
     choices: Choices | None = None
     schema: int = SCHEMA_VERSION
+    chunk_size: int | None = None
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,8 @@ from msgspec.structs import replace
 from store.database.connections import Connection, Notify, statement, stream
 from store.export.folders import link_or_copy
 from store.export.images import ImageFolder
-from store.export.manifest import MANIFEST, Manifest, Written, id_in_name, read_manifest, write_manifest
+from store.export.manifest import EXPORTED_NAME, MANIFEST, Manifest, Written, id_in_name, read_manifest, write_manifest
+from store.export.subset import revised_or_among
 from store.export.swap import drafting
 
 FOLDER = "markdown"
@@ -33,23 +35,23 @@ def write_markdown(
 ) -> None:
     """The caller holds the write lock. Nothing in the folder changes until every new file has been written aside.
 
-    With `only_changes`, the files of documents that the query leaves out stay.
+    With `only_changes` the query holds the revised documents, and the files that are there are kept in step too.
     """
     folder = out / FOLDER
     folder.mkdir(exist_ok=True)
     manifest = read_manifest(folder)
     before = _with_digests(folder, manifest) if manifest.schema == 1 else manifest.files
+    if only_changes:
+        query = revised_or_among(connection, list(map(id_in_name, before)))
+    images = ImageFolder(folder)
     with drafting(out) as draft:
         after: dict[str, Written] = {}
         drafts: dict[str, Path] = {}
-        for name, content, written in _documents(connection, query, ImageFolder(folder)):
+        for name, content, written in _documents(connection, query, images):
             after[name] = written
             if _digest_of(folder / name) not in written.digests:
                 drafts[name] = draft / str(len(drafts))
                 drafts[name].write_bytes(content)
-        if only_changes:
-            changed = set(map(id_in_name, after))
-            after |= {name: written for name, written in before.items() if id_in_name(name) not in changed}
         stale = [name for name in before if name not in after]
         edited = {name for name in (*drafts, *stale) if _is_edited(folder / name, before.get(name, Written()))}
         for name in edited.intersection(after):
@@ -57,6 +59,7 @@ def write_markdown(
         changing = [name for name in (*drafts, *stale) if name not in edited]
         if manifest.schema == 1 and _keep_copies(folder, changing):
             notify(f"The files that an older blocksift wrote, and that were replaced, are kept in {folder / EARLIER}.")
+        _erase_forgotten(connection, folder, images, changing)
 
         # Until the last file has moved, either version of a file is ours.
         either = {
@@ -80,10 +83,24 @@ def safe_name(text: str) -> str:
     return f"_{name}" if not name or DEVICE_NAME.match(name) else name
 
 
+def _erase_forgotten(connection: Connection, folder: Path, images: ImageFolder, changing: list[str]) -> None:
+    """Deletes the older copies of forgotten pages' files, and the images that no document or other file shows."""
+    forgotten = {key for (key,) in connection.execute("SELECT page_id FROM forgotten").fetchall()}
+    if forgotten.isdisjoint(map(id_in_name, changing)):
+        return
+    for copy in (folder / EARLIER).glob("*/*.md"):
+        if EXPORTED_NAME.fullmatch(f"{copy.parent.name}/{copy.name}") and id_in_name(copy.name) in forgotten:
+            copy.unlink()
+    staying = {file for file in folder.rglob("*.md") if file.is_file()} - {folder / name for name in changing}
+    stored = (markdown for (markdown,) in stream(connection.execute("SELECT coalesce(markdown, '') FROM documents")))
+    images.keep_only(chain(stored, (file.read_text(encoding="utf-8", errors="replace") for file in staying)))
+
+
 def _documents(connection: Connection, query: str, images: ImageFolder) -> Iterator[tuple[str, bytes, Written]]:
     """Each document's path within the folder, its file's content, and its entry in the manifest."""
     names = dict(connection.execute(statement("account_names")).fetchall())
     gone_at = "strftime(make_timestamp(epoch_us(gone_at)), '%Y-%m-%dT%H:%M:%SZ')"
+    query = f"FROM ({query}) WHERE markdown IS NOT NULL"  # a row without any only tells of a removal
     connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)}, {gone_at} FROM ({query})")
     for identifier, site, markdown, *values in stream(connection):
         fields = dict(zip((*FRONT_MATTER, "gone_at"), values, strict=True))

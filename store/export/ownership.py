@@ -47,6 +47,11 @@ def check_owner(connection: Connection, source: Location, origin: Manifest, out:
         raise not_ours(f"{source} lacks {lost:,} of the documents in {place}, or has only earlier captures of them")
 
 
+def exported_ids(connection: Connection, folder: Path) -> list[int]:
+    query, parameters = _exported_documents(connection, folder, read_manifest(folder))
+    return [key for (key,) in connection.execute(f"SELECT page_id FROM ({query})", parameters).fetchall()]
+
+
 def not_ours(cause: str) -> BlocksiftError:
     return BlocksiftError(f"{cause}: change --out, or add --replace to overwrite it")
 

@@ -7,11 +7,13 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from blocks.digest import document_id
 from blocks.errors import BlocksiftError
 from store.database.connections import Connection, Notify, explained, prefer_users_tables, read, statement, stream
+from store.database.revisions import select_revised
 from store.export.images import image_links
 from store.location import Location
-from store.schema import EXPORTED, quote
+from store.schema import EXPORTED
 
 Dedupe = Literal["exact", "near"]
 
@@ -35,22 +37,43 @@ def select(connection: Connection, where: str | None, dedupe: Dedupe | None, sin
     """A query for each table. A choice of documents narrows the other tables to those documents' pages and sites."""
     if where is None and dedupe is None and since is None:
         return {table: f"FROM {table}" for table in EXPORTED}
-    documents = "documents"
-    if since:
-        # A document of which it is unknown when it changed may have.
-        changed = f"greatest(coalesce(changed_at, 'infinity'), gone_at) >= {quote(since.isoformat())}::TIMESTAMPTZ"
-        documents = f"(FROM documents WHERE {changed}) AS documents"
     with explained("apply the condition"):
-        condition = "true" if where is None else where
-        query = f"CREATE TABLE memory.chosen AS SELECT page_id, site FROM {documents} WHERE ({condition}\n)"
+        query = f"CREATE TABLE memory.main.chosen AS SELECT page_id, site FROM documents WHERE ({where or 'true'}\n)"
         undo = prefer_users_tables(connection)
         connection.execute(connection.extract_statements(query)[0]).execute(undo)
     if dedupe:
         from store.export.duplicates import drop_duplicates  # brings numpy
 
         drop_duplicates(connection, near=dedupe == "near")
+    chosen = "memory.main.chosen"
+    if since:
+        select_revised(connection, since)
+        if dedupe:  # any revision may decide which of some other documents stays
+            others = "SELECT page_id FROM documents WHERE EXISTS (FROM memory.main.revised)"
+            connection.execute(f"INSERT INTO memory.main.revised {others} EXCEPT FROM memory.main.revised")
+        chosen = f"(FROM {chosen} SEMI JOIN memory.main.revised USING (page_id))"
     keys = dict.fromkeys(EXPORTED, "page_id") | {"impurities": "site"}
-    return {table: f"FROM {table} SEMI JOIN memory.chosen USING ({key})" for table, key in keys.items()}
+    return {table: f"FROM {table} SEMI JOIN {chosen} USING ({key})" for table, key in keys.items()}
+
+
+def with_removals(connection: Connection, documents: str, source: Location) -> str:
+    """After `select` since a time: adds a row with `gone_at` for each revised page that has no chosen document."""
+    connection.execute(statement("removed_documents"))
+    if connection.execute("FROM memory.main.removed WHERE url IS NULL LIMIT 1").fetchall():
+        raise BlocksiftError(
+            f"{source} does not name the pages that were forgotten since then: export from its database"
+        )
+    urls = [url for (url,) in connection.execute("SELECT url FROM memory.main.removed").fetchall()]
+    named = "(SELECT unnest(?::VARCHAR[]) AS url, unnest(?::VARCHAR[]) AS id) AS named"
+    query = f"UPDATE memory.main.removed SET id = named.id FROM {named} WHERE removed.url = named.url"
+    connection.execute(query, [urls, list(map(document_id, urls))])
+    return f"{documents} UNION ALL BY NAME FROM memory.main.removed"
+
+
+def revised_or_among(connection: Connection, ids: list[int]) -> str:
+    """After `select` since a time: a query for the chosen documents that were revised, or that are among these."""
+    connection.execute("INSERT INTO memory.main.revised SELECT unnest(?::BIGINT[])", [ids])
+    return "FROM documents SEMI JOIN memory.main.chosen USING (page_id) SEMI JOIN memory.main.revised USING (page_id)"
 
 
 def selected_images(

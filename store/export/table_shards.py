@@ -25,7 +25,7 @@ class Shard(NamedTuple):
 Shards = dict[str, Shard]  # by path within the dataset
 
 
-def plan_shards(connection: Connection, db: Path) -> Shards:
+def plan_shards(connection: Connection) -> Shards:
     """Empty for a database that has yet to be upgraded, or that has pages whose order is unknown."""
     if connection.execute("FROM duckdb_views() WHERE database_name = 'memory' AND view_name = 'pages'").fetchall():
         return {}

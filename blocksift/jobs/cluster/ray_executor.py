@@ -2,7 +2,7 @@
 
 import pickle
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +14,6 @@ from uuid import uuid4
 from msgspec import structs
 
 from blocks.errors import BlocksiftError
-from blocks.stages import Choices
 from blocksift.jobs.cluster.connection import Cluster, connected
 from blocksift.jobs.cluster.fetching import Fetcher
 from blocksift.jobs.cluster.plan import Group, Report, Unit, fetch_units, site_groups
@@ -26,13 +25,12 @@ from blocksift.jobs.summary import Progress
 from blocksift.pipeline.source_digest import learner_digest
 from blocksift.pipeline.worker_task import basis
 from store.cluster import partitions, run_log, shards
+from store.cluster.dataset_storage import DatasetStorage
 from store.cluster.history import published_files
 from store.cluster.volume import Volume
 from store.database.connections import explained
-from store.leads import Leads, leads_of
 from store.location import Location
 from store.schema import page_id
-from store.stored import KnownPage, Start
 
 UNIT_RETRIES = 100  # a unit goes on from where it was, and gives up a deadly page after a few
 GROUP_RETRIES = 30  # Ray spends several on a lost node before it declares that dead
@@ -45,15 +43,15 @@ def is_cluster_dataset(location: Location) -> bool:
 
 
 class RayExecutor:
-    _entries: dict[int, shards.Entry]  # by page id, as last read
     _groups: dict[str, list[shards.Entry]]  # by partition, after the site pass
     _receipt: partitions.Receipt  # of the whole dataset, after the export
 
     def __init__(self, address: str, out: Location, *, replace: bool, resuming: bool) -> None:
         if not find_spec("ray"):
             raise BlocksiftError("a cluster needs Ray: in blocksift's clone, run pip install '.[ray]'")
-        self.db, self._address, self._replace, self._resuming = out, address, replace, resuming
-        self._volume = Volume(out.absolute() if isinstance(out, Path) else out)
+        self.out, self._address, self._replace, self._resuming = out, address, replace, resuming
+        self._storage = DatasetStorage(out)
+        self._volume = self._storage.volume
         self._name = uuid4().hex
         self._folder = f"{shards.SHARDS}/{self._name}"
         self._resources = ExitStack()
@@ -61,40 +59,12 @@ class RayExecutor:
         self._told: set[str] = set()
 
     @contextmanager
-    def opened(self) -> Iterator[None]:
-        with explained(f"write to {self.db}"), self._resources:
-            if self._resuming and not is_cluster_dataset(self.db):
-                raise BlocksiftError(f"there is no crawl in {self.db} to go on with: name a source")
+    def opened(self) -> Iterator[DatasetStorage]:
+        with explained(f"write to {self.out}"), self._resources:
+            if self._resuming and not is_cluster_dataset(self.out):
+                raise BlocksiftError(f"there is no crawl in {self.out} to go on with: name a source")
             self._resources.enter_context(partitions.reserve(self._volume, self._replace))
-            yield
-
-    def stored_choices(self) -> Choices:
-        return run_log.choices(self._volume)
-
-    def save_choices(self, choices: Choices) -> None:
-        run_log.save_choices(self._volume, choices)
-
-    def stored_starts(self) -> list[Start]:
-        return run_log.starts(self._volume)
-
-    def save_starts(self, starts: list[Start]) -> None:
-        run_log.save_starts(self._volume, starts)
-
-    def known_pages(self) -> Mapping[int, KnownPage]:
-        self._entries = shards.best_entries(self._volume)
-        return {key: entry.known() for key, entry in self._entries.items()}
-
-    def leads(self, ids: list[int]) -> Mapping[int, Leads]:
-        stored = shards.read_rows(self._volume, (self._entries[key] for key in ids if key in self._entries))
-        return {rows.page_id: leads for rows in stored if (leads := leads_of(rows))}
-
-    def finished_runs(self) -> int:
-        return run_log.finished_runs(self._volume)
-
-    def forget(self, ids: list[int]) -> None:
-        if ids:
-            shards.withdraw(self._volume, ids)
-            shards.erase(self._volume, set(ids))
+            yield self._storage
 
     def regroup(self, frontier: Frontier) -> None:
         """Such a page is fetched again, since shards never change and its site decides where its rows go."""
@@ -133,9 +103,8 @@ class RayExecutor:
 
     def site_pass(self, run: Run) -> None:
         current = basis(run.choices)
-        self._entries = shards.best_entries(self._volume)
         settings = [current.analyser, current.choices, learner_digest(), run.choices.impurity]
-        self._groups = site_groups(self._entries.values(), settings, current.rules)
+        self._groups = site_groups(shards.best_entries(self._volume).values(), settings, current.rules)
         finished = partitions.finished(self._volume, self._groups)
         if left := {name: entries for name, entries in self._groups.items() if name not in finished}:
             files = published_files(self._volume)
@@ -143,13 +112,15 @@ class RayExecutor:
                 Group(name, entries, {files[entry.page_id] for entry in entries if entry.page_id in files})
                 for name, entries in left.items()
             ]
-            updater = partial(SiteUpdater, self._volume.location, run.choices, current, self.finished_runs() + 1)
+            updater = partial(
+                SiteUpdater, self._volume.location, run.choices, current, self._storage.finished_runs() + 1
+            )
             run.progress.begin("Learning and exporting", len(work))
             for _ in self._spread(updater, work, GROUP_RETRIES, run):
                 run.progress.advance()
 
     def export(self, run: Run) -> None:
-        self._receipt = partitions.publish(self._volume, self._groups, self.finished_runs() + 1)
+        self._receipt = partitions.publish(self._volume, self._groups, self._storage.finished_runs() + 1)
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
         run_log.record_run(self._volume, self._name)

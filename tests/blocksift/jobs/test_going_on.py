@@ -70,7 +70,7 @@ def crawl(folder, workers, choices, captures=(), forgotten=()):
             store.spool.put(workers.submit(decide_page, StoredPage(each), choices).result()[0].rows)
         store.take_in()
         if forgotten:
-            store.forget(list(map(page_id, forgotten)))
+            store.forget(list(map(page_id, forgotten)), {})
         update_sites(store, workers, Run(choices, Phases()))
         store.record_changes(1)
         store.compact()

@@ -49,6 +49,12 @@ def test_agent_names_match_whole(agent, is_us):
     assert rules.can_fetch("https://example.test/page", "blocksift") != is_us
 
 
+def test_a_rule_may_name_a_later_parameter():
+    rules = parse(b"User-agent: *\nDisallow: /*&sort=\n")
+    allowed = [rules.can_fetch(f"https://example.test/shop?{query}", "blocksift") for query in ("a=1", "a=1&sort=new")]
+    assert allowed == [True, False]
+
+
 def test_too_many_requests_at_robots_pauses_the_host_and_allows_nothing(capture_all, new_server):
     site, codes = new_server(), iter([429, 200])
     rules = "User-agent: *\nDisallow: /shut"

@@ -36,7 +36,9 @@ def test_edits_own_files_and_dotfiles_outlive_every_export(db, tmp_path, how):
 def test_unedited_files_follow_their_documents(db, tmp_path):
     untouched = file_of(tmp_path, "elm").stat().st_ino
     fill(
-        db, outcome("u:ash", "Revised.", title="ash", when=LATER), outcome("u:birch", "B.", title="oak", site="b.test")
+        db,
+        outcome("u:ash", "Revised.", title="ash", when=LATER),
+        outcome("u:birch", "On birch.", title="oak", site="b.test"),
     )
     export(db, tmp_path, "markdown")
     assert file_of(tmp_path, "ash").read_text().endswith("Revised.\n")

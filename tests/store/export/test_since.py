@@ -1,12 +1,15 @@
 """An export of only what changed."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import pandas as pd
 import pytest
 
 import blocksift
 from store.database import connections
+from store.database.writer import open_store
+from store.schema import page_id
+from tests.blocksift.sites import run
 from tests.store.samples import ask, fill, outcome
 
 TIMES = {
@@ -49,6 +52,7 @@ def test_a_deleted_page_has_no_chunks_and_is_named_among_the_changes(crawl, tmp_
     assert dict(zip(rows.url, rows.id.notna(), strict=True)) == {
         "https://a.test/new": True,
         "https://a.test/gone": False,
+        "https://a.test/unknown": False,  # it may have met the condition before
     }
 
 
@@ -60,3 +64,20 @@ def test_markdown_files_that_did_not_change_stay(crawl, tmp_path):
     files = {file.name.partition("-")[0]: file.read_text() for file in tmp_path.glob("out/markdown/*/*.md")}
     assert sorted(files) == ["gone", "old", "renamed", "unknown"]
     assert [name for name, text in files.items() if 'gone_at: "2025-06-02T00:00:00Z"' in text] == ["gone"]
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl", "chunks"])
+def test_it_never_replaces_the_default_dataset(crawl, tmp_path, form):
+    with pytest.raises(blocksift.BlocksiftError, match="--out"):
+        crawl.export(format=form, since="2025-05-01")
+    done = run(tmp_path, "export", "--format", form, "--since", "2025-05-01")
+    assert done.returncode == 1 and "--out" in done.stderr and not (tmp_path / "dataset").exists()
+
+
+def test_a_copy_comes_in_when_its_original_is_forgotten(tmp_path):
+    with open_store(fill(tmp_path / "db", outcome("u:1", "Same."), outcome("u:copy", "Same.")), pytest.fail) as store:
+        store.record_changes(1)
+        since = datetime.now(UTC)
+        store.forget([page_id("u:1")], {})
+    blocksift.Crawl(store.path).export(tmp_path / "out", since=since, dedupe="exact")
+    assert ask(tmp_path / "out", "SELECT url, text FROM documents ORDER BY url") == [("u:1", None), ("u:copy", "Same.")]

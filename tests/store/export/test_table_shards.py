@@ -37,7 +37,7 @@ def test_only_what_has_changed_is_written(db):
     assert written(fill(db, outcome("u:5", "Revised.", when=LATER))) == [1, 3]
     assert written(fill(db, failure("u:9", "gone", LATER))) == []  # only `pages` has changed
     with open_store(db, connections.ignore) as store:
-        store.forget([page_id("u:0")])
+        store.forget([page_id("u:0")], {})
     assert written(db) == [0]
     with open_store(db, connections.ignore) as store:
         store.record_changes(1)
@@ -46,7 +46,7 @@ def test_only_what_has_changed_is_written(db):
 
 def test_shards_that_have_dwindled_are_joined(db):
     with open_store(db, connections.ignore) as store:
-        store.forget([page_id(f"u:{n}") for n in (0, 1, 4, 5)])
+        store.forget([page_id(f"u:{n}") for n in (0, 1, 4, 5)], {})
     assert written(db) == [0]
     assert len(list(db.with_name("out").glob("nodes/*.parquet"))) == 3
 

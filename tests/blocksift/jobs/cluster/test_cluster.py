@@ -28,7 +28,7 @@ pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra bl
 NAMES = ["oak", "elm", "ash", "yew", "fir", "box"]
 SECRET = "open-sesame-4711"
 FURNITURE = "nav, footer, h1"
-VARYING = ["date", "checked_at", "changed_at", "fetched_at", "elapsed_ms"]
+VARYING = ["date", "checked_at", "changed_at", "digest", "revised_at", "fetched_at", "elapsed_ms"]
 
 
 @pytest.fixture(autouse=True)
