@@ -20,7 +20,7 @@ class State(IntEnum):
     TOO_DEEP = 5
 
 
-class Found(NamedTuple):
+class FoundPage(NamedTuple):
     url: str
     depth: int = 0  # in links from a start page
     rank: int = 0  # lower ones are fetched first
@@ -55,7 +55,7 @@ class FoundUrls:
             ((key_of(url), url) for url in stored_urls),
         )
 
-    def add(self, walk: int, pages: Iterable[tuple[Found, State]]) -> None:
+    def add(self, walk: int, pages: Iterable[tuple[FoundPage, State]]) -> None:
         """Until a URL is taken, each link to it can give it a better state, depth or rank, or make it an action."""
         self._database.executemany(_ADD, ((key_of(page.url), walk, state, *page) for page, state in pages))
 
@@ -67,11 +67,11 @@ class FoundUrls:
             ((key_of(url), walk, state, url) for url in urls),
         )
 
-    def waiting(self, walk: int) -> Generator[Found, None, None]:
+    def waiting(self, walk: int) -> Generator[FoundPage, None, None]:
         """In an order that does not depend on when each was found."""
-        query = f"SELECT {', '.join(Found._fields)} FROM found WHERE walk = ? AND state = ? ORDER BY rank, url"
+        query = f"SELECT {', '.join(FoundPage._fields)} FROM found WHERE walk = ? AND state = ? ORDER BY rank, url"
         with closing(self._database.execute(query, [walk, State.WAITING])) as rows:
-            yield from map(Found._make, rows)
+            yield from map(FoundPage._make, rows)
 
     def release(self, walk: int, family: int) -> None:
         """Lets a family's trapped URLs wait again."""

@@ -25,7 +25,7 @@ class Run:
     selectors: SelectorUse = field(default_factory=SelectorUse)
 
 
-class Totals(NamedTuple):
+class RunTotals(NamedTuple):
     pages: Mapping[int, KnownPage]
     kept_earlier: int
     changes: Mapping[str, int]  # the run's rows in `changes`, by kind
@@ -54,4 +54,4 @@ class Executor(Protocol):
 
     def export(self, run: Run) -> None: ...
 
-    def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals: ...
+    def record_run(self, started_at: datetime, fetched: int, run: Run) -> RunTotals: ...

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from blocksift import __version__
-from blocksift.jobs.executor import Run, Totals
+from blocksift.jobs.executor import Run, RunTotals
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread, decided_pages
 from blocksift.jobs.site_pass import update_sites
@@ -73,10 +73,10 @@ class LocalExecutor:
             run.progress.begin("Exporting", 0)
             export(self._db, self.out, notify=self._notify, replace=self._replace)
 
-    def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
+    def record_run(self, started_at: datetime, fetched: int, run: Run) -> RunTotals:
         self._store.record_run(started_at, fetched, msgspec.json.encode(run.choices).decode(), __version__)
         counts = self._store.count("documents", "impurities")
-        return Totals(self._store.known_pages(), self._store.turned_away, self._changes, *counts)
+        return RunTotals(self._store.known_pages(), self._store.turned_away, self._changes, *counts)
 
     async def _fetch(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         pages = decided_pages(

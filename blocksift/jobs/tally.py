@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from blocks.links.link import Follow, unpack_links
 from blocks.stages import Status
 from blocks.urls import page_key
-from blocksift.jobs.executor import Totals
+from blocksift.jobs.executor import RunTotals
 from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.frontier import Frontier, may_mend
 from blocksift.jobs.storage import Storage
@@ -15,7 +15,7 @@ from store.location import Location
 
 
 def summarise(
-    frontier: Frontier, totals: Totals, storage: Storage, started_at: datetime, out: Location | None
+    frontier: Frontier, totals: RunTotals, storage: Storage, started_at: datetime, out: Location | None
 ) -> Summary:
     """Counts the run's pages, or the whole store if none was listed."""
     statuses: Counter[Status] = Counter()
@@ -47,12 +47,12 @@ def summarise(
     )
 
 
-def _changes(totals: Totals, visited: int) -> Changes:
+def _changes(totals: RunTotals, visited: int) -> Changes:
     added, changed, gone = (totals.changes.get(kind, 0) for kind in ("added", "changed", "gone"))
     return Changes(added, changed, max(0, visited - added - changed), gone)
 
 
-def _could_follow(frontier: Frontier, totals: Totals, storage: Storage) -> int:
+def _could_follow(frontier: Frontier, totals: RunTotals, storage: Storage) -> int:
     """After a crawl of one live page, how many others `--follow` would take from its links."""
     if frontier.reads_links or len(frontier.listed) != 1:
         return 0

@@ -18,7 +18,7 @@ from blocksift.jobs.cluster.connection import Cluster, connected
 from blocksift.jobs.cluster.fetching import Fetcher
 from blocksift.jobs.cluster.plan import Group, Report, Unit, fetch_units, site_groups
 from blocksift.jobs.cluster.site_groups import SiteUpdater
-from blocksift.jobs.executor import Run, Totals
+from blocksift.jobs.executor import Run, RunTotals
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.rendering import RenderThread
 from blocksift.jobs.summary import Progress
@@ -122,13 +122,13 @@ class RayExecutor:
     def export(self, run: Run) -> None:
         self._receipt = partitions.publish(self._volume, self._groups, self._storage.finished_runs() + 1)
 
-    def record_run(self, started_at: datetime, fetched: int, run: Run) -> Totals:
+    def record_run(self, started_at: datetime, fetched: int, run: Run) -> RunTotals:
         run_log.record_run(self._volume, self._name)
         entries = [entry for group in self._groups.values() for entry in group]
         receipt = self._receipt
         pages = {e.page_id: structs.replace(receipt.pages.get(e.page_id) or e.known(), round=e.round) for e in entries}
         kept = sum(entry.page_id in self._fetched and entry.turned_away for entry in entries)
-        return Totals(pages, kept, receipt.changes, receipt.rows["documents"], receipt.rows["impurities"])
+        return RunTotals(pages, kept, receipt.changes, receipt.rows["documents"], receipt.rows["impurities"])
 
     @cached_property
     def _cluster(self) -> Cluster:

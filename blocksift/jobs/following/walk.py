@@ -18,7 +18,7 @@ from blocksift.jobs.following.traps import family_of, lines_of
 from render.network.identity import Login
 from render.sources.written_urls import url_target
 from render.target import Target
-from store.found import Found, FoundUrls, State
+from store.found import FoundPage, FoundUrls, State
 from store.leads import Leads
 from store.schema import page_id
 
@@ -39,7 +39,7 @@ class Walk:
         self.follow, self.scope = follow, Scope(follow)
         self.folders: dict[str, tuple[Folder, ...]] = {}  # the scope, by the URL of the start page that set it
         self.homes: set[str] = set()  # the origins of the start pages, after redirects
-        self.wave = [Found(start.url) for start in starts]
+        self.wave = [FoundPage(start.url) for start in starts]
         self.is_at_start = True
         self._number, self._found, self._headers, self._login = number, found, headers, login
         self._site = starts[0].site
@@ -61,7 +61,7 @@ class Walk:
                 self.note_start(page.url, lead)
         self.is_at_start = False
         judge = lru_cache(CACHED_LINKS)(self._judge)
-        named: dict[tuple[Found, State], None] = {}
+        named: dict[tuple[FoundPage, State], None] = {}
         for page, lead in pages:
             links = list(filter(None, map(judge, unpack_links(lead.links))))
             if lead.status != "redirected":
@@ -73,7 +73,7 @@ class Walk:
                     state = State.TOO_DEEP
                 elif redirects > MAX_REDIRECTS:
                     state = State.TRAPPED
-                named[Found(url, depth, self._rank(depth, family), redirects, family, doubtful), state] = None
+                named[FoundPage(url, depth, self._rank(depth, family), redirects, family, doubtful), state] = None
             if len(named) > CACHED_LINKS:
                 self._found.add(self._number, named)
                 named.clear()
@@ -96,7 +96,7 @@ class Walk:
     def add_sitemap_pages(self, pages: Iterable[str]) -> None:
         """A sitemap lists real pages, so none is taken for a trap."""
         judged = filter(None, (self._judge(Link(url)) for url in pages))
-        self._found.add(self._number, ((Found(url, 1, self._rank(1, None)), state) for url, _, state in judged))
+        self._found.add(self._number, ((FoundPage(url, 1, self._rank(1, None)), state) for url, _, state in judged))
 
     def next_wave(self) -> list[Target]:
         """Empty once the walk is over."""
@@ -141,7 +141,7 @@ class Walk:
         """By a storage state, by headers, or by a password in a start's URL."""
         return self._headers or bool(self._login.site_for(url)) or self._has_password
 
-    def _shows_nothing_new(self, page: Found, lead: Leads, links: list[Judged]) -> bool:
+    def _shows_nothing_new(self, page: FoundPage, lead: Leads, links: list[Judged]) -> bool:
         """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""
         if page.family is None:
             return False

@@ -2,6 +2,7 @@
 
 import shutil
 
+import duckdb
 import pytest
 
 import blocksift
@@ -14,6 +15,10 @@ from tests.store.samples import ask, unpack_schema
 def test_an_old_store_is_read_rescored_and_added_to(version, tmp_path):
     db = unpack_schema(version, tmp_path / "old") / "crawl.duckdb"
     shutil.rmtree(f"{db}.spool")
+    with duckdb.connect(db) as connection:
+        connection.execute("ALTER TABLE documents ADD label TEXT; UPDATE documents SET label = upper(title)")
+        connection.execute(f"CREATE TABLE {'revisions' if version > 1 else 'links'} AS SELECT 'mine' AS url")
+    assert blocksift.Crawl(db).export(tmp_path / "updates", format="chunks", since="2020-01-01") == 2
     assert sorted(blocksift.Crawl(db).pages().status) == ["gone", "ok", "ok"]
     assert blocksift.Crawl(db).export(tmp_path / "out") == 2
 
@@ -22,6 +27,8 @@ def test_an_old_store_is_read_rescored_and_added_to(version, tmp_path):
         tmp_path / "cedar.html", db, method="density", impurity="off", keep=CHOSEN[1], drop=[CHOSEN[3], ".private"]
     )
     assert set(crawl.documents().text) == {"\n".join([*paragraphs(name), PLEA]) for name in ("ash", "birch", "cedar")}
+    assert ask(db, "SELECT label FROM documents ORDER BY title") == [("ON ASH",), ("ON BIRCH",), (None,)]
+    assert ask(db, f"FROM {'revisions' if version > 1 else 'links'}") == [("mine",)]
 
 
 @pytest.mark.parametrize(
