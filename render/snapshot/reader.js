@@ -1,7 +1,7 @@
 // Defines `reader` in our isolated world. Each result is one of the types in `render.visit.results`.
 
 import { Interruption } from "./inject/ask.js";
-import { standInForFrames, unloadedFrames } from "./inject/frames.js";
+import { standInForFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
 import { foreignFrames } from "./inject/loading.js";
 import { nextButton, pressMore } from "./inject/press.js";
@@ -57,7 +57,7 @@ function snapshot(plan, url, gaps) {
   const json = takeSnapshot(url);
   if (json === null) return { type: "TooManyElements" };
   const addedTexts = plan?.listsAddedTexts ? readAddedTexts() : null;
-  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts, unloadedFrames: unloadedFrames(url) };
+  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts };
 }
 
 async function resultOf(work) {

@@ -46,7 +46,6 @@ class PageContent(msgspec.Struct, frozen=True):
     incomplete: str | None = None
     links: str = "[]"  # as JSON
     added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
-    unloaded_frames: tuple[str, ...] = ()  # the addresses of those that might hold content
 
 
 def budget_ms(left_s: float) -> float:
@@ -82,11 +81,11 @@ async def read(
         gaps = result.gaps + await _read_foreign_frames(world, attach)
         result = await world.call("snapshot", plan, url, gaps)
     match result:
-        case results.Taken(snapshot, gaps, links, added_texts, frames):
+        case results.Taken(snapshot, gaps, links, added_texts):
             if not (guard and guard.has_held_back):  # the page cannot tell a press that was refused from an idle one
                 gaps = [gap for gap in gaps if gap.cause != "login"]
             incomplete = joined(*(reason(gap.cause, gap.detail) for gap in gaps))
-            return PageContent(snapshot, incomplete, links, added_texts, frames)
+            return PageContent(snapshot, incomplete, links, added_texts)
         case Moving() | Stalled():
             return result
         case results.NotHtml(media_type):

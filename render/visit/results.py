@@ -21,7 +21,6 @@ class Taken(_Result, frozen=True):
     gaps: list[Gap]
     links: str  # as JSON
     added_texts: tuple[str, ...] | None
-    unloaded_frames: tuple[str, ...]
 
 
 class Settled(_Result, frozen=True):

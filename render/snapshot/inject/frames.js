@@ -2,8 +2,6 @@
 // a whole page, even an empty one. An element of the same name in another namespace opens none, and still gets the
 // page's rules for frames.
 
-import { CONTENT_FRAME_PX, OWN_FRAME_PX, PLAYER_FRAME } from "./loading.js";
-
 const MATHML = "http://www.w3.org/1998/Math/MathML"; // of the other namespaces, the one that allows a style attribute
 const AS_A_FRAME = `:where([blocksift-frame]) {
   display: inline-block; contain: strict; contain-intrinsic-size: 300px 150px; border: 2px inset;
@@ -30,16 +28,4 @@ export function standInForFrames() {
     }
     place.replaceWith(frame);
   }
-}
-
-// The addresses of the stand-ins whose frames would have been read. Those of the page's own origin need less room.
-export function unloadedFrames(url) {
-  return [...document.querySelectorAll("[blocksift-frame][src]")].flatMap((frame) => {
-    const address = URL.parse(frame.getAttribute("src"), document.baseURI);
-    const { width, height } = frame.getBoundingClientRect();
-    const isOwn = address?.origin === URL.parse(url)?.origin;
-    const [leastWidth, leastHeight] = isOwn ? OWN_FRAME_PX : CONTENT_FRAME_PX;
-    const isRead = width >= leastWidth && height >= leastHeight && (isOwn || !frame.matches(PLAYER_FRAME));
-    return isRead && address?.protocol.startsWith("http") ? [address.href] : [];
-  });
 }

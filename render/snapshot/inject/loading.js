@@ -2,9 +2,8 @@
 
 import { watched } from "./watched.js";
 
-export const CONTENT_FRAME_PX = [400, 120];
-export const OWN_FRAME_PX = [100, 50];
-export const PLAYER_FRAME = "[allowfullscreen], [allow*=fullscreen]";
+const CONTENT_FRAME_PX = [400, 120];
+const PLAYER_FRAME = "[allowfullscreen], [allow*=fullscreen]";
 const RUNNABLE = /^(|module|.*(java|ecma)script)$/i;
 
 export const hasEnded = (thing) => watched.ended?.has(thing) ?? true;
