@@ -8,7 +8,7 @@ from msgspec import Struct
 from blocks.document_tree import unpack_tree
 from blocks.nodes.node import Node
 from blocks.records.record import Item, Post, Records
-from blocks.writers.data import CHUNK_CHARACTERS, Chunk
+from blocks.writers.chunk_record import CHUNK_CHARACTERS, Chunk
 
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from blocks.stages import Document as Document
     from blocks.stages import Image as Image
     from blocks.stages import Rule as Rule
-    from blocks.writers.data import Chunk as Chunk
+    from blocks.writers.chunk_record import Chunk as Chunk
     from blocksift.api.crawling import crawl as crawl
     from blocksift.api.crawls import Crawl as Crawl
     from blocksift.api.extraction import AsyncExtractor as AsyncExtractor
@@ -30,7 +30,7 @@ __version__ = "0.3.0"
 _HOMES = {
     "AsyncExtractor": "blocksift.api.extraction",
     "BlocksiftError": "blocks.errors",
-    "Chunk": "blocks.writers.data",
+    "Chunk": "blocks.writers.chunk_record",
     "Crawl": "blocksift.api.crawls",
     "Document": "blocks.stages",
     "Extractor": "blocksift.api.extractor",

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from blocks.document_tree import LISTS, QUOTES, Branch, Leaf, Placed, assemble, to_text, walk
 from blocks.nodes.node import TextRun
 from blocks.nodes.note_pairs import unmarked
-from blocks.writers.data import CHUNK_CHARACTERS, Chunk, check_size
+from blocks.writers.chunk_record import CHUNK_CHARACTERS, Chunk, check_size
 from blocks.writers.markdown import to_markdown
 from blocks.writers.pieces import cut, written_size
 

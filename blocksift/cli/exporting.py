@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from blocks.writers.data import CHUNK_CHARACTERS
+from blocks.writers.chunk_record import CHUNK_CHARACTERS
 from blocksift.cli import flags
 from blocksift.cli.terminal import progress_on_stderr, say
 from blocksift.messages import counted

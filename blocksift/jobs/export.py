@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
-from blocks.writers.data import CHUNK_CHARACTERS
+from blocks.writers.chunk_record import CHUNK_CHARACTERS
 from blocksift.jobs.summary import Progress
 from blocksift.option_table import Source
 from blocksift.settings import check_choice, read_options

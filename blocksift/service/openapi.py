@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from blocks.stages import Document
-from blocks.writers.data import Chunk
+from blocks.writers.chunk_record import Chunk
 from blocksift import __version__
 from blocksift.service.error_body import HTTP_CODES, Failure
 from blocksift.service.payloads import ExtractRequest, Query

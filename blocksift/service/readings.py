@@ -6,7 +6,7 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from blocks.stages import Document
-from blocks.writers.data import Chunk
+from blocks.writers.chunk_record import Chunk
 
 CHUNKS_PER_PART = 4  # parts are filled with smaller chunks, so that none is nearly empty
 KEEP_S = 15 * 60

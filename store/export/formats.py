@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from msgspec import structs
 
 from blocks.errors import BlocksiftError
-from blocks.writers.data import CHUNK_CHARACTERS, check_size
+from blocks.writers.chunk_record import CHUNK_CHARACTERS, check_size
 from store.database import connections
 from store.database.connections import Notify, explained, ignore, read, side_by_side, statement
 from store.database.revisions import note_early_export
