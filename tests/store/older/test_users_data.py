@@ -48,7 +48,7 @@ def test_a_table_with_the_name_of_a_later_one_of_ours_stays_the_users(version, t
         assert "mine" not in {*blocksift.Crawl(db).links().text, *ask(tmp_path / "out", "SELECT text FROM links")}
 
     check()
-    assert len(upgrade(db)) == (2 if version == 1 else 0)
+    assert len(upgrade(db)) == sum(name in TABLES and not is_internal(name) for name in names) > 0
     fill(db, outcome(ASH, "Revised.", when=LATER))
     check()
 
