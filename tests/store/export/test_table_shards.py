@@ -35,7 +35,7 @@ def test_only_what_has_changed_is_written(db):
     assert written(db) == []
     assert written(fill(db, outcome("u:new", "New."))) == [3]
     assert written(fill(db, outcome("u:5", "Revised.", when=LATER))) == [1, 3]
-    assert written(fill(db, failure("u:9", "gone", LATER))) == []  # only `pages` has changed
+    assert written(fill(db, failure("u:9", "gone", LATER))) == [2]  # by its `checked_at`
     with open_store(db, connections.ignore) as store:
         store.forget([page_id("u:0")], {})
     assert written(db) == [0]
