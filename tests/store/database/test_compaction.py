@@ -12,12 +12,12 @@ from tests.store.database.test_connections import held
 from tests.store.samples import WHEN, ask, fill, outcome, rows_of
 
 PAGES = 40
+pytestmark = pytest.mark.slow
+
 KILLED_COPY = """
 import os, sys
 from pathlib import Path
 from store.database.writer import open_store
-
-pytestmark = pytest.mark.slow
 
 with open_store(Path(sys.argv[1]), print) as store:
     sys.addaudithook(lambda event, _: os._exit(9) if event == sys.argv[2] else None)
