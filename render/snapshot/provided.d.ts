@@ -3,6 +3,8 @@
 declare module "blocksift:settings" {
   /** Chinese and Japanese characters, as the inside of a character class. */
   export const CJK: string;
+  /** How many Latin letters one of them is worth. */
+  export const CJK_CHARACTER_LENGTH: number;
   /** What only a shared host can tell. See `blocks.hosts.PAGE_RULES`. */
   export const HOST_RULES: { when: string; reveal?: string; variables: Record<string, string> }[];
   export const MAX_ELEMENTS: number;

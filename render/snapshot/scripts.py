@@ -5,7 +5,7 @@ from pathlib import Path
 
 from blocks.hosts import PAGE_RULES
 from blocks.phrases import any_of
-from blocks.text import CJK
+from blocks.text import CJK, CJK_CHARACTER_LENGTH
 from render.snapshot.linker import Provided, link
 
 WORLD = "blocksift"  # the isolated world, where the page's scripts cannot reach ours
@@ -13,7 +13,12 @@ VIEWPORT = (1280, 900)
 MAX_ELEMENTS = 500_000
 
 FOLDER = Path(__file__).parent
-_SETTINGS = {"CJK": CJK, "HOST_RULES": PAGE_RULES, "MAX_ELEMENTS": MAX_ELEMENTS}
+_SETTINGS = {
+    "CJK": CJK,
+    "CJK_CHARACTER_LENGTH": CJK_CHARACTER_LENGTH,
+    "HOST_RULES": PAGE_RULES,
+    "MAX_ELEMENTS": MAX_ELEMENTS,
+}
 _PROVIDED: Provided = {  # declared in provided.d.ts
     "blocksift:settings": _SETTINGS.__getitem__,
     "blocksift:phrases": lambda name: any_of(f"page_scripts.{name.lower()}"),

@@ -2,8 +2,9 @@
 
 import { GATE } from "blocksift:phrases";
 import { textNodes } from "../dom.js";
+import { weigh } from "../length.js";
 import { POLL_MS, wake } from "./events.js";
-import { FULL_LENGTH, isShown, ownLength, proseRuns, setStyle, weigh } from "./prose.js";
+import { FULL_LENGTH, isShown, ownLength, proseRuns, setStyle } from "./prose.js";
 
 const MIN_LOST_LENGTH = 60;
 export const MIN_ADDED_LENGTH = 80;

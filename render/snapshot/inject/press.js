@@ -2,9 +2,10 @@
 
 import { AFTER_MORE, BEFORE_MORE, CONSENT, MORE } from "blocksift:phrases";
 import { textNodes, words } from "../dom.js";
+import { weigh } from "../length.js";
 import { ask } from "./ask.js";
 import { MIN_ADDED_LENGTH } from "./changes.js";
-import { CONTAINER_LENGTH, isShown, proseRuns, weigh } from "./prose.js";
+import { CONTAINER_LENGTH, isShown, proseRuns } from "./prose.js";
 
 const MAX_PRESSES = 20;
 const MAX_LABEL_LENGTH = 50;

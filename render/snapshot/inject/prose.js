@@ -1,8 +1,8 @@
 // How much a page says, and where.
 
 import { COPYRIGHT, LOADING, PASSING_ON, REQUIREMENT } from "blocksift:phrases";
-import { CJK } from "blocksift:settings";
 import { textNodes } from "../dom.js";
+import { reaches, weigh } from "../length.js";
 
 export const FULL_LENGTH = 400; // characters of prose, a Chinese one counting as three
 const MIN_RUN_LENGTH = 25;
@@ -15,9 +15,7 @@ export const AROUND_CONTENT =
 const NOT_PROSE = `${AROUND_CONTENT}, header, a, script, style, noscript, template, select, svg`;
 const SHELLS = "main, [role=main], article, #app, #root, #__next, #__nuxt, #content, [aria-busy=true]";
 const PLACEHOLDER = new RegExp(`${LOADING}|${PASSING_ON}|${REQUIREMENT}|${COPYRIGHT}`, "iu");
-const CJK_CHARACTERS = new RegExp(`[${CJK}]`, "gu");
 
-export const weigh = (text) => text.length + 2 * (text.match(CJK_CHARACTERS)?.length ?? 0);
 export const isShown = (element) => {
   while (element && !element.checkVisibility() && getComputedStyle(element).display === "contents")
     element = element.parentElement;
@@ -27,7 +25,7 @@ export const isShown = (element) => {
 // The runs of prose on show: text nodes of some length, outside the page's menus and links.
 export function* proseRuns(root = document.body, shown = isShown) {
   for (const node of root ? textNodes(root) : []) {
-    if (3 * node.length < MIN_RUN_LENGTH || weigh(node.data.trim()) < MIN_RUN_LENGTH) continue;
+    if (!reaches(node.data.trim(), MIN_RUN_LENGTH)) continue;
     if (node.parentElement && !node.parentElement.closest(NOT_PROSE) && shown(node.parentElement)) yield node;
   }
 }

@@ -2,6 +2,7 @@
 
 import { COPYRIGHT, LOADING, REQUIREMENT } from "blocksift:phrases";
 import { CJK } from "blocksift:settings";
+import { reaches } from "../length.js";
 
 export const SENTENCE_CHARACTERS = 40;
 export const INKED = /[^ \t\n\r\f]/;
@@ -13,7 +14,7 @@ const STAND_IN = new RegExp(`${LOADING}|${REQUIREMENT}|${COPYRIGHT}`, "iu");
 const DATA_SIGNS = /["'\]}]\s*:\s*["'[{\d]|[{}]|<\/?\w+|\\["nu/]|%[\dA-F]{2}|&\w+[=;]|[\w+/=]{40}/g;
 const CHARACTERS_PER_DATA_SIGN = 100;
 
-export const isParagraph = (text) => text.length > PARAGRAPH_CHARACTERS / (CJK_CHARACTER.test(text) ? 3 : 1);
+export const isParagraph = (text) => reaches(text, PARAGRAPH_CHARACTERS + 1);
 
 export function proseLength(element) {
   let length = element.textContent.replace(/\s+/g, "").length;
