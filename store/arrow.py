@@ -5,7 +5,6 @@ from functools import cache
 
 import pyarrow as pa
 
-from store.database.migration import released_columns
 from store.schema import TABLES
 
 SIMPLE_TYPES = {
@@ -37,6 +36,8 @@ def read_batch(table: str, data: bytes) -> pa.Table:
     if pa.ipc.read_message(data).type == "schema":
         rows = pa.ipc.open_stream(data).read_all()
         return rows.drop_columns(list(set(rows.column_names).difference(arrow_schema(table).names)))
+    from store.database.migration import released_columns  # imports DuckDB, which a worker does without
+
     schema = pa.schema(map(arrow_schema(table).field, released_columns(1)[table]))  # schema 1 wrote bare batches
     return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
 
