@@ -12,6 +12,8 @@ from store.export.formats import export
 from store.schema import EXPORTED, page_id
 from tests.store.samples import LATER, ask, failure, fill, outcome
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def db(tmp_path, monkeypatch):
