@@ -196,9 +196,8 @@ def _index(volume: Volume, name: str) -> list[Entry]:
 def _upgraded_index(volume: Volume, name: str) -> list[Entry]:
     """An older index lacks its pages' gists, and that of schema 1 their times and URLs. They are read only once."""
     entries = _index(volume, name)
-    if any(
-        entry.shard and (not entry.fetched_at or (entry.merit == HAS_CONTENT and not entry.gist)) for entry in entries
-    ):
+    older = (entry for entry in entries if entry.shard and not entry.shard.endswith(SUFFIX))
+    if any(not entry.fetched_at or (entry.merit == HAS_CONTENT and not entry.gist) for entry in older):
         pairs = zip(entries, read_rows(volume, entries), strict=True)
         entries = [
             replace(e, fetched_at=rows.fetched_at, url=rows.url, gist=e.gist or _stored_gist(rows)) for e, rows in pairs
