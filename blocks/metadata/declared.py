@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from blocks.snapshot import Snapshot
-from blocks.text import printable
+from blocks.text import CJK, printable
 
 Entity = dict[str, Any]
 
@@ -16,6 +16,7 @@ _WORK_TYPE = re.compile("Article|Posting|Report|Recipe|Review$|HowTo$|Question$|
 _PAGE_TYPE = re.compile("Page$|VideoObject|CreativeWork")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?/?>(?=.*</)|</[a-z][a-z0-9]*>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_FAMILY_NAME_FIRST = re.compile(f"[{CJK}가-힣]+")
 _MAX_VALUE = 2000
 _WRAPPER = frozenset(("@context", "@graph"))
 
@@ -31,7 +32,7 @@ class Declared:
         for name, content in snapshot.meta:
             self._meta.setdefault(name, []).append(content)
         self._entities = [entity for source in snapshot.json_ld for entity in _entities(source)]
-        self._by_id = {str(entity["@id"]): entity for entity in self._entities if "@id" in entity and "name" in entity}
+        self._by_id = {str(entity["@id"]): entity for entity in self._entities if "@id" in entity and _name(entity)}
         self.works = self.of_type(_WORK_TYPE)
         self.pages = self.of_type(_PAGE_TYPE)
         self.is_article = bool(self.works) or "article" in map(str.lower, self.meta("og:type"))
@@ -51,12 +52,26 @@ class Declared:
         for entity in entities:
             values = []
             for value in _listed(entity.get(key)):
-                if isinstance(value, dict):
-                    value = value.get("name") or self._by_id.get(str(value.get("@id")), {}).get("name")
-                values += [text for item in _listed(value) if isinstance(item, str) and (text := _plain(item))]
+                named = isinstance(value, dict) and (_name(value) or _name(self._by_id.get(str(value.get("@id")), {})))
+                values += named or _texts(value)
             if values:
                 return values
         return []
+
+
+def _texts(value: object) -> list[str]:
+    """A text may come bare, or as the `@value` of an object that gives its language or type."""
+    items = (item.get("@value") if isinstance(item, dict) else item for item in _listed(value))
+    return [text for item in items if isinstance(item, str) and (text := _plain(item))]
+
+
+def _name(entity: Entity) -> list[str]:
+    if name := _texts(entity.get("name")):
+        return name
+    parts = [text for key in ("givenName", "additionalName", "familyName") for text in _texts(entity.get(key))[:1]]
+    if _FAMILY_NAME_FIRST.fullmatch("".join(parts)):
+        return ["".join(reversed(parts))]
+    return [" ".join(parts)] if parts else []
 
 
 def _plain(value: str) -> str:
@@ -103,4 +118,6 @@ def _unwrap(source: str, *keys: str) -> Iterator[Entity]:
             pending += reversed(value)
         elif isinstance(value, dict):
             yield value
-            pending += [value.get(key) for key in keys]
+            context = {"@context": value["@context"]} if "@context" in value else {}
+            for key in keys:  # what is taken out of a graph keeps the graph's vocabulary
+                pending.append([context | item if isinstance(item, dict) else item for item in _listed(value.get(key))])

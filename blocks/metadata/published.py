@@ -7,8 +7,9 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from blocks.metadata.byline import Line, line_of, names_of
-from blocks.metadata.dates import date_in_url, declared_date, find_dates, reads_month_first
+from blocks.metadata.dates import date_in_url, declared_date, find_dates
 from blocks.metadata.declared import Declared
+from blocks.metadata.locales import PageLocale, page_locale
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 
@@ -39,18 +40,18 @@ class _Shown(NamedTuple):
 
 
 def read_published(declared: Declared, nodes: list[Node], byline: list[Line], language: str | None) -> str | None:
-    month_first = reads_month_first(language, declared.snapshot.language)
+    locale = page_locale(language, declared.snapshot.language)
 
     def first(values: Iterable[str]) -> str | None:
-        return next(filter(None, (declared_date(value, month_first) for value in values)), None)
+        return next(filter(None, (declared_date(value, locale) for value in values)), None)
 
-    shown = list(_shown_dates(declared, byline, month_first))
+    shown = list(_shown_dates(declared, byline, locale))
     original = next((date for date in shown if not date.changed), None)
     if published := first(_declared_values(declared)):
         return original.iso if original and _predates(original, published, shown) else published
     if published := original.iso if original else date_in_url(declared.snapshot.url):
         return published
-    elsewhere = _dates_elsewhere(declared, nodes, month_first)
+    elsewhere = _dates_elsewhere(declared, nodes, locale)
     originals = [date for date in elsewhere if not date.changed]
     if published := _opening([date for date in originals if date.labelled]):
         return published
@@ -92,7 +93,7 @@ def _opening(dates: list[_Shown]) -> str | None:
     return dates[0].iso if is_thread else _only(dates)
 
 
-def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -> list[_Shown]:
+def _dates_elsewhere(declared: Declared, nodes: list[Node], locale: PageLocale) -> list[_Shown]:
 
     def lines() -> Iterator[Line]:
         for before, node in pairwise(nodes):
@@ -102,10 +103,10 @@ def _dates_elsewhere(declared: Declared, nodes: list[Node], month_first: bool) -
                 is_label = len(before.text) <= _LABEL_CHARACTERS and not _HAS_YEAR.search(before.text)
                 yield line._replace(text=f"{before.text} {line.text}") if is_label else line
 
-    return list(_shown_dates(declared, islice(lines(), _MAX_DATED_LINES), month_first))
+    return list(_shown_dates(declared, islice(lines(), _MAX_DATED_LINES), locale))
 
 
-def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -> Iterator[_Shown]:
+def _shown_dates(declared: Declared, lines: Iterable[Line], locale: PageLocale) -> Iterator[_Shown]:
     for place, line in enumerate(lines):
         opening = line.text[:_LABEL_CHARACTERS]
         if _OF_A_MEMBER.search(opening):
@@ -116,11 +117,11 @@ def _shown_dates(declared: Declared, lines: Iterable[Line], month_first: bool) -
             value = element.attrs.get("datetime")
             if value is None and (element.tag == "time" or "date" in names or "time" in names or "publish" in names):
                 value = element.attrs.get("content") or element.attrs.get("title")
-            if value and (iso := declared_date(value, month_first)):
+            if value and (iso := declared_date(value, locale)):
                 changed = (_CHANGED.search(names) and "publish" not in names) or _CHANGED.search(opening)
                 yield _Shown(iso, bool(changed), bool(_PUBLISHED.search(names) or _PUBLISHED.match(opening)), place)
         done = 0
-        for found in find_dates(line.text, month_first):
+        for found in find_dates(line.text, locale):
             label = line.text[max(done, found.start - _LABEL_CHARACTERS) : found.start]
             if not _is_sentence(line.text) or _PUBLISHED.search(opening):
                 labelled = _PUBLISHED.search(label) or _PUBLISHED.search(line.names) or _PUBLISHED.match(opening)

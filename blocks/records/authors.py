@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from blocks.nodes.node import BOLD, Node, TextRun
 from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.record import Field
 from blocks.records.regions import Regions
+from blocks.records.stamps import Stamp, is_timed
 
 _MAX_NAME_CHARACTERS = 40
 _MAX_NAME_WORDS = 6
@@ -27,7 +30,11 @@ _AFTER_NAME = re.compile(
     rf"(?:\s?[:：…]|\.\.\.|\s{any_of('posts.says_on')}\b|\s*$)",
     re.IGNORECASE,
 )
+# A board puts a post's number, its author, its date and an id in one line.
+_POST_NUMBER = r"^\d{1,4}(?:\s?[:：]|\.?\s)|\bID:\S+|(?:\bNo\.|№)\s?(?:\d+|$)"
+_BOARD_HEADER = re.compile(_POST_NUMBER)
 _SEPARATOR = re.compile(r"\s[-–—|/]\s|[\n\t|·•»«]|\s{2,}|\s[(（]\s*[\d@][^)）]*[)）]?|#\d+")
+_BOARD_SEPARATOR = re.compile(rf"{_POST_NUMBER}|\s\w+[:：]\s?\t")  # the last is the date's label
 _EDGE = re.compile(rf"^[\s,:：–—(-]+|(?:\s{any_of('posts.name_on')})?[\s,:：–—(@-]*$", re.IGNORECASE)
 _NO_NAME = re.compile(
     r"[\W\d]*$|.*\.(?:jpe?g|png|gif|pdf)$|https?:|[\d.,]+\s?[kKmM]?\s\w+$|#?\d+\s?#$|\w[\w ]+[:：]\s?\S"
@@ -49,7 +56,7 @@ class _Name(NamedTuple):
     place: tuple[int, str, int]  # how deep its line is in the record, that line's tag, and its look
     score: float
     marked: bool
-    leads: bool  # it is the first name in the record, and bold
+    leads: bool  # it is the first name in the record, and bold or in a board's header
 
 
 def find_authors(regions: Regions, drafts: Sequence[Draft]) -> None:
@@ -107,7 +114,11 @@ def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
     for index in lines:
         node, holder = regions.nodes[index], regions.measures[index].holder
         in_body = not draft.excerpt and index in draft.body[:1] + draft.body[-1:]
-        for text, run, worded in _pieces(_header_runs(node, index, draft)):
+        runs = _header_runs(node, index, draft)
+        on_a_board = stamp is not None and index == stamp.node and _is_board_header(regions, stamp)
+        if on_a_board:
+            runs = [replace(run, text=_BOARD_SEPARATOR.sub("\t", run.text)) for run in runs]
+        for text, run, worded in _pieces(runs):
             if in_body and len(node.text) > len(text) + _MAX_CREDIT_CHARACTERS:
                 continue
             name = _without_number(regions, index, text)
@@ -122,9 +133,15 @@ def _names(regions: Regions, draft: Draft) -> Iterator[_Name]:
                 (len(regions.route(draft.root, holder)), regions.tag(holder), run.marks),
                 score,
                 marked,
-                not order and bool(run.marks & BOLD),
+                not order and (on_a_board or bool(run.marks & BOLD)),
             )
             order += 1
+
+
+def _is_board_header(regions: Regions, stamp: Stamp) -> bool:
+    text = regions.nodes[stamp.node].text
+    numbered = _BOARD_HEADER.search(text[: stamp.start]) or _BOARD_HEADER.search(f"-{text[stamp.stop :]}")
+    return bool(numbered) and is_timed(regions, stamp)
 
 
 def _header_runs(node: Node, index: int, draft: Draft) -> list[TextRun]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from blocks.metadata.locales import page_locale
 from blocks.nodes.node import BOLD, TextRun
 from blocks.records.record import Field, ItemNodes, Record
 from blocks.records.regions import Regions
@@ -110,8 +111,12 @@ def _prominence(regions: Regions, index: int, link: str | None, votes: Counter[s
         score += 2.5 * min(measure.link_length / min(measure.length, 15), 1) + 0.7 * (votes[link] > 1)
         score -= 1.5 * (measure.link_count > 2)
     if not link or measure.link_length < LINE_TITLE_LENGTH:
-        score -= 4 * (letters <= digits) + 3 * bool(digits and measure.length < 30 and locate_date(node.text))
+        score -= 4 * (letters <= digits) + 3 * bool(digits and measure.length < 30 and _is_dated(regions, node.text))
     return score - 1.5 * (measure.length > 130) - 5 * (measure.length > _MAX_TITLE_LENGTH) - index * 1e-3
+
+
+def _is_dated(regions: Regions, line: str) -> bool:
+    return locate_date(line, page_locale(tag=regions.tree.snapshot.language)) is not None
 
 
 def _title_words(regions: Regions, index: int) -> str:
@@ -124,7 +129,7 @@ def _title_words(regions: Regions, index: int) -> str:
     words = max(by_link.values(), key=len, default="").strip()
     first_line = node.text.partition("\n")[0]
     if (node.kind == "heading" and 4 * len(words) < len(node.text)) or (
-        words.partition("\n")[0] not in first_line and (node.runs[0].marks & BOLD or not locate_date(first_line))
+        words.partition("\n")[0] not in first_line and (node.runs[0].marks & BOLD or not _is_dated(regions, first_line))
     ):
         words = ""  # a link such as "Read more", after or below the title
     return (words or node.text).partition("\n")[0].strip()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from blocks.metadata.locales import PageLocale
 from blocks.records.authors import find_authors
 from blocks.records.drafts import Draft
 from blocks.records.record import Field, PostNodes
@@ -30,7 +31,7 @@ def arrange(
     stamps: Mapping[int, Stamp],
     scores: Scores,
     forum: bool,
-    month_first: bool,
+    locale: PageLocale,
 ) -> tuple[list[PostNodes], bool]:
     """The posts in reading order, and whether they are a thread."""
     drafts = sorted((draft for run in runs for draft in run), key=lambda draft: draft.body[0])
@@ -55,14 +56,14 @@ def arrange(
         loose = (stamps[node] for node in draft.nodes if node in stamps and not draft.body[0] <= node <= draft.body[-1])
         draft.stamp = draft.stamp or next((stamp for stamp in loose if stamp.written), None)
     dates = [regions.nodes[draft.stamp.node].text for draft in drafts if draft.stamp]
-    month_first = order_of_dates(dates, month_first)
+    month_first = order_of_dates(dates, locale.month_first)
     posts = [
         PostNodes(
             draft.start,
             draft.stop,
             draft.body,
             draft.author,
-            Field(draft.stamp.node, read_stamp(regions, draft.stamp, month_first)) if draft.stamp else None,
+            Field(draft.stamp.node, read_stamp(regions, draft.stamp, locale, month_first)) if draft.stamp else None,
             parent,
             sorted(draft.furniture),
             draft.excerpt,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from blocks.layout import Layout
-from blocks.metadata.dates import reads_month_first
+from blocks.metadata.locales import PageLocale, page_locale
 from blocks.records.conversation import arrange
 from blocks.records.drafts import Draft
 from blocks.records.items import find_items
@@ -27,24 +27,26 @@ def read_records(layout: Layout, metadata: Metadata, scores: Scores) -> Records:
     if not layout.nodes:
         return Records()
     forum = scores.page_type == "forum" or any(_THREAD.search(source) for source in snapshot.json_ld)
-    month_first = reads_month_first(metadata.language, snapshot.language)
-    stamps = find_stamps(regions)
+    locale = page_locale(metadata.language, snapshot.language)
+    stamps = find_stamps(regions, locale)
     runs = find_posts(layout, stamps, scores, forum)
     if not runs:
-        posts, thread = _posts_in_a_table(regions, scores, forum, month_first)
+        posts, thread = _posts_in_a_table(regions, scores, forum, locale)
         if posts:
             return Records(layout.records, posts, thread=thread)
-    posts, thread = arrange(regions, runs, stamps, scores, forum, month_first) if runs or forum else ([], False)
+    posts, thread = arrange(regions, runs, stamps, scores, forum, locale) if runs or forum else ([], False)
     items = [] if runs and thread else find_items(layout, scores)
     if items and not runs:  # a forum's list of topics has no opening post
         posts = []
     return Records(_with_posts(layout, runs) if runs else layout.records, posts, items, thread and bool(posts))
 
 
-def _posts_in_a_table(regions: Regions, scores: Scores, forum: bool, month_first: bool) -> tuple[list[PostNodes], bool]:
+def _posts_in_a_table(
+    regions: Regions, scores: Scores, forum: bool, locale: PageLocale
+) -> tuple[list[PostNodes], bool]:
     """The posts, and whether they are a thread. Without a heading to say so, the table must be the page's body."""
     for index, node in enumerate(regions.nodes):
-        if node.cells and len(node.cells[0]) <= _MAX_COLUMNS and (posts := row_posts(regions, index, month_first)):
+        if node.cells and len(node.cells[0]) <= _MAX_COLUMNS and (posts := row_posts(regions, index, locale)):
             if follows_comments_heading(regions, index) and not forum:
                 return posts, False
             rest = sum(

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from blocks.metadata.dates import MONTHS, declared_date, find_dates
+from blocks.metadata.dates import declared_date, find_dates
+from blocks.metadata.locales import PageLocale, fold
 from blocks.phrases import any_of
 from blocks.records.regions import Regions
 
@@ -43,9 +44,9 @@ _DAY_AND_MONTH = re.compile(
     rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
 )
 _CLOCK = re.compile(
-    r"(?:\s?[(（]\w{1,3}[)）])?[\s,@|·–-]{0,4}"
+    r"(?:\s?[(（]\w{1,3}[)）]|\s[a-zа-я]{2,3}(?=\s\d))?[\s,@|·–-]{0,4}"  # a weekday
     r"(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
-    r"(上午|下午)?\s?(\d\d?)[:h](\d\d)(?::(\d\d))?(?:\s?([ap])\.?m\b\.?)?",
+    r"(上午|下午|午前|午後|오전|오후)?\s?(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d{1,3}\b)?)?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
 _CLOCK_BEFORE = re.compile(r"\b\d\d?:\d\d(?:\s?[ap]m)?[\s,·–-]{1,3}(?:on\s)?$", re.IGNORECASE)
@@ -56,7 +57,7 @@ _OTHER_DATE = re.compile(
     re.IGNORECASE,
 )
 # Some abbreviations of months are more likely to be ordinary words where no year goes with them.
-_MONTHS_WITHOUT_YEAR = MONTHS.keys() - {"ago", "des", "gen", "mag", "mart", "out", "set"}
+_ORDINARY_WORDS = frozenset(("ago", "des", "gen", "mag", "out", "set"))
 _SENTENCE_END = tuple("。！？!?")
 _DAY_FIRST = re.compile(r"(?<![\d/-])(?:1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}")
 _MONTH_FIRST = re.compile(r"(?<![\d/-])\d\d?[/-](?:1[3-9]|[23]\d)[/-]\d{4}")
@@ -72,7 +73,7 @@ class Stamp(Struct, frozen=True, gc=False):
     written: bool  # not labelled as the date of something else, such as an edit or the author's joining
 
 
-def find_stamps(regions: Regions) -> dict[int, Stamp]:
+def find_stamps(regions: Regions, locale: PageLocale) -> dict[int, Stamp]:
     """By node, the first date of each short line, and the date that begins or ends a longer text."""
     stamps = {}
     nodes = regions.nodes
@@ -83,7 +84,7 @@ def find_stamps(regions: Regions) -> dict[int, Stamp]:
             continue  # a title
         if not text or node.kind == "code" or (in_prose and measure.pieces < 3 and "\n" not in text):
             continue
-        span = _at_an_end(text) if in_prose else locate_date(text)
+        span = _at_an_end(text, locale) if in_prose else locate_date(text, locale)
         if span is None and regions.tag(measure.lead) == "time" and not in_prose:
             span = 0, len(text)
         if span:
@@ -95,22 +96,22 @@ def find_stamps(regions: Regions) -> dict[int, Stamp]:
     return stamps
 
 
-def _at_an_end(text: str) -> tuple[int, int] | None:
+def _at_an_end(text: str, locale: PageLocale) -> tuple[int, int] | None:
     first_line = text.find("\n", 0, _MAX_LINE_LENGTH)
     if first_line > 0:
         second_line = text.find("\n", first_line + 1, _MAX_LINE_LENGTH // 2)
-        if span := locate_date(text[: max(first_line, second_line)]):
+        if span := locate_date(text[: max(first_line, second_line)], locale):
             return span
     offset = max(len(text) - _TAIL_CHARACTERS, 0)
-    span = None if text.endswith((".", *_SENTENCE_END)) else locate_date(text[offset:])
+    span = None if text.endswith((".", *_SENTENCE_END)) else locate_date(text[offset:], locale)
     return span and (span[0] + offset, span[1] + offset)
 
 
-def locate_date(text: str) -> tuple[int, int] | None:
+def locate_date(text: str, locale: PageLocale) -> tuple[int, int] | None:
     """Where the first date is, with its time of day."""
     if not _HINT.search(text) or (len(text) < 5 and not text[-1].isalpha()):
         return None
-    span = next(_dates(text), None)
+    span = next(_dates(text, locale), None)
     clock = span and _CLOCK.match(text, span[1])
     if span and clock:
         return span[0], clock.end()
@@ -118,9 +119,9 @@ def locate_date(text: str) -> tuple[int, int] | None:
     return (clock.start(), span[1]) if span and clock else span
 
 
-def _dates(text: str) -> Iterator[tuple[int, int]]:
+def _dates(text: str, locale: PageLocale) -> Iterator[tuple[int, int]]:
     """The costlier patterns run only on a text that has one of their words."""
-    for found in find_dates(text):
+    for found in find_dates(text, locale):
         yield found.start, found.stop
     if match := _WITHOUT_YEAR.search(text):
         yield match.span()
@@ -130,9 +131,12 @@ def _dates(text: str) -> Iterator[tuple[int, int]]:
     )
     if may_be_relative and (match := _RELATIVE.search(text)):
         yield match.span()
-    if not _MONTHS_WITHOUT_YEAR.isdisjoint(words):
-        for match in _DAY_AND_MONTH.finditer(text):
-            if (match[2] or match[3]).lower() in _MONTHS_WITHOUT_YEAR:
+    folded = fold(text)
+    if match := locale.age.search(folded):
+        yield match.span()
+    if months := (locale.months.keys() & _WORDS.findall(folded)) - _ORDINARY_WORDS:
+        for match in _DAY_AND_MONTH.finditer(folded):
+            if (match[2] or match[3]) in months:
                 yield match.start(), max(match.end(1), match.end(4))
 
 
@@ -150,17 +154,19 @@ def order_of_dates(texts: Sequence[str], month_first: bool) -> bool:
     return not _DAY_FIRST.search(joined) and (month_first or bool(_MONTH_FIRST.search(joined)))
 
 
-def read_stamp(regions: Regions, stamp: Stamp, month_first: bool) -> str:
+def read_stamp(regions: Regions, stamp: Stamp, locale: PageLocale, month_first: bool) -> str:
     """ISO 8601 if the text or its element's attributes give the date whole, and otherwise the text."""
     node = regions.nodes[stamp.node]
     shown = " ".join(node.text[stamp.start : stamp.stop].split())
     tree = regions.tree
     around = tree.elements[node.element : min(tree.stop[node.element], node.element + _MAX_DATE_ELEMENTS)]
     around.append(tree.elements[regions.parents[node.element]])
-    whole = to_iso(shown, month_first)
+    whole = to_iso(shown, locale, month_first)
     for element in around:
         exact = element.attrs.get("datetime") or element.attrs.get("title")
-        if exact and (iso := to_iso(exact, month_first) or ("datetime" in element.attrs and declared_date(exact))):
+        if exact and (
+            iso := to_iso(exact, locale, month_first) or ("datetime" in element.attrs and declared_date(exact))
+        ):
             # The attribute may be in another time zone, or belong to another date in the line.
             if not whole or (iso[:10] == whole[:10] and len(iso) > len(whole)):
                 return iso
@@ -168,9 +174,9 @@ def read_stamp(regions: Regions, stamp: Stamp, month_first: bool) -> str:
     return whole or shown
 
 
-def to_iso(text: str, month_first: bool) -> str | None:
+def to_iso(text: str, locale: PageLocale, month_first: bool | None = None) -> str | None:
     """A whole date in ISO 8601. Its time has an offset only if the text gives one."""
-    found = next(find_dates(text, month_first), None)
+    found = next(find_dates(text, locale, month_first), None)
     if found is None or "T" in found.iso:
         return found and found.iso
     clock = _CLOCK.match(text, found.stop + text.startswith("T", found.stop))
@@ -178,7 +184,6 @@ def to_iso(text: str, month_first: bool) -> str | None:
     if not clock:
         return found.iso
     hour, half = int(clock[2]), (clock[5] or clock[1] or "").lower()
-    hour = hour % 12 + 12 * (half in ("p", "下午")) if half else hour
-    if hour > 23 or clock[3] > "59" or (clock[4] or "") > "59":
-        return found.iso
-    return f"{found.iso}T{hour:02}:{clock[3]}:{clock[4] or '00'}"
+    hour = hour % 12 + 12 * (half in ("p", "下午", "午後", "오후")) if half else hour
+    minute, second = int(clock[3]), int(clock[4] or 0)
+    return found.iso if hour > 23 or max(minute, second) > 59 else f"{found.iso}T{hour:02}:{minute:02}:{second:02}"

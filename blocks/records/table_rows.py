@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from blocks.metadata.locales import PageLocale
 from blocks.nodes.lines import plain
 from blocks.nodes.node import TextRun
 from blocks.records.authors import name_in
@@ -49,26 +50,26 @@ def _title_length(run: TextRun) -> int:
     return len(run.text) if run.link is not None and any(map(str.isalpha, run.text)) else 0
 
 
-def row_posts(regions: Regions, index: int, month_first: bool) -> list[PostNodes]:
+def row_posts(regions: Regions, index: int, locale: PageLocale) -> list[PostNodes]:
     """The posts in a table. Each begins at a row with a date, and its text is its longest cell without one."""
     groups: list[list[Cell]] = []
     for row in regions.nodes[index].cells:
-        if any(map(_date_in, row)):
+        if any(_date_in(cell, locale) for cell in row):
             groups.append([])
         if groups:
             groups[-1] += [cell for cell in dict.fromkeys(row) if cell]
-    posts = [post for cells in groups if (post := _post(cells, index, month_first))]
+    posts = [post for cells in groups if (post := _post(cells, index, locale))]
     said = sum(length(plain(post.excerpt)) for post in posts)
     return posts if len(posts) >= max(2, _MOST * len(groups)) and said >= _MIN_BODY_LENGTH * len(posts) else []
 
 
-def _date_in(cell: Cell) -> tuple[int, int] | None:
+def _date_in(cell: Cell, locale: PageLocale) -> tuple[int, int] | None:
     text = plain(cell)
-    return locate_date(text) if length(text) <= _MAX_HEADER_LENGTH else None
+    return locate_date(text, locale) if length(text) <= _MAX_HEADER_LENGTH else None
 
 
-def _post(cells: Sequence[Cell], index: int, month_first: bool) -> PostNodes | None:
-    dated, span = next((cell, span) for cell in cells if (span := _date_in(cell)))
+def _post(cells: Sequence[Cell], index: int, locale: PageLocale) -> PostNodes | None:
+    dated, span = next((cell, span) for cell in cells if (span := _date_in(cell, locale)))
     others = [cell for cell in cells if cell is not dated]
     if not others:
         return None
@@ -79,5 +80,5 @@ def _post(cells: Sequence[Cell], index: int, month_first: bool) -> PostNodes | N
     if author is None or all(run.link is not None for run in body):
         return None
     shown = plain(dated)[span[0] : span[1]]
-    date = Field(index, to_iso(shown, month_first) or shown)
+    date = Field(index, to_iso(shown, locale) or shown)
     return PostNodes(index, index + 1, [index], Field(index, author), date, excerpt=body)

@@ -1,10 +1,12 @@
 from datetime import date
 
 import pytest
+from babel.dates import format_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blocks.metadata.dates import date_in_url, declared_date, find_date
+from blocks.metadata.dates import date_in_url, declared_date, find_date, find_short_dates
+from blocks.metadata.locales import page_locale
 
 
 @pytest.mark.parametrize(
@@ -12,9 +14,9 @@ from blocks.metadata.dates import date_in_url, declared_date, find_date
     [
         "2024-03-05", "2024/3/5 14:20", "2024.03.05", "2024-03-0514:20",
         "发布时间：2024年3月5日 14:20", "2024 年 03 月 05 日",
-        "２０２４年３月５日", "二〇二四年三月五日", "三月 5, 2024", "2024년 3월 5일",
+        "２０２４年３月５日", "二〇二四年三月五日", "2024년 3월 5일",
         "March 5th, 2024", "Tue, 5 Mar 2024",
-        "PublishedMarch 5, 2024", "5. März 2024", "5 de marzo de 2024", "5 марта 2024 г.", "05.03.2024", "05/03/2024",
+        "PublishedMarch 5, 2024", "5th of March, 2024", "05.03.2024", "05/03/2024",
         "Tue Mar 5 10:00:00 CET 2024", "2024-Mar-05",
     ],
 )  # fmt: skip
@@ -48,9 +50,47 @@ def test_a_time_is_kept_only_with_its_offset(value, iso):
 
 
 def test_order_of_day_and_month():
-    assert find_date("03/05/2024", month_first=True) == "2024-03-05"
-    assert find_date("25/03/2024", month_first=True) == "2024-03-25"
-    assert find_date("03.05.2024", month_first=True) == "2024-05-03"
+    american, british = page_locale("en"), page_locale("en", "en-GB")
+    assert find_date("03/05/2024", american) == find_date("05/03/2024", british) == "2024-03-05"
+    assert find_date("25/03/2024", american) == "2024-03-25"
+    assert find_date("03.05.2024", american) == "2024-05-03"
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("de", "5. Mrz 2024"), ("de", "March 5, 2024"), ("es", "5 de marzo del 2024"), ("el", "5 ΜΑΡΤΙΟΥ 2024"),
+        ("ru", "5-го марта 2024 г."), ("zh", "三月 5, 2024"), ("ja", "3月 5, 2024"), ("ko", "3월 5, 2024"),
+        ("ar", "٥ آذار ٢٠٢٤"), ("ar", "٢٠٢٤/٠٣/٠٥"), ("hi", "५ मार्च २०२४"), ("vi", "ngày 5 tháng 3 năm 2024"),
+        ("th", "5 มี.ค. 2567"), ("th", "๕ มีนาคม พ.ศ. ๒๕๖๗"), ("ja", "令和6年3月5日"), ("zh", "民國113年3月5日"),
+        ("fa", "۱۵ اسفند ۱۴۰۲"), ("fa", "۱۴۰۲/۱۲/۱۵"), ("xx", "5 March 2024"),
+    ],
+)  # fmt: skip
+def test_names_digits_and_calendars(language, text):
+    assert find_date(text, page_locale(language)) == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    "language",
+    "ar bg bn ca cs da el es et eu fi fr he hi hr hu id it lt lv nl pl pt ro ru sr sv sw ta th tr uk vi".split(),
+)
+def test_every_month_as_the_language_writes_it(language):
+    for day in (date(2023, month, 1 + 2 * month) for month in range(1, 13)):
+        for width in ("full", "long", "medium"):
+            assert find_date(format_date(day, width, language), page_locale(language)) == day.isoformat()
+
+
+def test_a_word_is_a_month_only_in_its_own_language():
+    assert find_date("5. listopada 2024.", page_locale("hr")) == "2024-10-05"
+    assert find_date("5 listopada 2024", page_locale("pl")) == "2024-11-05"
+    assert find_date("12 set 2019", page_locale("en", "it")) == "2019-09-12"
+    assert find_date("Lego 12 set 2019", page_locale("en")) is None
+    assert find_date("Ottomar 5, 2024") is find_date("5/3/2567") is find_date("1402/12/15") is None
+
+
+@pytest.mark.parametrize(("language", "text"), [("de", "05.03.24"), ("en", "3/5/24"), ("ko", "24.03.05")])
+def test_a_year_of_two_digits(language, text):
+    assert [found.iso for found in find_short_dates(f"{text} | v1.2.10", page_locale(language))] == ["2024-03-05"]
 
 
 def test_dates_in_urls():

@@ -136,8 +136,8 @@ def test_declared_is_one_valid_json_array(document_of):
     ]
     head = "".join(f'<script type="application/ld+json">{script}</script>' for script in scripts)
     assert json.loads(document_of(each("<p>{about}</p>"), head=head).declared) == [
-        {"@type": "WebSite"},
-        {"@type": "Product", "name": "麻绳"},
+        {"@context": "https://schema.org", "@type": "WebSite"},
+        {"@context": "https://schema.org", "@type": "Product", "name": "麻绳"},
         {"@type": "Offer", "price": 12.5, "weight": None, "note": "two\nlines"},
     ]
     assert document_of(each("<p>{about}</p>")).declared is None

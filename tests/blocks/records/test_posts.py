@@ -241,3 +241,18 @@ def test_the_pages_of_a_thread_are_joined(capture_main):
 def test_other_dated_records_are_not_posts(document_of, each):
     records = "".join(each.format(name=name, day=day, text=text) for name, day, text in POSTS)
     assert document_of(f"<article>{ARTICLE}</article><div>{records}</div>").posts == []
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "header"),
+    [
+        ("ja", "名無しさん", "{day} ：{name}：2024/05/0{day}(土) 10:20:05.3{day} ID:aB3kQ9x{day}"),
+        ("ja", "名無しさん", "{day} 名前：{name} 投稿日：2024/05/0{day}(土) 10:20 ID:aB3kQ9x{day}"),
+        ("zh", "无名氏", "{day}: <b>{name}</b> 2024-05-0{day}(六)10:20:05 ID:aB3kQ9x{day}"),
+        ("ru", "Аноним", "{name} 0{day}.05.2024 Суб 10:20:05 №<a href=#p{day}>9912{day}</a>"),
+    ],
+)
+def test_a_board_whose_posts_have_one_line_for_a_header(document_of, language, name, header):
+    posts = "".join(f"<dt>{header.format(name=name, day=day)}</dt><dd>{text}</dd>" for _, day, text in POSTS)
+    found = document_of(f"<dl>{posts}</dl>", language=language).posts
+    assert [(post.author, post.date[:10], post.text) for post in found] == [(name, *rest) for _, *rest in EXPECTED]
