@@ -24,7 +24,7 @@ _SESSION = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:sid|sess(?:ion)?id)=[^/;]*|/\(S\(\w+\)\)", re.IGNORECASE)
-_FOLDER_INDEX = re.compile(r"/(?:index\.(?:s?html?|php|jsp)|default\.(?:aspx?|html?))$", re.IGNORECASE)
+FOLDER_INDEX = re.compile(r"/(?:index\.(?:s?html?|php|jsp)|default\.(?:aspx?|html?))$", re.IGNORECASE)
 _ROUTE_INDEX = re.compile(r"(?:/(?:README|index))?(?:\.md)?$")
 CACHED_URLS = 2**14  # a site's menus repeat on each of its pages
 
@@ -103,7 +103,7 @@ def page_key(url: str) -> str:
     """Equal for spellings of one page: by scheme, `www.`, escapes, `index.html`, a final slash, field order."""
     parts = urlsplit(page_url(url))
     route, _, route_query = parts.fragment.removeprefix("!").partition("?")
-    path = _FOLDER_INDEX.sub("", unescaped(parts.path)).rstrip("/")
+    path = FOLDER_INDEX.sub("", unescaped(parts.path)).rstrip("/")
     route = _ROUTE_INDEX.sub("", unescaped(route), count=1).strip("/")
     return f"{parts.netloc.lower().removeprefix('www.')}{path}?{_sorted(parts.query)}#{route}?{_sorted(route_query)}"
 

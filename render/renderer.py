@@ -94,9 +94,12 @@ class Renderer:
 
         return await with_retries(attempt)
 
-    async def sitemaps(self, url: str, listed: bool) -> list[str]:
-        """Those that the robots.txt of the URL's site names. Raises PageError."""
-        return await self._network.sitemaps(self._network.consent.permit_alone(url, listed), url)
+    async def sitemaps(self, url: str, listed: bool, likely: list[str]) -> list[str]:
+        """Those that the robots.txt of the URL's site names, or else the `likely` ones that it allows.
+
+        Raises PageError.
+        """
+        return await self._network.sitemaps(self._network.consent.permit_alone(url, listed), url, likely)
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:

@@ -15,8 +15,9 @@ def link_rows(outcome: Outcome) -> list[tuple[str, str, bool]]:
     own = outcome.capture.final_url if outcome.status != "redirected" else None
     texts: dict[str, str] = {}
     for link in unpack_links(outcome.capture.links):
-        target = urls.page_url(link.target)
-        texts[target] = texts.get(target) or link.text
+        if not link.is_sitemap:
+            target = urls.page_url(link.target)
+            texts[target] = texts.get(target) or link.text
     texts.pop(urls.page_url(own or outcome.capture.url), None)
     return [(target, text, urls.page_key(target) in in_content) for target, text in texts.items()]
 

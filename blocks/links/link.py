@@ -17,6 +17,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     acts: bool = False  # its markup says that it sends another method than GET, or asks for confirmation
     downloads: bool = False
     is_control: bool = False  # its markup is that of a command, without saying so: `rel=nofollow`, `class=danger`
+    is_sitemap: bool = False  # it is a `<link rel=sitemap>`
 
 
 class Folder(Struct, frozen=True):

@@ -58,8 +58,9 @@ def _could_follow(frontier: Frontier, totals: RunTotals, storage: Storage) -> in
         return 0
     for key, leads in storage.leads(list(frontier.listed)).items():
         if leads.final_url and totals.pages[key].source != "saved":
-            links = [link.target for link in unpack_links(leads.links)]
+            links = unpack_links(leads.links)
             scope = Scope(Follow())
-            scope.add(start_folder(leads.final_url, leads.site, links))
-            return len({page_key(link) for link in links if scope.holds(link)} - {page_key(leads.final_url)})
+            scope.add(start_folder(totals.pages[key].url, leads.final_url, leads.site, links))
+            pages = {page_key(link.target) for link in links if scope.holds(link.target)}
+            return len(pages - {page_key(leads.final_url)})
     return 0

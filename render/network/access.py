@@ -42,10 +42,17 @@ class HostAccess:
             crawl_delay_s = await self._robots.check(url, fetch, private=urls.host(url) in permit.hosts)
             self.pace(url).crawl_delay_s = crawl_delay_s
 
-    async def sitemaps(self, permit: Permit, url: str) -> list[str]:
-        """Those that the robots.txt of the URL's site names. Raises PageError if it cannot be asked."""
+    async def sitemaps(self, permit: Permit, url: str, likely: list[str]) -> list[str]:
+        """As `Renderer.sitemaps`. Raises PageError if robots.txt cannot be asked."""
         rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
-        return list(filter(None, (urls.join(url, link) for link in rules.sitemaps))) if rules else []
+        if rules and (named := list(filter(None, (urls.join(url, link) for link in rules.sitemaps)))):
+            return named
+        allowed = []
+        for sitemap in likely:
+            with suppress(PageError):
+                await self.check_robots(permit, sitemap)
+                allowed.append(sitemap)
+        return allowed
 
     async def _fetch_robots(self, permit: Permit, url: str) -> tuple[int, bytes]:
         await self.pace(url).wait_out_pause()

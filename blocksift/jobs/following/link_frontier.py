@@ -137,9 +137,9 @@ class FollowingFrontier(Frontier):
         wave.walk.read_wave({**(self._read_leads(missing) if missing and self.stored else {}), **wave.leads})
 
     async def _read_sitemaps(self, walk: Walk) -> None:
-        for home in sorted(walk.homes):
+        for home, likely in sorted(walk.homes.items()):
             with suppress(PageError):
                 listed = walk.target(f"{home}/").listed
-                sitemaps = await self._renderer.sitemaps(home, listed)
+                sitemaps = await self._renderer.sitemaps(home, listed, sorted(likely))
                 async for pages in sitemap_pages(sitemaps, self._renderer.download):
                     await asyncio.to_thread(walk.add_sitemap_pages, pages)

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from blocks.hosts import site_of
-from blocks.links.link import Folder, Follow
-from blocks.urls import unescaped
+from blocks.links.link import Folder, Follow, Link
+from blocks.urls import FOLDER_INDEX, page_url, unescaped
+
+MIN_QUERY_PAGES = 3
 
 _FILE = re.compile(
     r"\.(?:7z|aac|apk|atom|avi|avif|bib|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|inv"
@@ -50,17 +52,38 @@ class Scope:
         return any(f"{path[:end]}/" in folders for end, character in enumerate(f"{path}/") if character == "/")
 
 
-def start_folder(url: str, site: str | None, links: Iterable[str]) -> Folder:
-    """`url` is where the start page was found after redirects, and `site` is what that page belongs to."""
+def start_folder(listed: str, url: str, site: str | None, links: Iterable[Link]) -> Folder:
+    """The folder that a start page stands for, which is its whole site unless it has pages below it.
+
+    `url` is where the `listed` address led, and `site` is what that page belongs to.
+    """
     named = site_of(url)
     if site and site.startswith(f"{named}/"):
         # The page names an account that its address does not, so its folder holds the pages of all accounts.
         return Folder(site, "/")
-    path = _path(url)
-    below = f"{path}/"
-    # `/docs` is a folder if it has pages below it. `/docs/intro` is otherwise a page in the folder `/docs/`.
-    is_folder = any(_path(link).startswith(below) and _path(link) != below for link in links if site_of(link) == named)
-    return Folder(named, below if is_folder else path[: path.rfind("/") + 1])
+    asked, folder = _as_folder(listed), _as_folder(url)
+    if site_of(listed) == named and folder != asked and folder.startswith(asked):
+        return Folder(named, asked)
+    own = [link for link in links if site_of(link.target) == named]
+    return Folder(named, folder if _has_pages_below(url, own) else "/")
+
+
+def _has_pages_below(url: str, links: list[Link]) -> bool:
+    """By their paths, their hash routes or their queries. A post's pictures and its links for sharing are none."""
+    folder, queries = _as_folder(url), set()
+    for link in links:
+        below, parts = _as_folder(link.target), urlsplit(page_url(link.target))
+        if not below.startswith(folder) or link.is_control or _FILE.search(parts.path):
+            continue
+        if below != folder or parts.fragment:
+            return True
+        queries.add(parts.query)
+    return len(queries - {""}) >= MIN_QUERY_PAGES
+
+
+def _as_folder(url: str) -> str:
+    """The same for `/docs`, `/docs/` and `/docs/index.html`."""
+    return FOLDER_INDEX.sub("", _path(url)).rstrip("/") + "/"
 
 
 def _path(url: str) -> str:

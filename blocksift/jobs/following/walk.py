@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
+from urllib.parse import quote
 
 from blocks import urls
 from blocks.links.actions import is_action
@@ -38,7 +39,7 @@ class Walk:
         """`headers` says that the user gave some, which must reach no other origin than those of the starts."""
         self.follow, self.scope = follow, Scope(follow)
         self.folders: dict[str, tuple[Folder, ...]] = {}  # the scope, by the URL of the start page that set it
-        self.homes: set[str] = set()  # the origins of the start pages, after redirects
+        self.homes: dict[str, set[str]] = {}  # the start pages' origins after redirects, with their likely sitemaps
         self.wave = [FoundPage(start.url) for start in starts]
         self.is_at_start = True
         self._number, self._found, self._headers, self._login = number, found, headers, login
@@ -87,11 +88,15 @@ class Walk:
     def note_start(self, url: str, lead: Leads) -> None:
         """A start page sets its scope once. Only a move for good adds to it, and never a folder above it."""
         address, known = lead.final_url or url, self.folders.get(url, ())
-        folder = start_folder(address, lead.site, (link.target for link in unpack_links(lead.links)))
+        links = unpack_links(lead.links)
+        folder = start_folder(url, address, lead.site, links)
         if not known or (lead.redirect == "permanent" and not any(map(folder.holds, known))):
             self.add_folders(url, [folder])
         if any(folder.site == each.site for each in self.folders[url]):
-            self.homes.add(urls.origin(address))
+            home = urls.origin(address)
+            usual = (urls.join(home, f"{quote(path)}sitemap.xml") for path in ("/", folder.path))
+            declared = (link.target for link in links if link.is_sitemap)
+            self.homes.setdefault(home, set()).update(declared, filter(None, usual))
 
     def add_sitemap_pages(self, pages: Iterable[str]) -> None:
         """A sitemap lists real pages, so none is taken for a trap."""
@@ -133,7 +138,7 @@ class Walk:
 
     def _judge(self, link: Link) -> Judged | None:
         url = urls.page_url(link.target)
-        if link.downloads or not self.scope.holds(url):
+        if link.downloads or link.is_sitemap or not self.scope.holds(url):
             return None
         return url, family_of(url), State.ACTION if is_action(link, self._is_logged_in(url)) else State.WAITING
 

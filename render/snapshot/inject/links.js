@@ -3,6 +3,7 @@
 import { treesOf } from "../dom.js";
 
 const MAX_LINK_TEXT = 200;
+const LINKS = "a[href], area[href], link[rel~=sitemap i][href]";
 const ACTS =
   "[data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*='confirm(']";
 const CONTROL =
@@ -19,7 +20,7 @@ function namesHeading(href) {
 export function readLinks(url) {
   const baseTag = document.querySelector("base[href]")?.getAttribute("href") ?? "";
   const savedBase = url && (URL.parse(baseTag, url)?.href ?? url);
-  const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll("a[href], area[href]")]);
+  const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll(LINKS)]);
   const hasHeadingRoutes = anchors.some((anchor) => namesHeading(anchor.getAttribute("href")));
   const links = new Map();
   for (const anchor of anchors) {
@@ -40,6 +41,7 @@ export function readLinks(url) {
       .slice(0, MAX_LINK_TEXT)
       .toWellFormed();
     const link = [address.href, text, anchor.matches(ACTS), anchor.hasAttribute("download"), anchor.matches(CONTROL)];
+    if (anchor.localName === "link") link.push(true);
     links.set(link.join(" "), link);
   }
   return JSON.stringify([...links.values()]);

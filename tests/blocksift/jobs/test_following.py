@@ -154,3 +154,17 @@ def test_each_start_page_has_its_own_site_and_bound(tmp_path, new_server):
     assert crawl(tmp_path, tmp_path / "urls.txt").summary.statuses == {"ok": 2, "invalid_url": 1}
     done = crawl(tmp_path, tmp_path / "urls.txt", follow=True, max_pages=2)
     assert (done.summary.fetched, done.summary.statuses["ok"], done.summary.unfollowed.max_pages) == (2, 4, 2)
+
+
+def test_sitemaps_that_robots_txt_does_not_name_are_read_where_it_allows(tmp_path, new_server):
+    site = new_server()
+    site.route("/robots.txt", "User-agent: *\nDisallow: /barred", "text/plain")
+    declared = '<link rel="sitemap" href="/maps/all"><link rel="sitemap" href="/barred.xml">'
+    start = site.route("/docs/", page("home", "linked", extra=declared))
+    maps = {"/sitemap.xml": "oak", "/docs/sitemap.xml": "elm", "/maps/all": "ash", "/barred.xml": "fir"}
+    for path, name in maps.items():
+        site.route(path, f"<urlset><url><loc>{site.origin}/docs/{name}</loc></url></urlset>", "text/xml")
+    for name in ("linked", *maps.values()):
+        site.route(f"/docs/{name}", page(name))
+    found = statuses(crawl(tmp_path, start, follow=True), site)
+    assert found.keys() == {f"/docs/{name}" for name in ("", "linked", "oak", "elm", "ash")}

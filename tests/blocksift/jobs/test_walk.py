@@ -115,7 +115,10 @@ def test_depth_is_the_least_number_of_links():
             "/docs /docs/a/b http://www.a.test/docs/a",
             "/ /docs2/ //b.a.test/docs/ /docs/a.PDF /docs/a.txt",
         ),
-        ("/docs/intro", {}, "/docs/other", "/blog/"),
+        ("/docs/intro", {}, "/docs/other /blog/", "//b.test/"),
+        ("/2027/01/post/", {}, "/2026/other/ /", "//b.test/"),
+        ("/guide/index.html", {}, "/guide/b", "/blog/"),
+        ("/app/", {}, "/app/#/other", "/blog/"),
         ("/guide", {}, "/guide/a", "/blog/"),
         ("/", {}, "/wiki/Node.js /@scope/tool", "/static/app.js //a.test:8080/"),
         ("/~ann/", {"include": ("*",)}, "/~ann/a", "/~bob/a /"),
@@ -127,12 +130,19 @@ def test_depth_is_the_least_number_of_links():
 )
 def test_scope(start, follow, inside, outside):
     start, scope = urljoin(HOME, start), Scope(Follow(**follow))
-    scope.add(start_folder(start, None, [f"{HOME}/guide/a"]))
+    below = "/guide/a /docs/intro /app/#/a /2027/01/post/photo.jpg /2027/01/post/?share=mail".split()
+    scope.add(start_folder(start, start, None, [Link(HOME + path) for path in below]))
     links = [*inside.split(), *outside.split()]
     assert [link for link in links if scope.holds(urljoin(start, link))] == inside.split()
 
 
+@pytest.mark.parametrize(("listed", "folder"), [("/docs/", "/docs/"), ("/docs", "/docs/"), ("/old", "/docs/start/")])
+def test_a_redirect_into_the_listed_folder_does_not_narrow_the_scope(listed, folder):
+    links = [Link(f"{HOME}/docs/start/tools")]
+    assert start_folder(HOME + listed, f"{HOME}/docs/start/", None, links).path == folder
+
+
 def test_an_account_that_only_the_page_names_bounds_the_scope():
     scope = Scope(Follow())
-    scope.add(start_folder("https://mp.weixin.qq.com/s/abc", "mp.weixin.qq.com/MzA1", []))
+    scope.add(start_folder(*["https://mp.weixin.qq.com/s/abc"] * 2, "mp.weixin.qq.com/MzA1", []))
     assert [scope.holds(f"https://mp.weixin.qq.com/s?__biz={biz}&mid=1") for biz in ("MzA1", "MzA2")] == [True, False]
