@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -23,6 +24,7 @@ MAX_SITEMAPS = 10_000
 MAX_FOUND_PAGES = 5_000_000
 FEED_HEAD_BYTES = 64 * 1024
 PARSE_CHARACTERS = 64 * 1024
+XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 FEED_NAME = re.compile(r"sitemap|\b(?:feeds?|rss2?|atom|urllist)\b|\.(?:xml|rdf|json)(?:\.gz)?(?:$|\?)", re.I)
 XML_FEED_START = re.compile(
@@ -44,7 +46,7 @@ class FeedEntry(NamedTuple):
     link: str
     place: str  # where it stands in its feed
     is_sitemap: bool = False
-    base: str | None = None  # what a relative link resolves against, if not the feed's address
+    bases: tuple[str, ...] = ()  # between the feed's address and a relative link: each resolves against the one before
 
 
 class BrokenFeedError(Exception):
@@ -57,10 +59,12 @@ def source_target(url: str) -> Target:
     return replace(target, maybe_feed=True) if target.request_url and FEED_NAME.search(target.url) else target
 
 
-def is_feed(head: bytes) -> bool:
+def is_feed(body: bytes) -> bool:
     """Whether it is an XML or JSON feed. A text sitemap is one only where a sitemap is expected: else it is a list."""
-    text = _decode(head[:FEED_HEAD_BYTES])
-    return bool(XML_FEED_START.match(text) or JSON_FEED_START.match(text))
+    head = _decode(body[:FEED_HEAD_BYTES])
+    if head.lstrip().startswith("{"):  # its keys have no order, so `version` may follow all the items
+        return JSON_FEED_START.match(_decode(body[:MAX_PAGE_BYTES])) is not None
+    return XML_FEED_START.match(head) is not None
 
 
 async def expand(targets: list[Target], download: Download) -> list[Target]:
@@ -104,10 +108,10 @@ def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iter
     text = _decode(body)
     read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
     try:
-        for link, place, is_sitemap, base in read(text) if read else _xml_entries(text, url):
+        for link, place, is_sitemap, bases in (read or _xml_entries)(text):
             # Unlike the browser's parser, `urljoin` keeps the link's spelling, which is the row's key.
             with suppress(ValueError):  # which url_target goes on to report
-                link = link if urls.is_web_url(link) else urljoin(base or url, link)
+                link = link if urls.is_web_url(link) else reduce(urljoin, (*bases, link), url)
             target = url_target(link, listed=False, place=f"{url}, {place}")
             if target.request_url:
                 listed = trusted_host is not None and urls.host(target.request_url) == trusted_host
@@ -127,7 +131,7 @@ def _decode(body: bytes) -> str:
 def _text_entries(text: str) -> Iterator[FeedEntry]:
     for number, line in enumerate(text.splitlines(), 1):
         if (link := line.strip()) and not link.startswith("#"):
-            yield FeedEntry(link, f"line {number}", base="about:blank")  # its URLs are absolute, or else not valid
+            yield FeedEntry(link, f"line {number}", bases=("about:blank",))  # its URLs are absolute, or else not valid
 
 
 def _json_entries(text: str) -> Iterator[FeedEntry]:
@@ -142,19 +146,20 @@ def _json_entries(text: str) -> Iterator[FeedEntry]:
                 yield FeedEntry(str(link).strip(), f"item {number}")
 
 
-def _xml_entries(text: str, url: str) -> Iterator[FeedEntry]:
+def _xml_entries(text: str) -> Iterator[FeedEntry]:
     """Each entry is dropped once it is read: the tree of a large sitemap takes many times its size in memory."""
     text = STRAY_AMPERSAND.sub(lambda found: found[1] or "&amp;", XML_DECLARATION.sub("", text))
     tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
-    parser = etree.XMLPullParser(
-        tag=tags, base_url=url, recover=True, resolve_entities=False, no_network=True, remove_comments=True
-    )
+    parser = etree.XMLPullParser(tag=tags, recover=True, resolve_entities=False, no_network=True, remove_comments=True)
     for start in range(0, len(text) + PARSE_CHARACTERS, PARSE_CHARACTERS):
         with suppress(etree.XMLSyntaxError):  # which the parser's log has too
             parser.feed(text[start : start + PARSE_CHARACTERS]) if start < len(text) else parser.close()
         for _, entry in parser.read_events():
-            if link := _link(entry).strip():
-                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), entry.base)
+            if (holder := _link_holder(entry)) is not None:
+                link = _address(holder)
+                around = () if urls.is_web_url(link) else (holder, *holder.iterancestors())
+                bases = tuple([element.get(XML_BASE, "").strip() for element in reversed(around)])
+                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases)
                 entry.clear()
             while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
                 entry.getparent().remove(earlier)
@@ -162,17 +167,18 @@ def _xml_entries(text: str, url: str) -> Iterator[FeedEntry]:
         raise BrokenFeedError(f"line {error.line}: broken XML, so pages may be missing: {error.message}")
 
 
-def _link(entry: etree._Element) -> str:
+def _link_holder(entry: etree._Element) -> etree._Element | None:
     """A sitemap's `loc`, an Atom entry's alternate link, in HTML if it has several, or an RSS item's link or ID."""
     namespace = entry.tag[: entry.tag.find("}") + 1]
-    if location := entry.findtext(f"{namespace}loc"):
-        return str(location)
+    if (location := entry.find(f"{namespace}loc")) is not None and _address(location):
+        return location
     links = [link for link in entry.iterfind(f"{namespace}link") if link.get("rel", "alternate") == "alternate"]
-    for link in sorted(links, key=_unlikeness_to_html):
-        if address := link.get("href") or link.text:
-            return str(address)
-    guid = entry.find("guid")
-    return str(guid.text or "") if guid is not None and guid.get("isPermaLink") != "false" else ""
+    ids = [guid for guid in entry.iterfind("guid") if guid.get("isPermaLink") != "false"]
+    return next(filter(_address, [*sorted(links, key=_unlikeness_to_html), *ids]), None)
+
+
+def _address(holder: etree._Element) -> str:
+    return str(holder.get("href") or holder.text or "").strip()
 
 
 def _unlikeness_to_html(link: etree._Element) -> int:

@@ -120,10 +120,11 @@ def _stream_targets(data: bytes, name: str, url: str | None = None) -> Iterable[
             raise BlocksiftError(f"{name} is a WARC archive, which cannot be read from a pipe: give its file")
         if looks_like_html(head):
             return [html_target(gunzip(data, MAX_PAGE_BYTES + 1), url)]
-        limit = MAX_PAGE_BYTES if is_feed(head) else MAX_LIST_BYTES
+        holds_feed = is_feed(gunzip(data, MAX_PAGE_BYTES))
+        limit = MAX_PAGE_BYTES if holds_feed else MAX_LIST_BYTES
         if unpacks_past(data, limit):
             raise BlocksiftError(f"{name} is larger than the limit of {limit // 2**20:,} MB: split it")
         data = gunzip(data, -1)
     except GZIP_ERRORS as error:
         raise BlocksiftError(f"cannot unpack {name}: {error}") from error
-    return feed_targets(data, name) if is_feed(head) else list_targets(data, name)
+    return feed_targets(data, name) if holds_feed else list_targets(data, name)

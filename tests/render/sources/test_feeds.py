@@ -47,6 +47,10 @@ def expand(sources, files):
         return thread.submit(asyncio.run, feeds.expand(read_sources(sources, pytest.fail), download)).result(), asked
 
 
+LATE_VERSION = {
+    "items": [{"url": f"{SITE}/a?x=1&y=2", "content_text": "Tea. " * feeds.FEED_HEAD_BYTES}, {"url": f"{SITE}/茶"}],
+    "version": "https://jsonfeed.org/version/1",
+}
 FEEDS = {
     "sitemap": SITEMAP,
     "gzipped": gzip.compress(SITEMAP),
@@ -57,6 +61,10 @@ FEEDS = {
     "a bad byte": RSS.replace(b"&nbsp;", b"\xff"),
     "atom": ATOM,
     "atom with a pdf": ATOM.replace(b"<entry>", b'<entry><link rel="alternate" type="application/pdf" href="/a.pdf"/>'),
+    "atom with a base on each level": f"""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://other.test/">
+        <entry xml:base="{SITE}/博客/2020/"><link xml:base="../" href="../a?x=1&amp;y=2"/></entry>
+        <entry><link xml:base="{SITE}/" href="茶"/></entry></feed>""".encode(),
+    "json that gives its version last": gzip.compress(json.dumps(LATE_VERSION).encode()),
     "json": json.dumps(
         {"version": "https://jsonfeed.org/version/1.1", "items": [{"url": f"{SITE}/a?x=1&y=2"}, {"id": f"{SITE}/茶"}]}
     ).encode(),
