@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
-from store.export.manifest import MANIFEST, Manifest, Written, read_manifest, write_manifest
+from store.export.manifest import MANIFEST, Manifest, Written, read_manifest, write_manifest_beside
 from store.export.swap import drafting, swap_in
 
 
@@ -39,7 +39,7 @@ def replacing(
         for name in names:
             files = {file: describe(draft, f"{name}/{file}") for file in _visible(draft / name)}
             _carry_hidden(out / name, draft / name)
-            write_manifest(draft / name, replace(origin, files=files))
+            write_manifest_beside(draft / name, replace(origin, files=files))
         swap_in(out, draft)
 
 

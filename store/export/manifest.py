@@ -1,4 +1,8 @@
-"""The hidden file in each exported folder that says which files an export wrote there, and from which database."""
+"""The hidden file that says which files an export wrote in a folder, and from which database.
+
+Polars reads every file in a folder of shards, hidden or not, unless it is empty. So the manifest of such a folder
+stands beside it, and an empty file inside shows that this is still the folder that it describes.
+"""
 
 import re
 from contextlib import suppress
@@ -40,6 +44,8 @@ def read_manifest(folder: Path) -> Manifest:
     if not file.is_file():
         names = [path.name for path in folder.glob("*.parquet") if PARTITION_FILE.fullmatch(path.name)]
         return Manifest(dict.fromkeys(names, Written()), CLUSTER if names else None)
+    if not file.stat().st_size and _beside(folder).is_file():
+        file = _beside(folder)
     text = file.read_text(encoding="utf-8", errors="replace")
     manifest = None
     if not text.startswith("{"):
@@ -57,6 +63,16 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     draft = folder / f"{MANIFEST}.draft"
     draft.write_bytes(msgspec.json.encode(manifest))
     draft.replace(folder / MANIFEST)
+
+
+def write_manifest_beside(folder: Path, manifest: Manifest) -> None:
+    """For a folder of shards that is still a draft."""
+    (folder / MANIFEST).touch()
+    _beside(folder).write_bytes(msgspec.json.encode(manifest))
+
+
+def _beside(folder: Path) -> Path:
+    return folder.with_name(f"{MANIFEST}-{folder.name}")
 
 
 def id_in_name(name: str) -> int:

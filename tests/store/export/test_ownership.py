@@ -110,3 +110,25 @@ def test_choices_stay_from_the_start_of_a_run_and_go_with_its_dataset(db, out):
         raise KeyboardInterrupt
     export(db, out)
     assert read_choices(db) == read_choices(out) == chosen
+
+
+@pytest.mark.parametrize("inside", [False, True], ids=["new", "with the manifest inside, as schema 3 had it"])
+def test_only_shards_have_bytes_in_their_folder_since_polars_reads_all_that_do(db, out, inside):
+    export(db, out, "parquet")
+    if inside:
+        for manifest in out.glob(".blocksift-*"):
+            manifest.replace(out / manifest.name.removeprefix(".blocksift-") / ".blocksift")
+    with pytest.raises(BlocksiftError, match="another database"):
+        export(fill(db.with_name("other"), outcome("u:1", "Uno."), outcome("u:2", "Dos.")), out, "parquet")
+    assert export(db, out, "parquet") == 2
+    assert {file.suffix for file in out.glob("*/*") if file.stat().st_size} == {".parquet"}
+
+
+def test_a_manifest_does_not_claim_a_folder_that_the_user_put_in_place_of_ours(db, out):
+    export(db, out, "jsonl")
+    [shard] = (out / "jsonl").glob("part-*")
+    shutil.rmtree(shard.parent)
+    shard.parent.mkdir()
+    shard.write_text("mine")
+    with pytest.raises(BlocksiftError, match="not ours"):
+        export(db, out, "jsonl", replace=True)
