@@ -53,6 +53,7 @@ class Branch(Struct, omit_defaults=True, tag="branch"):
     children: "list[Leaf | Branch]"
     number: int = 0  # of an `li` in an `ol`; of a post or an item, its place in the document's `posts` or `items`
     alert: str = ""  # of a callout
+    numbering: str = ""  # of an `li` in an `ol`, as in `Nest`
 
 
 Placed = tuple[tuple[Branch, ...], Leaf]  # a leaf, after the branches around it from the outermost in
@@ -93,7 +94,7 @@ def assemble(leaves: Iterable[Placed]) -> Branch:
                 shared += 1
             del copies[shared + 1 :]
             for branch in path[shared:]:
-                copies.append(Branch(branch.kind, [], branch.number, branch.alert))
+                copies.append(Branch(branch.kind, [], branch.number, branch.alert, branch.numbering))
                 copies[-2].children.append(copies[-1])
             before = path
         copies[-1].children.append(leaf)
@@ -115,7 +116,8 @@ def _place(nodes: list[Node], ids: Iterable[int | None]) -> Iterator[Placed]:
         if nest.tag in (*LISTS, "item"):
             kind = "ul" if nest.tag == "item" else nest.tag
             yield branches.setdefault((kind, nest.container), Branch(kind, []))
-        yield branches.setdefault(nest, Branch("li" if nest.tag in LISTS else nest.tag, [], nest.number, nest.alert))
+        own = Branch("li" if nest.tag in LISTS else nest.tag, [], nest.number, nest.alert, nest.numbering)
+        yield branches.setdefault(nest, own)
 
     for at, (node, node_id) in enumerate(zip(nodes, ids, strict=False)):
         if node.kind == "heading" and not node.nesting:

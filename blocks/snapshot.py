@@ -11,8 +11,11 @@ from msgspec.structs import astuple, replace
 
 # Attributes that the walk adds to an element.
 ANCHOR = "blocksift-anchor"  # of a heading without an id: the fragment that leads to it
+DIFF_SIGN = "blocksift-diff"  # "+" or "-", drawn before a line of code
 EMBED = "blocksift-embed"  # "video", "audio", "image" or "embed"; the element also has `src` and `title`
 ICON = "blocksift-icon"  # the label of an icon that says something in its line
+NUMBERING = "blocksift-numbering"  # a list item's counter style, such as "lower-alpha"
+POPUP_NOTE = "blocksift-note"  # the mark, as shown, of the pop-up footnote whose text the element holds
 SIGN = "blocksift-sign"  # a tick, a cross, or a label that counts only where nothing else is said
 SPOKEN = "blocksift-spoken"  # the sign is text that the page keeps for screen readers
 SHIFT = "blocksift-shift"  # "sup" or "sub", for text that only its style raises or lowers

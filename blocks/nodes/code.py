@@ -2,6 +2,7 @@
 
 import re
 
+from blocks.nodes.diffs import as_diff, changed_elements
 from blocks.phrases import any_of
 from blocks.text import printable
 from blocks.tree import Tree
@@ -58,7 +59,7 @@ def is_signature(tree: Tree, index: int) -> bool:
 
 def signature_text(tree: Tree, index: int) -> str:
     is_laid_out = any(tree.elements[at].tag == "pre" for at in range(index, tree.stop[index]))
-    code = code_text(tree, index)
+    code = _tidied("".join(_code_parts(tree, index)[0]))
     return _SOURCE_LINK.sub("", code if is_laid_out or "\n " in code else " ".join(code.split()))
 
 
@@ -74,25 +75,44 @@ def _is_line(tree: Tree, index: int) -> bool:
     return not (is_row and tree.characters[index] and parent.height <= 1.5 * element.height)
 
 
-def code_text(tree: Tree, index: int) -> str:
+def read_code(tree: Tree, index: int) -> tuple[str, str | None]:
+    """A block's text and language."""
+    parts, holders = _code_parts(tree, index)
+    changed = changed_elements(tree, index)
+    changes = {place: changed[holder] for place, holder in holders.items() if holder in changed}
+    diff = as_diff(parts, changes) if changes else None
+    return (_tidied(diff), "diff") if diff else (_tidied("".join(parts)), _language(tree, index))
+
+
+def _tidied(code: str) -> str:
+    text = printable(code).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"\A\s*\n", "", text).rstrip()
+
+
+def _code_parts(tree: Tree, index: int) -> tuple[list[str], dict[int, int]]:
+    """The pieces of a block's text, and by their places the elements that hold them."""
     elements = tree.elements
     children = elements[index].children
     # Some editors write one <code> a line, and leave it to a stylesheet to stack them.
     stacked = len(children) > 1 and all(isinstance(child, int) and elements[child].tag == "code" for child in children)
     parts: list[str] = []
+    holders: dict[int, int] = {}
     # Highlighters that make a block of each line often keep the source's line break after it as well.
     after_line = False
-    pending: list[tuple[int | str | None, bool]] = [(index, True)]  # None is a line's start, or with True its end
+    # A text comes with its holder. None is a line's start, or with True its end.
+    pending: list[tuple[int | str | None, int]] = [(index, True)]
     while pending:
         item, flag = pending.pop()
         at_line_start = not parts or parts[-1].endswith("\n")
         if item is None:
             parts += [] if at_line_start else ["\n"]
-            after_line = flag
+            after_line = bool(flag)
         elif isinstance(item, str):
             piece = item.removeprefix("\n") if after_line else item
-            if piece and (flag or piece.strip(" \n") or not at_line_start):
-                parts.append(piece if flag else piece.replace("\n", " "))
+            preserved = tree.style(flag).white_space != "collapse"
+            if piece and (preserved or piece.strip(" \n") or not at_line_start):
+                holders[len(parts)] = flag
+                parts.append(piece if preserved else piece.replace("\n", " "))
             after_line = False
         else:
             element = elements[item]
@@ -103,14 +123,12 @@ def code_text(tree: Tree, index: int) -> str:
                 continue
             if element.tag in _SHIFT_SIGNS and not at_line_start:
                 parts.append(_SHIFT_SIGNS[element.tag])
-            preserved = tree.styles[element.style].white_space != "collapse"
-            inside = [(child, preserved) for child in reversed(element.children)]
+            inside = [(child, item) for child in reversed(element.children)]
             pending += [(None, bool(tree.characters[item])), *inside, (None, False)] if is_line else inside
-    text = printable("".join(parts)).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
-    return re.sub(r"\A\s*\n", "", text).rstrip()
+    return parts, holders
 
 
-def code_language(tree: Tree, index: int) -> str | None:
+def _language(tree: Tree, index: int) -> str | None:
     holders = [child for child in tree.elements[index].children[:3] if isinstance(child, int)][:2]
     holders = [child for child in holders if tree.elements[child].tag != "span"]
     characters = tree.characters[index]

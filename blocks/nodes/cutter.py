@@ -8,8 +8,18 @@ from msgspec.structs import replace
 
 from blocks import text
 from blocks.measure import Measure
-from blocks.nodes.code import code_language, code_text, is_code, is_signature, signature_text
-from blocks.nodes.footnotes import Footnotes, as_mark, find_notes, is_side_note, is_way_back, with_mark
+from blocks.nodes.code import is_code, is_signature, read_code, signature_text
+from blocks.nodes.footnotes import (
+    Footnotes,
+    as_mark,
+    find_notes,
+    is_side_note,
+    is_way_back,
+    listed_copy,
+    repeats_footnote,
+    with_mark,
+    wording,
+)
 from blocks.nodes.grids import find_grid
 from blocks.nodes.headings import heading_anchor, leads_to_itself
 from blocks.nodes.icons import TICKS, emoji_of, image_label, is_icon_image
@@ -35,7 +45,7 @@ from blocks.nodes.node import (
 )
 from blocks.nodes.tables import has_header_row, table_nodes, table_rows, table_tag
 from blocks.nodes.tex import displayed_formula, has_typesetter, mark_formulas
-from blocks.snapshot import EMBED, ICON, SHIFT, SIGN, TAB_LABEL, TASK_BOX, Element
+from blocks.snapshot import EMBED, ICON, POPUP_NOTE, SHIFT, SIGN, TAB_LABEL, TASK_BOX, Element
 from blocks.tree import Tree
 
 _TAG_MARKS = {
@@ -142,18 +152,39 @@ class _Cutter:
         if index in notes.references:
             self._add_piece(notes.references[index], NOTE, index, replace(context, link=None))
             return True
+        if POPUP_NOTE in element.attrs and (context.in_note or self._in_table or not self._inked):
+            self._add_text(f" ({self.tree.snapshot.text(index)})", index, context)
+            return True
         if context.in_note:
             return is_way_back(self.tree, index, element)
         if self._inked and not self._in_table and is_side_note(self.tree, index, element):
-            if index not in notes.bodies:
-                last, marks, _ = self._pieces[-1]
-                shown = as_mark(last) if marks & SUPERSCRIPT else None
-                del self._pieces[len(self._pieces) - bool(shown) :]
-                notes.bodies[index] = shown or f"[{len(notes.bodies) + 1}]"
-                self._add_piece(notes.bodies[index], NOTE, element.parent, replace(context, link=None))
-            self._side_notes.append(index)
+            self._add_side_note(index, element, context)
             return True
-        return index in notes.labels
+        return index in notes.labels or (bool(notes.bodies) and repeats_footnote(self.tree, index, element, notes))
+
+    def _add_side_note(self, index: int, element: Element, context: _Context) -> None:
+        """Leaves its mark in the line. The note follows the line, unless the page has it a second time."""
+        notes = self._notes
+        if index in notes.bodies:
+            self._side_notes.append(index)
+            return
+        place = next((at for at in reversed(range(len(self._pieces))) if self._pieces[at][0].strip()), 0)
+        last, marks, _ = self._pieces[place]
+        is_popup = POPUP_NOTE in element.attrs
+        shown = as_mark(element.attrs[POPUP_NOTE] if is_popup else last if marks & (SUPERSCRIPT | NOTE) else "")
+        copy, key = listed_copy(self.tree, index, notes, shown), (shown, wording(self.tree, index))
+        mark = shown or f"[{len(notes.bodies) + 1}]"
+        if copy is not None:
+            mark = notes.bodies.setdefault(copy, mark)
+        elif not (shown and key in notes.side_marks):
+            # A linked mark before it belongs to another note.
+            mark = f"[{len(notes.bodies) + 1}]" if marks & NOTE and not is_popup else mark
+            notes.bodies[index] = mark
+            notes.side_marks.add(key)
+            self._side_notes.append(index)
+        if shown and not is_popup and (mark == shown or not marks & NOTE):
+            del self._pieces[place:]
+        self._add_piece(mark, NOTE, element.parent, replace(context, link=None))
 
     def _enter(self, index: int, element: Element, inline: bool, outer: _Context) -> _Context:
         tree, tag, attrs = self.tree, element.tag, element.attrs
@@ -228,7 +259,8 @@ class _Cutter:
         elif is_signature(tree, index):
             self._add_block("code", signature_text(tree, index), index, context)
         elif is_code(tree, index):
-            self._add_block("code", code_text(tree, index), index, context, code_language(tree, index))
+            code, language = read_code(tree, index)
+            self._add_block("code", code, index, context, language)
         elif not self._in_table and (grid := find_grid(tree, index)):
             self._add_table(index, grid.rows, grid.headed, context)
         else:
@@ -313,6 +345,9 @@ class _Cutter:
                 self._add_block("formula", f"$${tex}$$", inked[0][1], context)
                 return
             runs = mark_formulas(runs)
+        if context.nesting and (labels := self._nests.take_labels(context.nesting)):
+            # A cell's list is flattened, so that only its text can show the label.
+            runs = (*(TextRun(label.text) if self._in_table else label for label in labels), *runs)
         body = plain(runs)
         size = text.length(body)
         kind = "paragraph" if context.kind == "heading" and size > _MAX_HEADING_LENGTH else context.kind

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from blocks.nodes.node import NOTE, TextRun
 from blocks.phrases import any_of
-from blocks.snapshot import SHIFT, Element
+from blocks.snapshot import POPUP_NOTE, SHIFT, Element
 from blocks.text import printable
 from blocks.tree import Tree
 
@@ -21,11 +21,14 @@ _OWN_LABEL = re.compile(
 )
 _NOTE_NAME = re.compile(r"foot-?note|noteref|fnref|\bfn\b", re.I)
 _SIDE_NOTE_NAME = re.compile(r"(?:^|\s)(?:side|margin)[-_]?note(?:\s|$)", re.I)
+_MARGIN_NAME = re.compile(r"(?:side|margin)[-_]?note|(?:column|note)[-_]margin", re.I)
+_NO_WORDING = re.compile(r"^[\W\d]+|\W+")
 _WAY_BACK_NAME = re.compile(r"back-?(?:link|ref)|reversefootnote|footnote-(?:back|return)", re.I)
 _WAY_BACK = re.compile(r"[↩↑^⤴⏎][\ufe0e\ufe0f\s\d]*")
 _NO_NOTES = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "figure", "body", "html"))
 _MAX_MARK_CHARACTERS = 10
 _MAX_NOTE_CHARACTERS = 4000
+_MAX_EQUAL_NOTES = 200
 _MIN_UNNAMED_NOTE_CHARACTERS = 20
 
 
@@ -35,6 +38,8 @@ class Footnotes(Struct, frozen=True):
     references: dict[int, str] = {}
     bodies: dict[int, str] = {}
     labels: set[int] = set()  # terms that only repeat the mark of the note after them
+    side_marks: set[tuple[str | None, str]] = set()  # the shown mark and the wording of each margin or pop-up note
+    listed: dict[str, list[int]] = {}  # footnotes and list items by their wording, once a margin note has been met
 
 
 def find_notes(tree: Tree) -> Footnotes:
@@ -85,7 +90,9 @@ def _body_at(tree: Tree, index: int) -> int | None:
 
 
 def is_side_note(tree: Tree, index: int, element: Element) -> bool:
-    """Whether an element that is met in the middle of a line is a note in the margin."""
+    """Whether an element that is met in the middle of a line is a note in the margin or a pop-up."""
+    if POPUP_NOTE in element.attrs:
+        return True
     if _SIDE_NOTE_NAME.search(element.attrs.get("class", "")):
         return tree.characters[index] > _MAX_MARK_CHARACTERS // 2
     style = tree.styles[element.style]
@@ -96,6 +103,32 @@ def is_side_note(tree: Tree, index: int, element: Element) -> bool:
     has_image = any(other.tag == "img" for other in tree.elements[index : tree.stop[index]])
     is_smaller = style.font_size < tree.styles[parent.style].font_size
     return is_in_sentence and is_smaller and not has_image and tree.characters[index] >= _MIN_UNNAMED_NOTE_CHARACTERS
+
+
+def wording(tree: Tree, index: int) -> str:
+    """A note's letters and digits, less the number before them."""
+    return _NO_WORDING.sub("", tree.snapshot.text(index))
+
+
+def listed_copy(tree: Tree, index: int, notes: Footnotes, mark: str | None) -> int | None:
+    """The footnote, or the later item of a list, that says the same as this note in the margin."""
+    if not notes.listed:
+        notes.listed[""] = []  # so that a page without lists is searched only once
+        for at, element in enumerate(tree.elements):
+            is_listed = at in notes.bodies or (element.tag == "li" and tree.characters[at] <= _MAX_NOTE_CHARACTERS)
+            if is_listed and not is_side_note(tree, at, element) and (words := wording(tree, at)):
+                notes.listed.setdefault(words, []).append(at)
+    alike = notes.listed.get(wording(tree, index), [])[:_MAX_EQUAL_NOTES]
+    copies = [at for at in alike if at >= tree.stop[index] or (at in notes.bodies and tree.stop[at] <= index)]
+    # Several notes may say "Ibid."
+    return min(copies, key=lambda at: (notes.bodies.get(at, "") != mark, at in notes.bodies, at), default=None)
+
+
+def repeats_footnote(tree: Tree, index: int, element: Element, notes: Footnotes) -> bool:
+    """Whether this is a copy in the margin of a footnote that has its mark already."""
+    if index in notes.bodies or not _MARGIN_NAME.search(element.attrs.get("class", "")):
+        return False
+    return listed_copy(tree, index, notes, None) in notes.bodies
 
 
 def as_mark(text: str) -> str | None:

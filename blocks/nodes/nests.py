@@ -2,7 +2,8 @@
 
 import re
 
-from blocks.nodes.node import Nest
+from blocks.nodes.node import LABEL, Nest, TextRun
+from blocks.nodes.numbering import HTML_TYPES, counter_style, item_label
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
@@ -28,6 +29,11 @@ class Nests:
         self._tree = tree
         self._numbers: dict[int, int] = {}  # of the latest item of each ordered list
         self._terms: dict[int, Nest] = {}  # the latest term of each definition list
+        self._labels: dict[int, TextRun] = {}  # of the lettered items that have had no line yet
+
+    def take_labels(self, nesting: tuple[Nest, ...]) -> tuple[TextRun, ...]:
+        """The letters or Roman numerals that stand before the next line in these nests."""
+        return tuple([self._labels.pop(nest.item) for nest in nesting if nest.item in self._labels])
 
     def opened_by(self, index: int, element: Element, outer: tuple[Nest, ...]) -> Nest | None:
         tag = element.tag
@@ -52,7 +58,8 @@ class Nests:
 
     def _list_item(self, index: int, element: Element) -> Nest:
         owner = self._tree.elements[element.parent]
-        if owner.tag != "ol":
+        style = counter_style(element, owner)
+        if owner.tag != "ol" and style != "decimal" and not item_label(style, 1):
             return Nest("ul", element.parent, index)
         step = -1 if "reversed" in owner.attrs else 1
         if _INTEGER.fullmatch(element.attrs.get("value", "")):
@@ -64,7 +71,11 @@ class Nests:
         else:
             number = sum(isinstance(item, int) for item in owner.children) if step < 0 else 1
         self._numbers[element.parent] = number
-        return Nest("ol", element.parent, index, number)
+        if not (label := item_label(style, number)):
+            return Nest("ol", element.parent, index, number)
+        numbering = HTML_TYPES.get(style, "")  # HTML has no type for other alphabets, so their letters are mere text
+        self._labels[index] = TextRun(f"{label}. ", LABEL if numbering else 0)
+        return Nest("ol" if numbering else "ul", element.parent, index, number, numbering=numbering)
 
     def _definition(self, index: int, element: Element) -> Nest | None:
         """A term with its definitions is one item. Without a term in words, the list only lays the page out."""

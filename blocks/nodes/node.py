@@ -10,6 +10,7 @@ Kind = Literal["paragraph", "heading", "list_item", "caption", "image", "table",
 BOLD, ITALIC, CODE, MATH, STRUCK, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32, 64
 NOTE = 128  # a footnote's mark, such as "[1]": where the note is referred to, and as the note's own first run
 TASK = 256  # a task's checkbox, "[x]" or "[ ]"
+LABEL = 512  # the letter or Roman numeral of an item whose nest has a `numbering`, such as "b. "
 SHIFTED = SUPERSCRIPT | SUBSCRIPT
 
 LINKED_RATIO = 3  # characters inside links for each one outside, in a node that counts as a link
@@ -34,6 +35,7 @@ class Nest(Struct, frozen=True, array_like=True, gc=False):
     item: int = 0  # 0 in a quotation or a callout
     number: int = 0  # of an item of an ordered list
     alert: str = ""  # of a callout that shows its kind only by an icon or a colour: "note", "warning", ...
+    numbering: str = ""  # of an item that counts in letters or Roman numerals: "a", "A", "i" or "I", as in HTML
 
 
 class Node(Struct, frozen=True, array_like=True, gc=False):

@@ -7,7 +7,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from blocks.document_tree import Branch, Leaf, walk
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, TextRun
+from blocks.nodes.node import BOLD, CODE, ITALIC, LABEL, MATH, NOTE, STRUCK, SUBSCRIPT, SUPERSCRIPT, TextRun
 from blocks.nodes.note_pairs import note_name
 
 _MARK_TAGS = (
@@ -35,6 +35,8 @@ def _write(parent: etree._Element, runs: Sequence[TextRun], mask: int = -1) -> N
     last = None  # the child after which loose text goes
     for run in runs:
         holder, marks = parent, run.marks & mask
+        if marks & LABEL and parent.xpath("ancestor::ol[@type]"):
+            continue
         if marks & NOTE:
             holder = etree.SubElement(etree.SubElement(holder, "sup"), "a", href=f"#note-{note_name(run.text)}")
         elif run.link is not None:
@@ -135,6 +137,8 @@ def _fill(holder: etree._Element, branch: Branch, direction: str | None) -> None
             element = _open(holder, child)
             if branch.kind == "ol" and child.number != number + 1:
                 element.set("value", str(child.number))
+            if child.numbering:
+                holder.set("type", holder.get("type", child.numbering))
             number = child.number
             _fill(element, child, direction)
         else:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from blocks.document_tree import QUOTES, Branch, Leaf
+from blocks.document_tree import LISTS, QUOTES, Branch, Leaf
 from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, SHIFTED, STRUCK, SUPERSCRIPT, TASK, TextRun
 from blocks.nodes.note_pairs import note_name
 from blocks.text import CJK
@@ -192,7 +192,9 @@ def _write_branch(branch: Branch, opening: str, indent: str, lines: list[str]) -
             body = _body(child)
             lines.append(opening + (body.replace("\n", "\n" + indent) if indent else body))
         else:
-            marker = f"{child.number}. " if branch.kind == "ol" else "- " if branch.kind in ("ul", "dl") else ""
+            # Markdown counts only in digits, so an item with a letter is a bullet whose text starts with that.
+            is_numbered = branch.kind == "ol" and not child.numbering
+            marker = f"{child.number}. " if is_numbered else "- " if branch.kind in LISTS else ""
             _write_branch(child, opening + marker, indent + " " * len(marker), lines)
 
 
@@ -205,5 +207,5 @@ def _is_tight(parent: Branch, before: Leaf | Branch, child: Leaf | Branch) -> bo
             before = before.children[-1]
         return before.kind == "list_item"
     first = child.children[0]
-    starts_at_one = child.kind == "ol" and isinstance(first, Branch) and first.number == 1
+    starts_at_one = child.kind == "ol" and isinstance(first, Branch) and (first.number == 1 or bool(first.numbering))
     return before.kind == "list_item" and (child.kind == "ul" or starts_at_one)

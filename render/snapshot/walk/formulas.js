@@ -1,5 +1,8 @@
 // Finds a formula's TeX, so that it stands once however many times it is drawn.
 
+import { readFormulaImage } from "./formula_images.js";
+import { mathmlToTex } from "./mathml.js";
+
 const TYPESET = /(^|\s)(katex(-display)?|mwe-math-element|MathJax(_\w+)?)(\s|$)/;
 const STYLE_WRAPPER = /^\s*\{\\(?:display|text)style\b([^]*)\}\s*$/;
 
@@ -14,44 +17,6 @@ function unwrapped(tex) {
   return inner || tex;
 }
 
-function mathmlToTex(element) {
-  const parts = [...element.childNodes].filter((part) => part.nodeType === 1).map(mathmlToTex);
-  const [a, b, c] = parts.map((part) => `{${part}}`);
-  switch (element.localName) {
-    case "mfrac":
-      return `\\frac${a}${b}`;
-    case "msqrt":
-      return `\\sqrt{${parts.join("")}}`;
-    case "mroot":
-      return `\\sqrt[${parts[1]}]${a}`;
-    case "msup":
-    case "mover":
-      return `${parts[0]}^${b}`;
-    case "msub":
-    case "munder":
-      return `${parts[0]}_${b}`;
-    case "msubsup":
-    case "munderover":
-      return `${parts[0]}_${b}^${c}`;
-    case "mtable":
-      return `\\begin{matrix}${parts.join(" \\\\ ")}\\end{matrix}`;
-    case "mtr":
-      return parts.join(" & ");
-    case "mtext":
-      return `\\text{${element.textContent}}`;
-    case "annotation":
-    case "annotation-xml":
-      return "";
-    default:
-      return parts.length
-        ? parts.join("")
-        : element.textContent
-            .trim()
-            .replace(/[\u2061-\u2064]/g, "")
-            .replace(/[{}%#&]/g, "\\$&");
-  }
-}
-
 // Returns null for what is no formula, and empty TeX for a drawing whose source stands elsewhere.
 export function readFormula(element, tag, name) {
   if (tag === "script") {
@@ -60,6 +25,10 @@ export function readFormula(element, tag, name) {
   }
   const carried = element.getAttribute("data-formula") ?? element.getAttribute("data-tex");
   if (carried) return { tex: carried, block: tag !== "span" && tag !== "img" };
+  if (tag === "img") {
+    const shown = readFormulaImage(element);
+    return shown && { ...shown, tex: unwrapped(shown.tex) };
+  }
   if (tag !== "math" && tag !== "mjx-container" && !(name && TYPESET.test(name))) return null;
   // MathJax 2 keeps the source in a script after its preview and its drawing.
   for (

@@ -8,6 +8,7 @@ import { paintsOpaquely } from "./covers.js";
 import { MAX_LINK, readAttributes, readFont } from "./elements.js";
 import { GUTTER } from "./furniture.js";
 import { readCheckbox, readIcon, readPseudoElements } from "./icons.js";
+import { readDiffSign } from "./markers.js";
 import { tabLabels } from "./panels.js";
 import { BREAK, CONTENT, NOTHING } from "./pass.js";
 import { MIN_OPACITY, readPaint } from "./sight.js";
@@ -44,6 +45,8 @@ export function visitEmpty(pass, state, nth) {
     pass.measure(state);
     pass.noteCover(state);
   }
+  const sign = state.inCode && readDiffSign(state, readAttributes(element, state.frame), pass.diffSigns);
+  if (sign) return addMark(pass, tag, nth, outer, { "blocksift-diff": sign });
   if (state.isProse && !state.inCode && inFlow && look.visibility === "visible") {
     const icon = readIcon(element, tag);
     if (icon && css.visibility === "visible") return addMark(pass, tag, nth, outer, icon);

@@ -19,6 +19,8 @@ export class Pass {
   seen = { prose: 0, paragraphs: 0, headline: false, sentence: false, lazy: [] };
   texts = new Set(); // the states of the elements that show text
   plainNames = new Map(); // see `readPseudoElements`
+  diffSigns = new Map(); // see `readDiffSign`
+  popups = new Set(); // the notes that were read with their marks
   order = 0; // of the latest element
   lastCharacter = " "; // of the current line
   edges = []; // the sides of the inline elements that were crossed since that character

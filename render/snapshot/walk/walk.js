@@ -23,9 +23,11 @@ import { anchorOf, HEADING, isFurniture, SKIPPED } from "./furniture.js";
 import { addDrawn, isLigature, readIcon, readSpokenLabel } from "./icons.js";
 import { imageSource } from "./images.js";
 import { addDrawnWords, addText, pushBreak, pushText } from "./lines.js";
+import { readDiffSign, readNumbering } from "./markers.js";
 import { addMark, addTabLabel, visitEmpty, visitInput } from "./marks.js";
 import { movedLabels, tabLabels } from "./panels.js";
 import { BREAK, CONTENT, NOTHING, Pass, SPACE } from "./pass.js";
+import { addPopupNote } from "./popups.js";
 import { CHILDREN, TAG } from "./rows.js";
 import { isClippedAway, isEffaced, isIllegible, readPaint } from "./sight.js";
 import { newState, UNSEEN } from "./state.js";
@@ -48,6 +50,7 @@ export function walkPage(obscured = []) {
 function visit(pass, element, tag, nth, outer) {
   if ((SKIPPED.has(tag) && tag !== "script") || (tag === "noscript" && !scriptsAreOff()) || movedLabels.has(element))
     return NOTHING;
+  if (pass.popups.has(element)) return NOTHING;
   if (tag === "input") return outer.isProse ? visitInput(pass, element, nth, outer) : NOTHING;
   const formula = readFormula(element, tag, element.getAttribute("class"));
   if (!formula && (tag === "script" || (tag === "svg" && !outer.isProse))) return NOTHING;
@@ -126,6 +129,10 @@ function visit(pass, element, tag, nth, outer) {
   if (state.isSolid && (display !== "inline" || position !== "static")) pass.noteCover(state);
 
   if (isWhole) return inSight ? addWhole(pass, state, nth, formula) : NOTHING;
+  if (inSight && inline && outer.isProse && outer.line.holdsText && !state.inCode && addPopupNote(pass, state, nth))
+    return CONTENT;
+  if (tag === "li") attrs["blocksift-numbering"] = readNumbering(state);
+  if (state.inCode && tag !== "pre") attrs["blocksift-diff"] = readDiffSign(state, attrs, pass.diffSigns);
   if (openedDetails.has(element)) {
     const summary = children.find((child) => child.localName === "summary");
     if (summary && !isInSight(summary)) return NOTHING;
