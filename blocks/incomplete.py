@@ -8,6 +8,7 @@ Cause = Literal[
     "part",  # a further part of the page could not be read
     "paywall",  # the page shows only the opening of its text
     "login",  # a press would have acted in the user's name
+    "unopened",  # a control in the content could not be pressed, or did not answer
     "archive",  # the saved copy lacks some of the page's bytes
 ]
 
@@ -26,4 +27,4 @@ def joined(*reasons: str | None) -> str | None:
 
 
 def is_only_bounded(reasons: str) -> bool:
-    return all(each.startswith("bound: ") for each in reasons.split("; "))
+    return all(each.startswith(("bound: ", "unopened: ")) for each in reasons.split("; "))

@@ -33,6 +33,8 @@ _MAX_BUTTON_LENGTH = 24
 _MIN_DATES_A_POST = 0.7
 _MAX_COMMENT_HEADING_LENGTH = 30
 _MAX_NODES_BEFORE_COMMENTS = 4
+_MIN_SECTIONS = 3
+_MAX_SIDE_STEP_PX = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +93,8 @@ def select(features: Features, judgement: Judgement) -> Selection:
     if judgement.chance_of("forum") < 0.5:  # in a thread the survey takes names and signatures for parts of the posts
         alike = shared(judgement.nameless * (benefit < 1), wholes) > NAMELESS_CHANCE
         overrule("in the body, and looks like it", body & alike, True)
+        overrule("beside the heading of a section that is kept", _side_panels(features, scores > 0.5), True)
+    overrule("in a panel that is kept", _rest_of_panels(features, scores > 0.5), True)
     overrule("a post that the body embeds", body & features.units.embedded, True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
     leading, bare = _headings(features, scores > 0.5, body & ~trimming, judgement.chance_of(*PROSE_TYPES) > 0.5)
@@ -175,6 +179,28 @@ def _trimming(features: Features, sure: Flags) -> Flags:
     fields = features["id.field"].astype(np.intp)
     sizes = np.bincount(fields)
     return np.asarray(((sizes > 2) & (2 * np.bincount(fields, sure) < sizes))[fields])
+
+
+def _side_panels(features: Features, kept: Flags) -> Flags:
+    """What each of several sections says of itself in a column of its own, such as an API call's method and path."""
+    structure, unlinked = features.structure, features["links.density"] <= 0.5
+    x, y = features["position.x"], features["position.y"]
+    heads = np.minimum(structure.firsts[structure.ancestors], len(kept) - 1)  # for each level, the first node there
+    is_headed = (kept & unlinked & (features["tags.level"] > 0))[heads]
+    is_beside = (x >= (x + features["position.width"])[heads]) & (np.abs(y - y[heads]) < _MAX_SIDE_STEP_PX)
+    beside = (is_headed & is_beside).any(axis=0) & unlinked & (features["repeats.copies"] <= 1)
+    return np.asarray(beside & (np.bincount(structure.paths, beside) >= _MIN_SECTIONS)[structure.paths])
+
+
+def _rest_of_panels(features: Features, kept: Flags) -> Flags:
+    """A panel that opens under a label goes whole if most of it is kept, less its links and buttons."""
+    structure, folded = features.structure, features["tags.folded"] > 0
+    runs = np.cumsum(~folded)  # each node on show starts one
+    is_labelled = np.bincount(runs, ~folded & structure.has("blocksift-label")) > 0
+    lengths = structure.lengths * folded
+    is_kept = 2 * np.bincount(runs, lengths * kept) > np.bincount(runs, lengths)
+    is_text = (features["links.density"] <= 0.5) & ~structure.has("<button>")
+    return np.asarray(folded & is_text & (is_labelled & is_kept)[runs])
 
 
 def _cited(features: Features, kept: Flags) -> Flags:

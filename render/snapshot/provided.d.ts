@@ -13,6 +13,7 @@ declare module "blocksift:settings" {
 /** The lists of `blocks/phrases/en/page_scripts.toml`, in all languages. Each is a group for a regular expression. */
 declare module "blocksift:phrases" {
   export const AFTER_MORE: string;
+  export const AGREEMENT: string;
   export const BEFORE_MORE: string;
   export const CONSENT: string;
   export const COPY: string;
@@ -21,6 +22,11 @@ declare module "blocksift:phrases" {
   export const LOADING: string;
   export const MORE: string;
   export const MORE_HINT: string;
+  export const NEXT_VIEW: string;
+  /** These two are from `paging.toml`. */
+  export const PAGING_NEXT: string;
+  export const PAGING_PAGE: string;
   export const PASSING_ON: string;
+  export const PREVIOUS: string;
   export const REQUIREMENT: string;
 }

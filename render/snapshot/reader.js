@@ -4,7 +4,7 @@ import { Interruption } from "./inject/ask.js";
 import { standInForFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
 import { foreignFrames } from "./inject/loading.js";
-import { nextButton, pressMore } from "./inject/press.js";
+import { unopenedWithoutScripts } from "./inject/press.js";
 import { readRows, scrollThrough } from "./inject/scroll.js";
 import { readAddedTexts } from "./inject/served.js";
 import { finishOff, followRefresh, parsed } from "./inject/settle.js";
@@ -35,11 +35,13 @@ async function settle(plan, scripts) {
   if (plan.live) followRefresh();
   if (!lists.length) lists = await scrollThrough(page);
   if (!plan.loggedIn) await press();
-  else if (nextButton(page)) throw new Interruption("AboutToPress");
+  else if (page.presser.next() || plan.click.length || plan.waitFor.length) throw new Interruption("AboutToPress");
 }
 
 async function press() {
-  if (await pressMore(page)) for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
+  await page.awaitSelectors();
+  if (await page.presser.pressAll())
+    for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
 }
 
 function take(plan, url) {
@@ -49,6 +51,7 @@ function take(plan, url) {
     page?.finish(lists);
   }
   const gaps = page ? [...page.givenUp, ...page.gaps] : [];
+  if (plan && !plan.scripts) gaps.push(...unopenedWithoutScripts());
   [page, lists] = [null, []];
   return foreignFrames().length ? { type: "HasForeignFrames", gaps } : snapshot(plan, url, gaps);
 }

@@ -37,6 +37,8 @@ class Plan(msgspec.Struct, frozen=True, rename="camel"):
     budget_ms: float = 0  # for late content
     stall_ms: float = 0  # for one script or stylesheet that holds up the parser
     lists_added_texts: bool = False
+    click: tuple[str, ...] = ()  # the user's selectors
+    wait_for: tuple[str, ...] = ()
     max_elements: int = MAX_ELEMENTS
     max_bytes: int = MAX_PAGE_BYTES
 

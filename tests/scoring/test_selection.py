@@ -151,3 +151,20 @@ def test_a_doubtful_link_stays_in_a_listing_unless_it_is_a_button(choose, page_t
 def test_a_heading_is_not_the_end_if_a_statement_follows_it(choose):
     verdicts = choose(f"{BODY}<h2>Offices</h2><p>Map</p><h2>We sail all year.</h2>", "service", Map=0.02)
     assert verdicts["Offices"][0] and verdicts["We"][0]
+
+
+def test_what_sections_say_of_themselves_in_a_side_panel_is_kept(choose):
+    sections = "".join(
+        f"<div style='display: flex'><div style='width: 60%'><h2>Call{n}</h2>{BODY}</div>"
+        f"<div><p>/path{n}<p>Copy</div></div>"
+        for n in range(3)
+    )
+    chosen = choose(f"<h1>Tides</h1>{sections}", Copy=0.05, **{f"/path{n}": 0.05 for n in range(3)})
+    assert [chosen[word][0] for word in ("/path0", "/path2", "Copy")] == [True, True, False]
+
+
+def test_a_panel_that_is_kept_goes_whole_but_for_its_buttons(choose):
+    strip = "<div role=tablist><button role=tab>One</button><button role=tab>Two</button></div>"
+    panels = f"<div role=tabpanel>{BODY}</div><div role=tabpanel hidden><p>404</p>{BODY}<button>Try</button></div>"
+    chosen = choose(f"<h1>Tides</h1>{strip}{panels}", Try=0.05, **{"404": 0.05})
+    assert (chosen["404"], chosen["Try"][0]) == ((True, "in a panel that is kept"), False)

@@ -29,9 +29,14 @@ const COMMANDS = {
   hold(when) {
     departure.hold = when;
   },
-  press(isLoggedIn) {
+  press({ isLoggedIn, isGuess }) {
     departure.pressing = true;
     writes.areRefused = isLoggedIn;
+    writes.areWithheld = isGuess;
+    writes.withheld = false;
+  },
+  pressed() {
+    writes.areWithheld = false;
   },
   arrive() {
     releaseTimers();
@@ -60,6 +65,7 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     realMs: realNow(),
     askedForData: hasAskedForData(),
     refusals: writes.refusals,
+    withheld: writes.withheld,
     restless: isRestless(),
     stirring: isRestless() || hasTimers(),
     scrolls: listensToWindow(),

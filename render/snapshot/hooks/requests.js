@@ -27,12 +27,19 @@ Navigator.prototype.sendBeacon = () => true;
 export const requests = { __proto__: null };
 export const failures = [];
 // Once the browser refuses all but GET and HEAD, a write that fails is counted here, and is no fault of the server's.
-export const writes = { areRefused: false, refusals: 0 };
+// While a control is tried that only looks like a disclosure, writes are withheld here, and never answered.
+export const writes = { areRefused: false, refusals: 0, areWithheld: false, withheld: false };
 let requestCount = 0;
 let timesMade = { __proto__: null };
 const then = unbound(Promise.prototype.then);
 const parse = URL.parse;
 const exec = unbound(RegExp.prototype.exec);
+
+function withholds(method = "GET") {
+  if (!writes.areWithheld || exec(SAFE_METHOD, method)) return false;
+  writes.withheld = true;
+  return true;
+}
 
 // An address less the random number or present time with which a page defeats caches.
 function withoutCacheBuster(url) {
@@ -78,10 +85,12 @@ function whenRead(promise, url, body, method) {
   return promise;
 }
 wrap(window, "fetch", (fetch, self, args) => {
+  const method = args[1]?.method ?? args[0]?.method;
+  if (withholds(method)) return new Promise(() => {});
   const promise = apply(fetch, self, args);
   if (args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
   const body = args[1]?.body ?? (args[0]?.method === "POST" ? null : "");
-  return whenRead(promise, args[0]?.url ?? args[0], body, args[1]?.method ?? args[0]?.method);
+  return whenRead(promise, args[0]?.url ?? args[0], body, method);
 });
 for (const name of ["text", "json", "arrayBuffer", "blob"]) {
   wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), self.url));
@@ -95,6 +104,7 @@ wrap(XMLHttpRequest.prototype, "open", (open, self, args) => {
   return apply(open, self, args);
 });
 wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
+  if (withholds(self[OPENED_WITH]?.[0])) return;
   apply(send, self, args);
   soon(() => {
     const read = self.onload || self.onloadend || self.onreadystatechange || has(heard, self);

@@ -57,6 +57,12 @@ export class Changes {
     for (const run of proseRuns(root)) if (!this.shown.has(run)) this.shown.set(run, run.data);
   }
 
+  // Forgets all but the first so many runs of prose: the later ones were another page's, or a pop-up's.
+  forgetProse(count) {
+    this.update();
+    for (const run of [...this.shown.keys()].slice(count)) this.shown.delete(run);
+  }
+
   // Notes the prose that has come since the last call, and says whether the tree has changed.
   update() {
     this.#take(this.#observer.takeRecords());

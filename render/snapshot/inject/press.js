@@ -1,93 +1,241 @@
-// Presses the "load more" buttons inside the content. It never presses one that consents, submits or leaves the page.
+// Presses the controls in the content, one after the other, and says where text was left behind.
 
-import { AFTER_MORE, BEFORE_MORE, CONSENT, MORE } from "blocksift:phrases";
-import { textNodes, words } from "../dom.js";
-import { weigh } from "../length.js";
 import { ask } from "./ask.js";
 import { MIN_ADDED_LENGTH } from "./changes.js";
-import { CONTAINER_LENGTH, isShown, proseRuns } from "./prose.js";
+import { Collected, OPENED } from "./collected.js";
+import { POLL_MS, sleep } from "./events.js";
+import { labelOf, objectionTo, pressables } from "./pressables.js";
+import { isInContent, isShown, proseRuns } from "./prose.js";
+import { finishAnimations } from "./settle.js";
+import { revert, Versions } from "./versions.js";
 
-const MAX_PRESSES = 20;
-const MAX_LABEL_LENGTH = 50;
-const MORE_WORDS = new RegExp(MORE, "iu");
-const MORE_LABEL = new RegExp(`^[^\\p{L}]*${BEFORE_MORE}?${MORE}${AFTER_MORE}?[^\\p{L}]*$`, "iu");
-const CONSENT_WORDS = new RegExp(CONSENT, "iu");
-const CONTROLS = "button, a, [role=button], [onclick], input[type=button]";
+const MAX_PRESSES = { more: 20, next: 200, chosen: 200, tab: 200, disclosure: 500 };
+const MAX_ASKING_PRESSES = 50; // those that make the page ask its server for something
+const MAX_NESTING = 6;
+const LATE_PANEL_MS = 2000; // for a panel that says "Loading" while nothing is known to be on its way
+const MAX_QUOTED = 60;
 
-function staysOnPage(control) {
-  const link = control.closest("a[href]")?.getAttribute("href").trim();
-  if (link !== undefined && !/^(#(?![/!])|javascript:)/i.test(link)) return false;
-  return !(control.form && control.type !== "button");
+const quoted = (label) => `"${label.slice(0, MAX_QUOTED).toWellFormed()}"`;
+const requestCount = () => performance.getEntriesByType("resource").filter(isRequest).length;
+const isRequest = ({ initiatorType }) => /^(fetch|xml)/.test(initiatorType);
+const headline = () => document.querySelector("h1")?.textContent;
+
+// Some libraries act when the button goes down.
+function click(element) {
+  const init = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse", isPrimary: true };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
+    element.dispatchEvent(new PointerEvent(type, init));
+  element.dispatchEvent(new PointerEvent("click", { ...init, detail: 1 }));
 }
 
-// The words beside a button, or the name of a box around it, may make pressing it an agreement.
-function mayConsent(control) {
-  for (let at = control; at && at !== document.body; at = at.parentElement) {
-    if (CONSENT_WORDS.test(`${at.getAttribute("class")} ${at.id}`) || getComputedStyle(at).position === "fixed")
-      return true;
-    const beside = [at, at.previousElementSibling, at.nextElementSibling].filter(
-      (other) => other && other.textContent.length < CONTAINER_LENGTH,
-    );
-    if (beside.some((other) => CONSENT_WORDS.test(other.textContent))) return true;
+function pathOf(element) {
+  const parent = element.parentElement;
+  return parent ? `${pathOf(parent)}/${[...parent.childNodes].indexOf(element)}` : "";
+}
+
+// The gap of a page whose scripts do not run, if it has controls whose text only they would bring.
+export function unopenedWithoutScripts() {
+  if (!document.querySelector("[aria-expanded=false], [role=tab]")) return [];
+  let runs;
+  const inContent = (element) => {
+    runs ??= [...proseRuns()];
+    return isInContent(element, runs);
+  };
+  const isOther = ({ kind, isPromising }) => kind === "more" || !isPromising;
+  const [first, second] = pressables(document.body, inContent, isOther);
+  return second ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
+}
+
+export class Presser {
+  #page;
+  #selectors;
+  #versions = null; // from the first press on
+  #collected = new Collected();
+  #identity = null; // the page's address and title before any press
+  #opened = []; // what the latest presses brought, outermost first: the controls in there come first
+  #views = new Set(); // the numbers of the presses that exchanged a panel or a page
+  #spentPlaces = new Set();
+  #spentElements = new WeakMap();
+  #counts = { more: 0, next: 0, chosen: 0, tab: 0, disclosure: 0, asking: 0, all: 0 };
+  #reported = new Set();
+  #hasEnded = false;
+
+  // `selectors` are the user's own controls.
+  constructor(page, selectors) {
+    this.#page = page;
+    this.#selectors = selectors;
   }
-  return false;
-}
 
-function* moreButtons() {
-  yield* [...document.querySelectorAll("input[type=button]")].filter((input) => MORE_LABEL.test(input.value));
-  if (!MORE_WORDS.test(document.body?.textContent ?? "")) return;
-  for (const node of textNodes(document.body)) {
-    if (node.data.trim().length > MAX_LABEL_LENGTH || !MORE_WORDS.test(node.data)) continue;
-    const control = node.parentElement.closest(CONTROLS) ?? node.parentElement;
-    if (MORE_LABEL.test(words(control))) yield control;
-  }
-}
-
-export function nextButton(page, spent = new Set()) {
-  if (page.hasSequel()) return null;
-  const isWanted = (control) =>
-    !spent.has(control) &&
-    control instanceof HTMLElement &&
-    !control.matches(":disabled") &&
-    control.ariaExpanded !== "true" &&
-    !control.closest("summary, label") &&
-    staysOnPage(control) &&
-    isShown(control) &&
-    page.isInContent(control) &&
-    !mayConsent(control);
-  return /** @type {HTMLElement} */ (moreButtons().find(isWanted));
-}
-
-const proseShown = () => proseRuns().reduce((sum, run) => sum + weigh(run.data), 0);
-
-// Returns whether the press changed the page, so that another may bring more.
-async function pressOnce(page, control, label) {
-  const extent = () => `${page.largest} ${control.parentElement?.scrollHeight}`;
-  const before = extent();
-  const prose = page.isLoggedIn ? proseShown() : 0;
-  const { refusals } = ask("press", page.isLoggedIn);
-  await page.wait(page.act(() => control.click()));
-  const state = ask();
-  // A press that brought text, and whose refused requests had no reader, has lost nothing. The hooks cannot say that
-  // of sockets and workers. `render.visit.page_reader` drops this gap if nothing was refused at all.
-  if (page.isLoggedIn && (state.refusals || state.restless || proseShown() < prose + MIN_ADDED_LENGTH)) {
-    page.missed("login", `"${label}" tried to send more than a GET, which is not allowed with a login`);
-  }
-  return extent() !== before && state.refusals === refusals;
-}
-
-// Returns whether it pressed anything.
-export async function pressMore(page) {
-  const spent = new Set();
-  let presses = 0;
-  for (let control = nextButton(page); control; control = nextButton(page, spent)) {
-    const label = words(control) || control.getAttribute("value");
-    if (presses === MAX_PRESSES || page.isOutOfTime()) {
-      page.missed("bound", `"${label}" was still there after ${presses} presses`);
-      break;
+  // The user's next control. It is pressed wherever it stands, and whatever it says.
+  nextChosen() {
+    for (const selector of this.#hasEnded ? [] : this.#selectors) {
+      for (const element of this.#page.select(selector)) {
+        const control = { element, bar: element, kind: "chosen", label: labelOf(element) };
+        if (isShown(element) && !element.matches(":disabled") && !this.#isSpent(control)) return control;
+      }
     }
-    presses++;
-    if (!(await pressOnce(page, control, label))) spent.add(control);
+    return null;
   }
-  return presses > 0;
+
+  next() {
+    if (this.#hasEnded || !document.body) return null;
+    finishAnimations(); // a control may be fading in
+    const chosen = this.nextChosen();
+    if (chosen || this.#page.hasSequel()) return chosen;
+    while (true) {
+      const roots = this.#opened.at(-1)?.filter((element) => element.isConnected) ?? [document.body];
+      for (const root of roots) {
+        for (const control of pressables(root, this.#page.isInContent, (each) => this.#isSpent(each))) {
+          const objection = objectionTo(control);
+          if (!objection) return control;
+          this.#spend(control);
+          if (control.isPromising || (control.kind === "next" && !control.isGuess))
+            this.#report("unopened", `${quoted(control.label)} was not pressed, since ${objection}`);
+        }
+      }
+      if (!this.#opened.pop()) return null;
+    }
+  }
+
+  // Presses what `find` gives until it gives no more. Returns whether it pressed anything.
+  async pressAll(find = () => this.next()) {
+    const before = this.#counts.all;
+    for (let control = find(); control; control = find()) {
+      const count = this.#counts[control.kind];
+      const isOver = this.#page.isOutOfTime() || this.#counts.asking >= MAX_ASKING_PRESSES;
+      if (isOver || count >= MAX_PRESSES[control.kind] || this.#opened.length > MAX_NESTING) {
+        this.#report("bound", `${quoted(control.label)} was still there after ${count} presses`);
+        this.#spend(control);
+        this.#hasEnded = isOver;
+      } else await this.#press(control);
+    }
+    return this.#counts.all > before;
+  }
+
+  // Puts all that was collected in its place, in a page that no longer runs.
+  finish() {
+    if (!this.#versions) return;
+    this.#versions.close();
+    this.#collected.finish();
+    const { url, title } = this.#identity;
+    if (location.href !== url) history.replaceState(history.state, "", url);
+    if (document.title !== title) document.title = title;
+  }
+
+  async #press(control) {
+    const { element, kind, label, selected } = control;
+    const page = this.#page;
+    this.#versions ??= new Versions();
+    this.#identity ??= { url: location.href, title: document.title };
+    this.#counts[kind]++;
+    const number = String(++this.#counts.all);
+    const around = new Set();
+    for (let at = element; at; at = at.parentElement) around.add(at);
+    const turns = kind === "next" || kind === "chosen";
+    const press = { ...control, number, around, turns, leftLabel: selected && labelOf(selected) };
+    const keys = this.#keysOf(control);
+    if (selected && control.strip.indexOf(selected) < control.strip.indexOf(element))
+      this.#spend({ element: selected, label: press.leftLabel });
+
+    const before = this.#versions.current();
+    const start = { url: new URL(location.href), headline: headline(), requests: requestCount() };
+    const [prose, height] = [page.changes.shown.size, element.parentElement.scrollHeight];
+    const { refusals } = ask("press", { isLoggedIn: page.isLoggedIn, isGuess: Boolean(control.isGuess) });
+    let after = await this.#react(() => click(element));
+    if (this.#hasLeft(control, start, after)) return this.#takeBack(control, keys, before, prose);
+    let result = this.#collected.add(before, after, press);
+    for (const end = performance.now() + LATE_PANEL_MS; result.isLoading && performance.now() < end; ) {
+      const waiting = this.#versions.current();
+      await sleep(POLL_MS);
+      after = await this.#react(() => {});
+      if (after.text !== waiting.text) result = this.#collected.add(waiting, after, { ...press, leftLabel: null });
+    }
+    if (result.hasPopup && !result.length) {
+      const closing = new KeyboardEvent("keydown", { key: "Escape", keyCode: 27, bubbles: true });
+      await this.#react(() => (element.ariaExpanded === "true" ? click(element) : element.dispatchEvent(closing)));
+      page.changes.forgetProse(prose);
+    }
+    const state = ask("pressed");
+    this.#counts.asking += Number(requestCount() > start.requests);
+    this.#judge(control, result, state, after === before);
+
+    if (kind !== "disclosure" && kind !== "more") this.#views.add(number);
+    if (result.opened.length && kind !== "next" && kind !== "more" && kind !== "chosen")
+      this.#opened.push(result.opened);
+    const hasGrown = result.length > 0 || (kind === "more" && element.parentElement?.scrollHeight > height);
+    const repeats =
+      kind === "chosen"
+        ? element.ariaExpanded !== "true" && labelOf(element) === label
+        : kind === "more" || (kind === "next" && !control.isNumber);
+    if (!(repeats && hasGrown && state.refusals === refusals)) this.#spend(control, keys);
+  }
+
+  // Does something, and returns the page's version once it has reacted. No frame is drawn, so no animation would end.
+  async #react(action) {
+    const reaction = this.#page.act(action);
+    await this.#page.wait(reaction);
+    if (finishAnimations()) await this.#page.wait(reaction);
+    finishAnimations();
+    return this.#versions.current();
+  }
+
+  #judge({ kind, label, isPromising }, result, state, isUnchanged) {
+    // A press that brought text, and whose refused requests had no reader, has lost nothing. The hooks cannot say that
+    // of sockets and workers. `render.visit.page_reader` drops this gap if nothing was refused at all.
+    const isEmpty = result.length < (kind === "more" ? MIN_ADDED_LENGTH : 1);
+    if (this.#page.isLoggedIn && (state.refusals || state.restless || isEmpty))
+      this.#report("login", `${quoted(label)} tried to send more than a GET, which is not allowed with a login`);
+    if (result.isLoading) this.#report("wait", `what ${quoted(label)} opens was still loading`);
+    else if (state.withheld && isEmpty) this.#report("unopened", `${quoted(label)} tried to send more than a GET`);
+    else if (isPromising && isUnchanged && kind !== "more")
+      this.#report("unopened", `${quoted(label)} did not answer to a press`);
+  }
+
+  // Whether the page's own router has put another page in its place.
+  #hasLeft({ kind, twin }, start, after) {
+    if (twin && !after.text.includes(twin.textContent.replace(/[^\p{L}\p{N}]+$|\s+/gu, "").slice(1))) return true;
+    if (location.href === start.url.href) return false;
+    if (headline() !== start.headline && start.headline !== undefined) return true;
+    return location.pathname !== start.url.pathname && (kind === "disclosure" || kind === "tab");
+  }
+
+  // The page's scripts now believe in another page, so nothing more can be pressed.
+  #takeBack(control, keys, before, prose) {
+    ask("freeze");
+    revert(before);
+    this.#page.changes.forgetProse(prose);
+    this.#spend(control, keys);
+    const isLeft = (each) => !each.isPromising || this.#isSpent(each);
+    const [left] = pressables(document.body, this.#page.isInContent, isLeft);
+    if (left)
+      this.#report("unopened", `${quoted(left.label)} was not pressed, since ${quoted(control.label)} led away`);
+    this.#hasEnded = true;
+  }
+
+  // A page may make a control anew, or use it again in its next panel. So it is known by its label and its place too.
+  #keysOf({ element, label, isNumber }) {
+    let view = element.closest(`[${OPENED}]`);
+    while (view && !this.#views.has(view.getAttribute(OPENED))) view = view.parentElement.closest(`[${OPENED}]`);
+    const name = `${view?.getAttribute(OPENED)} ${label.replace(/[^\p{L}\p{N}]/gu, "")}`;
+    return { name, place: `${name} ${isNumber ? "" : pathOf(element)}` };
+  }
+
+  #isSpent(control) {
+    if (!this.#spentPlaces.size) return false;
+    const { name, place } = this.#keysOf(control);
+    return this.#spentElements.get(control.element) === name || this.#spentPlaces.has(place);
+  }
+
+  #spend(control, { name, place } = this.#keysOf(control)) {
+    this.#spentElements.set(control.element, name);
+    this.#spentPlaces.add(place);
+    if (control.element.isConnected && control.kind === "chosen")
+      this.#spentPlaces.add(this.#keysOf({ ...control, label: labelOf(control.element) }).place);
+  }
+
+  // One example of each cause is enough.
+  #report(cause, detail) {
+    if (!this.#reported.has(cause)) this.#page.missed(cause, detail);
+    this.#reported.add(cause);
+  }
 }

@@ -51,7 +51,15 @@ export function finishOff() {
     (image) => image.alt && !image.naturalWidth && getComputedStyle(image).display === "inline",
   );
   for (const image of shrunk) image.style.display = "inline-block";
-  for (const animation of document.getAnimations()) {
-    if (animation.playbackRate && Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
-  }
+  finishAnimations();
+}
+
+// Returns whether any was still running.
+export function finishAnimations() {
+  const running = document
+    .getAnimations()
+    .filter(({ playState, playbackRate }) => playState !== "finished" && playbackRate)
+    .filter(({ effect }) => Number.isFinite(effect?.getComputedTiming().endTime));
+  for (const animation of running) animation.finish();
+  return running.length > 0;
 }

@@ -4,7 +4,8 @@ import { ask, Interruption } from "./ask.js";
 import { Changes } from "./changes.js";
 import { nextEvent, nextTask, POLL_MS, sleep } from "./events.js";
 import { contentFrames, hasEnded, isAwaitingImages, isFrameLoading, pendingScripts } from "./loading.js";
-import { isFull, isInContent, saysSomething } from "./prose.js";
+import { Presser } from "./press.js";
+import { isFull, isInContent, isShown, saysSomething } from "./prose.js";
 import { rebuildList } from "./scroll.js";
 import { Article } from "./sequel.js";
 
@@ -12,6 +13,7 @@ const MIN_GROWTH = 20;
 const MAX_HURRIED = 300;
 const PROMPT_MS = 100;
 const REACTION_MS = 3000; // of page time, for the timers that a scroll or a press has set
+const AWAITED_TIMERS_MS = 120_000; // of page time, for an element that the user waits for
 const IMAGES_MS = 5000;
 // A "full" page shows real text, and a "thin" one only its frame. `timers` is page time since the text last grew, and
 // `horizon` is page time in all. The others are real time: for each request, script or frame, and for a socket or worker.
@@ -39,11 +41,14 @@ export class LivePage {
   #givenUp = new Set();
   #arrived = false;
   #announced = false;
+  #absent; // the selectors that the user waits for, and that have yet to match
 
   constructor(plan) {
     this.#plan = plan;
+    this.#absent = [...plan.waitFor];
     this.isLoggedIn = plan.loggedIn;
     this.#end = performance.now() + plan.budgetMs;
+    this.presser = new Presser(this, plan.click);
   }
 
   isOutOfTime = () => performance.now() >= this.#end;
@@ -116,12 +121,36 @@ export class LivePage {
     }
   }
 
+  // What one of the user's selectors matches.
+  select(selector) {
+    try {
+      return [...document.querySelectorAll(selector)];
+    } catch {
+      this.missed("unopened", `the browser does not know the selector ${selector}`);
+      return [];
+    }
+  }
+
+  // Presses the user's controls as they appear, until all that the user waits for has been on show.
+  async awaitSelectors() {
+    while (true) {
+      this.#absent = this.#absent.filter((selector) => !this.select(selector).some(isShown));
+      if (await this.presser.pressAll(() => this.presser.nextChosen())) continue;
+      if (!this.#absent.length || this.isOutOfTime()) break;
+      const { ran } = ask("hurry", { maxSkewMs: AWAITED_TIMERS_MS, after: 0 });
+      await (ran ? nextTask() : sleep(POLL_MS));
+      await this.wait(this.act(() => {}));
+    }
+    for (const selector of this.#absent.splice(0)) this.missed("wait", `${selector} did not appear`);
+  }
+
   // Leaves the page as it was on arrival, plus what has been added to it.
   finish(lists) {
     const { failures, refusals } = ask("freeze");
     for (const url of new Set(failures)) this.missed("part", `a request for ${URL.parse(url).pathname} failed`);
     if (refusals && !this.gaps.some(({ cause }) => cause === "login"))
       this.missed("login", "a request other than a GET came after a press");
+    this.presser.finish();
     this.changes.restore(lists.map((list) => list.element));
     lists.forEach(rebuildList);
     if (this.changes.added.size) this.#article?.removeSequels(this.changes.added);

@@ -7,7 +7,7 @@ const MAX_ATTRIBUTE = 200;
 export const MAX_LINK = 2000;
 const WORD_GAP_PX = 4;
 const UNWANTED_ATTRIBUTE =
-  /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*|blocksift-(?!frame).*)$/;
+  /^(style|on.*|(data-)?(src|srcset|sizes)|target|tabindex|loading|decoding|data-v-.*|xmlns.*|blocksift-(?!frame|label).*)$/;
 const UNEVEN = /[\t\n\r\f]| {2}/;
 export const MONOSPACE = /mono|courier|consolas|menlo|monaco/i;
 // Their padding frames a part of a word, as in "<code>Future</code>s".

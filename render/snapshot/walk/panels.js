@@ -1,7 +1,7 @@
 // Finds the closed panels and tabs that a reader could open. Each needs a control in sight: a name alone would let any
 // hidden text in.
 
-import { firstChildren, nameOf, styleOf, XHTML } from "../dom.js";
+import { firstChildren, nameOf, styleOf, words, XHTML } from "../dom.js";
 import { SLIVER_PX } from "./boxes.js";
 import { CAROUSEL_COPY } from "./clipping.js";
 import {
@@ -17,7 +17,7 @@ import {
   PANEL,
   saysMore,
 } from "./controls.js";
-import { force, NOT_CONTENT, OVERLAY } from "./edits.js";
+import { folded, force, NOT_CONTENT, OVERLAY } from "./edits.js";
 import { perSnapshot } from "./memory.js";
 import { mayHaveScripts } from "./sight.js";
 import { holdsData, proseLength } from "./text.js";
@@ -227,6 +227,21 @@ function switchedPanels(hidden) {
     }
   }
   return panels;
+}
+
+// What presses have brought, as `inject/collected.js` has marked it.
+export function notePressedPanels() {
+  for (const panel of document.querySelectorAll("[blocksift-opened], [blocksift-tab]")) {
+    if (panel.hasAttribute("blocksift-opened")) folded.add(panel);
+    const text = panel.getAttribute("blocksift-tab");
+    const isItsTab = (tab) => words(tab) === text && !movedLabels.has(tab) && !panel.contains(tab) && isInSight(tab);
+    for (let at = panel.parentElement; text && at && !tabLabels.has(panel); at = at.parentElement) {
+      const tab = [...at.querySelectorAll("[role=tab], [class*=tab i] > *, button")].find(isItsTab);
+      if (!tab) continue;
+      tabLabels.set(panel, { text, tab });
+      movedLabels.add(tab);
+    }
+  }
 }
 
 export function closedPanels(hidden) {

@@ -4,6 +4,7 @@ import { HOST_RULES, MAX_ELEMENTS } from "blocksift:settings";
 import { readDeclared } from "./declared.js";
 import { openDetails, reveal, undo } from "./edits.js";
 import { forgetSnapshot } from "./memory.js";
+import { notePressedPanels } from "./panels.js";
 import { revealHidden } from "./reveal.js";
 import { walkPage } from "./walk.js";
 
@@ -25,6 +26,7 @@ export function takeSnapshot(savedUrl, leaveOpen = false) {
   const rules = HOST_RULES.filter((rule) => document.querySelector(rule.when));
   try {
     openDetails(document);
+    notePressedPanels();
     for (const rule of rules) if (rule.reveal) document.querySelectorAll(rule.reveal).forEach(reveal);
     let pass = walkPage();
     for (let walks = 1; walks < MAX_WALKS && revealHidden([...pass.hidden], pass.seen); walks++) pass = walkPage();
