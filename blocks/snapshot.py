@@ -79,6 +79,7 @@ class Snapshot(msgspec.Struct, frozen=True):
     json_ld: list[str] = []
     widgets: list[str] = []  # signs of a wall, seen or not: "password", and the address of each frame and script
     variables: dict[str, list[str]] = {}  # matches of a shared host's patterns in the page's scripts
+    form_fields: int = 0  # on show, outside the page's header, menus and footer; a text area counts as two
 
     def walk(self, index: int) -> Iterator[int | str]:
         """Yields the element's index, then the indices and text below it in displayed order."""

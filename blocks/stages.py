@@ -19,9 +19,11 @@ ImpurityMode = Literal["guarded", "literal", "off"]
 Role = Literal[
     "content", "title", "byline", "comment", "navigation", "related", "advert", "footer", "dialog", "other"
 ]  # fmt: skip
-# Where a page came from: the user's list, a sitemap or feed, a link, a file or archive, or a URL that held a secret.
-Source = Literal["listed", "named", "found", "saved", "secret"]
+# Where a page came from: the user's list, a sitemap or feed of a listed host, any other sitemap or feed, a link, a file
+# or archive, or a URL that held a secret.
+Source = Literal["listed", "feed", "named", "found", "saved", "secret"]
 Redirect = Literal["permanent", "temporary"]  # permanent if every step was an HTTP 301 or 308
+SkipReason = Literal["duplicate", "index", "utility"]
 PageType = Literal["article", "forum", "documentation", "product", "listing", "collection", "service"]
 
 
@@ -133,6 +135,14 @@ class Analysis(Struct, frozen=True):
     incomplete: str | None = None  # as far as the page itself shows it
     records: Records = Records()
     declared: str | None = None  # the page's JSON-LD, as a JSON array
+    form_fields: int = 0  # as in the snapshot
+
+
+class Skip(Struct, frozen=True):
+    """Why a document is no content page of its site."""
+
+    reason: SkipReason
+    duplicate_of: str | None = None
 
 
 class Rule(Struct, frozen=True):

@@ -58,6 +58,7 @@ class Target:
     listed: bool = True  # False if a sitemap, feed or page named it: then it opens no private address
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
     found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
+    in_feed: bool = False  # a sitemap or feed names it, and the user does not
     validators: Validators | None = None  # of the stored capture: the page is rendered only if they no longer hold
 
     @property
@@ -66,7 +67,9 @@ class Target:
             return "saved"
         if scrub(without_login(self.request_url)) != self.request_url:
             return "secret"
-        return "found" if self.found else "listed" if self.listed else "named"
+        if self.found:
+            return "found"
+        return "named" if not self.listed else "feed" if self.in_feed else "listed"
 
 
 def distinct(targets: Iterable[Target]) -> list[Target]:

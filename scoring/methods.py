@@ -3,7 +3,8 @@
 import numpy as np
 
 from blocks.layout import Floats, Layout
-from blocks.stages import Metadata, Method, Scores
+from blocks.links.teasers import is_one_teaser, other_page
+from blocks.stages import Metadata, Method, Role, Scores
 from scoring.confidence import confidence, read_signs
 from scoring.features.page_features import read_features
 from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
@@ -41,6 +42,17 @@ def score_page(layout: Layout, metadata: Metadata, model: Model, body: int | Non
         "visual": np.where(allowed, features["block.visual_rule"], 0),
     }
     roles = read_roles(features, chosen)
+    if page_type in PROSE_TYPES and _is_one_teaser(layout, metadata, roles, chosen):
+        page_type = "listing"
     # Rounding up keeps a score that is just above one half above it.
     rounded = {method: (np.ceil(values.astype(np.float64) * 1000) / 1000).tolist() for method, values in scores.items()}
     return Scores(rounded, roles, page_type, round(sureness, 3), comment_ranges(features, roles), reasons=reasons)
+
+
+def _is_one_teaser(layout: Layout, metadata: Metadata, roles: list[Role], chosen: Floats) -> bool:
+    """The model knows a listing by its many entries, and a tag's page may have one."""
+    snapshot = layout.tree.snapshot
+    own = [snapshot.url, metadata.canonical_url or snapshot.url]
+    return is_one_teaser(
+        layout.nodes, roles, (chosen > 0.5).tolist(), lambda _, link: other_page(link, snapshot.base, own)
+    )

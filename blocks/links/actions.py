@@ -9,6 +9,7 @@ from functools import cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from blocks.links.link import Link
+from blocks.links.operations import SCRIPT_EXTENSION
 from blocks.phrases import any_of
 from blocks.text import CJK, length
 
@@ -22,7 +23,6 @@ _RECORD_ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATED_PATH = re.compile(rf"/{_YEAR.pattern}(?:/\d\d?){{1,2}}/[^/]+/?$")
 _ONE_WORD = re.compile(r"[^\W\d_]+")
-_EXTENSION = re.compile(r"\.(?:php|aspx?|ashx|jsp|do|action|cgi|s?html?)$")
 _SEPARATOR = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _UNSPACED = re.compile(f"[{CJK}]")
 
@@ -33,7 +33,7 @@ def is_action(link: Link, logged_in: bool = True) -> bool:
         return True
     if not logged_in:
         return False
-    segments = [_EXTENSION.sub("", segment) for segment in path.split("/") if segment]
+    segments = [SCRIPT_EXTENSION.sub("", segment) for segment in path.split("/") if segment]
     label, words = _words(link.text), list(map(_words, segments))
     return (
         link.is_control

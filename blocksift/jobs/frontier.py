@@ -26,8 +26,13 @@ def may_mend(page: KnownPage) -> bool:
 
 def stored_target(page: KnownPage) -> Target:
     """A stored live page, with no more consent than it had."""
-    target = url_target(page.url, page.source == "listed", site=page.grouped_as)
-    return replace(target, url=page.url, found=page.source == "found")
+    target = url_target(page.url, page.source in ("listed", "feed"), site=page.grouped_as)
+    return replace(target, url=page.url, found=page.source == "found", in_feed=page.source == "feed")
+
+
+def is_newly_listed(target: Target, page: KnownPage) -> bool:
+    """Such a page is fetched once more. Its capture then says that the user listed it, and it is never skipped."""
+    return page.status == "ok" and page.source in ("found", "feed", "named") and target.source == "listed"
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class RefetchPolicy:
             return True  # schema 1 kept no links
         if page.status == "redirected" and not target.found:
             return True  # a listed URL gives the page that it leads to
+        if is_newly_listed(target, page):
+            return True
         if target.archived_at and target.archived_at != page.fetched_at:
             # An older copy can only be the better one where the stored copy is a failure or lacks text.
             newer = page.fetched_at is None or target.archived_at > page.fetched_at
@@ -106,12 +113,15 @@ class Frontier:
         if page and target.found:
             # A link to a page that the user has listed or grouped changes neither.
             target = replace(target, site=page.grouped_as, found=page.source in ("found", "secret"))
+            target = replace(target, in_feed=page.source in ("feed", "named", "saved"))
+        if page and page.source == "listed":
+            target = replace(target, in_feed=False)
         if page and not self.policy.is_due(target, page):
             return False
         if page and page.status == "ok" and page.grouped_as == target.site and target.request_url:
             validators = unpack_validators(page.validators)
             # A start page is rendered if scripts add to it, since they may bring the site's menu with new links.
-            if validators and not (is_start and validators.added_texts):
+            if validators and not (is_start and validators.added_texts) and not is_newly_listed(target, page):
                 target = replace(target, validators=validators)
         self.queue(target)
         return True

@@ -20,7 +20,7 @@ from render.target import Target, listed_origins
 from store.schema import page_id
 from store.stored import KnownPage, Start
 
-REPEATABLE = ("listed", "named", "found")  # the sources whose pages can be fetched by their stored URLs
+REPEATABLE = ("listed", "feed", "named", "found")  # the sources whose pages can be fetched by their stored URLs
 
 
 def fill_frontier(
@@ -105,8 +105,8 @@ def _expand_feeds(targets: list[Target], frontier: Frontier, rendering: RenderTh
         return targets
     pages = rendering.loop.run(expand(targets, rendering.renderer.download))
     # The user's consent to a listed origin travels with its pages, since another machine may fetch them.
-    listed = listed_origins(targets)
+    listed, given = listed_origins(targets), {target.url for target in targets}
     return [
-        replace(page, listed=True) if not page.listed and origin(page.request_url or "") in listed else page
+        replace(page, listed=page.listed or origin(page.request_url or "") in listed, in_feed=page.url not in given)
         for page in pages
     ]

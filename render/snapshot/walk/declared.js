@@ -6,6 +6,8 @@ const FILLING_SHARE = 0.7;
 const MIN_POST_CHARACTERS = 200;
 const MAX_DECLARED = 300;
 const MAX_JSON_LD = 200000;
+const FIELDS = "input:not([type=hidden i], [type=submit i], [type=button i], [type=checkbox i], [type=radio i]), select, textarea";
+const AROUND_CONTENT = "header, nav, aside, footer, dialog, [role=banner], [role=navigation], [role=search]";
 const UNREADABLE_SHEET_RULES = 100;
 
 function countRules(sheet) {
@@ -76,6 +78,9 @@ export function readDeclared(rules) {
       ...(document.querySelector("input[type=password]") ? ["password"] : []),
       ...all("iframe[src], script[src]").map((widget) => widget.getAttribute("src").split("?")[0].slice(0, 200)),
     ],
+    form_fields: all(FIELDS)
+      .filter((field) => !field.closest(AROUND_CONTENT) && field.checkVisibility())
+      .reduce((sum, field) => sum + (field.localName === "textarea" ? 2 : 1), 0),
     variables: readVariables(rules),
   };
 }
