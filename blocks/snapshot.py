@@ -9,6 +9,8 @@ import msgspec
 import zstandard
 from msgspec.structs import astuple, replace
 
+from blocks.files.content import FileContent
+
 # Attributes that the walk adds to an element.
 ANCHOR = "blocksift-anchor"  # of a heading without an id: the fragment that leads to it
 DIFF_SIGN = "blocksift-diff"  # "+" or "-", drawn before a line of code
@@ -80,6 +82,7 @@ class Snapshot(msgspec.Struct, frozen=True):
     widgets: list[str] = []  # signs of a wall, seen or not: "password", and the address of each frame and script
     variables: dict[str, list[str]] = {}  # matches of a shared host's patterns in the page's scripts
     form_fields: int = 0  # on show, outside the page's header, menus and footer; a text area counts as two
+    file: FileContent | None = None  # of a PDF, Office or EPUB file, whose elements are made from this when needed
 
     def walk(self, index: int) -> Iterator[int | str]:
         """Yields the element's index, then the indices and text below it in displayed order."""

@@ -13,6 +13,7 @@ from blocks.writers.chunk_record import CHUNK_CHARACTERS, Chunk
 Status = Literal[
     "ok", "empty", "gone", "http_error", "blocked", "not_html", "robots", "refused",
     "too_large", "timeout", "crashed", "network_error", "invalid_url", "joined", "redirected",
+    "scanned", "encrypted", "broken",
 ]  # fmt: skip
 Method = Literal["model", "density", "visual"]
 ImpurityMode = Literal["guarded", "literal", "off"]
@@ -99,6 +100,7 @@ class Metadata(Struct, frozen=True):
     next_page: str | None = None  # the next part of a paged article
     site_name: str | None = None  # the publication's or account's display name
     opt_out: tuple[str, ...] = ()  # the reservations in its meta tags
+    media_type: str | None = None  # of what is not HTML
 
 
 class Scores(Struct, frozen=True):
@@ -223,6 +225,7 @@ class Document(Struct, frozen=True):
     declared: str | None = None  # the page's JSON-LD, as a JSON array
     hash: str | None = None  # of its title and Markdown, less counters
     tree: str = ""  # packed: see `blocks.document_tree`
+    media_type: str = "text/html"
 
     def chunks(self, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
         """The document cut along its own structure, into parts of at most `size` characters of Markdown."""

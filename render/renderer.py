@@ -12,6 +12,7 @@ from blocks.urls import is_web_url
 from render.browser import browser_download
 from render.browser.pool import Pool
 from render.browser.tab import Kind
+from render.files.reading import FileReaders
 from render.network.access import HostAccess
 from render.options import RenderOptions
 from render.scheduler import Batch, Scheduler
@@ -30,6 +31,7 @@ class Renderer:
         self._listed_hosts: set[str] = set()
         self._pool = Pool(options, self._warn_once)
         self._network = HostAccess(options, partial(browser_download.get, self._pool, options))
+        self._files = FileReaders()
         self._streams: WeakSet[AsyncGenerator[Capture, None]] = WeakSet()
 
     async def __aenter__(self) -> Self:
@@ -55,11 +57,11 @@ class Renderer:
     async def capture(self, target: Target, timeout_s: float | None = None) -> Capture:
         """`timeout_s` replaces the option's limit for this page."""
         options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
-        return await TargetVisit(options, self._pool, self._network, Batch()).run(target)
+        return await TargetVisit(options, self._pool, self._network, self._files, Batch()).run(target)
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
-        visit = TargetVisit(self._options, self._pool, self._network, Batch(), pictured=True)
+        visit = TargetVisit(self._options, self._pool, self._network, self._files, Batch(), pictured=True)
         return await visit.run(target), visit.found.picture
 
     def open_spare_tabs(self) -> None:
@@ -107,7 +109,7 @@ class Renderer:
             self._notify(message)
 
     async def _capture(self, target: Target, batch: Batch) -> Capture:
-        return await TargetVisit(self._options, self._pool, self._network, batch).run(target)
+        return await TargetVisit(self._options, self._pool, self._network, self._files, batch).run(target)
 
     def _note(self, target: Target, batch: Batch) -> None:
         """Learns a list's private hosts before its first page starts, so that the list's order does not matter."""

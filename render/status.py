@@ -37,10 +37,12 @@ def judge_response(code: int, headers: Mapping[str, str]) -> PageError | None:
         return PageError("not_html", f"the response is {media_type(headers) or 'a download'}")
     if headers.get("content-disposition", "").lower().startswith("attachment"):
         return PageError("not_html", "the response is a download")
+    return PageError("too_large", TOO_LARGE) if is_too_large(headers) else None
+
+
+def is_too_large(headers: Mapping[str, str]) -> bool:
     length = headers.get("content-length", "")
-    if length.isdecimal() and int(length) > MAX_PAGE_BYTES:
-        return PageError("too_large", TOO_LARGE)
-    return None
+    return length.isdecimal() and int(length) > MAX_PAGE_BYTES
 
 
 def judge_code(code: int) -> PageError | None:

@@ -96,7 +96,7 @@ CHEAP = [
     Fault("204", "empty", fixed("", 204)),
     Fault("502 once", "ok", failing_once(502)),
     Fault("429 once", "ok", failing_once(429)),
-    Fault("PDF", "not_html", pdf),
+    Fault("PDF", "broken", pdf),
     Fault("download", "not_html", fixed("<p>Text", headers={"Content-Disposition": "attachment"})),
     Fault("barred", "robots", article_with(""), folder="barred"),
     Fault("redirect", "ok", redirect("/moved/{number}")),

@@ -1,5 +1,6 @@
 """What only a shared host can tell us: the account, data kept in its scripts, and its error pages."""
 
+from blocks.files.page_model import lay_out_file
 from blocks.hosts import wechat, wechat_data
 from blocks.hosts.hosted import Hosted, PageRule
 from blocks.hosts.sites import declared_url, is_web_url, site_of
@@ -15,6 +16,8 @@ PAGE_RULES: list[PageRule] = [wechat_data.POST_RULE, wechat_data.REPOST_RULE]
 def read_host(snapshot: Snapshot) -> Hosted:
     """The page's site, and whatever else its host knows better than the page's layout does."""
     url = snapshot.url if is_web_url(snapshot.url) else declared_url(snapshot) or snapshot.url
+    if snapshot.file:
+        return Hosted(lay_out_file(snapshot, snapshot.file)[0], site_of(url), body=1)
     if hosted := read_text_file(snapshot, site_of(url)):
         return hosted
     if wechat.is_wechat(snapshot, url):

@@ -13,7 +13,10 @@ _TITLE_WITHIN = 6  # of the first blocks, as badges or front matter may come bef
 def read_text_file(snapshot: Snapshot, site: str) -> Hosted | None:
     outermost = enumerate(snapshot.elements[:3])  # <html>, <body>, and the text's element
     body = next((at for at, element in outermost if element.attrs.get("id") == TEXT_BODY_ID), None)
-    return None if body is None else Hosted(snapshot, site, body, Metadata(title=_title(snapshot, body)))
+    if body is None:
+        return None
+    media_type = snapshot.elements[body].attrs.get("class", "text/plain")
+    return Hosted(snapshot, site, body, Metadata(title=_title(snapshot, body), media_type=media_type))
 
 
 def _title(snapshot: Snapshot, body: int) -> str | None:

@@ -92,4 +92,5 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         items=records.items,
         declared=analysis.declared,
         tree=pack_tree(tree),
+        media_type=metadata.media_type or "text/html",
     )

@@ -20,6 +20,7 @@ from blocksift.pipeline.flow import page_result, results
 from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.workers import Workers
 from blocksift.settings import SelectorUse, read_options
+from render.files.formats import is_named_as_file
 from render.renderer import Renderer
 from render.sources.feeds import expand, source_target
 from render.sources.saved import is_named_as_page
@@ -170,7 +171,12 @@ def _one_target(url: Source | None, html: str | bytes | None) -> Target:
         raise TypeError("give a url, html or a Playwright page")
     if isinstance(url, str) and url.lstrip().startswith("<") and "</" in url:
         raise BlocksiftError("that looks like HTML and not like a URL: pass it as html=")
-    if isinstance(url, str) and "://" not in url and is_named_as_page(Path(url)) and source_target(url).invalid:
+    if (
+        isinstance(url, str)
+        and "://" not in url
+        and (is_named_as_page(Path(url)) or is_named_as_file(url))
+        and source_target(url).invalid
+    ):
         raise BlocksiftError(f"{url!r} is not a URL: a saved page is given as Path({url!r})")
     return only_target(url, _targets(url))
 

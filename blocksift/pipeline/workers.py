@@ -12,14 +12,14 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from blocks.errors import BlocksiftError
+from render.child_process import reply_pipe, start_child
 from render.cores import usable_cores
 
 Result = TypeVar("Result")
@@ -118,25 +118,6 @@ class Workers:
             if threading.get_ident() not in self._processes:
                 self._processes[threading.get_ident()] = start_child(__name__, ONE_THREAD)
             return self._processes[threading.get_ident()]
-
-
-def start_child(module: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    """Runs one of our modules with pipes to it. It imports from our own path, less the working directory."""
-    path = [*filter(None, map(str, sys.path)), str(Path(__file__).parents[2])]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={**os.environ, **environment, "PYTHONPATH": os.pathsep.join(path)},
-        start_new_session=True,  # Ctrl-C is the parent's to handle
-    )
-
-
-def reply_pipe() -> IO[bytes]:
-    """In a child: the pipe to its parent. What a library prints goes to standard error from now on."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    return replies
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

@@ -29,15 +29,18 @@ from blocksift.service.payloads import order_of, read_request
 from blocksift.service.responses import error_response, extract_response, json_response
 from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
+from render.files.formats import FILE_TYPES, may_be_file
 from render.network.address import is_loopback
 from render.network.open_files import file_budget
 from render.status import HTML_TYPES, media_type
+
+UPLOAD_TYPES = HTML_TYPES | FILE_TYPES | {"application/octet-stream"}
 
 
 def application(extractor: SharedExtractor, token: str | None) -> Starlette:
     async def extract(http: Request) -> Response:
         body = await http.body() if http.method == "POST" else b""
-        html = body if media_type(http.headers) in HTML_TYPES and http.method == "POST" else None
+        html = body if media_type(http.headers) in UPLOAD_TYPES and http.method == "POST" else None
         try:
             request = read_request(http.query_params.multi_items(), body if body and html is None else None)
             results = await extractor.fulfil(order_of(request, _decoded(html, http)))
@@ -88,7 +91,7 @@ def _decoded(html: bytes | None, http: Request) -> str | bytes | None:
     header = Message()
     header["content-type"] = http.headers.get("content-type", "")
     encoding = webencodings.lookup(header.get_content_charset(""))
-    return webencodings.decode(html, encoding)[0] if html and encoding else html
+    return webencodings.decode(html, encoding)[0] if html and encoding and not may_be_file(html) else html
 
 
 async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callable[[str], None]) -> None:

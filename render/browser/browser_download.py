@@ -2,6 +2,8 @@
 
 import asyncio
 from base64 import b64decode
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 
 from blocks.urls import endpoint
 from render.browser.cdp import CommandError, Message, response_fields
@@ -11,6 +13,7 @@ from render.network.exchange import HttpRequest, Reply
 from render.options import RenderOptions
 from render.status import PassingError, judge_net_error
 
+FIRST_READ_BYTES = 1024
 READ_BYTES = 256 * 1024  # Playwright's driver takes quadratic time over one long message
 
 
@@ -62,12 +65,21 @@ class _Download:
             await send("Fetch.continueRequest", requestId=paused["requestId"], headers=list(headers.values()))
 
     async def _body(self, paused: Message) -> bytes:
-        send, limit = self._tab.session.send, self._request.limit_bytes
-        stream = (await send("Fetch.takeResponseBodyAsStream", requestId=paused["requestId"]))["stream"]
-        body = bytearray()
-        while len(body) < limit:
-            chunk = await send("IO.read", handle=stream, size=READ_BYTES)
-            body += b64decode(chunk["data"]) if chunk.get("base64Encoded") else chunk["data"].encode()
-            if chunk["eof"]:
-                break
+        body, limit = bytearray(), self._request.limit_bytes
+        async with aclosing(response_chunks(self._tab, paused)) as chunks:
+            while len(body) < limit and (chunk := await anext(chunks, None)) is not None:
+                body += chunk
         return bytes(body[:limit])
+
+
+async def response_chunks(tab: Tab, paused: Message) -> AsyncGenerator[bytes, None]:
+    """The body of a paused response, which the page can then no longer have. The first chunk is small."""
+    send, size = tab.session.send, FIRST_READ_BYTES
+    stream = (await send("Fetch.takeResponseBodyAsStream", requestId=paused["requestId"]))["stream"]
+    with suppress(GeneratorExit):
+        is_over = False
+        while not is_over:
+            chunk = await send("IO.read", handle=stream, size=size)
+            is_over, size = chunk["eof"], READ_BYTES
+            yield b64decode(chunk["data"]) if chunk.get("base64Encoded") else chunk["data"].encode()
+    await send("IO.close", handle=stream)

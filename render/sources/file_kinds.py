@@ -49,21 +49,20 @@ PAGE_AFTER_DATA = re.compile(rb"[\n})\];]\s*<(?:!doctype\s+html|html)\b", re.I) 
 CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
-_SAVE_AS_TEXT = "save a spreadsheet or document as CSV or plain text first"
+_SAVE_AS_TEXT = "save it as XLSX, DOCX, PPTX or CSV first"
 _UNPACK = "unpack it, and give the files or their folder"
 _GIVE_A_LIST = "give a list of URLs, a saved page or an archive"
 # What people give as a list of URLs by mistake: how it begins, what it is, and what to do instead.
 NOT_LISTS = (
-    (rb"PK\x03\x04", "a ZIP file or an Office document", f"{_SAVE_AS_TEXT}, or unpack it"),
-    (rb"\xd0\xcf\x11\xe0|\{\\rtf", "an Office document", _SAVE_AS_TEXT),
-    (rb"%PDF", "a PDF document", _SAVE_AS_TEXT),
+    (rb"PK\x03\x04", "a ZIP file that is damaged, or is not given by its name", _UNPACK),
+    (rb"\xd0\xcf\x11\xe0|\{\\rtf", "an Office document in an old format", _SAVE_AS_TEXT),
     (rb"(?s:.{257})ustar", "a tar archive", _UNPACK),
     (rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd", "a compressed file", _UNPACK),
     (rb"GIF8[79]a|\x89PNG|\xff\xd8\xff|RIFF(?s:.{4})WEBP", "an image", _GIVE_A_LIST),
     (rb"SQLite format 3\x00", "an SQLite database", "export its URLs as CSV"),
     (rb"(?s:.{8})DUCK[^\w\s]", "a DuckDB database", "name it with --db, or export its URLs as CSV"),
     (rb"PAR1[^\w\s]", "a Parquet file", "export its URLs as CSV"),
-    (rb"bplist00", "a Safari web archive or property list", "save the page as HTML, or export the bookmarks"),
+    (rb"bplist00", "a property list", "export the bookmarks as HTML"),
     (rb"filedesc://", "an ARC archive", "convert it to WARC"),
     (rb"# (?:Netscape )?HTTP Cookie File", "a file of cookies", _GIVE_A_LIST),
     (rb"-----BEGIN ", "a key or a certificate", _GIVE_A_LIST),

@@ -1,9 +1,10 @@
-"""Saved pages: an HTML or Markdown file with the files around it, or one MHTML file."""
+"""Saved pages: an HTML or Markdown file with the files around it, an MHTML or Safari archive, or a PDF and its like."""
 
 import email
 import os
 import posixpath
 import re
+import zipfile
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -18,7 +19,9 @@ from lxml import etree
 
 from blocks import urls
 from blocks.phrases import any_of
+from render.files.formats import ZIP_MAGIC, is_named_as_file, may_be_file, pdf_start
 from render.sources.file_kinds import HEAD_BYTES, XHTML, looks_like_html, looks_like_mhtml, type_by_name
+from render.sources.webarchive import open_webarchive
 from render.sources.written_urls import address_key, public_url
 from render.status import HTML_TYPES, TEXT_TYPES
 from render.target import PageError, Resource, SavedPage, Target, check_size
@@ -26,7 +29,10 @@ from render.target import PageError, Resource, SavedPage, Target, check_size
 # A page on a file: URL could frame other files, so in the browser this origin stands for `file://`.
 LOCAL_ORIGIN = "http://saved.invalid"
 BACKUP_SUFFIXES = (".orig", ".bak", "~")  # wget keeps an .orig of each page whose links it converts
-MHTML_SUFFIXES = (".mhtml", ".mht")
+PACKED_PAGE_SUFFIXES = (".mhtml", ".mht", ".webarchive")
+PROPERTY_LIST_MAGIC = b"bplist00"
+PACKAGE_MARKS = ("[Content_Types].xml", "META-INF/container.xml")  # of an Office file, and of an EPUB
+OFFICE_LOCK_PREFIX = "~$"
 # The first is the comment of Chromium and Internet Explorer, the second SingleFile's.
 ORIGIN = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)\s*(?:\s|-->)"
@@ -39,13 +45,26 @@ RELATIVE_LINK = re.compile(rb"""((?:=\s*["']?|,\s+))(\./|(?=[^"'/:<>=]+/))(?=([^
 CID_LINK = re.compile(rb"""(?<=["'(=])cid:""")
 CID_PATH = "/.mhtml-part/"
 
+ReadAsset = Callable[[Path], bytes | None]
+
 
 def is_named_as_page(path: Path) -> bool:
-    return type_by_name(path.name) in HTML_TYPES or path.suffix.lower() in MHTML_SUFFIXES
+    return type_by_name(path.name) in HTML_TYPES or path.suffix.lower() in PACKED_PAGE_SUFFIXES
 
 
 def begins_as_page(head: bytes) -> bool:
     return looks_like_html(head) or looks_like_mhtml(head)
+
+
+def is_document_file(path: Path) -> bool:
+    """Whether it is a PDF, Office or EPUB file, by its name or else by its bytes."""
+    if is_named_as_file(path.name) or pdf_start(head := read_head(path)) is not None:
+        return True
+    with suppress(zipfile.BadZipFile):
+        if head.startswith(ZIP_MAGIC):
+            with zipfile.ZipFile(path) as package:
+                return any(mark in package.NameToInfo for mark in PACKAGE_MARKS)
+    return False
 
 
 def path_of(file_url: str) -> Path:
@@ -62,10 +81,18 @@ def read_head(path: Path) -> bytes:
 
 def is_saved_page(path: Path) -> bool:
     """Whether a file in a folder is a page. A mirror names its files as the site did: `about`, `index.php?id=3`."""
+    is_page = is_page_by_name(path)
+    return looks_like_html(read_head(path)) or is_document_file(path) if is_page is None else is_page
+
+
+def is_page_by_name(path: Path) -> bool | None:
+    """None if the name does not tell."""
     named = type_by_name(path.name)
-    if path.name.endswith(BACKUP_SUFFIXES):
+    if path.name.endswith(BACKUP_SUFFIXES) or path.name.startswith(OFFICE_LOCK_PREFIX):
         return False
-    return is_named_as_page(path) or named == "text/markdown" or (not named and looks_like_html(read_head(path)))
+    if is_named_as_page(path) or is_named_as_file(path.name) or named == "text/markdown":
+        return True
+    return False if named else None
 
 
 def saved_target(path: Path, root: Path | None = None) -> Target:
@@ -108,6 +135,8 @@ def _open_in_memory(url: str, page: Resource) -> SavedPage:
     check_size(len(page.body))
     if looks_like_mhtml(page.body[:HEAD_BYTES]):
         return _open_mhtml(page.body, url, datetime.now(UTC))
+    if page.body.startswith(PROPERTY_LIST_MAGIC):
+        return open_webarchive(page.body, url, datetime.now(UTC))
     return SavedPage(url, page, lambda _: None)
 
 
@@ -118,12 +147,23 @@ def _open_saved(name: str, root: str) -> SavedPage:
         saved_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     except OSError as error:
         raise PageError("network_error", f"cannot read {path}: {error.strerror}") from error
+    return saved_page(path, body, saved_at, Path(root), _read_if_file)
+
+
+def saved_page(path: Path, body: bytes, saved_at: datetime, root: Path, read: ReadAsset) -> SavedPage:
+    """`read` gives the files that the page asks for in and below `root`."""
+    if may_be_file(body):
+        return SavedPage(path.as_uri(), Resource("", body), lambda _: None, fetched_at=saved_at)
+    if is_named_as_file(path.name) and not looks_like_html(body[:HEAD_BYTES]):
+        raise PageError("broken", f"it does not begin as a {path.suffix} file does")
     if looks_like_mhtml(body[:HEAD_BYTES]):
         return _open_mhtml(body, path.as_uri(), saved_at)
+    if body.startswith(PROPERTY_LIST_MAGIC) or path.suffix.lower() == ".webarchive":
+        return open_webarchive(body, path.as_uri(), saved_at)
     content_type = _page_type(path, body)
     origin = None if content_type in TEXT_TYPES else _origin(body)
     page = Resource(content_type, _with_local_media(body, path.parent) if origin else body)
-    return SavedPage(origin or path.as_uri(), page, partial(_find, Path(root), path, origin), fetched_at=saved_at)
+    return SavedPage(origin or path.as_uri(), page, partial(_find, read, root, path, origin), fetched_at=saved_at)
 
 
 def _page_type(path: Path, body: bytes) -> str:
@@ -153,19 +193,22 @@ def _read(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def _read_if_file(path: Path) -> bytes | None:
+    return _read(path) if os.path.isfile(path) else None  # noqa: PTH113 - False too if a name is too long
+
+
 def _origin(body: bytes) -> str | None:
     found = ORIGIN.search(body, 0, HEAD_BYTES)
     return public_url(found[1].decode(errors="replace")) if found else None
 
 
-def _find(root: Path, page: Path, origin: str | None, url: str) -> Resource | None:
+def _find(read: ReadAsset, root: Path, page: Path, origin: str | None, url: str) -> Resource | None:
     """The file that a page means by a URL, if it is a web page's kind of file inside `root`."""
     with suppress(OSError, ValueError, RuntimeError, PageError):  # RuntimeError is a loop of links
         for candidate in _candidate_files(root, page, origin, url):
             path = candidate.resolve()
-            if path.is_relative_to(root) and os.path.isfile(path):  # noqa: PTH113 - False too if a name is too long
-                asset = _asset(path, path.relative_to(root))
-                if asset and origin and asset.content_type == "text/html":
+            if path.is_relative_to(root) and (asset := _asset(path, path.relative_to(root), read)):
+                if origin and asset.content_type == "text/html":
                     return Resource(asset.content_type, _with_local_media(asset.body, path.parent))
                 return asset
     return None
@@ -189,15 +232,14 @@ def _candidate_files(root: Path, page: Path, origin: str | None, url: str) -> It
         yield place
 
 
-def _asset(path: Path, relative: Path) -> Resource | None:
+def _asset(path: Path, relative: Path, read: ReadAsset) -> Resource | None:
     content_type = type_by_name(path.name.removesuffix(".download"))
-    if any(part.startswith(".") for part in relative.parts):
+    # Browsers save frames and stylesheets in a page's own folder under any name. Elsewhere, a page in a downloads
+    # folder must not frame the notes and keys that lie beside it.
+    is_asset = COMPANION_FOLDER.fullmatch(relative.parent.name) or (content_type and content_type not in TEXT_TYPES)
+    if not is_asset or any(part.startswith(".") for part in relative.parts) or (body := read(path)) is None:
         return None
-    if COMPANION_FOLDER.fullmatch(relative.parent.name):
-        body = _read(path)  # browsers save frames and stylesheets here under any name
-        return Resource(content_type or ("text/html" if looks_like_html(body[:HEAD_BYTES]) else "text/css"), body)
-    # A page in a downloads folder must not frame the notes and keys that lie beside it.
-    return Resource(content_type, _read(path)) if content_type and content_type not in TEXT_TYPES else None
+    return Resource(content_type or ("text/html" if looks_like_html(body[:HEAD_BYTES]) else "text/css"), body)
 
 
 def _open_mhtml(body: bytes, file_url: str, saved_at: datetime) -> SavedPage:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from blocks.errors import BlocksiftError
+from render.files.formats import may_be_file
 from render.sources.archives.pages import archive_targets
 from render.sources.archives.wacz import is_wacz
 from render.sources.archives.warc import is_warc
@@ -25,14 +26,17 @@ from render.sources.saved import (
     begins_as_page,
     folder_files,
     html_target,
+    is_document_file,
     is_named_as_page,
     is_saved_page,
     path_of,
     read_head,
     saved_target,
 )
+from render.sources.spreadsheet_list import spreadsheet_targets
 from render.sources.url_list import list_targets
 from render.sources.written_urls import is_url, mask_login, url_target
+from render.sources.zipped_pages import is_zip, zip_targets
 from render.target import MAX_PAGE_BYTES, Target, distinct
 
 __all__ = ["html_target", "read_sources", "source_path", "url_target"]
@@ -63,6 +67,8 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
                         archives.append(file)
                     elif is_saved_page(file):
                         targets.append(saved_target(file, path))
+                    elif file.suffix.lower() == ".zip" and is_zip(file):
+                        notify(f"{file} is not opened: give it as a source of its own")
             elif _is_archive(path):
                 archives.append(path)
             else:
@@ -99,6 +105,10 @@ def _is_archive(path: Path) -> bool:
 
 def _file_targets(path: Path) -> Iterable[Target]:
     if path.is_file():  # and not a pipe, which can be read only once
+        if is_document_file(path):
+            return spreadsheet_targets(path) or [saved_target(path)]
+        if is_zip(path):
+            return zip_targets(path)
         head = read_head(path)
         if not looks_like_bookmarks(head) and (is_named_as_page(path) or begins_as_page(head)):
             return [saved_target(path)]
@@ -118,7 +128,7 @@ def _stream_targets(data: bytes, name: str, url: str | None = None) -> Iterable[
         head = gunzip(data, FEED_HEAD_BYTES)[:FEED_HEAD_BYTES]
         if head.startswith(WARC_MAGIC):
             raise BlocksiftError(f"{name} is a WARC archive, which cannot be read from a pipe: give its file")
-        if looks_like_html(head):
+        if looks_like_html(head) or (url is None and may_be_file(head)):
             return [html_target(gunzip(data, MAX_PAGE_BYTES + 1), url)]
         holds_feed = is_feed(gunzip(data, MAX_PAGE_BYTES))
         limit = MAX_PAGE_BYTES if holds_feed else MAX_LIST_BYTES

@@ -34,6 +34,10 @@ class Findings:
         self.scripts, self.added_texts = scripts, read.added_texts
         self.incomplete = joined(self.incomplete, read.incomplete and scrub(read.incomplete))
 
+    def note_file(self, snapshot: bytes, scripts: bool) -> None:
+        """Its links are not followed. `scripts` is the crawl's setting, under which its validators hold."""
+        self.snapshots, self.links, self.scripts, self.added_texts = (snapshot,), pack_links([]), scripts, ()
+
     def capture(self, target: Target, failure: PageError | None) -> Capture:
         final_url = self.final_url and scrub(urls.without_login(self.final_url))
         if failure and failure.status == "redirected" and final_url:

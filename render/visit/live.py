@@ -6,7 +6,7 @@ import time
 from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from email.message import Message as MimeHeaders
 
@@ -19,14 +19,27 @@ from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
 from blocks.links.link import Link
 from blocks.stages import Redirect
+from render.browser.browser_download import response_chunks
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.tab import Tab
 from render.browser.write_guard import EVERY_REQUEST
+from render.files.formats import MAGIC_BYTES, is_named_as_file, may_be_file
 from render.network.address import Permit
 from render.network.identity import Login, may_authorise
 from render.network.pace import Pace
-from render.status import MAY_BE_WALL, REDIRECTS, TEXT_TYPES, is_html, judge_net_error, judge_response, media_type
-from render.target import PageError, check_size
+from render.status import (
+    MAY_BE_WALL,
+    REDIRECTS,
+    TEXT_TYPES,
+    TOO_LARGE,
+    PassingError,
+    is_html,
+    is_too_large,
+    judge_net_error,
+    judge_response,
+    media_type,
+)
+from render.target import MAX_PAGE_BYTES, PageError, check_size
 from render.visit import page_reader, plain_text
 from render.visit.logins import OtherLoginError
 from render.visit.page_reader import PageContent
@@ -45,6 +58,8 @@ _PLAIN_TEXT_HEADERS = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
 }
+_PDF_AS_TEXT = re.compile(r'\["\s*%PDF-\d\.\d(?:\\[nr]| )')  # in a snapshot's JSON
+_NEVER_FILES = ("image/", "audio/", "video/", "font/", "text/event-stream", "multipart/")
 _NEVER_CONTENT = ("Media", "Ping")
 # These replace a quoted post, with its text and author, by a player that cannot be read.
 _EMBED_SCRIPTS = (
@@ -70,6 +85,14 @@ class Terms:
     only: str | None = None  # the `page_key` of the one page that may be read, for a page that was found by a link
 
 
+class FileResponse(PageError):
+    """Ends a visit whose response is for a file's reader, and not for the browser."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__("not_html", "the response is a file")
+        self.body = body
+
+
 class LiveVisit:
     """The public fields tell what was learned of the response, whether or not `run` raised."""
 
@@ -88,7 +111,7 @@ class LiveVisit:
             tab.password_hosts.add(urls.host(url))
         has_login = tab.kind.login_site or may_authorise(terms.headers(url)) or urls.host(url) in tab.password_hosts
         self._guard = tab.write_guard if has_login and tab.kind.scripts else None
-        self._ours = False
+        self._ours = self._is_doubtful = False
         self._commits_at_request = -1
 
     @property
@@ -123,6 +146,9 @@ class LiveVisit:
                 self._tab.proxy.drop(urls.endpoint(result.url))
                 if result.is_script:
                     missed = joined(missed, reason("wait", f"a script from {urls.host(result.url)} had not ended"))
+            elif not self._is_doubtful and _PDF_AS_TEXT.search(result.snapshot) and not self.error:
+                self._is_doubtful = True  # it was called HTML, so it is asked for again and its bytes are looked at
+                await self._load(self.final_url or self._url)
             else:
                 return replace(result, incomplete=joined(missed, result.incomplete))
 
@@ -234,11 +260,44 @@ class LiveVisit:
             if not self._ours:  # our own navigation reports the error more exactly
                 raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
             return await self._proceed(paused)
-        if self._accept(paused["responseStatusCode"], response_fields(paused)) not in TEXT_TYPES:
+        try:
+            kind = self._accept(paused["responseStatusCode"], response_fields(paused))
+        except PageError as error:
+            if error.status != "not_html":
+                raise
+            self.error = await self._download_file(paused) or error
+            raise self.error from None
+        address = urls.parse(paused["request"]["url"])
+        # A page is not held back to be looked at, unless its type is missing or its name casts doubt on that.
+        is_doubtful = kind == "" or (kind and (self._is_doubtful or (address and is_named_as_file(address.pathname))))
+        if not (is_doubtful or kind in TEXT_TYPES) or self.error:
             return await self._proceed(paused)
         content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
         body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
-        return await self._set_as_html(paused, body)
+        if may_be_file(body):
+            self.error = FileResponse(body)
+            raise self.error
+        return await (self._set_as_html(paused, body) if kind in TEXT_TYPES else self._proceed(paused))
+
+    async def _download_file(self, paused: Message) -> PageError | None:
+        """Reads on only if the first bytes are a file's. The tab does it, so the crawl's login and rules all hold."""
+        if media_type(self._headers).startswith(_NEVER_FILES):
+            return None
+        body = bytearray()
+        try:
+            async with aclosing(response_chunks(self._tab, paused)) as chunks:
+                async for chunk in chunks:
+                    body += chunk
+                    if len(body) >= MAGIC_BYTES and not may_be_file(bytes(body[:MAGIC_BYTES])):
+                        return None
+                    if len(body) > MAX_PAGE_BYTES or (len(body) >= MAGIC_BYTES and is_too_large(self._headers)):
+                        return PageError("too_large", TOO_LARGE)
+        except CommandError:
+            return PassingError("network_error", "the download broke off")
+        length = "" if "content-encoding" in self._headers else self._headers.get("content-length", "")
+        if length.isdecimal() and len(body) < int(length):
+            return PassingError("network_error", "the download broke off")
+        return FileResponse(bytes(body)) if may_be_file(bytes(body[:MAGIC_BYTES])) else None
 
     def _accept(self, code: int, fields: Sequence[tuple[str, str]]) -> str | None:
         """The media type of a response, or None for a redirect. Raises PageError if it is not to be loaded."""

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # `blocks.hosts` takes all of this element for the body: such a page has no menus, and a list of links may be all of it.
-_PAGE = f'<!doctype html><meta charset="utf-8"><main id="{TEXT_BODY_ID}" style="max-width: 800px">{{}}</main>'
+# Its class is the text's media type.
+_PAGE = (
+    f'<!doctype html><meta charset="utf-8"><main id="{TEXT_BODY_ID}" class="{{}}" style="max-width: 800px">{{}}</main>'
+)
 _MARKDOWN_NAME = re.compile(r"\.(md|mdx|markdown)$|/llms(-full)?\.txt$", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _FRONT_MATTER = re.compile(r"\A---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
@@ -29,9 +32,11 @@ def as_html(text: str, media_type: str, url: str) -> str:
     text = text.replace("\r\n", "\n").lstrip("\ufeff")
     address = urls.parse(url)
     if "markdown" in media_type or (address and _MARKDOWN_NAME.search(address.pathname)) or text.startswith("# "):
-        return _PAGE.format(_markdown().render(_FRONT_MATTER.sub(r"```yaml\n\1\n```\n", text)))
+        return _PAGE.format("text/markdown", _markdown().render(_FRONT_MATTER.sub(r"```yaml\n\1\n```\n", text)))
     paragraphs = (escape(paragraph) for paragraph in _BLANK_LINES.split(text.strip("\n")))
-    return _PAGE.format("".join(f'<p style="white-space: pre-wrap">{paragraph}</p>' for paragraph in paragraphs))
+    return _PAGE.format(
+        "text/plain", "".join(f'<p style="white-space: pre-wrap">{paragraph}</p>' for paragraph in paragraphs)
+    )
 
 
 @cache

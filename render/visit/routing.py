@@ -7,10 +7,13 @@ from functools import partial
 
 from blocks import urls
 from blocks.errors import BlocksiftError
+from blocks.hosts import scrub
 from blocks.stages import Capture
 from render.browser.cdp import Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
+from render.files.formats import may_be_file
+from render.files.reading import FileReaders
 from render.network.access import HostAccess
 from render.network.address import Permit
 from render.network.pace import Pace, host_key
@@ -19,7 +22,7 @@ from render.scheduler import Batch
 from render.status import MAY_BE_WALL, judge_code
 from render.target import PageError, SavedPage, Target
 from render.visit.findings import Findings
-from render.visit.live import LiveVisit, Terms
+from render.visit.live import FileResponse, LiveVisit, Terms
 from render.visit.logins import across_logins
 from render.visit.offline import OfflineVisit
 from render.visit.page_reader import PageContent
@@ -36,11 +39,17 @@ def check_url(url: str) -> None:
 
 class TargetVisit:
     def __init__(
-        self, options: RenderOptions, pool: Pool, network: HostAccess, batch: Batch, pictured: bool = False
+        self,
+        options: RenderOptions,
+        pool: Pool,
+        network: HostAccess,
+        files: FileReaders,
+        batch: Batch,
+        pictured: bool = False,
     ) -> None:
         self.found = Findings()
         self._options, self._pool, self._network, self._batch = options, pool, network, batch
-        self._pictured = pictured
+        self._files, self._pictured = files, pictured
 
     async def run(self, target: Target) -> Capture:
         """Raises only what ends the whole run: BlocksiftError when no browser can be started."""
@@ -60,15 +69,24 @@ class TargetVisit:
         return Kind.of(self._options, live, self._pictured, private, login_site)
 
     async def _visit_saved(self, open_saved: Callable[[], SavedPage]) -> None:
-        self._pool.warm_up(self._kind(live=False).draws)
         found, saved = self.found, open_saved()
         found.final_url, found.http_status, found.fetched_at = saved.url, saved.http_status, saved.fetched_at
         found.incomplete, found.fields = saved.incomplete, list(saved.headers.items())
         error = judge_code(saved.http_status or 200)
-        if error is None or saved.http_status in MAY_BE_WALL:
+        if error is None and may_be_file(saved.page.body):
+            await self._read_file(saved.page.body, saved.url)
+        elif error is None or saved.http_status in MAY_BE_WALL:
             await with_retries(partial(self._try_saved, saved))
         if error:
             raise error
+
+    async def _read_file(self, data: bytes, url: str) -> None:
+        started = time.monotonic()
+        try:
+            snapshot = await self._files.snapshot(data, scrub(urls.without_login(url)))
+            self.found.note_file(snapshot, self._kind(live=True).scripts)
+        finally:
+            self.found.elapsed_s += time.monotonic() - started
 
     async def _try_saved(self, saved: SavedPage) -> None:
         host = host_key(saved.url)
@@ -94,7 +112,11 @@ class TargetVisit:
         ):
             self.found.http_status = 304
             return
-        await with_retries(partial(across_logins, url, self._pool.login, partial(self._try_live, target, permit)))
+        try:
+            await with_retries(partial(across_logins, url, self._pool.login, partial(self._try_live, target, permit)))
+        except FileResponse as response:
+            data, response.body = response.body, b""  # the tab may still refer to the exception
+            await self._read_file(data, self.found.final_url or url)
 
     async def _try_live(
         self, target: Target, permit: Permit, url: str, login_site: str | None, cookies: list[Message]

@@ -12,7 +12,7 @@ from subprocess import TimeoutExpired
 from typing import Any, Protocol
 
 from blocks.errors import BlocksiftError
-from blocksift.pipeline.workers import start_child
+from render.child_process import start_child
 
 NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # despite its name, on every system

@@ -13,7 +13,7 @@ from typing import Any
 
 from blocks.errors import BlocksiftError
 from blocksift.jobs.cluster import runtime
-from blocksift.pipeline.workers import reply_pipe
+from render.child_process import reply_pipe
 
 Request = tuple[str, tuple[Any, ...]]
 

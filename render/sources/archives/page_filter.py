@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from lxml import etree
 
 from blocks import urls
+from render.files.formats import FILE_TYPES, is_named_as_file
 from render.sources.archives.captures import best_by_address
 from render.sources.archives.index_entries import ArchiveRecord
 from render.sources.archives.warc import read_payload
@@ -24,14 +25,16 @@ SHOWN_TEXT = etree.XPath("//body//text()[not(ancestor::script or ancestor::style
 
 
 def has_page_type(record: ArchiveRecord) -> bool:
-    """Whether the answer is HTML or text. A redirect is not, nor is the error page of a missing stylesheet or image."""
+    """Whether the answer is HTML, text, or a PDF or its like. A redirect is not, nor a missing image's error page."""
     if record.location:
         return False
-    if record.media_type in HTML_TYPES and record.succeeded:
+    if record.media_type in (*HTML_TYPES, *FILE_TYPES) and record.succeeded:
         return True
     parsed = urls.parse(record.url)
     path = parsed.pathname if parsed else ""
     named = type_by_name(path)
+    if record.succeeded and is_named_as_file(path):
+        return True
     if record.media_type in TEXT_TYPES:
         return record.succeeded and named in (None, *HTML_TYPES, *TEXT_TYPES) and not FILE_FOR_ROBOTS.fullmatch(path)
     is_untyped_page = not record.media_type and (record.http_status == 200 or bool(record.revisit_of))
@@ -56,6 +59,8 @@ class PageSelector:
         request = record.request
         if record.is_data or (request.method != "GET" and not looks_like_html(_body(record)[:HEAD_BYTES])):
             return False
+        if record.media_type in FILE_TYPES:  # a browser's viewer asks for it as an embed or as data
+            return True
         if request.destination:
             return request.destination == "document"
         if (record.file, request.agent) not in self._browsers:

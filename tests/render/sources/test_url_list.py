@@ -112,7 +112,7 @@ def test_a_legacy_encoding_spoils_only_the_urls_that_depend_on_it(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"PK\x03\x04\x14\x00", "save a spreadsheet"),
+        (b"PK\x03\x04\x14\x00", "a ZIP file that is cut off"),
         (b"# nothing yet\n", "no URL or page"),
         (gzip.compress(A.encode())[:-9], "cannot unpack"),
         (f"old,new\n{A},{C}\n".encode(), "several columns"),
@@ -242,7 +242,6 @@ HAR = json.dumps({"log": {"entries": [{"request": {"url": A, "cookies": [{"value
         ("# Netscape HTTP Cookie File\n.example.com\tTRUE\t/\tFALSE\t0\tid\tSECRET", "a file of cookies"),
         ("".join(f"KEY_{number}=SECRET\n" for number in range(20)), "text with no web address"),
         (tar_file(), "a tar archive"),
-        (b"%PDF-1.7", "a PDF"),
         (b"\x89PNG\r\n", "an image"),
         (b"SQLite format 3\x00", "an SQLite database"),
         ('<?xml version="1.0"?>\n<opml version="2.0">', "an OPML list"),

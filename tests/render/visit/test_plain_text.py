@@ -49,7 +49,7 @@ def test_plain_text_keeps_its_lines_in_its_own_encoding(document_of, server):
 
 
 def test_bytes_that_are_only_called_text_are_no_page(capture, server):
-    assert capture(server.page(b"PK\3\4\0\0", content_type="text/plain")).status == "not_html"
+    assert capture(server.page(b"MZ\3\4\0\0", content_type="text/plain")).status == "not_html"
 
 
 def test_reservations_in_headers_reach_the_document(document_of, server):

@@ -44,7 +44,7 @@ def test_status_of_a_response(capture, server, response, status):
     assert len(server.hits(url)) == 1
 
 
-@pytest.mark.parametrize("body", [b"%PDF-1.4 \x00\x01", b"PK\x03\x04\x00\x00", b"just text"])
+@pytest.mark.parametrize("body", [b"MZ\x90\x00\x00\x01", b"\x1f\x8b\x08\x00\x00\x00", b"just text"])
 def test_an_untyped_file_is_not_html(capture, server, body):
     assert capture(server.page(body, content_type=None)).status == "not_html"
 

@@ -49,7 +49,7 @@ def test_a_page_keeps_its_address_headers_cookies_and_styles(read, text_of, new_
         ("", {"status": 404}, "gone", None),
         ("", {"status": 499}, "http_error", None),
         ("<p>Sign in</p>", {"status": 401}, "http_error", None),
-        ("%PDF-1.4", {"content_type": "application/pdf"}, "not_html", None),
+        ("%PDF-1.4", {"content_type": "application/pdf"}, "broken", None),
         ("<p>A file</p>", {"headers": {"Content-Disposition": "attachment"}}, "not_html", None),
     ],
 )

@@ -79,7 +79,7 @@ def test_data_that_is_sent_as_html_is_no_page(read, body, is_page):
 
 def test_a_wacz_gives_the_pages_that_it_lists(read):
     first = response("/a") + response("/frame") + response("/old", b"", status=301, http="Location: /new\r\n")
-    second = response("/new") + response("/s.css", b"p {}", "text/css") + response("/doc", b"%PDF", "application/pdf")
+    second = response("/new") + response("/s.css", b"p {}", "text/css") + response("/doc", b"GIF89a", "image/gif")
     targets = read(wacz(gzip.compress(first), second, pages=["/a#top", "/lost", "/doc"], extra_pages=["/old"]))
     assert list(targets) == ["/a", "/new", "/lost", "/doc"]
     assert targets["/a"].open().find(f"{SITE}/s.css").body == b"p {}"

@@ -1,0 +1,72 @@
+"""Spreadsheets of URLs, ZIP files of saved pages, Safari's archives, and files in folders."""
+
+import plistlib
+
+from render.sources.targets import read_sources
+from tests.made_files import docx, line, paragraph, pdf, xlsx, zipped
+
+LIST = xlsx(["Name", "URL", "site"], ["Tides", "https://a.example/1", "port"], ["潮汐", "b.example.com/2", ""])
+
+
+def targets_of(path, content=None):
+    if content is not None:
+        path.write_bytes(content)
+    return read_sources([path], print)
+
+
+def test_a_spreadsheet_of_urls_is_a_list_and_any_other_is_a_document(tmp_path):
+    listed = targets_of(tmp_path / "list.xlsx", LIST)
+    assert [(each.url, each.site) for each in listed] == [
+        ("https://a.example/1", "port"),
+        ("https://b.example.com/2", None),
+    ]
+    (target,) = targets_of(tmp_path / "levels.xlsx", xlsx(["Day", "File"], ["Monday", "levels.io"], ["Friday", "4.5"]))
+    assert target.open and not target.request_url
+
+
+def test_a_folder_gives_its_files_and_starts_no_live_crawl(tmp_path):
+    files = {"list.xlsx": LIST, "get": pdf(line("Noon.", 99)), "form": docx(paragraph("Noon.")), "~$lock.docx": b"\5"}
+    for name, content in (files | {"other": zipped({"a": "b"})}).items():
+        (tmp_path / name).write_bytes(content)
+    assert [each.url for each in targets_of(tmp_path)] == [
+        (tmp_path / name).as_uri() for name in ("form", "get", "list.xlsx")
+    ]
+
+
+def test_a_zip_is_read_as_a_folder(tmp_path):
+    members = {
+        "站/潮汐.html": "<p>Noon.",
+        "站/潮汐_files/frame.html": "<p>Framed.",
+        "站/site.css": "p {}",
+        "站/report.pdf": pdf(line("Noon.", 99)),
+        "__MACOSX/站/潮汐.html": "",
+        "../outside.html": "<p>Out.",
+    }
+    (tmp_path / "beside.css").write_text("p {}")
+    report, page = targets_of(path := tmp_path / "saved.zip", zipped(members))
+    assert report.url == (path / "站/report.pdf").as_uri() and report.open().page.body.startswith(b"%PDF")
+    saved = page.open()
+    assert saved.page.body == b"<p>Noon." and saved.find((path / "站/site.css").as_uri()).body == b"p {}"
+    assert saved.find((tmp_path / "beside.css").as_uri()) is None
+
+
+def test_a_safari_archive_is_a_page_with_its_styles(tmp_path, capture, text_of):
+    def resource(name, kind, body):
+        fields = {
+            "URL": f"https://port.example/{name}",
+            "MIMEType": kind,
+            "TextEncodingName": "gbk",
+            "Data": body.encode("gbk"),
+        }
+        return {f"WebResource{key}": value for key, value in fields.items()}
+
+    archive = {
+        "WebMainResource": resource(
+            "tides", "text/html", "<link rel=stylesheet href=a.css><p>正午涨潮<p class=x>Hidden"
+        ),
+        "WebSubresources": [resource("a.css", "text/css", ".x { display: none }")],
+    }
+    content = plistlib.dumps(archive, fmt=plistlib.FMT_BINARY)
+    item = capture(*targets_of(tmp_path / "tides.webarchive", content))
+    assert (item.final_url, text_of(item)) == ("https://port.example/tides", "正午涨潮")
+    assert capture(*targets_of(tmp_path / "cut.webarchive", content[:60])).status == "broken"
