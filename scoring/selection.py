@@ -13,6 +13,7 @@ from scoring.features.page_regions import section_stops
 from scoring.features.page_type import PROSE_TYPES
 from scoring.features.text_features import KINDS
 from scoring.model.page_model import Judgement
+from scoring.section_lists import introduced_lists, peer_sections
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
@@ -90,14 +91,17 @@ def select(features: Features, judgement: Judgement) -> Selection:
         overruled[reason] = nodes = nodes & allowed & ((scores > 0.5) != keep)
         scores[nodes] = _JUST_KEPT if keep else _JUST_DROPPED
 
+    stops = _section_stops(features)
     if judgement.chance_of("forum") < 0.5:  # in a thread the survey takes names and signatures for parts of the posts
         alike = shared(judgement.nameless * (benefit < 1), wholes) > NAMELESS_CHANCE
         overrule("in the body, and looks like it", body & alike, True)
+        overrule("a section like those that are kept", peer_sections(features, chances, scores > 0.5, stops), True)
+        overrule("a list that kept text introduces", introduced_lists(features, chances, scores > 0.5), True)
         overrule("beside the heading of a section that is kept", _side_panels(features, scores > 0.5), True)
     overrule("in a panel that is kept", _rest_of_panels(features, scores > 0.5), True)
     overrule("a post that the body embeds", body & features.units.embedded, True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)
-    leading, bare = _headings(features, scores > 0.5, body & ~trimming, judgement.chance_of(*PROSE_TYPES) > 0.5)
+    leading, bare = _headings(features, scores > 0.5, body & ~trimming, stops, judgement.chance_of(*PROSE_TYPES) > 0.5)
     overrule("heads text that is kept", leading, True)
     overrule("heads nothing that is kept", bare, False)
     return Selection(scores, chances, threshold, body, overruled, expected_f1)
@@ -210,13 +214,16 @@ def _cited(features: Features, kept: Flags) -> Flags:
     return cited
 
 
-def _headings(features: Features, kept: Flags, body: Flags, is_prose: bool) -> tuple[Flags, Flags]:
+def _section_stops(features: Features) -> Ints:
+    structure, holders = features.structure, features.structure.ancestors[1]
+    limits = structure.firsts[holders] + structure.counts[holders].astype(np.intp)
+    return section_stops(features["tags.level"].astype(np.intp), limits)
+
+
+def _headings(features: Features, kept: Flags, body: Flags, stops: Ints, is_prose: bool) -> tuple[Flags, Flags]:
     """The headings and tab labels that lead into kept text, and the headings whose whole section is dropped."""
     structure, index = features.structure, np.arange(len(kept))
-    levels = features["tags.level"].astype(np.intp)
-    headings, texts = levels > 0, structure.lengths > 0
-    holders = structure.ancestors[1]
-    stops = section_stops(levels, structure.firsts[holders] + structure.counts[holders].astype(np.intp))
+    headings, texts = features["tags.level"] > 0, structure.lengths > 0
     after = np.minimum.accumulate(np.where(texts & ~headings, index, len(index))[::-1])[::-1]
     following = np.append(after[1:], len(index))  # the next line that is no heading
     leads = np.append(kept, False)[following]

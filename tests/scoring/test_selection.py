@@ -168,3 +168,41 @@ def test_a_panel_that_is_kept_goes_whole_but_for_its_buttons(choose):
     panels = f"<div role=tabpanel>{BODY}</div><div role=tabpanel hidden><p>404</p>{BODY}<button>Try</button></div>"
     chosen = choose(f"<h1>Tides</h1>{strip}{panels}", Try=0.05, **{"404": 0.05})
     assert (chosen["404"], chosen["Try"][0]) == ((True, "in a panel that is kept"), False)
+
+
+def entries(word, link="/papers/", picture="", count=6):
+    return "<ul>" + "".join(f'<li>{picture}<a href="{link}{n}">{word} {n}</a>' for n in range(count)) + "</ul>"
+
+
+PROFILE = f"<h1>Tides</h1><h2>Career</h2>{BODY}<h2>Lehre</h2>{BODY}"
+
+
+@pytest.mark.parametrize(
+    ("section", "chance", "kept"),
+    [
+        (f"<h2>Schriften</h2>{entries('Entry')}", 0.1, True),
+        (f"<div><h2>Schriften</h2><div>{entries('Entry')}</div></div>", 0.1, True),
+        (f"<h2>Schriften</h2>{entries('Entry')}", 0.01, False),
+        (f'<h2 style="font-size:12px;color:red">Schriften</h2>{entries("Entry")}', 0.1, False),
+        (f"<h2>Schriften related stories</h2>{entries('Entry')}", 0.1, False),
+        (f"<h2>Schriften</h2>{entries('Entry', link='#')}", 0.1, False),
+        (f"<h2>Schriften</h2>{entries('Entry', picture='<img src=a.jpg width=200 height=100>')}", 0.1, False),
+        (f"<aside><h2>Schriften</h2>{entries('Entry')}</aside>", 0.1, False),
+    ],
+)
+def test_a_section_of_links_stays_if_it_is_one_of_the_pages_own(choose, section, chance, kept):
+    verdicts = choose(PROFILE + section, Schriften=chance, Entry=chance)
+    assert verdicts["Schriften"][0] == verdicts["Entry"][0] == kept
+
+
+@pytest.mark.parametrize(
+    ("html", "kept"),
+    [
+        (f"<div>{BODY}{entries('文件')}</div>", True),
+        (f"<div>{BODY}<h2>附件</h2>{entries('文件')}</div>", True),
+        (f"<div>{BODY}{entries('文件', count=3)}</div>", False),
+        (f"<div>{BODY}{BODY}</div>{entries('文件')}", False),
+    ],
+)
+def test_a_long_list_stays_with_the_text_that_introduces_it(choose, html, kept):
+    assert choose(f"<h1>Tides</h1>{html}", 文件=0.25, 附件=0.25)["文件"][0] == kept
