@@ -153,6 +153,8 @@ class Rule(Struct, frozen=True):
     site: str
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
+    click: tuple[str, ...] = ()
+    wait_for: tuple[str, ...] = ()
 
 
 class Choices(Struct, frozen=True):

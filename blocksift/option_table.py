@@ -44,6 +44,8 @@ class PacingOptions(TypedDict, total=False):
 class PageOptions(TypedDict, total=False):
     scripts: Annotated[Scripts, Flag("Run pages' scripts.  [default: on, but off for saved pages]", "[on|off]")]
     timeout: Annotated[float, Flag("Limit for one page.", "SECONDS", field="timeout_s")]
+    click: Annotated[Selectors, Flag("Press what this CSS selector matches, and keep what that brings.", "SELECTOR")]
+    wait_for: Annotated[Selectors, Flag("Wait until what this CSS selector matches is on show.", "SELECTOR")]
     ignore_robots: Annotated[bool, Flag("Fetch pages that robots.txt bars.")]
     allow_private: Annotated[bool, Flag("Let pages lead to private network addresses.")]
     proxy: Annotated[str | None, Flag("An http:// or socks5:// proxy.", "URL", envvar="BLOCKSIFT_PROXY")]

@@ -1,5 +1,6 @@
 """Checks the options that a user gave, and combines them with the choices that a crawl has stored."""
 
+import dataclasses
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from blocks.links.link import MAX_PAGES, Follow
 from blocks.selectors import compile_selector
 from blocks.stages import Choices
 from blocksift.option_table import Options, Selectors, declared
-from render.options import RenderOptions
+from render.options import RenderOptions, Steps
 
 NO_AUTO = "--scripts auto is gone: leave the option out, which is faster and loses no text"
 
@@ -33,6 +34,14 @@ class Settings:
                 raise
             advice = "An earlier crawl chose it: give another with --model, or crawl with --defaults"
             raise BlocksiftError(f"{error}. {advice}") from None
+
+    def rendering(self, choices: Choices | None) -> RenderOptions:
+        """The options for fetching, with the steps of these choices' rules."""
+        return dataclasses.replace(self.render, site_steps=site_steps(choices))
+
+
+def site_steps(choices: Choices | None) -> dict[str, Steps]:
+    return {rule.site: Steps(rule.click, rule.wait_for) for rule in (choices.rules if choices else ())}
 
 
 def read_options(options: Mapping[str, Any]) -> Settings:

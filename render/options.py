@@ -18,6 +18,20 @@ _HEADER_VALUE = re.compile(r"[^\r\n\0]*")
 
 
 @dataclass(frozen=True, slots=True)
+class Steps:
+    """What a user has a page do before it is read, as CSS selectors."""
+
+    click: tuple[str, ...] = ()
+    wait_for: tuple[str, ...] = ()
+
+    def __add__(self, other: "Steps") -> "Steps":
+        return Steps(self.click + other.click, self.wait_for + other.wait_for)
+
+
+NO_STEPS = Steps()
+
+
+@dataclass(frozen=True, slots=True)
 class RenderOptions:
     """The fields that can hold credentials stay out of the `repr`."""
 
@@ -33,8 +47,16 @@ class RenderOptions:
     storage_state: str | os.PathLike[str] | None = None  # a file that Playwright saved
     screenshots: bool = False  # load images and fonts and draw every page, as `Renderer.screenshot` always does
     shared: bool = False  # the pages are different people's, and none may meet a trace of another
+    click: tuple[str, ...] = ()
+    wait_for: tuple[str, ...] = ()
+    site_steps: Mapping[str, Steps] = field(default_factory=dict)  # from the sites' rules
+
+    def steps_for(self, site: str) -> Steps:
+        return Steps(self.click, self.wait_for) + self.site_steps.get(site, NO_STEPS)
 
     def __post_init__(self) -> None:
+        if self.scripts is False and (self.click or self.wait_for):
+            raise BlocksiftError("--click and --wait-for need a page's scripts: leave out --scripts off")
         if not 0 < self.timeout_s < math.inf:
             raise BlocksiftError("the timeout must be a number of seconds above 0")
         if self.delay_s is not None and not 0 <= self.delay_s < math.inf:

@@ -14,7 +14,7 @@ from render.browser.pool import Pool
 from render.browser.tab import Kind
 from render.files.reading import FileReaders
 from render.network.access import HostAccess
-from render.options import RenderOptions
+from render.options import NO_STEPS, RenderOptions, Steps
 from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
@@ -54,9 +54,11 @@ class Renderer:
         self._streams.add(stream)
         return stream
 
-    async def capture(self, target: Target, timeout_s: float | None = None) -> Capture:
-        """`timeout_s` replaces the option's limit for this page."""
+    async def capture(self, target: Target, timeout_s: float | None = None, steps: Steps = NO_STEPS) -> Capture:
+        """For this page, `timeout_s` replaces the option's limit, and `steps` come after those of the options."""
         options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
+        if steps != NO_STEPS:
+            options = replace(options, click=options.click + steps.click, wait_for=options.wait_for + steps.wait_for)
         return await TargetVisit(options, self._pool, self._network, self._files, Batch()).run(target)
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:

@@ -101,11 +101,13 @@ class Crawl:
         *,
         keep: Selectors = (),
         drop: Selectors = (),
+        click: Selectors = (),
+        wait_for: Selectors = (),
         out: Source | None = None,
         ray: str | None = None,
     ) -> Rule:
         """Does what `blocksift rules add` does, and returns the site's whole rule."""
-        return self._amendment(out, ray).add_rule(site, keep, drop)
+        return self._amendment(out, ray).add_rule(site, keep, drop, click, wait_for)
 
     def remove_rule(self, site: str, *, out: Source | None = None, ray: str | None = None) -> None:
         """Does what `blocksift rules remove` does."""

@@ -122,7 +122,8 @@ class AsyncExtractor:
             raise BlocksiftError(INHERITED)
         if self._renderer is None:
             self._pid = os.getpid()
-            self._renderer = await self._resources.enter_async_context(Renderer(self._settings.render, logger.warning))
+            options = self._settings.rendering(self._learned.choices if self._learned else None)
+            self._renderer = await self._resources.enter_async_context(Renderer(options, logger.warning))
         return self._renderer
 
     def _is_inherited(self) -> bool:

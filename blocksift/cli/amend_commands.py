@@ -32,13 +32,14 @@ def _amendment(db: Location, out: str | None, ray: str | None) -> Iterator["Amen
 
 
 def _spelled(rule: Rule) -> str:
-    given = [word for name in ("keep", "drop") for each in getattr(rule, name) for word in (f"--{name}", each)]
+    selectors = {"--keep": rule.keep, "--drop": rule.drop, "--click": rule.click, "--wait-for": rule.wait_for}
+    given = [word for flag, values in selectors.items() for each in values for word in (flag, each)]
     return printable(shlex.join([rule.site, *given]))
 
 
 @click.group()
 def rules() -> None:
-    """Keep or drop parts of one site's pages, by CSS selector.
+    """Keep, drop, press or wait for parts of one site's pages, by CSS selector.
 
     \b
     Examples:
@@ -52,8 +53,10 @@ def rules() -> None:
 @click.argument("site")
 @click.option("--keep", metavar="SELECTOR", multiple=True, help="Always keep what this CSS selector matches.")
 @click.option("--drop", metavar="SELECTOR", multiple=True, help="Always drop what this CSS selector matches.")
+@click.option("--click", metavar="SELECTOR", multiple=True, help="Press what this CSS selector matches.")
+@click.option("--wait-for", metavar="SELECTOR", multiple=True, help="Wait until what it matches is on show.")
 @_amending
-def add(site: str, keep: tuple[str, ...], drop: tuple[str, ...], **where: Any) -> None:
+def add(site: str, db: Location, out: str | None, ray: str | None, **selectors: tuple[str, ...]) -> None:
     """Add selectors to a site's rule, and decide its pages again.
 
     A SITE is named as in the column `site`, or by one of its URLs.
@@ -62,11 +65,11 @@ def add(site: str, keep: tuple[str, ...], drop: tuple[str, ...], **where: Any) -
     Example:
       blocksift rules add example.com --keep .note --drop .newsletter
     """
-    if not (keep or drop):
-        raise click.UsageError("a rule needs a selector: give --keep or --drop")
-    flags.settings({"keep": keep, "drop": drop})
-    with _amendment(**where) as amendment:
-        rule = amendment.add_rule(site, keep, drop)
+    if not any(selectors.values()):
+        raise click.UsageError("a rule needs a selector: give --keep, --drop, --click or --wait-for")
+    flags.settings(selectors)
+    with _amendment(db, out, ray) as amendment:
+        rule = amendment.add_rule(site, **selectors)
     say(f"In force: {_spelled(rule)}")
 
 

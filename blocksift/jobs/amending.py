@@ -34,23 +34,32 @@ class Amendment:
     out: Location | None = None  # by default, the dataset that the database's last crawl wrote
     ray: str | None = None  # by default, `local`
 
-    def add_rule(self, site: str, keep: Selectors, drop: Selectors) -> Rule:
+    def add_rule(self, site: str, keep: Selectors, drop: Selectors, click: Selectors, wait_for: Selectors) -> Rule:
         """Adds to the site's selectors, and returns them all."""
-        given = read_options({"keep": keep, "drop": drop})
+        given = read_options({"keep": keep, "drop": drop, "click": click, "wait_for": wait_for})
+        click, wait_for = given.render.click, given.render.wait_for
         keep, drop = given.chosen.get("keep", ()), given.chosen.get("drop", ())
-        if not (keep or drop):
-            raise BlocksiftError("a rule needs a selector: give --keep or --drop")
+        if not (keep or drop or click or wait_for):
+            raise BlocksiftError("a rule needs a selector: give --keep, --drop, --click or --wait-for")
         if both := set(keep) & set(drop):
             raise BlocksiftError(f"{min(both)!r} cannot be both kept and dropped")
         site = self._site(site)
         with self._opened(may_create=True) as (executor, storage):
             old = storage.choices().rule_for(site) or Rule(site)
-            rule = Rule(site, _merged(old.keep, keep, drop), _merged(old.drop, drop, keep))
+            rule = Rule(
+                site,
+                _merged(old.keep, keep, drop),
+                _merged(old.drop, drop, keep),
+                _merged(old.click, click),
+                _merged(old.wait_for, wait_for),
+            )
             run = self._set_rule(executor, storage, site, rule)
         for remark in run.selectors.remarks(given):
             self.progress.note(remark)
         if not has_site(self.db, site):
             self.progress.note(f"{self.db} has no page of {site} yet. Its table site_stats names its sites.")
+        elif click or wait_for:
+            self.progress.note("--click and --wait-for act when a page is fetched: `crawl --refresh` does that again.")
         return rule
 
     def remove_rule(self, site: str) -> None:
@@ -121,5 +130,5 @@ class Amendment:
         return LocalExecutor(self.db, out, self.progress.note, replace=False)
 
 
-def _merged(old: Sequence[str], added: Sequence[str], opposed: Sequence[str]) -> tuple[str, ...]:
+def _merged(old: Sequence[str], added: Sequence[str], opposed: Sequence[str] = ()) -> tuple[str, ...]:
     return tuple(selector for selector in dict.fromkeys([*old, *added]) if selector not in opposed)

@@ -46,7 +46,7 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
 
 
 def _fetch(job: Job, targets: list[Target], executor: Executor, storage: Storage, run: Run) -> Frontier:
-    with closing(RenderThread(job.settings.render, run.progress.note)) as rendering:
+    with closing(RenderThread(job.settings.rendering(run.choices), run.progress.note)) as rendering:
         frontier = fill_frontier(job, targets, storage, rendering, run.progress)
         executor.regroup(frontier)
         executor.page_pass(frontier, rendering, run)

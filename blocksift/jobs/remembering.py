@@ -22,7 +22,7 @@ def described(render: RenderOptions) -> Invocation:
     defaults, options = RenderOptions(), {}
     for name, _, flag in (*declared(PacingOptions), *declared(PageOptions)):
         if (value := getattr(render, flag.field or name)) != getattr(defaults, flag.field or name):
-            options[name] = value
+            options[name] = list(value) if isinstance(value, tuple) else value  # as it is read back
     if render.storage_state:
         options["storage_state"] = _absolute(render.storage_state)
     options.pop("headers", None)

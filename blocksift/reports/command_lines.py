@@ -25,7 +25,11 @@ def repeating(invocation: Invocation, *arguments: str) -> str:
 
 def _option_flags(invocation: Invocation) -> Iterator[str]:
     for name, value in invocation.options.items():
-        yield f"--{name.replace('_', '-')}"
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, list | tuple):
+            yield from (word for each in value for word in (flag, each))
+            continue
+        yield flag
         if name == "scripts":
             yield "on" if value else "off"
         elif value is not True:

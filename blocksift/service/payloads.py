@@ -11,11 +11,13 @@ from blocks.errors import BlocksiftError
 from blocks.selectors import compile_selector
 from blocksift.service.error_body import ServiceError
 from blocksift.service.shared_extractor import Order
+from render.options import Steps
 
 MAX_URLS = 50
 MAX_SELECTORS = 20
 MAX_NAME_CHARACTERS = 500
 MIN_CHUNK_CHARACTERS = 100
+SELECTOR_FIELDS = ("keep", "drop", "click", "wait_for")
 
 Format = Literal["json", "markdown", "text", "html"]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARACTERS)]
@@ -32,6 +34,8 @@ class Query(Struct, frozen=True, forbid_unknown_fields=True):
     format: Annotated[Format | None, Meta(description="Overrides the Accept header.")] = None
     keep: Annotated[Selectors, Meta(description="CSS selectors for what is always kept.")] = []
     drop: Annotated[Selectors, Meta(description="CSS selectors for what is always dropped.")] = []
+    click: Annotated[Selectors, Meta(description="CSS selectors for what is pressed.")] = []
+    wait_for: Annotated[Selectors, Meta(description="CSS selectors for what is waited for.")] = []
     timeout: Annotated[Seconds | None, Meta(description="Seconds, up to the operator's limit.")] = None
     chunk_size: Annotated[ChunkSize | None, Meta(description="Adds `chunks` of up to this many characters.")] = None
     site: Annotated[Name | None, Meta(description="The site whose impurities apply, if not the page's own.")] = None
@@ -47,7 +51,7 @@ class ExtractRequest(Query, frozen=True, forbid_unknown_fields=True):
 def read_request(query: Sequence[tuple[str, str]], json: bytes | None = None) -> ExtractRequest:
     """Combines a query string with a JSON body, whose fields win."""
     fields: dict[str, object] = dict(query)
-    fields |= {name: [value for key, value in query if key == name] for name in ("keep", "drop")}
+    fields |= {name: [value for key, value in query if key == name] for name in SELECTOR_FIELDS}
     with _invalid_request():
         fields = msgspec.structs.asdict(msgspec.convert(fields, Query, strict=False))
         if json is not None:
@@ -64,11 +68,12 @@ def order_of(request: ExtractRequest, raw_html: str | bytes | None = None) -> Or
         raise ServiceError("invalid_request", "give url, urls or html")
     if request.format not in (None, "json") and (request.urls or request.chunk_size):
         raise ServiceError("invalid_request", "urls and chunk_size are answered only as JSON: leave out format")
-    keep, drop = ([each] if isinstance(each, str) else each for each in (request.keep, request.drop))
+    given = (getattr(request, name) for name in SELECTOR_FIELDS)
+    keep, drop, click, wait_for = ((each,) if isinstance(each, str) else tuple(each) for each in given)
     with _invalid_request():
-        for selector in (*keep, *drop):
+        for selector in (*keep, *drop, *click, *wait_for):
             compile_selector(selector)
-    return Order(urls, html, keep, drop, request.site, request.timeout)
+    return Order(urls, html, keep, drop, request.site, request.timeout, Steps(click, wait_for))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Self, Unpack
 import msgspec
 
 from blocks.errors import BlocksiftError
+from blocks.hosts import site_of
 from blocks.stages import Capture, Document
 from blocksift.api.documents import DocumentMaker
 from blocksift.api.extraction import AsyncExtractor
@@ -25,10 +26,11 @@ from blocksift.pipeline.workers import Workers, default_size
 from blocksift.service.crawl_watcher import LiveLearned
 from blocksift.service.error_body import ServiceError, page_error
 from blocksift.service.queue import Caller, PageQueue
-from blocksift.settings import SelectorUse
+from blocksift.settings import SelectorUse, site_steps
 from render.browser.tab_limit import TabLimit
 from render.cores import usable_cores
 from render.network.pace import host_key
+from render.options import NO_STEPS, Steps
 from render.renderer import Renderer
 from render.sources.targets import html_target, url_target
 from render.target import Target
@@ -49,6 +51,7 @@ class Order:
     drop: Sequence[str] = ()
     site: str | None = None
     timeout_s: float | None = None
+    steps: Steps = NO_STEPS
 
 
 class SharedExtractor(AsyncExtractor):
@@ -79,6 +82,10 @@ class SharedExtractor(AsyncExtractor):
 
     async def fulfil(self, order: Order) -> list[Document | ServiceError]:
         """A result for each page, in order. Raises ServiceError if the queue has no room for them."""
+        if order.steps != NO_STEPS and self._settings.render.scripts is False:
+            raise ServiceError(
+                "invalid_request", "click and wait_for need a page's scripts, which this service has off"
+            )
         targets = [replace(target, site=order.site) for target in _targets(order)]
         timeout_s = min(order.timeout_s or self.timeout_s, self.timeout_s)
         caller = Caller()
@@ -93,7 +100,8 @@ class SharedExtractor(AsyncExtractor):
         browser_deadline = asyncio.get_running_loop().time() + timeout_s * (1 - ANALYSIS_SHARE)
         try:
             async with asyncio.timeout(timeout_s):
-                renderer = _TimedRenderer(await self._started(), self.queue, caller, browser_deadline)
+                steps = await self._site_steps(target) + order.steps
+                renderer = _TimedRenderer(await self._started(), self.queue, caller, browser_deadline, steps)
                 capture = await renderer.capture(target)
                 process = partial((await self._maker_for(order)).in_worker, self._started_workers())
                 result = await page_result(capture, process, Parts(renderer, process) if target.request_url else None)
@@ -107,6 +115,12 @@ class SharedExtractor(AsyncExtractor):
         if result.status == "timeout":
             result.error = f"not finished within {timeout_s:g} s, counting the time in the queue"
         return page_error(result)
+
+    async def _site_steps(self, target: Target) -> Steps:
+        if not self._live or self._settings.render.scripts is False:
+            return NO_STEPS
+        await asyncio.to_thread(self._live.refresh)
+        return site_steps(self._live.choices).get(target.site or site_of(target.url), NO_STEPS)
 
     async def _maker_for(self, order: Order) -> DocumentMaker:
         if self._live:
@@ -130,6 +144,7 @@ class _TimedRenderer:
     queue: PageQueue
     caller: Caller
     deadline: float
+    steps: Steps
 
     async def capture(self, target: Target) -> Capture:
         try:
@@ -137,7 +152,7 @@ class _TimedRenderer:
                 left_s = self.deadline - asyncio.get_running_loop().time()
                 if left_s <= 0:
                     raise TimeoutError
-                return await self.renderer.capture(target, left_s)
+                return await self.renderer.capture(target, left_s, self.steps)
         except TimeoutError:
             return Capture(target.url, "timeout", datetime.now(UTC))
 

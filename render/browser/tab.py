@@ -65,6 +65,7 @@ class Tab:
         self.patterns: list[Message] = []
         self.served: dict[str, Resource | None] | None = None  # to the blank page that saved ones are written into
         self.on_request: Callable[[Message], Awaitable[None]] = self.abort
+        self.refresh_url: str | None = None  # where a <meta> tag or a header is about to send the page
         self.commits = 0  # of the main frame
         self.committed, self.parsed, self.loaded = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._skips_frames = skips_frames(kind.draws, isolated=bool(login))
@@ -213,11 +214,14 @@ class Tab:
                 self._start_chore(self.on_request(params))
             case "Page.frameNavigated" if params["frame"]["id"] == self.frame_id:
                 self.commits += 1
+                self.refresh_url = None
                 self.committed.set()
                 self.parsed.clear()
                 self.loaded.clear()
                 if self.kind.scripts and params["frame"]["securityOrigin"].startswith("http"):
                     self.origins.add(params["frame"]["securityOrigin"])
+            case "Page.frameScheduledNavigation" if params["frameId"] == self.frame_id:
+                self.refresh_url = params["url"] if params["reason"].endswith("Refresh") else None
             case "Page.domContentEventFired":
                 self.parsed.set()
             case "Page.loadEventFired":

@@ -5,9 +5,12 @@ import { standInForFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
 import { foreignFrames } from "./inject/loading.js";
 import { unopenedWithoutScripts } from "./inject/press.js";
+import { isFull } from "./inject/prose.js";
 import { readRows, scrollThrough } from "./inject/scroll.js";
 import { readAddedTexts } from "./inject/served.js";
 import { finishOff, followRefresh, parsed } from "./inject/settle.js";
+import { hasClosedRoots } from "./inject/shadows.js";
+import { placeStreamedSegments } from "./inject/streamed.js";
 import { LivePage } from "./inject/wait.js";
 import { takeSnapshot } from "./walk/snapshot.js";
 
@@ -45,15 +48,20 @@ async function press() {
 }
 
 function take(plan, url) {
+  const gaps = [];
   if (plan) {
-    if (!plan.scripts) standInForFrames();
+    if (!plan.scripts) {
+      gaps.push(...placeStreamedSegments(), ...unopenedWithoutScripts());
+      standInForFrames();
+    }
     finishOff();
     page?.finish(lists);
   }
-  const gaps = page ? [...page.givenUp, ...page.gaps] : [];
-  if (plan && !plan.scripts) gaps.push(...unopenedWithoutScripts());
+  if (page) gaps.push(...page.givenUp, ...page.gaps);
   [page, lists] = [null, []];
-  return foreignFrames().length ? { type: "HasForeignFrames", gaps } : snapshot(plan, url, gaps);
+  const closedRoots = Boolean(plan?.live) && hasClosedRoots(); // a saved page's are opened in its markup
+  if (closedRoots || foreignFrames().length) return { type: "HasSealedParts", closedRoots, gaps };
+  return snapshot(plan, url, gaps);
 }
 
 function snapshot(plan, url, gaps) {
@@ -84,5 +92,7 @@ globalThis.reader = {
   take: (plan, url) => resultOf(() => take(plan, url)),
   snapshot,
   foreignFrames,
+  // A refresh inside <noscript> leads to a plea to turn scripts on.
+  mayRefresh: () => !isFull() && !document.querySelector("meta[http-equiv=refresh i]")?.closest("noscript"),
   leaveOpen: () => void takeSnapshot(null, true),
 };

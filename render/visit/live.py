@@ -27,6 +27,7 @@ from render.files.formats import MAGIC_BYTES, is_named_as_file, may_be_file
 from render.network.address import Permit
 from render.network.identity import Login, may_authorise
 from render.network.pace import Pace
+from render.options import Steps
 from render.status import (
     MAY_BE_WALL,
     REDIRECTS,
@@ -52,7 +53,6 @@ NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
 
 _FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
-_REFRESHES_IN_NOSCRIPT = '!!document.querySelector("meta[http-equiv=refresh i]")?.closest("noscript")'
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _PLAIN_TEXT_HEADERS = {
     "content-type": "text/html; charset=utf-8",
@@ -96,15 +96,15 @@ class FileResponse(PageError):
 class LiveVisit:
     """The public fields tell what was learned of the response, whether or not `run` raised."""
 
-    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float) -> None:
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float, steps: Steps) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
         self.redirect: Redirect | None = None
         self.fields: Sequence[tuple[str, str]] = ()
         self._headers: dict[str, str] = {}
-        self._refresh_to: str | None = None  # where a page without scripts has asked to go
+        self._refresh_to: str | None = None  # where a refresh that was stopped would have led
         self.error: PageError | None = None  # of a response whose page is kept all the same
-        self._tab, self._url, self._terms = tab, url, terms
+        self._tab, self._url, self._terms, self._steps = tab, url, terms, steps
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self._navigations: Counter[str] = Counter()
         if urls.without_login(url) != url:
@@ -170,12 +170,9 @@ class LiveVisit:
         await self._await_commit(commits)
 
     async def _follow_refresh(self) -> None:
-        """A refresh inside <noscript> leads to a plea to turn scripts on, so the page stays where it is."""
         url, self._refresh_to = self._refresh_to, None
-        if url:
-            reply = await self._tab.session.send("Runtime.evaluate", expression=_REFRESHES_IN_NOSCRIPT)
-            if not reply["result"].get("value"):
-                await self._load(url)
+        if url and await page_reader.may_refresh(self._tab.session.send, self._tab.frame_id):
+            await self._load(url)
 
     def _explain(self, net_error: str) -> PageError:
         return self._tab.proxy.failures.get(urls.endpoint(self.final_url or self._url)) or judge_net_error(net_error)
@@ -194,7 +191,9 @@ class LiveVisit:
             images=tab.kind.draws,
             live=True,
             logged_in=bool(self._guard),
-            budget_ms=page_reader.budget_ms(left_s),
+            budget_ms=page_reader.budget_ms(left_s, self._steps),
+            click=self._steps.click,
+            wait_for=self._steps.wait_for,
             stall_ms=1000 * left_s * STALL_SHARE,
             lists_added_texts=any(name in ("etag", "last-modified") for name, _ in self.fields),
         )
@@ -229,7 +228,7 @@ class LiveVisit:
         if "redirectedRequestId" not in paused:
             if self._navigations[url] >= MAX_RELOADS or self._navigations.total() > MAX_NAVIGATIONS:
                 return await self._tab.abort(paused)
-            if not (self._ours or self._tab.kind.scripts):
+            if not self._ours and (url == self._tab.refresh_url or not self._tab.kind.scripts):
                 # A page answers no question while it is leaving, so it is stopped first.
                 await self._tab.abort(paused)
                 self._refresh_to = url

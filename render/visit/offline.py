@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from render.browser.cdp import Message
 from render.browser.tab import Tab
+from render.options import Steps
 from render.sources.saved import LOCAL_ORIGIN
 from render.status import TEXT_TYPES, media_type
 from render.target import Resource, SavedPage
@@ -51,7 +52,8 @@ def _as_markup(page: Resource, url: str) -> Resource:
 
 
 class OfflineVisit:
-    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float) -> None:
+    def __init__(self, tab: Tab, saved: SavedPage, timeout_s: float, steps: Steps) -> None:
+        self._steps = steps
         self._tab, self._saved, self._timeout_s = tab, saved, timeout_s
         self._address = _as_web_address(saved.url)
         self._document: Resource | None = None  # the answer to the navigation under way
@@ -81,7 +83,9 @@ class OfflineVisit:
                 tab.served = None  # they would outlive the page
         plan = page_reader.Plan(
             scripts=tab.kind.scripts,
-            budget_ms=page_reader.budget_ms(self._timeout_s),
+            budget_ms=page_reader.budget_ms(self._timeout_s, self._steps),
+            click=self._steps.click,
+            wait_for=self._steps.wait_for,
             stall_ms=1000 * self._timeout_s,
         )
         return await page_reader.read_saved(tab.session.send, tab.frame_id, self._saved.url, plan)

@@ -13,6 +13,7 @@ from blocks.links.link import Link, pack_links
 from blocks.snapshot import pack
 from render.browser.cdp import CommandError, Message
 from render.browser.write_guard import WriteGuard
+from render.options import NO_STEPS, Steps
 from render.snapshot.scripts import MAX_ELEMENTS, WORLD, reader_script
 from render.status import TOO_LARGE
 from render.target import MAX_PAGE_BYTES, PageError
@@ -50,8 +51,9 @@ class PageContent(msgspec.Struct, frozen=True):
     added_texts: tuple[str, ...] | None = None  # see `Validators`; None if they are not known
 
 
-def budget_ms(left_s: float) -> float:
-    return 1000 * min(MAX_SETTLE_S, round(left_s * SETTLE_SHARE, 1))
+def budget_ms(left_s: float, steps: Steps) -> float:
+    """A user who says what to press or wait for also says for how long, by the timeout."""
+    return 1000 * min(MAX_SETTLE_S if steps == NO_STEPS else left_s, round(left_s * SETTLE_SHARE, 1))
 
 
 async def read(
@@ -79,8 +81,9 @@ async def read(
         unseen = [script for script in await _scripts_in_flight(send) if script not in scripts]
         scripts += unseen
         result = await (world.call("read", plan, url, scripts) if unseen else world.call("take", plan, url))
-    if isinstance(result, results.HasForeignFrames):
-        gaps = result.gaps + await _read_foreign_frames(world, attach)
+    if isinstance(result, results.HasSealedParts):
+        gaps = result.gaps + (await _open_closed_roots(world) if result.closed_roots else [])
+        gaps += await _read_foreign_frames(world, attach)
         result = await world.call("snapshot", plan, url, gaps)
     match result:
         case results.Taken(snapshot, gaps, links, added_texts):
@@ -118,6 +121,13 @@ async def leave_open(send: Send) -> None:
     """Opens again what the snapshot opened, so that a picture has the same layout."""
     frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     await _World(send, await _world_id(send, frame_id)).evaluate(f"{reader_script()}\nreader.leaveOpen()")
+
+
+async def may_refresh(send: Send, frame_id: str) -> bool:
+    """Whether the page's refresh is a redirect. A page that shows text of its own is read instead."""
+    world = _World(send, await _world_id(send, frame_id))
+    source = f'if (!Object.hasOwn(globalThis, "reader")) {reader_script()}\nreader.mayRefresh()'
+    return bool((await world.evaluate(source))["value"])
 
 
 def packed(snapshot: str) -> tuple[bytes, ...]:
@@ -171,6 +181,27 @@ async def _scripts_in_flight(send: Send) -> list[str]:
         and each["url"].startswith("http")
         and not (each.get("contentSize") or each.get("failed") or each.get("canceled"))
     ]
+
+
+async def _open_closed_roots(world: _World) -> list[Gap]:
+    """Gives each host its `shadowRoot`, in our world alone."""
+    opening = 'function () { Object.defineProperty(this.host, "shadowRoot", { value: this }); }'
+    try:
+        document = (await world.evaluate("document", by_value=False))["objectId"]
+        nodes = [(await world.send("DOM.describeNode", objectId=document, depth=-1, pierce=True))["node"]]
+        while nodes:
+            node = nodes.pop()
+            nodes += [*node.get("children", ()), *node.get("shadowRoots", ())]
+            if node.get("shadowRootType") == "closed":
+                root = await world.send(
+                    "DOM.resolveNode", backendNodeId=node["backendNodeId"], executionContextId=world.id
+                )
+                await world.send(
+                    "Runtime.callFunctionOn", functionDeclaration=opening, objectId=root["object"]["objectId"]
+                )
+    except CommandError:
+        return [Gap("unopened", "a closed shadow root could not be read")]
+    return []
 
 
 async def _read_foreign_frames(world: _World, attach: Attach | None) -> list[Gap]:

@@ -31,9 +31,10 @@ class AboutToPress(_Result, frozen=True):
     """A page with a login has a button to press, and waits to be told that it can do no harm."""
 
 
-class HasForeignFrames(_Result, frozen=True):
-    """The frames of other origins must be read first, from inside."""
+class HasSealedParts(_Result, frozen=True):
+    """Frames of other origins or closed shadow roots, which only the browser can get into, must be dealt with first."""
 
+    closed_roots: bool
     gaps: list[Gap]
 
 
@@ -60,4 +61,4 @@ class TooManyBytes(_Result, frozen=True):
     pass
 
 
-Result = Taken | Settled | AboutToPress | HasForeignFrames | Moving | Stalled | NotHtml | TooManyElements | TooManyBytes
+Result = Taken | Settled | AboutToPress | HasSealedParts | Moving | Stalled | NotHtml | TooManyElements | TooManyBytes

@@ -7,7 +7,7 @@ from functools import partial
 
 from blocks import urls
 from blocks.errors import BlocksiftError
-from blocks.hosts import scrub
+from blocks.hosts import scrub, site_of
 from blocks.stages import Capture
 from render.browser.cdp import Message
 from render.browser.pool import Pool
@@ -17,7 +17,7 @@ from render.files.reading import FileReaders
 from render.network.access import HostAccess
 from render.network.address import Permit
 from render.network.pace import Pace, host_key
-from render.options import RenderOptions
+from render.options import NO_STEPS, RenderOptions
 from render.scheduler import Batch
 from render.status import MAY_BE_WALL, judge_code
 from render.target import PageError, SavedPage, Target
@@ -48,6 +48,7 @@ class TargetVisit:
         pictured: bool = False,
     ) -> None:
         self.found = Findings()
+        self._steps = NO_STEPS
         self._options, self._pool, self._network, self._batch = options, pool, network, batch
         self._files, self._pictured = files, pictured
 
@@ -56,6 +57,7 @@ class TargetVisit:
         try:
             if target.invalid:
                 raise PageError("invalid_url", target.invalid)
+            self._steps = self._options.steps_for(target.site or site_of(target.url))
             await (self._visit_saved(target.open) if target.open else self._visit_live(target))
         except PageError as error:
             return self.found.capture(target, error)
@@ -91,14 +93,15 @@ class TargetVisit:
     async def _try_saved(self, saved: SavedPage) -> None:
         host = host_key(saved.url)
         tab = await self._pool.borrow(self._kind(live=False), host)
-        await self._in_tab(tab, host, OfflineVisit(tab, saved, self._options.timeout_s).run)
+        await self._in_tab(tab, host, OfflineVisit(tab, saved, self._options.timeout_s, self._steps).run)
 
     async def _visit_live(self, target: Target) -> None:
         url = target.request_url or target.url
         check_url(url)
         kind = self._kind(live=True)
-        # The conditional request carries no login, so its answer would be about another page.
-        validators = None if self._pool.login.site_for(url) else target.validators
+        # The conditional request carries no login, so its answer would be about another page. Nor does it know whether
+        # the stored capture was made with the same steps.
+        validators = None if self._pool.login.site_for(url) or self._steps != NO_STEPS else target.validators
         if not validators:
             self._pool.warm_up(kind.draws)
         if target.listed:
@@ -128,7 +131,7 @@ class TargetVisit:
         terms = Terms(permit, headers, vet, pace, self._pool.login, only)
         with pace.held():
             tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
-            visit = LiveVisit(tab, url, terms, self._options.timeout_s)
+            visit = LiveVisit(tab, url, terms, self._options.timeout_s, self._steps)
             found.snapshots, found.incomplete = (), None
             try:
                 await self._in_tab(tab, host_key(url), partial(visit.run, cookies))

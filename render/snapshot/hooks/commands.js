@@ -4,7 +4,7 @@
 
 import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
 import { sightings } from "./observers.js";
-import { failures, forgetRepeats, hasAskedForData, isRestless, requests, writes } from "./requests.js";
+import { failures, forgetRepeats, hasAskedForData, isRestless, requests, work, writes } from "./requests.js";
 import { departure } from "./restraints.js";
 import { listensToWindow, nameScrollers } from "./scrollers.js";
 import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
@@ -59,6 +59,7 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     ran,
     requests,
     failures,
+    work,
     skewMs: clock.skewMs,
     newestTimer: clock.newestTimer,
     leaving: departure.begun,

@@ -122,10 +122,26 @@ wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
 
 // Sockets and workers may bring text at any time.
 let restless = false;
-for (const name of ["WebSocket", "EventSource", "Worker"])
+for (const name of ["WebSocket", "EventSource"])
   watchNew(name, () => {
     restless = true;
   });
+// When the page last had to do with a worker, and whether the worker has spoken since it was started or spoken to.
+export const work = { at: null, isAnswered: true };
+function noteWork(isAnswered) {
+  restless = true;
+  work.at = realNow();
+  work.isAnswered = isAnswered;
+}
+wrap(Worker.prototype, "postMessage", (post, self, args) => {
+  noteWork(false);
+  return apply(post, self, args);
+});
+watchNew("Worker", (worker) => {
+  noteWork(false);
+  listen(worker, "message", () => noteWork(true));
+  listen(worker, "error", () => noteWork(true));
+});
 export const isRestless = () => restless;
 export const hasAskedForData = () => requestCount > 0 || restless;
 

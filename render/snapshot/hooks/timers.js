@@ -71,9 +71,10 @@ function forget(id) {
 }
 
 // Runs the first timer of those newer than `after`, unless that would put the clocks over `maxSkewMs` ahead.
-export function hurry({ maxSkewMs, after }) {
+export function hurry({ maxSkewMs, after, skipsLoops }) {
   let first;
   for (const id in timers) {
+    if (skipsLoops && (timers[id].repeats || timers[id].depth > LOOP_DEPTH)) continue;
     if (+id <= after || (clock.arrivedAt === null && (timers[id].delay > PROMPT_MS || timers[id].depth >= LOOP_DEPTH)))
       continue;
     if (!first || timers[id].due < timers[first].due) first = id;

@@ -8,12 +8,16 @@ import { Presser } from "./press.js";
 import { isFull, isInContent, isShown, saysSomething } from "./prose.js";
 import { rebuildList } from "./scroll.js";
 import { Article } from "./sequel.js";
+import { hasVacancy } from "./vacancies.js";
 
 const MIN_GROWTH = 20;
 const MAX_HURRIED = 300;
 const PROMPT_MS = 100;
 const REACTION_MS = 3000; // of page time, for the timers that a scroll or a press has set
 const AWAITED_TIMERS_MS = 120_000; // of page time, for an element that the user waits for
+// While the content has an empty place: page time for timers that do not loop, and real time for a worker's answer and
+// for what it may send after that.
+const VACANCY_MS = { timers: 30_000, answer: 3000, afterAnswer: 300 };
 const IMAGES_MS = 5000;
 // A "full" page shows real text, and a "thin" one only its frame. `timers` is page time since the text last grew, and
 // `horizon` is page time in all. The others are real time: for each request, script or frame, and for a socket or worker.
@@ -41,6 +45,7 @@ export class LivePage {
   #givenUp = new Set();
   #arrived = false;
   #announced = false;
+  #workAwaitedAt = null;
   #absent; // the selectors that the user waits for, and that have yet to match
 
   constructor(plan) {
@@ -116,9 +121,26 @@ export class LivePage {
         ) {
           this.missed("bound", `timers were still adding text after ${patience.horizon / 1000} s`);
         }
-        return;
+        if (reaction || hurried++ >= MAX_HURRIED || !(await this.#mayFillVacancy(last))) return;
+        grownBeforeHorizon = null;
       }
     }
+  }
+
+  // Gives a late timer or a worker its turn, if the content has a place for its text. Returns whether it did.
+  async #mayFillVacancy(state) {
+    const { stirring, work, realMs } = state;
+    if (!stirring || !hasVacancy(this.isInContent)) return false;
+    if (ask("hurry", { maxSkewMs: VACANCY_MS.timers, after: 0, skipsLoops: true }).ran) return true;
+    if (work.at === null) return false;
+    this.#workAwaitedAt ??= realMs;
+    const isDue = work.isAnswered ? realMs - work.at < VACANCY_MS.afterAnswer : true;
+    if (isDue && realMs - this.#workAwaitedAt < VACANCY_MS.answer) {
+      await sleep(POLL_MS);
+      return true;
+    }
+    if (!work.isAnswered) this.missed("wait", "a worker had not answered");
+    return false;
   }
 
   // What one of the user's selectors matches.

@@ -47,7 +47,7 @@ function unrevealedBody(hidden, seen) {
 // With scripts off, the same goes for a run of hidden paragraphs that is far longer than all the prose on show.
 function unscriptedBody(hidden, seen) {
   if (!scriptsAreOff()) return [];
-  // React streams the parts of a page into hidden elements, which its script then moves into place.
+  // The segments that React streamed, in a copy that has lost the templates which `inject/streamed.js` goes by.
   const streamed = hidden.filter((element) => element.matches('[hidden][id^="S:"]'));
   if (streamed.length) return streamed;
   const candidates = hidden.filter(
@@ -72,6 +72,29 @@ function unscriptedBody(hidden, seen) {
   return [];
 }
 
+// What a theme hides only until its first script puts the class `js` on the root, in place of `no-js`.
+function awaitingScripts(hidden) {
+  const root = document.documentElement;
+  if (!root.classList.contains("no-js") || !scriptsAreOff()) return [];
+  const isShown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  const hasStandIn = (element) => element.parentNode.querySelector(":scope > noscript, :scope > .no-js");
+  const candidates = hidden.filter(
+    (element) =>
+      !element.closest(`${NOT_CONTENT}, a, button, aside`) &&
+      !element.querySelector("button, select, input") &&
+      proseLength(element) > 0 &&
+      !OVERLAY.test(nameOf(element)) &&
+      !isShown(element) &&
+      !hasStandIn(element),
+  );
+  if (!candidates.length) return [];
+  const names = root.getAttribute("class");
+  root.classList.replace("no-js", "js");
+  const shown = candidates.filter(isShown);
+  root.setAttribute("class", names);
+  return shown;
+}
+
 // Returns whether the page changed, and so must be walked again.
 export function revealHidden(hidden, seen) {
   const body = unrevealedBody(hidden, seen);
@@ -88,6 +111,7 @@ export function revealHidden(hidden, seen) {
     reveal(element);
     if (!element.matches("html, body")) folded.add(element);
   }
+  awaitingScripts(hidden).forEach(reveal);
   // The browser puts off laying these out until they come near the window.
   for (const element of seen.lazy) {
     if (element.namespaceURI === XHTML) force(element, { "content-visibility": "visible" });

@@ -157,3 +157,13 @@ def test_without_the_extra_the_command_says_what_to_install(command, tmp_path):
 def test_help_does_not_import_the_service(tmp_path):
     done = run(tmp_path, "serve", "--help", command=[sys.executable, "-X", "importtime", "-m", "blocksift"])
     assert "--port" in done.stdout and not re.search(r"starlette|blocksift\.service|\| +mcp", done.stderr)
+
+
+def test_a_click_applies_to_its_own_request_only(service, server):
+    older = (
+        "<span class=older onclick=\"this.outerHTML = '<p>An older entry tells of the winter storms.'\">Earlier</span>"
+    )
+    url = server.page(article("hazel", extra=older))
+    assert "winter storms" in service.get(url, click=".older", wait_for="h1").json["text"]
+    assert "winter storms" not in service.get(url).json["text"]
+    assert service.post(url=url, click="p >").problem == (400, "invalid_request")
