@@ -63,7 +63,7 @@ def pdf(*pages, password=None, **declared):
         page.replace_contents(stream)
     writer.add_metadata({f"/{name}": value for name, value in declared.items()})
     if password is not None:
-        writer.encrypt(password, "owner", algorithm="RC4-128")
+        writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(data := io.BytesIO())
     return data.getvalue()
 

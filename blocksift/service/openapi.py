@@ -10,11 +10,13 @@ from blocksift import __version__
 from blocksift.service.error_body import HTTP_CODES, Failure
 from blocksift.service.payloads import ExtractRequest, Query
 from blocksift.service.responses import INCOMPLETE_HEADER, MEDIA_TYPES
+from render.files.formats import FILE_TYPES
 
 Json = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{name}"
 _STRING = {"type": "string"}
+_UPLOADS = (MEDIA_TYPES["html"], *sorted(FILE_TYPES))
 
 
 def description(needs_token: bool) -> Json:
@@ -34,9 +36,9 @@ def description(needs_token: bool) -> Json:
     }
     post = {
         "operationId": "extract",
-        "summary": "The main content of a page, of several pages, or of the HTML that is sent",
+        "summary": "The main content of a page, of several pages, or of the HTML or file that is sent",
         "parameters": query,
-        "requestBody": {"content": _content(request) | {MEDIA_TYPES["html"]: {"schema": _STRING}}},
+        "requestBody": {"content": _content(request) | {kind: {"schema": _STRING} for kind in _UPLOADS}},
         "responses": _responses({"oneOf": [document, {"$ref": _REFERENCE.format(name="Results")}]}, failure),
     }
     state = _object(status=_STRING, version=_STRING, pages={"type": "integer"})

@@ -1,21 +1,19 @@
-"""Reads a PDF: liteparse gives its blocks in reading order, and pypdf what it declares."""
+"""Reads a PDF with liteparse, which gives each page's blocks in reading order."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 
 import liteparse
-import pypdf
 from liteparse.types import LayoutBlock, ParsedPage, TextItem
 
-from blocks.files.content import FileContent, FilePage, FileProperties, Passage, Placement
+from blocks.files.content import FileContent, FilePage, Passage, Placement
 from blocks.nodes.lines import set_line
 from blocks.nodes.node import MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, TextRun
 from blocks.text import CJK, printable
 from render.files.limits import FileLimits
+from render.files.pdf_objects import declared_properties, with_trusted_fonts
 from render.target import PageError
 
 BATCH_PAGES = 50  # all at once, time and memory grow faster than the pages do
@@ -51,7 +49,7 @@ def read_content(data: bytes, media_type: str, limits: FileLimits) -> FileConten
     pages: list[FilePage] = []
     passages: list[Passage] = []
     try:
-        for batch in parser.parse_batches(data, BATCH_PAGES):
+        for batch in parser.parse_batches(with_trusted_fonts(data, limits.pages), BATCH_PAGES):
             if batch.total_pages > limits.pages:
                 raise PageError("too_large", f"it has {batch.total_pages:,} pages, over the limit of {limits.pages:,}")
             read = {page.page_num: page for page in batch.result.pages}
@@ -66,7 +64,7 @@ def read_content(data: bytes, media_type: str, limits: FileLimits) -> FileConten
         if "password" in str(error) or "security" in str(error):
             raise PageError("encrypted", "the PDF needs a password") from error
         raise PageError("broken", str(error)) from error
-    return FileContent(media_type, passages, _properties(data), pages)
+    return FileContent(media_type, passages, declared_properties(data), pages)
 
 
 def _is_pictured(page: ParsedPage) -> bool:
@@ -178,16 +176,3 @@ def _parts(line: Sequence[TextItem], size: float) -> tuple[tuple[float, float, s
 def _font_size(item: TextItem) -> float:
     """To half a point. `font_size` is often 1, in a file that scales its text by other means."""
     return round(2 * (item.font_height or item.height)) / 2
-
-
-def _properties(data: bytes) -> FileProperties:
-    """The text does not depend on them, so a fault here, as in a file that is encrypted against copying, costs none."""
-    with suppress(Exception):
-        if declared := pypdf.PdfReader(io.BytesIO(data)).metadata:
-            texts = (declared.title, declared.author)
-            title, author = (" ".join(printable(each).split()) if isinstance(each, str) else "" for each in texts)
-            created = None
-            with suppress(ValueError):
-                created = declared.creation_date.isoformat() if declared.creation_date else None
-            return FileProperties(title or None, author or None, created)
-    return FileProperties()

@@ -10,11 +10,12 @@ from blocks.urls import FOLDER_INDEX, page_url, unescaped
 
 MIN_QUERY_PAGES = 3
 
+# Files that are not read. PDF, DOCX, PPTX, XLSX and EPUB are, and so count as pages.
 _FILE = re.compile(
-    r"\.(?:7z|aac|apk|atom|avi|avif|bib|bin|bmp|bz2|css|csv|deb|dmg|docx?|eot|eps|epub|exe|flac|flv|gif|gz|ico|ics|inv"
-    r"|ipynb|iso|jar|jpe?g|js|jsonl?|m4[av]|map|md|mjs|mkv|mobi|mov|mp[34g]|mpeg|msi|od[pst]|og[gv]|otf|parquet|pdf|pkg"
-    r"|png|pptx?|ps|psd|py|rar|rpm|rss|rst|rtf|sh|sql|svg|tar|tgz|tiff?|toml|tsv|ttf|txt|wasm|wav|web[mp]|whl|wmv"
-    r"|woff2?|xlsx?|xml|xz|ya?ml|zip|zst)$",
+    r"\.(?:7z|aac|apk|atom|avi|avif|bib|bin|bmp|bz2|css|csv|deb|dmg|doc|eot|eps|exe|flac|flv|gif|gz|ico|ics|inv"
+    r"|ipynb|iso|jar|jpe?g|js|jsonl?|m4[av]|map|md|mjs|mkv|mobi|mov|mp[34g]|mpeg|msi|od[pst]|og[gv]|otf|parquet|pkg"
+    r"|png|ppt|ps|psd|py|rar|rpm|rss|rst|rtf|sh|sql|svg|tar|tgz|tiff?|toml|tsv|ttf|txt|wasm|wav|web[mp]|whl|wmv"
+    r"|woff2?|xls|xml|xz|ya?ml|zip|zst)$",
     re.IGNORECASE,
 )
 # `/wiki/Node.js` and `/blob/main/README.md` are pages.

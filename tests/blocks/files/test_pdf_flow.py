@@ -29,7 +29,7 @@ def dropped(outcome):
         lambda page: line(f"Harbour report, page {page} of 6", 760),
         lambda page: line("Chapter 2. Tides", 40) + line(f"On the {WORDS[page]}", 40, x=450),
         lambda page: line(f"{page} Harbour office" if page % 2 else f"On the {WORDS[page]} {page}", 90),
-        lambda page: line("港务年度报告", 40) + line(f"- {page} -", 760, x=300),
+        lambda page: line("港务年度报告", 40) + line(f"第{page}页", 760, x=300),
     ],
 )
 def test_running_lines_are_labelled_and_left_out(margin):
@@ -93,6 +93,12 @@ def test_chunks_link_to_their_pages_and_the_file_tells_its_metadata():
 def test_signs_of_markup_in_the_text_stay_as_they_are():
     text = r"Use a*b*c, snake_case_x, [x](y), $5 or $6, $(HOME) and C:\tides\new in the ledger."
     assert outcome_of(pdf(line(text, 200))).document.text == text
+
+
+@pytest.mark.parametrize("password", [None, ""])
+def test_a_chinese_font_that_is_only_named_is_read_by_its_encoding(password):
+    text = "第0123456789页 abc"
+    assert outcome_of(pdf(line(text, 200), password=password)).document.text == text
 
 
 def test_a_scan_is_no_success_even_with_a_stamp():

@@ -25,7 +25,7 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
     site, other = new_server(), new_server("127.0.0.2")
     never = [
         "/blog/",
-        "/docs/manual.pdf",
+        "/docs/manual.zip",
         "/docs/x",
         "/docs/private",
     ]

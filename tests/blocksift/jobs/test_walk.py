@@ -112,8 +112,8 @@ def test_depth_is_the_least_number_of_links():
         (
             "/docs/",
             {},
-            "/docs /docs/a/b http://www.a.test/docs/a",
-            "/ /docs2/ //b.a.test/docs/ /docs/a.PDF /docs/a.txt",
+            "/docs /docs/a/b /docs/a.PDF http://www.a.test/docs/a",
+            "/ /docs2/ //b.a.test/docs/ /docs/a.PNG /docs/a.txt",
         ),
         ("/docs/intro", {}, "/docs/other /blog/", "//b.test/"),
         ("/2027/01/post/", {}, "/2026/other/ /", "//b.test/"),

@@ -21,6 +21,7 @@ from render.target import Target
 from store.schema import EXPORTED
 from tests.blocksift.jobs.following_sites import CHOSEN, TROUBLED, assert_nothing_was_lost, make_trouble, publish
 from tests.blocksift.sites import PLEA, article, paragraphs, run, until
+from tests.made_files import docx, line, paragraph, pdf, zipped
 from tests.store.samples import ask
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the extra blocksift[ray]")
@@ -57,6 +58,8 @@ def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_pa
     sites[1].route("/sitemap.xml", f"<urlset>{''.join(f'<url><loc>{u}</loc></url>' for u in urls[6:])}</urlset>")
     (tmp_path / "saved.html").write_text(article("saved"))
     sources = [*urls[:6], sites[0].origin + "/missing", sites[1].origin + "/sitemap.xml", "saved.html"]
+    (tmp_path / "saved.zip").write_bytes(zipped({"form.docx": docx(paragraph("Sign below."))}))
+    sources += ["saved.zip", sites[0].route("/tides.pdf", pdf(line("Noon.", 200)), "application/pdf")]
     crawl = ["crawl", *sources, "--drop", FURNITURE, "-H", f"X-Key: {SECRET}"]
     on_ray = [*crawl, "--ray", "local", "--out", "spread", "--delay", "0.5", "--per-host", "1"]
 

@@ -1,0 +1,66 @@
+"""What liteparse does not do with a PDF's objects: pypdf reads what the file declares, and mends its fonts.
+
+The text can be read without either, so a fault of pypdf's is no fault of the file.
+"""
+
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import pypdf
+from pypdf.generic import DecodedStreamObject, NameObject
+
+from blocks.files.content import FileProperties
+from blocks.text import printable
+
+_EMPTY_MAP = b"1 begincodespacerange <0000> <ffff> endcodespacerange"
+_FONT_FILES = ("/FontFile", "/FontFile2", "/FontFile3")
+
+
+def declared_properties(data: bytes) -> FileProperties:
+    title = author = created = None
+    with suppress(Exception):
+        if declared := pypdf.PdfReader(io.BytesIO(data)).metadata:
+            texts = (declared.title, declared.author)
+            title, author = (" ".join(printable(each).split()) if isinstance(each, str) else None for each in texts)
+            created = declared.creation_date.isoformat() if declared.creation_date else None
+    return FileProperties(title or None, author or None, created)
+
+
+def with_trusted_fonts(data: bytes, max_pages: int) -> bytes:
+    """Gives a Unicode map to each CJK font that the file only names, as many Chinese files do with STSong.
+
+    Without one, liteparse guesses characters from the machine's stand-in font, and reads a 9 as a 5. With an empty one,
+    PDFium goes by the font's encoding, which is right.
+    """
+    with suppress(Exception):
+        reader = pypdf.PdfReader(io.BytesIO(data))
+        if len(reader.pages) <= max_pages and any(_unmapped_fonts(reader.pages, set())):
+            writer, stream = pypdf.PdfWriter(clone_from=reader), DecodedStreamObject()
+            stream.set_data(_EMPTY_MAP)
+            for font in _unmapped_fonts(writer.pages, set()):
+                font[NameObject("/ToUnicode")] = writer._add_object(stream)
+            writer.write(mended := io.BytesIO())
+            return mended.getvalue()
+    return data
+
+
+def _unmapped_fonts(drawings: Iterable[Any], seen: set[int]) -> Iterator[Any]:
+    """Those of some pages, and of the forms that these draw."""
+    for drawing in drawings:
+        if "/Resources" in drawing and id(resources := drawing["/Resources"]) not in seen:
+            seen.add(id(resources))
+            for font in _members(resources, "/Font"):
+                if "/DescendantFonts" in font and "/ToUnicode" not in font:
+                    glyphs = font["/DescendantFonts"][0].get_object()
+                    if not (
+                        "/FontDescriptor" in glyphs and any(key in glyphs["/FontDescriptor"] for key in _FONT_FILES)
+                    ):
+                        yield font
+            yield from _unmapped_fonts(_members(resources, "/XObject"), seen)
+
+
+def _members(resources: Any, kind: str) -> list[Any]:
+    objects = [each.get_object() for each in resources[kind].values()] if kind in resources else []
+    return [each for each in objects if isinstance(each, dict)]
