@@ -47,7 +47,7 @@ def analyse_file(stored: Snapshot, content: FileContent) -> Analysis:
         status, error = "scanned", "it has pictures and no text, and needs OCR"
     incomplete = joined(
         reason("file", f"only a picture, and no text, on {_pages(scanned)}") if scanned else None,
-        reason("file", f"{_pages(failed)} could not be read") if failed else None,
+        reason("file", f"{_pages(failed)} could not be read in full") if failed else None,
     )
     declared = content.properties
     metadata = Metadata(

@@ -45,7 +45,7 @@ def lay_out_file(snapshot: Snapshot, content: FileContent) -> tuple[Snapshot, li
             x, y, width, height = 0, bottom + LINE_PX // 2, COLUMN_PX, lines * LINE_PX
         bottom, counts[tag] = max(bottom, y + height), counts.get(tag, 0) + 1
         style = styles.setdefault(round(place.font_size * PIXELS_PER_POINT) if place else FONT_PX, len(styles))
-        attributes = {"class": f"page-{place.page}"} if place else {}
+        attributes = {"class": f"page-{place.page}" + " running-line" * is_running} if place else {}
         nodes.append(_node(passage, text, len(elements) + _FIRST_ELEMENT, (x, y, width, height)))
         elements.append(Element(tag, 1, style, x, y, width, height, counts[tag], attributes, [text]))
     width = round(max((page.width * PIXELS_PER_POINT for page in content.pages), default=COLUMN_PX))

@@ -12,6 +12,7 @@ MARGIN_SHARE = 0.16  # of a page's height, at its top and at its foot
 OUTER_SHARE = 0.08  # for a line that no repeat gives away
 MIN_BODY_INSET_POINTS = 54  # with narrower margins, such a line may be the body's first
 SIDE_SHARE = 0.08  # of its width
+MAX_FOOTER_POINTS = 12
 MAX_ROWS = 3
 MAX_LINES = 3
 MAX_CHARACTERS = 250
@@ -167,16 +168,17 @@ def _is_evident(line: _MarginLine, content: FileContent) -> bool:
         return False
     if _PAGE_NUMBER.fullmatch(line.text):
         return line.is_set_apart and not (line.is_large and line.at_top)
-    if line.is_large or line.row or (place.page > 1 and len(content.pages) > 2) or _SENTENCE_END.search(line.text):
+    if line.row or (place.page > 1 and len(content.pages) > 2) or _SENTENCE_END.search(line.text):
         return False
     has_digit = any(map(str.isdigit, line.text))
     if len(place.parts) == 3 and abs(sum(place.parts[1][:2]) - page.width) < 0.1 * page.width:  # left, centre, right
-        return has_digit and place.right - place.left > 0.7 * page.width and line.gap >= 0.4 * place.font_size
+        is_spread = place.right - place.left > 0.7 * page.width and line.gap >= 0.4 * place.font_size
+        return has_digit and is_spread and place.font_size <= MAX_FOOTER_POINTS
     inner_edge = line.inset + place.bottom - place.top
     is_in_margin = inner_edge <= OUTER_SHARE * page.height and inner_edge + line.gap > MIN_BODY_INSET_POINTS
     is_footnote = not line.at_top and not line.text[0].isalpha() and not place.parts and "©" not in line.text
     is_unlike_body = has_digit or bool(place.parts) or line.is_small
-    return is_in_margin and line.gap >= 1.2 * place.font_size and is_unlike_body and not is_footnote
+    return is_in_margin and line.gap >= 1.2 * place.font_size and is_unlike_body and not (is_footnote or line.is_large)
 
 
 def _side_stamps(content: FileContent) -> Iterator[int]:

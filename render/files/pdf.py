@@ -19,6 +19,7 @@ from render.target import PageError
 BATCH_PAGES = 50  # all at once, time and memory grow faster than the pages do
 PICTURED_SHARE = 0.5
 PART_GAP_EM = 3
+HEIGHT_PER_EM = 1.15
 
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "list_item", "code": "code", "grid_fallback": "code"}
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|medi|hei|bx", re.IGNORECASE)
@@ -41,7 +42,6 @@ def read_content(data: bytes, media_type: str, limits: FileLimits) -> FileConten
         max_pages=limits.pages,
         output_format="markdown",
         extract_blocks=True,
-        extract_text_metadata=True,
         keep_headers_footers=True,
         include_complexity=True,
         continue_on_page_error=True,
@@ -56,7 +56,7 @@ def read_content(data: bytes, media_type: str, limits: FileLimits) -> FileConten
             errors = {error.page_num: error.message for error in batch.result.page_errors}
             for number in range(batch.start_page, batch.end_page + 1):
                 if page := read.get(number):
-                    pages.append(FilePage(page.width, page.height, _is_pictured(page)))
+                    pages.append(_described(page))
                     passages += _page_passages(page)
                 else:
                     pages.append(FilePage(0, 0, error=errors.get(number, "it is missing")))
@@ -67,11 +67,13 @@ def read_content(data: bytes, media_type: str, limits: FileLimits) -> FileConten
     return FileContent(media_type, passages, declared_properties(data), pages)
 
 
-def _is_pictured(page: ParsedPage) -> bool:
+def _described(page: ParsedPage) -> FilePage:
     signs = page.complexity
     assert signs
     is_drawn = not page.text_items and (signs.image_block_count > 0 or bool(signs.uncovered_vector_area))
-    return signs.full_page_image or signs.image_coverage >= PICTURED_SHARE or signs.is_garbled or is_drawn
+    is_pictured = signs.full_page_image or signs.image_coverage >= PICTURED_SHARE or is_drawn
+    error = "its fonts do not say which characters they draw" if signs.is_garbled else None
+    return FilePage(page.width, page.height, is_pictured, error)
 
 
 def _page_passages(page: ParsedPage) -> Iterator[Passage]:
@@ -160,7 +162,7 @@ def _placement(page: int, block: LayoutBlock, items: Sequence[TextItem]) -> Plac
     )
     end = max(item.x + item.width for item in lines[-1]) if lines else right
     parts = _parts(items, size) if len(lines) == 1 else ()
-    sideways = bool(items) and all(round(item.rotation) % 180 == 90 for item in items)
+    sideways = bool(items) and all(map(_is_sideways, items))
     x0, y0, x1, y1, end = (round(edge, 1) for edge in (left, top, right, bottom, end))
     return Placement(page, x0, y0, x1, y1, size, bold, len(lines) or 1, end, parts, sideways)
 
@@ -174,5 +176,13 @@ def _parts(line: Sequence[TextItem], size: float) -> tuple[tuple[float, float, s
 
 
 def _font_size(item: TextItem) -> float:
-    """To half a point. `font_size` is often 1, in a file that scales its text by other means."""
-    return round(2 * (item.font_height or item.height)) / 2
+    """To half a point. A file that scales its text by other means gives a size such as 1, and then the height tells.
+
+    `extract_text_metadata` would give the true size, but it is slower, and makes liteparse mix up some columns.
+    """
+    size, height = item.font_size or 0, min(item.width, item.height) if _is_sideways(item) else item.height
+    return round(2 * (size if 0.4 * size <= height <= 2.6 * size else height / HEIGHT_PER_EM)) / 2
+
+
+def _is_sideways(item: TextItem) -> bool:
+    return round(item.rotation) % 180 == 90

@@ -54,7 +54,7 @@ def test_content_near_the_edge_of_each_page_stays(content):
 
 def test_a_selector_keeps_the_running_lines():
     data = pdf(*(line("Harbour report", 40) + prose(page) for page in range(3)))
-    assert outcome_of(data, keep=("header",)).document.text.count("Harbour report") == 3
+    assert outcome_of(data, keep=(".running-line",)).document.text.count("Harbour report") == 3
 
 
 def test_a_paragraph_is_one_across_a_page_and_its_footnote():
