@@ -1,52 +1,36 @@
-"""Scores blocksift's title, author and date beside trafilatura's, on labelled archives.
+"""Scores blocksift's title, author and date by cross-validation over sites, beside trafilatura's.
 
-    python bench/metadata.py CORPUS/wcxb.warc.gz CORPUS/fundus.warc.gz
+    python bench/metadata.py CORPUS wcxb fundus blogs daniel docs docs-more
 
-Labels lie beside each archive in NAME.jsonl.gz. docs/metadata.md states the matching rule. The exit status is 1 if
-trafilatura is right on more labelled pages in any row.
+Each set is NAME.warc.gz with its labels in NAME.jsonl.gz. docs/metadata.md states the matching rule. The exit status
+is 1 if trafilatura is right on more labelled pages in any row.
 """
 
-import gzip
-import json
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 import trafilatura
 from fastwarc.warc import ArchiveIterator, WarcRecordType
+from msgspec.structs import asdict
 
-import blocksift
+from blocks.records.opening_post import with_opening_post
+from blocks.stages import Capture, Metadata
+from blocksift.pipeline.page import analyse
+from blocksift.train import CACHE, read_sets
+from blocksift.train_metadata import read_pages
+from scoring.training.fit_ranker import FIELDS, agrees, fit_rankers
 
 Fields = dict[str, str | None]
 
-_JOINING_WORDS = {"and", "und", "by", "von"}
 
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
-
-
-# Two values match when they have the same form.
-_FORMS: dict[str, Callable[[str], object]] = {
-    "title": lambda text: "".join(_words(text)),
-    "author": lambda text: set(_words(text)) - _JOINING_WORDS,
-    "published": lambda text: text[:10],
-}
-
-
-def read_labels(archive: Path) -> dict[str, Fields]:
-    with gzip.open(archive.with_name(archive.name.removesuffix(".warc.gz") + ".jsonl.gz")) as lines:
-        return {label["url"]: label for label in map(json.loads, lines)}
-
-
-def run_blocksift(archive: Path, db: Path) -> dict[str, Fields]:
-    """A page that gave no document has no metadata either."""
-    frame = blocksift.crawl(archive, db=db).sql("SELECT url, title, author, published FROM documents")
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return {row["url"]: row for row in rows}
+def as_in_a_crawl(capture: Capture, chosen: Fields) -> Fields:
+    """A page that gives no document has no metadata, and a thread has that of its opening post."""
+    analysis = analyse(capture)
+    if analysis is None or analysis.status != "ok":
+        return {}
+    return asdict(with_opening_post(Metadata(**chosen), analysis.records))
 
 
 def run_trafilatura(archive: Path) -> Iterator[tuple[str, Fields]]:
@@ -60,34 +44,32 @@ def run_trafilatura(archive: Path) -> Iterator[tuple[str, Fields]]:
 
 def count(field: str, labels: dict[str, Fields], results: dict[str, Fields]) -> tuple[int, int]:
     """Matches among the pages that have a label, and blanks among those that have none."""
-    form, matches, blanks = _FORMS[field], 0, 0
-    for url, label in labels.items():
-        wanted, found = label.get(field), results.get(url, {}).get(field)
-        matches += bool(wanted and found and form(str(found)) == form(wanted))
-        blanks += not wanted and not found
-    return matches, blanks
+    right = [url for url, label in labels.items() if agrees(field, results.get(url, {}).get(field), label[field])]
+    matches = sum(bool(labels[url][field]) for url in right)
+    return matches, len(right) - matches
 
 
 @click.command(help=__doc__)
-@click.argument("archives", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the crawls here, and reuse them.")
-def main(archives: tuple[Path, ...], keep: Path | None) -> None:
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("sets", nargs=-1, required=True)
+@click.option("--cache", type=click.Path(file_okay=False, path_type=Path), default=CACHE, show_default=True)
+def main(folder: Path, sets: tuple[str, ...], cache: Path) -> None:
+    pages = list(read_pages(folder, read_sets(folder, cache, lambda message: click.echo(message, err=True), sets)))
+    _, held_out = fit_rankers([page for page, _ in pages])
     print("| Set | Field | Pages with a label | blocksift right | trafilatura right ", end="")
     print("| Pages without | blocksift null | trafilatura null |")
     print("|---|---|---|---|---|---|---|---|")
     behind = False
-    with TemporaryDirectory() as scratch:
-        folder = keep or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        for archive in archives:
-            name, labels = archive.name.partition(".")[0], read_labels(archive)
-            both = run_blocksift(archive, folder / f"{name}.duckdb"), dict(run_trafilatura(archive))
-            for field in _FORMS:
-                matches, blanks = zip(*(count(field, labels, results) for results in both), strict=True)
-                labelled = sum(bool(label.get(field)) for label in labels.values())
-                print(
-                    "|", " | ".join(map(str, (name, field, labelled, *matches, len(labels) - labelled, *blanks))), "|"
-                )
+    for name in sets:
+        own = [(*pair, chosen) for pair, chosen in zip(pages, held_out, strict=True) if pair[0].source == name]
+        ours = {capture.url: as_in_a_crawl(capture, chosen) for _, capture, chosen in own}
+        theirs = dict(run_trafilatura(folder / f"{name}.warc.gz"))
+        for field in FIELDS:
+            if labels := {capture.url: page.labels for page, capture, _ in own if field in page.labels}:
+                matches, blanks = zip(count(field, labels, ours), count(field, labels, theirs), strict=True)
+                labelled = sum(bool(label[field]) for label in labels.values())
+                row = name, field, labelled, *matches, len(labels) - labelled, *blanks
+                print("|", " | ".join(map(str, row)), "|", flush=True)
                 behind |= matches[0] < matches[1]
     sys.exit(behind)
 

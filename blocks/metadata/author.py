@@ -1,123 +1,201 @@
-"""Who wrote the page: the declared authors, or else the names in its byline."""
+"""The candidates for a page's author: the names that it declares, and those that stand where a byline would."""
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, combinations, islice
 
-from blocks.metadata.byline import Line, line_of, names_of
-from blocks.metadata.dates import find_dates
-from blocks.metadata.declared import Declared, tidy
-from blocks.metadata.title import key
-from blocks.nodes.node import Node
-from blocks.phrases import any_of
+from blocks.metadata.byline import PROSE_LENGTH, Bylines, ancestors, names_of
+from blocks.metadata.dates import find_dates, find_short_dates
+from blocks.metadata.names import CREDIT, Credited, credited_in, declared_names
+from blocks.metadata.ranker import Mention, above, flags, tagged
+from blocks.metadata.site_names import SiteNames, key
+from blocks.text import length
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",
     "dc.creator", "dcterms.creator", "byl", "article:author_name", "og:author", "cxenseparse:author", "authors",
 )  # fmt: skip
-_CREDIT = any_of("metadata.credit")
-_LABEL = rf"{_CREDIT}|{any_of('metadata.by')}(?:\b:?|(?-i:(?=[A-Z][a-z])))"
-_OPENING_LABEL = re.compile(rf"\W*(?:{_LABEL}|{any_of('metadata.weak_by')}\s)\s*", re.IGNORECASE)
-_OPENING_CREDIT = re.compile(rf"[(（【]?(?:{_CREDIT})", re.IGNORECASE)
-# A bare "by" must open a line or follow a date, or it would take in "Sort by" and "step-by-step".
-_LABEL_IN_LINE = re.compile(
-    rf"(?:(?:^|(?<=[\d|·•/–—（(【])\s*|(?<=\d [ap]m)\s+|^post\s)(?:{_LABEL})|\s(?:{_CREDIT}))\s*", re.IGNORECASE
+_AUTHOR_MARK = re.compile(r"author(?!i[sztd])|byline|writer|autor(?![a-z]{3})|auteur|username", re.IGNORECASE)
+_PROFILE_LINK = re.compile(
+    r"[/?&](?:aut(?:h?or|eur)\w{0,2}|writers?|contributors?|staff|journalists?|people|team|profile?s?|members?|users?|u)"
+    r"[/=.][^/]|/[@~]\w"
 )
-_END_OF_NAMES = re.compile(
-    rf"\s*(?:[|｜•·»(（)）【】<\n@]|\s[-–—/]\s|\s\d|{any_of('metadata.after_names')})", re.IGNORECASE
-)
-_AND = re.compile(rf",?\s+{any_of('metadata.and')}\s+|、")
-_BETWEEN_NAMES = re.compile(rf"{_AND.pattern}|\s*[,;，]\s*")
-_NO_NAME = re.compile(
-    r"https?:|www\.|[{}\[\]=?!:：+~]|^[\d\W]*$"
-    rf"|^{any_of('metadata.no_name')}$|\b{any_of('metadata.not_in_name')}\b",
-    re.IGNORECASE,
-)
-_AUTHOR_MARK = re.compile(r"author(?!i[sztd])|byline|writer|autor(?![a-z]{3})|auteur|username")
-_OTHER_MARK = re.compile(
-    r"bio|desc|date|time|avatar|title|role|job|position|social|label|photo|image|caption|credit|testimonial"
-)
-_PROFILE_LINK = re.compile(r"/(?:authors?|autor(?:en)?|auteurs?|writers?|contributors?|staff|journalists?)/[^/]")
-_HAS_DIGIT = re.compile("[0-9]")
+_TOPIC_LINK = re.compile(r"[/?&](?:[ck]at\w*|tags?|t?h?em[ae]\w?|topics?|sections?|collections?|forums?)[/=]")
 _LOGIN_NAME = re.compile(r"[a-z\d._-]+")
-_MAX_NAME_WORDS = 6
-_MAX_NAME = 60
-_MAX_AUTHORS = 30
+_LOWER_CASE_WORD = re.compile(r" ([^\W\dA-Z_]+)")
+_DIGIT = re.compile(r"\d")
+_TELLING_SHAPES = {"common_word", "capitals", "mentions_site"}  # of a job title or an employer after a name
+_TELLING_PLACES = {"under_headline", "with_date", "near_date", "by_picture", "marked_around", "credited", "whole"}
+_MAX_FAR_LINES = 30
 _MAX_CREDIT_CHARACTERS = 80
+_SAMPLE_CHARACTERS = 20_000
 
 
-def read_author(declared: Declared, nodes: list[Node], byline: list[Line], site_name: str | None) -> str | None:
-    """The names, joined by semicolons. The site's own name or a login name counts only where no person is named."""
-    fallback = None
-    for written in _candidates(declared, nodes, byline):
-        pieces = (name for text in written for name in ([text] if text == site_name else _AND.split(_bare(text))))
-        names = [*dict.fromkeys(filter(_is_name, pieces))][:_MAX_AUTHORS]
-        people = "; ".join(name for name in names if key(name) != key(site_name or ""))
-        if people and not _LOGIN_NAME.fullmatch(people):
-            # A forum's members have nothing but login names, and the next one named is someone else.
-            return fallback if fallback and _LOGIN_NAME.fullmatch(fallback) and " " not in people else people
-        fallback = fallback or people or next(iter(names), None)
-    return fallback
+def author_mentions(lines: Bylines, site: SiteNames) -> list[Mention]:
+    """A page with a plain byline, or that declares an author other than itself, has one: the ranker says which."""
+    finder = _AuthorFinder(lines, site)
+    mentions = lines.compare([*finder.declared(), *finder.shown()])
+    bylines = [mention for mention in mentions if _is_a_plain_byline(mention)]
+    if any("personal" in mention.features for mention in bylines):  # a person outranks a login name and the site's
+        mentions = [
+            each for each in mentions if "personal" in each.features or not {"login", "site"} & {*each.features}
+        ]
+    is_declared = any(mention.node is None and "site" not in mention.features for mention in mentions)
+    return mentions if bylines or is_declared else [*mentions, lines.nothing()]
 
 
-def _candidates(declared: Declared, nodes: list[Node], byline: list[Line]) -> Iterator[list[str]]:
-    yield declared.field(declared.works + declared.pages, "author")
-    for name in _META_NAMES:
-        yield declared.meta(name)
-    for place, line in enumerate(byline):
-        yield _marked_names(declared, line)
-        if label := _LABEL_IN_LINE.search(line.text):
+def _is_a_plain_byline(mention: Mention) -> bool:
+    """A credited name right under the headline, or a person's that is marked as an author's or stands by the date."""
+    features = set(mention.features)
+    if "under_headline" not in features or features & {"like_values>1", "topic_link"}:
+        return False
+    return "credited" in features or ({"personal", "whole"} <= features and bool(features & {"with_date", "marked"}))
+
+
+class _AuthorFinder:
+    def __init__(self, lines: Bylines, site: SiteNames) -> None:
+        self.lines, self.site, self.nodes, self.elements = lines, site, lines.nodes, lines.snapshot.elements
+        self._dated: dict[int, bool] = {}
+
+    def declared(self) -> Iterator[Mention]:
+        declared = self.lines.declared
+        sources = {name: declared.meta(name) for name in _META_NAMES}
+        sources["json-ld"] = declared.field(declared.works + declared.pages, "author")
+        sources["twitter"] = declared.meta("twitter:data1") * ("Written by" in declared.meta("twitter:label1"))
+        for source, values in sources.items():
+            whole = [value for value in values if self.site.names(value)]
+            found = declared_names([value for value in values if value not in whole], self.lines.locale)
+            people = [name for name in found if not self.site.names(name)]
+            if names := people or (whole + found)[:1]:
+                yield self._mention(names, ["declared", f"source:{source}"], None)
+
+    def shown(self) -> Iterator[Mention]:
+        for index in self._line_indices():
+            for place, (names, label, whole, joined) in enumerate(self._credits(index)):
+                features = [*self._describe(index, names[0]), f"label:{label}"]
+                features += flags(credited=label in ("by", "credit"), whole=whole, later_part=place)
+                yield self._mention(names, [*features, *flags(joined=joined)], index)
+                if len(names) > 1:  # what follows a comma may be a place or an employer
+                    is_person = {"personal", "caseless"} & {*self._shape(names[1])}
+                    yield self._mention(names[:1], [*features, *flags(before_person=is_person)], index)
+                elif others := self._co_authors(index, names[0]):
+                    yield self._mention([*names, *others], [*features, "co_authors"], index)
+
+    def _line_indices(self) -> list[int]:
+        """The short lines near the headline or the ends of the prose, and those elsewhere that speak of an author."""
+        lines = self.lines
+        short = [
+            index
+            for index, node in enumerate(self.nodes)
+            if node.runs and 0 < len(node.text) <= PROSE_LENGTH and (index != lines.headline or not lines.has_headline)
+        ]
+        far = islice((index for index in short if index not in lines.near and self._is_marked(index)), _MAX_FAR_LINES)
+        return [index for index in sorted({*lines.near.intersection(short), *far}) if not lines.is_comment(index)]
+
+    def _is_marked(self, index: int) -> bool:
+        node = self.nodes[index]
+        if len(node.text) > _MAX_CREDIT_CHARACTERS:
+            return bool(CREDIT.match(node.text))
+        element = self.elements[node.element]
+        return bool(
+            _AUTHOR_MARK.search(f"{element.attrs.get('class')} {self.elements[element.parent].attrs.get('class')}")
+            or any(run.link and _PROFILE_LINK.search(run.link) for run in node.runs)
+            or (not node.linked and CREDIT.search(node.text))
+        )
+
+    def _credits(self, index: int) -> Iterator[Credited]:
+        """The line is read as it runs, and again with a break around each link or change of look."""
+        node, before = self.nodes[index], self.nodes[index - 1].text if index else ""
+        label = before if len(before) < _MAX_CREDIT_CHARACTERS // 4 and not self.nodes[index - 1].linked else ""
+        seen = set()
+        for text in dict.fromkeys((node.text, "\t".join(run.text for run in node.runs))):
+            for date in reversed(list(find_dates(text, self.lines.locale))):
+                text = f"{text[: date.start]}\t{text[date.stop :]}"
             # The label may be a node of its own, before the name.
-            rest = line.text[label.end() :] or "".join(following.text for following in byline[place + 1 : place + 2])
-            names = _shown_names(rest)
-            # A sentence may begin with "By" too.
-            yield (
-                []
-                if len(line.text.split()) > _MAX_NAME_WORDS and rest[:1].islower() and not _HAS_DIGIT.search(rest)
-                else names
-            )
-        elif _AUTHOR_MARK.search(line.names) and not _OTHER_MARK.search(line.names):
-            yield _shown_names(line.text)
-    if "Written by" in declared.meta("twitter:label1"):
-        yield declared.meta("twitter:data1")
-    # A credit far from the headline counts only if it is the only one. Several would belong to teasers.
-    short = (node for node in nodes if len(node.text) <= _MAX_CREDIT_CHARACTERS and _OPENING_CREDIT.match(node.text))
-    credits = {tuple(_shown_names(node.text)) for node in short if line_of(declared.snapshot, node)}
-    if len(credits) == 1:
-        yield list(credits.pop())
+            for credited in credited_in(f"{label}\t{text}", self.lines.locale):
+                if credited.names[0] in text and (names := tuple(credited.names)) not in seen:
+                    seen.add(names)
+                    yield credited
 
+    def _co_authors(self, index: int, name: str) -> list[str]:
+        """The names in the following links to profiles, in this line and the next ones."""
+        runs = [run for node in self.nodes[index : index + 5] for run in node.runs]
+        linked = [run.text.strip() for run in runs if run.link and _PROFILE_LINK.search(run.link)]
+        found = [each.names[0] for text in dict.fromkeys(linked) for each in credited_in(text, self.lines.locale)]
+        return found[1:] if found[:1] == [name] else []
 
-def _marked_names(declared: Declared, line: Line) -> list[str]:
-    """The text of links to authors' pages, or failing those of the innermost element marked as an author."""
-    snapshot = declared.snapshot
-    links, marked = [], []
-    for index in line.elements:
-        element = snapshot.elements[index]
-        names = names_of(element)
-        is_marked = _AUTHOR_MARK.search(names) and not _OTHER_MARK.search(names)
-        if element.tag == "a" and (is_marked or _PROFILE_LINK.search(element.attrs.get("href", ""))):
-            links.append(index)
-        elif is_marked:
-            marked = [index]
-    return [name for index in links or marked for name in _shown_names(snapshot.text(index))]
+    def _describe(self, index: int, name: str) -> list[str]:
+        lines = self.lines
+        holder = lines.holder(index, name)
+        around = [self.elements[at] for at in islice(ancestors(lines.snapshot, holder), 4)]
+        link = next((element.attrs.get("href", "") for element in around if element.tag == "a"), None)
+        marks = [bool(_AUTHOR_MARK.search(names_of(element))) for element in around]
+        dated = {at for at in range(max(index - 1, 0), min(index + 3, len(self.nodes))) if self._is_dated(at)}
+        nearby = self.nodes[max(index - 3, 0) : index + 4]
+        return [
+            *lines.features(index, holder),
+            *flags(
+                link=link is not None,
+                profile_link=link and _PROFILE_LINK.search(link),
+                topic_link=link and _TOPIC_LINK.search(link),
+                marked=any(marks[:2]),
+                marked_around=any(marks),
+                with_date=index in dated,
+                near_date=dated,
+                portrait=any(name in (each.alt or "") for each in nearby),
+                opens_biography=any(
+                    each.text.startswith(name) and len(each.text) > PROSE_LENGTH // 2 for each in nearby
+                ),
+            ),
+        ]
 
+    def _is_dated(self, index: int) -> bool:
+        if index not in self._dated:
+            text, locale = self.nodes[index].text, self.lines.locale
+            dates = chain(find_dates(text, locale), find_short_dates(text, locale))
+            self._dated[index] = len(text) <= PROSE_LENGTH and any(dates)
+        return self._dated[index]
 
-def _shown_names(text: str) -> list[str]:
-    """Text on the page may be anything, so it must look like names: capitalised, or one word."""
-    text = _bare(text[: next((found.start for found in find_dates(text)), len(text))])
-    names = _BETWEEN_NAMES.split(text)
-    if not _AND.search(text):
-        names = names[:1]  # what follows a lone comma is more often a job title than a second author
-    return [
-        name for name in names if name and (" " not in name or not (name[0].islower() or name.split()[-1].islower()))
-    ]
+    def _mention(self, names: list[str], features: list[str], node: int | None) -> Mention:
+        first, *others = map(self._shape, names)
+        wording = [*first, *tagged("word", names[0].lower().split()), *above("names", len(names), (1, 2))]
+        if others:
+            wording += [
+                "all_personal" if all({"personal", "caseless"} & {*other} for other in others) else "not_all_personal"
+            ]
+            wording += tagged("other", {feature for other in others for feature in other} & _TELLING_SHAPES)
+        if node is None:
+            wording += tagged("declared", first)
+        elif "personal" in first:
+            places = sorted(_TELLING_PLACES.intersection(features))
+            wording += tagged("personal", [*places, *map("+".join, combinations(places, 2))])
+        value = "; ".join(names)
+        return Mention(value, key(value), [*features, *wording], node)
 
+    def _shape(self, name: str) -> list[str]:
+        """A person's name is two or three capitalised words, which the page does not use in lower case."""
+        words = name.split()
+        common = sum(word.lower() in self._lower_case_words for word in words)
+        is_personal = 2 <= len(words) <= 3 and not common and all(word[0].isupper() for word in words)
+        return [
+            *above("words", len(words), (1, 2, 3)),
+            *flags(
+                personal=is_personal,
+                caseless=name.lower() == name.upper(),
+                common_word=common,
+                all_common=common == len(words),
+                capitals=name.isupper(),
+                login=_LOGIN_NAME.fullmatch(name),
+                digits=_DIGIT.search(name),
+                long=length(name) > _MAX_CREDIT_CHARACTERS // 3,
+                site=self.site.names(name),
+                mentions_site=self.site.mentions(name),
+                in_title=name in self.lines.snapshot.title,
+            ),
+        ]
 
-def _bare(text: str) -> str:
-    if label := _OPENING_LABEL.match(text):
-        text = text[label.end() :]
-    return tidy(_END_OF_NAMES.split(text, maxsplit=1)[0]).strip(" ,;:：，/-–—")
-
-
-def _is_name(name: str) -> bool:
-    pieces = _BETWEEN_NAMES.split(name)
-    return not _NO_NAME.search(name) and all(len(p) <= _MAX_NAME and len(p.split()) <= _MAX_NAME_WORDS for p in pieces)
+    @cached_property
+    def _lower_case_words(self) -> set[str]:
+        prose = " ".join([node.text for node in self.nodes[self.lines.headline :] if node.kind != "code"])
+        return set(_LOWER_CASE_WORD.findall(prose[:_SAMPLE_CHARACTERS]))

@@ -14,6 +14,7 @@ Entity = dict[str, Any]
 
 _WORK_TYPE = re.compile("Article|Posting|Report|Recipe|Review$|HowTo$|Question$|Episode|^Blog$")
 _PAGE_TYPE = re.compile("Page$|VideoObject|CreativeWork")
+_PRODUCT_TYPE = re.compile("Product|Service")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?/?>(?=.*</)|</[a-z][a-z0-9]*>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FAMILY_NAME_FIRST = re.compile(f"[{CJK}가-힣]+")
@@ -35,6 +36,7 @@ class Declared:
         self._by_id = {str(entity["@id"]): entity for entity in self._entities if "@id" in entity and _name(entity)}
         self.works = self.of_type(_WORK_TYPE)
         self.pages = self.of_type(_PAGE_TYPE)
+        self.is_product = bool(self.of_type(_PRODUCT_TYPE))
         self.is_article = bool(self.works) or "article" in map(str.lower, self.meta("og:type"))
 
     def of_type(self, pattern: re.Pattern[str]) -> list[Entity]:

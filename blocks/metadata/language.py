@@ -6,11 +6,11 @@ from typing import Any
 
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
-from blocks.text import CJK, CJK_CHARACTER_LENGTH
+from blocks.text import CJK, CJK_CHARACTER_LENGTH, length
 
 _SAMPLE_CHARACTERS = 1200
 _SAMPLE_NODES = 12
-_PROSE_CHARACTERS = 60
+_PROSE_LENGTH = 60
 _MIN_SCRIPT_SHARE = 0.3  # technical writing in any script is full of Latin names
 _MIN_KANA_SHARE = 0.1
 _MIN_LETTERS = 20
@@ -80,9 +80,11 @@ def _identifier() -> Any:
 
 def _sample(nodes: list[Node]) -> str:
     """Prose from all through the page, so that neither its menus nor one quotation decide."""
-    texts = [node.text for node in nodes if node.kind != "code"]
-    prose = [text for text in texts if len(text) >= _PROSE_CHARACTERS]
+    lines = [node for node in nodes if node.kind != "code"]
+    prose = [node.text for node in lines if length(node.text[:_PROSE_LENGTH]) >= _PROSE_LENGTH]
     if len(prose) < 3:
-        return " ".join(texts)[:_SAMPLE_CHARACTERS]
+        unlinked = " ".join(node.text for node in lines if not node.linked)
+        enough = length(unlinked) >= _PROSE_LENGTH
+        return (unlinked if enough else " ".join(node.text for node in lines))[:_SAMPLE_CHARACTERS]
     chosen = prose[:: max(len(prose) // _SAMPLE_NODES, 1)]
     return " ".join(text[: _SAMPLE_CHARACTERS // len(chosen)] for text in chosen)

@@ -76,6 +76,12 @@ class PageLocale:
         return {*_LETTERS.findall(fold(" ".join(literals))), *map(fold, entries("metadata.in_date"))}
 
     @cached_property
+    def calendar_words(self) -> set[str]:
+        """The folded names of the months and the days of the week."""
+        days = (locale.days["format"][width] for locale in self._locales for width in ("abbreviated", "wide"))
+        return {*self.months, *(fold(name).rstrip(".") for names in days for name in names.values())}
+
+    @cached_property
     def conjunctions(self) -> set[str]:
         """The words for "and"."""
         patterns = (locale.list_patterns["standard"]["2"] for locale in self._locales)

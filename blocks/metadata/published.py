@@ -1,132 +1,146 @@
-"""When the page was published: the declared date, or else the one in its byline or its URL."""
+"""The candidates for the day of first publication: declared, shown in a line of its own, or in the URL."""
 
 import re
-from collections.abc import Iterable, Iterator
-from datetime import datetime
-from itertools import islice, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
 
-from blocks.metadata.byline import Line, line_of, names_of
-from blocks.metadata.dates import date_in_url, declared_date, find_dates
-from blocks.metadata.declared import Declared
-from blocks.metadata.locales import PageLocale, page_locale
-from blocks.nodes.node import Node
+from blocks.metadata.byline import PROSE_LENGTH, Bylines, names_of
+from blocks.metadata.dates import date_in_url, declared_date, find_dates, find_short_dates
+from blocks.metadata.names import CREDIT
+from blocks.metadata.ranker import Mention, above, flags
 from blocks.phrases import any_of
 
 _PUBLISHED_META = re.compile(
     r"publi(?:sh|cation).*(?:date|time|at$)|date.*publish|pub[-_.]?(?:date|time)|issued$|published$"
 )
 _DATE_META = re.compile(r"(?:^|[.:_-])(?:date|created|(?:date|release_?)(?:created|date)|date\.created|creation_date)$")
+_MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified")
 _CHANGED = re.compile(any_of("metadata.changed"), re.IGNORECASE)
 _PUBLISHED = re.compile(f"{any_of('metadata.published')}|post[-_]?(?:date|time|meta)|entry[-_]date", re.IGNORECASE)
 _OF_A_MEMBER = re.compile(any_of("metadata.joined"), re.IGNORECASE)
-_MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified")
-_HAS_YEAR = re.compile(r"(?:19|20)\d\d")
+_DATE_NAME = re.compile("dat[eu]|time|publish", re.IGNORECASE)
+_MAY_HAVE_A_YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d|年")
+_CLOCK = re.compile(r"\d[:h]\d\d")
 _LABEL_CHARACTERS = 24
 _MAX_SMALL_WORDS = 7
-_MAX_LINE_CHARACTERS = 120
-_NEAREST_LINES = 6
-_DRAFT_DAYS = 2  # a report may be datelined shortly before it comes out
+_MAX_FAR_LINES = 24
 _UTC_HOUR_OF_LAST_MIDNIGHT = "10"
-_MAX_DATED_LINES = 24
-_MIN_THREAD_DAYS = 3
 
 
-class _Shown(NamedTuple):
-    iso: str
-    changed: bool  # the date of a revision
-    labelled: bool  # said to be the date of publication
-    line: int
+def date_mentions(lines: Bylines) -> list[Mention]:
+    """A page that declares its date has one. The date of a change counts only where no first date is plainly given."""
+    declared = list(_declared(lines))
+    first = next((mention for mention in declared if "changed" not in mention.features), None)
+    changes = {each.key for each in declared if "changed" in each.features and first and each.key > first.key}
+    shown = [mention for mention in _without_runs(lines, list(_shown(lines))) if mention.key not in changes]
+    if iso := date_in_url(lines.snapshot.url, lines.locale):
+        declared.append(Mention(iso, iso, ["source:url"]))
+    mentions = lines.compare([*declared, *shown])
+    if first or any("labelled" in each.features and each.node in lines.near for each in shown):
+        mentions = [mention for mention in mentions if "changed" not in mention.features]
+    for mention in mentions:
+        mention.features.extend(_against_the_rest(mention, first, mentions, lines.snapshot.url))
+    # A time is given with its offset wherever the page has one for that day.
+    fullest = {each.key: each.value for each in reversed(mentions) if each.value != each.key}
+    mentions = [mention._replace(value=fullest.get(mention.key, mention.value)) for mention in mentions]
+    return mentions if first else [*mentions, lines.nothing()]
 
 
-def read_published(declared: Declared, nodes: list[Node], byline: list[Line], language: str | None) -> str | None:
-    locale = page_locale(language, declared.snapshot.language)
-
-    def first(values: Iterable[str]) -> str | None:
-        return next(filter(None, (declared_date(value, locale) for value in values)), None)
-
-    shown = list(_shown_dates(declared, byline, locale))
-    original = next((date for date in shown if not date.changed), None)
-    if published := first(_declared_values(declared)):
-        return original.iso if original and _predates(original, published, shown) else published
-    if published := original.iso if original else date_in_url(declared.snapshot.url):
-        return published
-    elsewhere = _dates_elsewhere(declared, nodes, locale)
-    originals = [date for date in elsewhere if not date.changed]
-    if published := _opening([date for date in originals if date.labelled]):
-        return published
-    # An article that gives only the date of its last change was published, as it now reads, on that date.
-    if shown or not declared.is_article:
-        return shown[0].iso if shown else None
-    modified = [*declared.field(declared.works + declared.pages, "dateModified"), *declared.meta(*_MODIFIED_META)]
-    return first(modified) or _only(originals) or _only(elsewhere)
+def _without_runs(lines: Bylines, shown: list[Mention]) -> list[Mention]:
+    """Like lines with dates, which begin only after the page's own text has, are those of comments or teasers."""
+    runs: dict[tuple[str, ...], set[int]] = {}
+    for mention in shown:
+        if mention.node is not None and "changed" not in mention.features:
+            runs.setdefault(lines.template(mention.node), set()).add(mention.node)
+    others = {node for run in runs.values() if len(run) > 1 and min(run) >= lines.under_way for node in run}
+    return [mention for mention in shown if mention.node not in others]
 
 
-def _predates(original: _Shown, published: str, shown: list[_Shown]) -> bool:
+def _against_the_rest(mention: Mention, first: Mention | None, mentions: list[Mention], url: str) -> list[str]:
     """Some site builders declare the day of their latest build, or the day in UTC. The byline keeps the true one."""
-    days = (datetime.fromisoformat(published[:10]) - datetime.fromisoformat(original.iso[:10])).days
-    confirmed = any(date.iso[:10] == published[:10] for date in shown)
-    eve_in_the_west = days == 1 and published.endswith("+00:00") and published[11:13] < _UTC_HOUR_OF_LAST_MIDNIGHT
-    earlier = days > _DRAFT_DAYS or eve_in_the_west
-    return earlier and original.line < _NEAREST_LINES and (original.labelled or not confirmed)
+    features = flags(
+        earliest=all(mention.key <= other.key for other in mentions),
+        only_day=all(mention.key == other.key for other in mentions),
+        month_in_url=f"/{mention.key[:4]}/{mention.key[5:7]}/" in url,
+    )
+    if first and first.value and mention.node is not None:
+        days = (date.fromisoformat(first.key) - date.fromisoformat(mention.key)).days
+        in_utc = first.value.endswith("+00:00") and first.value[11:13] < _UTC_HOUR_OF_LAST_MIDNIGHT
+        features += [*above("days_earlier", days, (0, 2)), *flags(later=days < 0, eve=days == 1 and in_utc)]
+    return features
 
 
-def _only(dates: list[_Shown]) -> str | None:
-    """A date far from the headline counts only if it is the only one. Several would belong to teasers."""
-    return dates[0].iso if len({date.iso[:10] for date in dates}) == 1 else None
+def _declared(lines: Bylines) -> Iterator[Mention]:
+    declared = lines.declared
+    names, things = declared.meta_names(), declared.works + declared.pages
+    sources = {
+        "work": declared.field(declared.works, "datePublished"),
+        "article": declared.meta("article:published_time"),
+        "published": declared.meta(*sorted(filter(_PUBLISHED_META.search, names), key=len)),  # the plainest name first
+        "page": declared.field(declared.pages, "datePublished"),
+        "created": declared.field(things, "dateCreated"),
+        "date": declared.meta(*filter(_DATE_META.search, names)),
+        "modified": [*declared.field(things, "dateModified"), *declared.meta(*_MODIFIED_META)],
+    }
+    place = 0
+    for source, values in sources.items():
+        if iso := next(filter(None, (declared_date(value, lines.locale) for value in values)), None):
+            facts = flags(changed=source == "modified", first_declared=not place and source != "modified")
+            yield Mention(iso, iso[:10], ["declared", f"source:{source}", *facts])
+            place += 1
 
 
-def _declared_values(declared: Declared) -> Iterator[str]:
-    yield from declared.field(declared.works, "datePublished")
-    yield from declared.meta("article:published_time")
-    names = declared.meta_names()
-    yield from declared.meta(*sorted(filter(_PUBLISHED_META.search, names), key=len))  # the plainest name first
-    yield from declared.field(declared.pages, "datePublished")
-    yield from declared.field(declared.works + declared.pages, "dateCreated")
-    yield from declared.meta(*filter(_DATE_META.search, names))
+def _shown(lines: Bylines) -> Iterator[Mention]:
+    nodes = lines.nodes
+    short = [index for index, node in enumerate(nodes) if node.kind != "code" and 0 < len(node.text) <= PROSE_LENGTH]
+    far = (index for index in short if index not in lines.near and _MAY_HAVE_A_YEAR.search(nodes[index].text))
+    for index in sorted({*lines.near.intersection(short), *islice(far, _MAX_FAR_LINES)}):
+        # The label may be a node of its own, before the date.
+        before = nodes[index - 1].text if index else ""
+        label = before if len(before) <= _LABEL_CHARACTERS and not _MAY_HAVE_A_YEAR.search(before) else ""
+        found = [*_in_attributes(lines, index, label), *_in_text(lines, index, label)]
+        if found and not lines.is_comment(index):
+            neighbours = " ".join(node.text[:PROSE_LENGTH] for node in nodes[max(index - 1, 0) : index + 2])
+            facts = flags(credit=CREDIT.search(neighbours), clock=_CLOCK.search(nodes[index].text))
+            for iso, holder, words, features in found:
+                names = names_of(lines.snapshot.elements[holder])
+                changed = _CHANGED.search(words) or (_CHANGED.search(names) and not _PUBLISHED.search(names))
+                labelled = not changed and _PUBLISHED.search(f"{words} {names}")
+                features += flags(changed=changed, labelled=labelled, named=_DATE_NAME.search(names))
+                if not _OF_A_MEMBER.search(words):
+                    yield Mention(iso, iso[:10], [*lines.features(index, holder), *facts, *features], index)
 
 
-def _opening(dates: list[_Shown]) -> str | None:
-    """The date of a lone post, or of a thread's first: a thread runs forwards in time, and a listing backwards."""
-    days = [date.iso[:10] for date in dates]
-    is_thread = len(set(days)) >= _MIN_THREAD_DAYS and days == sorted(days)
-    return dates[0].iso if is_thread else _only(dates)
+# A date, the element that shows it, the words before it, and its features.
+_ShownDate = tuple[str, int, str, list[str]]
 
 
-def _dates_elsewhere(declared: Declared, nodes: list[Node], locale: PageLocale) -> list[_Shown]:
+def _in_attributes(lines: Bylines, index: int, label: str) -> Iterator[_ShownDate]:
+    node = lines.nodes[index]
+    for at in lines.subtree(node.element):
+        element = lines.snapshot.elements[at]
+        value = element.attrs.get("datetime")
+        if not value and (value := element.attrs.get("content") or element.attrs.get("title")):
+            value = value if element.tag == "time" or _DATE_NAME.search(names_of(element)) else None
+        if value and (iso := declared_date(value, lines.locale)):
+            shown = lines.snapshot.text(at)
+            if (start := " ".join(node.text.split()).find(shown)) >= 0:
+                words = f"{label} {node.text[:start]}"[-_LABEL_CHARACTERS:] + re.split(r"\d", shown)[0]
+                yield iso, at, words, ["attribute"]
 
-    def lines() -> Iterator[Line]:
-        for before, node in pairwise(nodes):
-            is_dated = len(node.text) <= _MAX_LINE_CHARACTERS and _HAS_YEAR.search(node.text)
-            if is_dated and (line := line_of(declared.snapshot, node)):
-                # The label may be a node of its own, before the date.
-                is_label = len(before.text) <= _LABEL_CHARACTERS and not _HAS_YEAR.search(before.text)
-                yield line._replace(text=f"{before.text} {line.text}") if is_label else line
 
-    return list(_shown_dates(declared, islice(lines(), _MAX_DATED_LINES), locale))
-
-
-def _shown_dates(declared: Declared, lines: Iterable[Line], locale: PageLocale) -> Iterator[_Shown]:
-    for place, line in enumerate(lines):
-        opening = line.text[:_LABEL_CHARACTERS]
-        if _OF_A_MEMBER.search(opening):
-            continue
-        for index in line.elements:
-            element = declared.snapshot.elements[index]
-            names = names_of(element)
-            value = element.attrs.get("datetime")
-            if value is None and (element.tag == "time" or "date" in names or "time" in names or "publish" in names):
-                value = element.attrs.get("content") or element.attrs.get("title")
-            if value and (iso := declared_date(value, locale)):
-                changed = (_CHANGED.search(names) and "publish" not in names) or _CHANGED.search(opening)
-                yield _Shown(iso, bool(changed), bool(_PUBLISHED.search(names) or _PUBLISHED.match(opening)), place)
-        done = 0
-        for found in find_dates(line.text, locale):
-            label = line.text[max(done, found.start - _LABEL_CHARACTERS) : found.start]
-            if not _is_sentence(line.text) or _PUBLISHED.search(opening):
-                labelled = _PUBLISHED.search(label) or _PUBLISHED.search(line.names) or _PUBLISHED.match(opening)
-                yield _Shown(found.iso, bool(_CHANGED.search(label)), bool(labelled), place)
-            done = found.stop
+def _in_text(lines: Bylines, index: int, label: str) -> Iterator[_ShownDate]:
+    text, done = lines.nodes[index].text, 0
+    if not _MAY_HAVE_A_YEAR.search(text) or (_is_sentence(text) and not _PUBLISHED.search(text)):
+        return
+    dates = list(find_dates(text, lines.locale))
+    for found in dates or find_short_dates(text, lines.locale):
+        words = f"{'' if done else label} {text[done : found.start]}"[-_LABEL_CHARACTERS:]
+        rest = above("other_words", len(text) - found.stop + found.start, (3, 12, 30, 60))
+        facts = flags(short_year=not dates, second_in_line=done, opens_line=not found.start)
+        yield found.iso, lines.holder(index, text[found.start : found.stop]), words, [*rest, *facts]
+        done = found.stop
 
 
 def _is_sentence(text: str) -> bool:

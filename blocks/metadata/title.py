@@ -1,233 +1,204 @@
-"""The title without the site's name, and the node that shows it."""
+"""The candidates for the title: the declared ones and their parts, and the lines that could be the headline."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from blocks.hosts.sites import declared_url, site_of
+from blocks.metadata.byline import PROSE_LENGTH, ancestors, name_words, style_of
 from blocks.metadata.declared import Declared, tidy
+from blocks.metadata.ranker import Mention, Weights, above, flags, rank, tagged
+from blocks.metadata.site_names import MAX_TITLE, SiteNames, key, leads_home, title_parts
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.text import CJK, length
 
-_SEPARATOR = re.compile(
-    rf"\s+(?:[-–—·•»«›>/~]|--|::|//)\s+|\s*[|｜]+\s*|(?<=[^\x00-\x7f])\s*(?:_|-+|—+)\s*(?![\da-z])|(?:_|-+)(?=[{CJK}])"
-)
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_HOME = re.compile(r"(?:(?:https?:)?//[^/?]+|\.\.(?:/\.\.)*)?/?(?:index\.\w+)?")
 # What editors and frameworks put in a page that was given no title.
 _UNSET = re.compile(any_of("metadata.no_title"), re.IGNORECASE)
-_SITE_TYPE = re.compile("^WebSite$")
 _NEWS_TYPE = re.compile("NewsArticle$")
-_LANDMARKS = ("main", "article", "nav", "aside", "header")
+_LANDMARKS = ("main", "article", "nav", "aside", "header", "footer", "dialog", "li")
 _LANDMARK_ROLES = {"main": "main", "navigation": "nav", "complementary": "aside", "banner": "header"}
 _MENU_NAME = re.compile(r"(?:^|\s)(?:menu-bar|sidebar|navbar|breadcrumbs?)(?:\s|$)")
-_MAX_TITLE = 300
-_BANNER_NODES, _TOP_NODES = 12, 30
-_MAX_NAME_LENGTH = 40
-_MIN_SHARED_WORDS = 0.3
-_OPENING_BONUS = 0.35
-# For plain text, a main heading and a lesser one: the share of a title that it must spell, and its head start.
-_BY_LEVEL = ((0.55, 0.0), (0.0, 0.6), (0.3, 0.3))
-_LARGE_FONT_PX, _BONUS_A_PX = 40, 0.005
+_MAX_PARTS = 6
+_MAX_HEADINGS = {1: 8, 2: 3, 3: 1}  # by level
+_MAX_REPEATS = 8
+_LONG_LINE, _PROSE_SAMPLED, _PROSE_CHARACTERS = 100, 8, 2000
+_SHARES = (0.1, 0.3, 0.6, 0.9)
 
 
 class Title(NamedTuple):
     text: str | None
-    node: int | None
-    site_name: str | None
+    node: int | None  # the headline, which may word it differently
 
 
-def key(text: str) -> str:
-    """What is left of a text when case, spacing and punctuation are set aside."""
-    return _NOT_LETTERS.sub("", text).casefold()
+def choose_title(mentions: list[Mention], weights: Weights) -> Title:
+    ranked = rank(mentions, weights)
+    if not ranked:
+        return Title(None, None)
+    spellings = [mention for mention in ranked if mention.key == ranked[0].key]
+    shown = next((mention for mention in spellings if mention.node is not None), None)
+    headings = (mention for mention in ranked if "level:1" in mention.features or "spells" in mention.features)
+    # A breadcrumb may spell the title, while the headline words it differently.
+    headline = shown if shown and not {"link", "level:0"} <= {*shown.features} else None
+    headline = headline or next((mention for mention in headings if "link" not in mention.features), shown)
+    return Title((shown or spellings[0]).value, headline.node if headline else None)
 
 
-def read_title(declared: Declared, nodes: list[Node]) -> Title:
-    snapshot = declared.snapshot
-    written = [
-        *declared.meta("citation_title", "og:title", "twitter:title"),
-        *declared.field(declared.works, "headline")[:1],
-        *filter(None, [tidy(snapshot.title[:_MAX_TITLE])]),
-    ]
-    site = _SiteNames(declared, nodes)
-    titles = [bare for title in dict.fromkeys(written) if (bare := site.strip(title)) and not _UNSET.fullmatch(title)]
-    site_name = site.display_name(written)
-    node = _shown_title(declared, nodes, titles, site)
-    # A menu or a banner often spells the window's title, while the content has a heading of its own.
-    own = [index for index in _headings(nodes, site) if _is_in_content(snapshot, nodes[index])]
-    if own and (node is None or not _is_in_content(snapshot, nodes[node])):
-        is_routed = "?id=" in (nodes[own[0]].anchor or "")  # such a site keeps one window title for all its pages
-        if is_routed or (node is not None and len(own) == 1 and _is_in_frame(snapshot, nodes[node])):
-            node = own[0]
-    if node is not None:
-        shown = tidy(nodes[node].text)
-    else:
-        node = _likest_heading(nodes, titles, site)
-        shown = "" if node is None else site.strip(tidy(nodes[node].text))
+def declared_titles(declared: Declared) -> dict[str, str]:
+    """By their source."""
+    sources = {
+        "citation": declared.meta("citation_title"),
+        "og": declared.meta("og:title"),
+        "twitter": declared.meta("twitter:title"),
+        "headline": declared.field(declared.works, "headline"),
+        "window": [tidy(declared.snapshot.title[:MAX_TITLE])],
+    }
+    return {source: titles[0] for source, titles in sources.items() if titles and key(titles[0])}
+
+
+def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> list[Mention]:
+    titles = {source: title for source, title in declared_titles(declared).items() if not _UNSET.fullmatch(title)}
+    written = [mention for source, title in titles.items() for mention in _declared(source, title, site)]
+    words = set(_WORD.findall(" ".join(map(site.strip, titles.values())).casefold()))
+    shown = list(_shown(declared.snapshot, nodes, site, {mention.key for mention in written}, words))
+    mentions = _without_the_sites(written, shown, site, only_window=[*titles] == ["window"])
+    prose = " ".join(islice((node.text for node in nodes if len(node.text) > _LONG_LINE), _PROSE_SAMPLED))
+    said = set(_WORD.findall(prose[:_PROSE_CHARACTERS].casefold()))
+    given: dict[str, set[str]] = {}
+    for mention in mentions:
+        given.setdefault(mention.key, set()).update(f for f in mention.features if f.startswith(("whole:", "level:")))
+    whole = [mention.key for mention in written if "whole" in mention.features]
     # A newsroom declares its headline, and often shows it with a kicker or a subtitle attached.
-    headlines = declared.field(declared.of_type(_NEWS_TYPE), "headline")
-    headline = site.strip(headlines[0]) if headlines else ""
-    if headline and not headline.endswith(("…", "...")) and not _is_part(shown, headline):
-        return Title(headline, node, site_name)
-    if node is None:
-        node = next(iter(_headings(nodes, site)), None)
-    return Title(shown or _without_sections(titles or written), node, site_name)
+    kind = "news" if declared.of_type(_NEWS_TYPE) else "article" if declared.is_article else "page"
+    kind += "+headline" * ("headline" in titles)
+    address = set(_WORD.findall(declared.snapshot.url.casefold().split("/", 3)[-1]))
+    for mention in mentions:
+        text = mention.value or ""
+        facts = [
+            *tagged("also", given[mention.key]),
+            *flags(
+                extends_declared=any(other in mention.key and other != mention.key for other in whole),
+                within_declared=any(mention.key in other and other != mention.key for other in whole),
+                declared=mention.node is None,
+            ),
+        ]
+        mention.features.extend([*facts, *tagged(kind, facts), *_wording(text, site)])
+        mention.features.extend(above("in_address", _share(text, address), _SHARES))
+        mention.features.extend(above("in_prose", _share(text, said), _SHARES))
+    return mentions or [Mention(title, key(title), []) for title in declared_titles(declared).values()]
+
+
+def _without_the_sites(
+    written: list[Mention], shown: list[Mention], site: SiteNames, only_window: bool
+) -> list[Mention]:
+    """Leaves out what names the site and not the page, where the page has a heading of its own."""
+    own = next((mention for mention in shown if "heads_content" in mention.features), None)
+    if any({"level:1", "in:main"} <= {*mention.features} for mention in shown):
+        shown = [mention for mention in shown if not _is_in_a_menu(mention)]
+    if own and only_window and not site.at_home and f"shared>{_SHARES[0]}" not in own.features:
+        return [own] if all("whole" in mention.features for mention in written) else [*written, *shown]
+    mentions = [*written, *shown]
+    if site.at_home or not any({"level:1", "level:2"} & {*mention.features} for mention in shown):
+        return mentions
+    spelt = {mention.key for mention in shown if "level:1" in mention.features and "in:article" in mention.features}
+    return [mention for mention in mentions if mention.key in spelt or not site.names(mention.value or "")] or mentions
+
+
+def _is_in_a_menu(mention: Mention) -> bool:
+    """An article's own wrapper may be named after the side bar beside it."""
+    features = set(mention.features)
+    return bool(features & {"in:nav", "in:aside", "in:menu"}) and not features & {"in:main", "in:article"}
+
+
+def _wording(text: str, site: SiteNames) -> list[str]:
+    return [
+        *above("length", length(text), (8, 16, 30, 60, 120)),
+        *above("parts", len(title_parts(text)), (1, 2)),
+        *flags(
+            site=site.names(text),
+            suffix=key(text) == site.suffix,
+            cut_short=text.endswith(("…", "...")),
+            site_at_home=site.at_home and site.names(text),
+        ),
+    ]
+
+
+def _declared(source: str, title: str, site: SiteNames) -> Iterator[Mention]:
+    """The title less the site's name, and each run of its parts."""
+    bare = site.strip(title) or title
+    spans = title_parts(bare)[:_MAX_PARTS]
+    yield Mention(bare, key(bare), ["whole", f"whole:{source}"])
+    # Some generators write "Project: Page".
+    parts = [bare[start:stop] for place, (start, _) in enumerate(spans) for _, stop in spans[place:]]
+    longest = max((bare[start:stop] for start, stop in spans), key=length)
+    for part in dict.fromkeys([*parts, bare.partition(": ")[2]]):
+        if key(part) and part != bare:
+            facts = flags(opening=bare.startswith(part), ending=bare.endswith(part), longest=part == longest)
+            share = above("part", length(part) / length(bare), _SHARES)
+            yield Mention(part, key(part), [f"part:{source}", *facts, *share, *flags(after_colon=part not in parts)])
+
+
+def _shown(
+    snapshot: Snapshot, nodes: list[Node], site: SiteNames, keys: set[str], words: set[str]
+) -> Iterator[Mention]:
+    """The first headings, and the lines that spell a declared title or a part of one."""
+    ends, longest = {each[-1] for each in keys}, 2 * max(map(len, keys), default=0)
+    lines = [index for index, node in enumerate(nodes) if node.runs and 0 < len(node.text) <= MAX_TITLE]
+    spelling = (
+        index
+        for index in lines
+        if len(text := nodes[index].text) <= longest
+        and (not text[-1].isalnum() or text[-1].casefold()[-1] in ends)
+        and key(text) in keys
+    )
+    chosen = {*islice(spelling, _MAX_REPEATS)}
+    for level, most in _MAX_HEADINGS.items():
+        chosen.update(islice((index for index in lines if nodes[index].level == level), most))
+    sizes = {index: style_of(snapshot, nodes[index].element).font_size for index in sorted(chosen)}
+    prose = [index for index, node in enumerate(nodes) if length(node.text[:PROSE_LENGTH]) >= PROSE_LENGTH // 2]
+    for index, size in sizes.items():
+        node = nodes[index]
+        text = tidy(node.text)
+        if text == tidy(snapshot.title) and node.level != 1:
+            text = site.strip(text) or text
+        if not key(text) or leads_home(node):
+            continue
+        peers = [other for other in sizes if nodes[other].level == node.level]
+        landmarks = list(_landmarks(snapshot, node))
+        to_prose = next((other - index for other in prose if other > index), len(nodes) + MAX_TITLE)
+        features = [
+            f"level:{min(node.level, 3)}",
+            *tagged("in", landmarks),
+            *tagged("own", name_words(snapshot.elements[node.element])),
+            *above("shared", _share(text, words), _SHARES),
+            *above("to_prose", to_prose, (2, 6, 15, 40)),
+            *above("prose_before", sum(other < index for other in prose), (0, 2, 6)),
+            *flags(
+                spells=key(text) in keys and not site.names(text),
+                nothing_declared=not words,
+                link=node.linked,
+                largest=size == max(sizes.values()),
+                heads_content=node.level == 1 and len(peers) == 1 and {"main", "article"} & {*landmarks},
+                lone_main_heading=node.level == 1 and len(peers) == 1,
+                first_of_level=node.level and index == peers[0],
+                folded=node.folded,
+            ),
+        ]
+        yield Mention(text, key(text), features, index)
 
 
 def _landmarks(snapshot: Snapshot, node: Node) -> Iterator[str]:
-    """The landmarks around a node, from the nearest, and "menu" for whatever is named as a menu or a side bar."""
-    index = node.element
-    while index >= 0:
+    """The landmarks around a node, and "menu" for whatever is named as a menu or a side bar."""
+    for index in ancestors(snapshot, node.element):
         element = snapshot.elements[index]
         if (tag := _LANDMARK_ROLES.get(element.attrs.get("role", ""), element.tag)) in _LANDMARKS:
             yield tag
         elif _MENU_NAME.search(element.attrs.get("class", "")):
             yield "menu"
-        index = element.parent
-
-
-def _is_in_content(snapshot: Snapshot, node: Node) -> bool:
-    return next((tag for tag in _landmarks(snapshot, node) if tag != "header"), None) in ("main", "article")
-
-
-def _is_in_frame(snapshot: Snapshot, node: Node) -> bool:
-    return next(_landmarks(snapshot, node), None) in ("nav", "aside", "menu") or (
-        node.level != 1 and "header" in _landmarks(snapshot, node)
-    )
-
-
-def _is_part(shown: str, headline: str) -> bool:
-    """Whether the shown title is the declared one, less a section's or the site's name."""
-    return bool(shown) and key(shown) in (key(headline), key(_without_sections([headline]) or ""))
-
-
-def _headings(nodes: list[Node], site: "_SiteNames", level: int = 1) -> list[int]:
-    """The headings of one level that could be the title."""
-    return [
-        index
-        for index, node in enumerate(nodes)
-        if node.level == level
-        and key(node.text) not in ("", site.suffix)
-        and not site.names(node.text)
-        and not _leads_away(node)
-    ]
-
-
-def _likest_heading(nodes: list[Node], titles: list[str], site: "_SiteNames") -> int | None:
-    """The main heading that shares most words with the declared titles, which are often reworded for search engines."""
-    words = set(_WORD.findall(" ".join(titles).casefold()))
-    if not titles:
-        # Under a banner a post's title is a lesser heading. On a home page that would be a teaser's.
-        lesser = _headings(nodes[:_TOP_NODES], site, level=2) if not site.at_home else []
-        return next(iter(_headings(nodes, site) or lesser), None)
-    best = max(_headings(nodes, site), key=lambda index: _share(nodes[index].text, words), default=None)
-    return best if best is None or _share(nodes[best].text, words) >= _MIN_SHARED_WORDS else None
-
-
-class _SiteNames:
-    """Tells the site's name from a title, by what the page declares, by its host and by its banner."""
-
-    def __init__(self, declared: Declared, nodes: list[Node]) -> None:
-        self._declared = [
-            *declared.meta("og:site_name"),
-            *declared.field(declared.works + declared.pages, "publisher"),
-            *declared.field(declared.of_type(_SITE_TYPE), "name"),
-            *declared.meta("application-name"),
-        ]
-        host = site_of(declared_url(declared.snapshot) or declared.snapshot.url).partition("/")[0]
-        self.at_home = _HOME.fullmatch(declared.snapshot.url) is not None
-        labels = host.split(".")[:-1][-2:]
-        parts = [_SEPARATOR.split(name)[0] for name in self._declared]
-        banners = [node.text for node in nodes[:_BANNER_NODES] if node.level and _leads_away(node)]
-        self._keys = {key(name).removeprefix("the") for name in (*self._declared, *parts, *banners, *labels, host)}
-        self._keys.discard("")
-        # A short last part of the window's title is the site's name or a section's, whoever declares what.
-        pieces = _SEPARATOR.split(declared.snapshot.title[:_MAX_TITLE])
-        is_suffix = 2 * length(pieces[-1]) < length(pieces[0]) and not self.names(pieces[0])
-        self.suffix = key(pieces[-1]) if is_suffix else ""
-
-    def names(self, text: str) -> bool:
-        return key(text).removeprefix("the").removeprefix("www") in self._keys
-
-    def strip(self, title: str) -> str:
-        """The title less the site's name at its start, or the name and all that follows it."""
-        spans = _parts(title)
-        if self.names(title):
-            return ""
-        if len(spans) > 1 and self.names(title[slice(*spans[0])]):
-            spans = spans[1:]
-        for place, (start, stop) in enumerate(spans[1:], 1):
-            if self.names(title[start:stop]) or self.names(title[start:]) or self._mentions(title[start:stop]):
-                return title[spans[0][0] : spans[place - 1][1]]
-        return title[spans[0][0] :]
-
-    def _mentions(self, part: str) -> bool:
-        return length(part) <= _MAX_NAME_LENGTH and any(len(name) > 3 and name in key(part) for name in self._keys)
-
-    def display_name(self, titles: list[str]) -> str | None:
-        parts = (part for title in titles for part in _SEPARATOR.split(title) if part and self.names(part))
-        return next((name for name in self._declared if "://" not in name), None) or next(parts, None)
-
-
-def _parts(title: str) -> list[tuple[int, int]]:
-    edges = [0, *(edge for match in _SEPARATOR.finditer(title) for edge in match.span()), len(title)]
-    return [(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if start < stop] or [(0, 0)]
-
-
-def _shown_title(declared: Declared, nodes: list[Node], titles: list[str], site: _SiteNames) -> int | None:
-    """The most prominent node that spells a declared title, or the greater part of one."""
-    shares: dict[str, float] = {}
-    for title in titles:
-        spans = _parts(title)[:6]
-        for place, (start, _) in enumerate(spans):
-            for _, stop in spans[place:]:
-                part = key(title[start:stop])
-                # A site puts its own name last, so a part that starts the title needs less to be believed.
-                share = (stop - start) / len(title) + (_OPENING_BONUS if place == 0 else 0)
-                shares[part] = max(shares.get(part, 0), share)
-        # Some generators write "Project: Page".
-        after_colon = title.partition(": ")[2]
-        shares.setdefault(key(after_colon), len(after_colon) / len(title))
-    for part in ("", site.suffix):
-        shares.pop(part, None)
-    longest = 2 * max(map(len, titles), default=0)
-    ends = {part[-1] for part in shares}
-    snapshot = declared.snapshot
-    best, most = None, 0.0
-    for index, node in enumerate(nodes):
-        text = node.text
-        if not text or len(text) > longest or (text[-1].isalnum() and text[-1].casefold()[-1] not in ends):
-            continue
-        share = shares.get(key(text), 0)
-        least, bonus = _BY_LEVEL[min(node.level, 2)]
-        if share <= least or _leads_away(node):
-            continue
-        size = snapshot.styles[snapshot.elements[node.element].style].font_size
-        score = min(share, 1) + bonus + min(size, _LARGE_FONT_PX) * _BONUS_A_PX
-        if score > most:
-            best, most = index, score
-    return best
-
-
-def _leads_away(node: Node) -> bool:
-    """Whether the node is a link to a home page, as a site's name in its banner is."""
-    link = node.runs[0].link if node.runs else None
-    return bool(link and _HOME.fullmatch(link))
 
 
 def _share(text: str, words: set[str]) -> float:
     own = set(_WORD.findall(text.casefold()))
     return len(own & words) / max(len(own), 3)
-
-
-def _without_sections(titles: list[str]) -> str | None:
-    """The first title, less trailing parts that are too short to be its substance."""
-    if not titles:
-        return None
-    title = titles[0]
-    spans = _parts(title)
-    main = max(spans, key=lambda span: length(title[slice(*span)]) * (2 if span[0] == 0 else 1))
-    return title[: main[1]] if length(title[main[1] :]) <= 2 * _MAX_NAME_LENGTH else title

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from math import sqrt
 
+from blocks.comment_heading import announces_comments
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 from blocks.records.authors import is_profile
@@ -16,17 +17,10 @@ _SAMPLE = 15
 _MOST = 0.6
 _MAX_DATES = 3  # of writing, of an edit and of the author's joining
 _HEADING_REACH = 25
-_MAX_HEADING_CHARACTERS = 120
-_MAX_LABEL_CHARACTERS = 24
+_MAX_CONTROLS_CHARACTERS = 120
 _TITLE_LENGTH = 18
 _SENTENCE_LENGTH = 25
 _UNKEPT_WORTH = 0.3
-_COMMENTS_HEADING = re.compile(
-    rf"^\W*(?:\w+\s){{0,2}}?\W?{any_of('posts.comments')}\b"
-    rf"(?:\W*\d*\W*$|\s?(?:{any_of('posts.after_comments')}|[“\"«„(])|\W+\d)"
-    f"|^.{{0,12}}{any_of('posts.comments_unspaced')}.{{0,20}}$|[》”」].{{0,6}}{any_of('posts.comments_after_title')}",
-    re.IGNORECASE,
-)
 _REPLY = re.compile(rf"\b{any_of('posts.reply')}|{any_of('posts.reply_unspaced')}", re.IGNORECASE)
 
 
@@ -35,11 +29,7 @@ def follows_comments_heading(regions: Regions, node: int) -> bool:
 
 
 def heads_comments(regions: Regions, index: int) -> bool:
-    node = regions.nodes[index]
-    short = 2 <= len(node.text) <= (_MAX_HEADING_CHARACTERS if node.kind == "heading" else _MAX_LABEL_CHARACTERS)
-    if not short or (regions.measures[index].link_length and node.kind != "heading") or node.kind == "list_item":
-        return False
-    return bool(_COMMENTS_HEADING.search(node.text))
+    return announces_comments(regions.nodes[index])
 
 
 def are_teasers(regions: Regions, drafts: Sequence[Draft]) -> bool:
@@ -131,7 +121,7 @@ def _most(drafts: Sequence[Draft], test: Callable[[Draft], object]) -> bool:
 
 def _has_reply_button(regions: Regions, draft: Draft) -> bool:
     lines = (regions.nodes[node].text for node in draft.nodes if not draft.body[0] <= node <= draft.body[-1])
-    return any(len(line) < _MAX_HEADING_CHARACTERS and _REPLY.search(line) for line in lines)
+    return any(len(line) < _MAX_CONTROLS_CHARACTERS and _REPLY.search(line) for line in lines)
 
 
 def kept_share(regions: Regions, drafts: Sequence[Draft], scores: Scores) -> float:

@@ -1,5 +1,7 @@
 """The page's headline, and the headlines of other articles that follow its own."""
 
+import re
+
 import numpy as np
 
 from blocks.layout import Flags, Layout
@@ -11,6 +13,11 @@ _MAX_LATER_HEADLINES = 50
 _BYLINE_REACH = 4  # nodes on either side of a headline
 
 
+_SENTENCE_END = re.compile(r"[.!。！…।]\W*$")
+_BOLD = 600
+_LEAD_SIZE = 1.15  # of the body's font: a first paragraph may be a little larger
+
+
 def find_title(layout: Layout, structure: Structure, title: str | None) -> int:
     """The most prominent node that says what the title says; failing that, the page's only h1."""
     wanted = "".join((title or "").lower().split())
@@ -19,6 +26,8 @@ def find_title(layout: Layout, structure: Structure, title: str | None) -> int:
         if not wanted or node.kind == "code" or not 0.6 * len(wanted) <= len(node.text) <= 1.7 * len(wanted) + 8:
             continue
         said = "".join(node.text.lower().split())
+        if _is_running_text(layout, index):
+            continue
         if (said in wanted and len(said) > 0.6 * len(wanted)) or (wanted in said and len(wanted) > 0.8 * len(said)):
             size = layout.tree.style(layout.measures[index].lead).font_size
             rank = (True, node.level == 1, node.kind == "heading", size)
@@ -28,6 +37,14 @@ def find_title(layout: Layout, structure: Structure, title: str | None) -> int:
     # A menu's entry or a breadcrumb often repeats the title, while the headline words it differently.
     only_a_link = best >= 0 and not best_rank[2] and not structure.unlinked[best]
     return headlines[0] if len(headlines) == 1 and (best < 0 or only_a_link) else best
+
+
+def _is_running_text(layout: Layout, index: int) -> bool:
+    """A post with no title declares its first words as one. They are a sentence, set like any other."""
+    node, style = layout.nodes[index], layout.tree.style(layout.measures[index].lead)
+    if node.kind != "paragraph" or node.linked or not _SENTENCE_END.search(node.text):
+        return False
+    return style.font_weight < _BOLD and style.font_size <= _LEAD_SIZE * layout.tree.body_font_size()
 
 
 def find_opening(structure: Structure, title: int) -> int:

@@ -97,7 +97,7 @@ def test_author(page, expected):
     (f"{H1}<p>Updated April 9, 2024 · Posted March 5, 2024</p>", "2024-03-05"),
     (f"{H1}<p>发布时间：2024年3月5日 14:20</p>", "2024-03-05"),
     (f"{H1}{PROSE}<h3>Published</h3><p>5 March 2024</p>", "2024-03-05"),
-    (H1 + PROSE + "".join(f"<p>Posted {day} March 2024</p>" for day in (5, 6, 9)), "2024-03-05"),
+    (H1 + "".join(f"<p>Posted {day} March 2024</p>{PROSE}" for day in (5, 6, 9)), "2024-03-05"),
     (f"{H1}<p>The pier was opened on March 5, 1998.</p>", None),
     (f"{H1}<p>码头于1998年3月5日建成。</p>", None),
     (f"{H1}<p>3 days ago</p>{PROSE}<p>© 2024</p>", None),

@@ -1,0 +1,107 @@
+"""Cuts a byline or a declared author into names, and says which words credit them."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from blocks.metadata.declared import tidy
+from blocks.metadata.locales import PageLocale, fold
+from blocks.phrases import any_of
+from blocks.text import length
+
+_BY = rf"{any_of('metadata.by')}(?:\s?:|\s|$|(?-i:(?=[A-Z][a-z])))"
+CREDIT = re.compile(rf"(?<![a-z]){any_of('metadata.credit')}|{any_of('metadata.role')}", re.IGNORECASE)
+# A bare "by" must open its part of the line, or it would take in "Sort by" and "step-by-step".
+_LABEL = re.compile(rf"(?:(?<![a-z])(?P<credit>{any_of('metadata.credit')})|^\W*{_BY})\s*", re.IGNORECASE)
+_OTHER_LABEL = re.compile(r"[^\W\d]+(?: \w+)?\s?[:：]\s*")
+_OTHER_CREDIT = re.compile(any_of("metadata.other_credit"), re.IGNORECASE)
+_JOB = re.compile(rf"{any_of('metadata.job')}\b", re.IGNORECASE)
+_ROLE = re.compile(rf"\s?{any_of('metadata.role')}")
+_BETWEEN_PARTS = re.compile(r"[|｜•·»(（)）【】<\n\t]|\s[-–—/]\s|(?<![^\s])[@\d][\d:.,]*(?:\s?[ap]m)?(?!\w)")
+_AFTER_NAMES = re.compile(any_of("metadata.after_names"), re.IGNORECASE)
+_NO_NAME = re.compile(
+    r"https?:|www\.|[{}\[\]=?!:：+~©。]|^[\d\W]*$"
+    rf"|^{any_of('metadata.no_name')}$|\b{any_of('metadata.not_in_name')}\b",
+    re.IGNORECASE,
+)
+_MAX_NAME_WORDS = 6
+_MAX_NAME_LENGTH = 60
+_MAX_AUTHORS = 30
+
+
+class Credited(NamedTuple):
+    names: list[str]
+    label: str  # "credit", "by", "other" for a label that is not known, or ""
+    whole: bool  # its part of the line has no other words
+    joined: bool  # by "and", and not by commas alone
+
+
+def credited_in(line: str, locale: PageLocale) -> Iterator[Credited]:
+    """The names in each part of a line that opens with some. A label may be a part of its own, before them."""
+    waiting = ""
+    for part in filter(None, map(tidy, _BETWEEN_PARTS.split(line))):
+        label, waiting = waiting, ""
+        if found := _LABEL.search(part):
+            label, part = "credit" if found["credit"] else "by", part[found.end() :]
+        elif found := _OTHER_CREDIT.match(part) or _OTHER_LABEL.match(part):
+            label, part = "refused" if found.re is _OTHER_CREDIT else "other", part[found.end() :].lstrip(" :：")
+        if found := _ROLE.search(part):
+            label, part = "credit", part[: found.start()]
+        if not part:
+            waiting = label
+        elif label != "refused":
+            kept = _AFTER_NAMES.split(part, maxsplit=1)[0]
+            pieces = _split_names(kept, locale)
+            if names := _leading_names(pieces, locale):
+                joined = len(_split_names(kept, locale, commas=False)) > 1
+                yield Credited(names, label, kept == part and names == pieces, joined)
+
+
+def declared_names(values: list[str], locale: PageLocale) -> list[str]:
+    """A comma between names is left alone: it may stand in "Reed, Ana"."""
+    names = []
+    for value in values:
+        text = _AFTER_NAMES.split(_BETWEEN_PARTS.split(_LABEL.sub("", value, count=1))[0])[0]
+        first, *rest = text.split(",")
+        text = ",".join([first, *takewhile(lambda piece: not _JOB.search(piece) and _is_short(piece), rest)])
+        names += [name for name in _split_names(text, locale, commas=False) if _could_be_a_name(name.split(",")[0])]
+    return [*dict.fromkeys(names)][:_MAX_AUTHORS]
+
+
+def _leading_names(pieces: list[str], locale: PageLocale) -> list[str]:
+    """Up to the first piece that is no name, or is a job title."""
+    names: list[str] = []
+    for piece in pieces:
+        follows = not names or (piece.islower() == names[0].islower() and not _JOB.search(piece))
+        if not follows or not _looks_like_a_name(piece) or fold(piece) in locale.calendar_words:
+            break
+        names.append(piece)
+    return names
+
+
+def _split_names(text: str, locale: PageLocale, commas: bool = True) -> list[str]:
+    pieces = (piece.strip(" ,;:：，/-–—") for piece in _between_names(locale, commas).split(text))
+    return [re.sub(r"(?<=\w{3})\.$", "", piece) for piece in pieces if piece][:_MAX_AUTHORS]
+
+
+@lru_cache(maxsize=256)
+def _between_names(locale: PageLocale, commas: bool) -> re.Pattern[str]:
+    """A one-letter "and" needs a full name after it, or it would cut "Ortega y Gasset"."""
+    words = [re.escape(word) + (r"(?=\s\S+\s\S)" if len(word) == 1 else "") for word in sorted(locale.conjunctions)]
+    return re.compile(rf",?\s(?:&|{'|'.join(words)})\s|[、;]" + ("|[,，/]" if commas else ""))
+
+
+def _could_be_a_name(text: str) -> bool:
+    return _is_short(text) and not _NO_NAME.search(text)
+
+
+def _is_short(text: str) -> bool:
+    return length(text) <= _MAX_NAME_LENGTH and len(text.split()) <= _MAX_NAME_WORDS
+
+
+def _looks_like_a_name(text: str) -> bool:
+    """Text on the page may be anything, so it must also be capitalised, or one word."""
+    is_phrase = " " in text and (text[0].islower() or text.split()[-1].islower())
+    return len(text) > 1 and not is_phrase and _could_be_a_name(text)
