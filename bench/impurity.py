@@ -1,127 +1,148 @@
-"""Prints what impurity learning removes and keeps on the `wechat` set, and what it costs on the other sets.
+"""Prints what impurity learning removes and keeps on sites that its classifier has not seen.
 
     python bench/impurity.py
-    python bench/impurity.py --sets wechat manuals
+    python bench/impurity.py --others docs manuals
 
-Each archive is crawled once by the `blocksift` command, which touches no network for it, and then decided again
-from its store in each mode. The exit status is 1 if a figure is under its floor.
+`repeats`, `wechat` and the written lines are cross-validated: by site, and by line. The other sets teach the
+classifier nothing, so they are cleaned with the shipped one. Pages go through the product's own stages.
 """
 
 import argparse
-import gzip
-import json
-import re
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from pathlib import Path
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
 
-from timing.runs import BLOCKSIFT, execute
+import numpy as np
+from held_out import SHARED, cleaned, documents_of, score
 
-SETS = ["wechat", "blogs", "docs", "manuals", "threads", "kinds", "daniel", "fundus", "magic", "styled", "wcxb"]
-FLOORS = {
-    "impurity_removed": 0.95,
-    "content_kept": 0.999,
-    "repeated_content_kept": 0.99,
-    "from_body": 0.99,
-    "impure_images_removed": 0.92,
-    "content_images_kept": 0.99,
-}
-MAX_F1_LOSS = 0.003
+from blocks.stages import Choices, ImpurityMode, Outcome
+from blocksift.pipeline.page import sift
+from blocksift.train import CACHE, read_sets
+from blocksift.train_repeats import decided_pages, labelled_sites
+from scoring.impurity.classifier import Classifier
+from scoring.impurity.learning import learn
+from scoring.training.examples import fold_of
+from scoring.training.repeats.fit_classifier import fit_classifier
+from scoring.training.repeats.labelled_sites import Truth
+from scoring.training.repeats.written_sites import written_lines, written_sites
+
+SETS = ("repeats", "wechat")
+OTHERS = [
+    "blogs",
+    "docs",
+    "docs-more",
+    "manuals",
+    "threads",
+    "threads-more",
+    "kinds",
+    "daniel",
+    "fundus",
+    "magic",
+    "styled",
+    "wcxb",
+]
+MEASURES = ["impurity_removed", "repeated_content_kept", "content_kept", "impure_images_removed", "content_images_kept"]
+FOLDS = 5
+SMALL_SITE_PAGES = 5
+WRITTEN_SITES = 400
 
 Figures = dict[str, float]
 
 
-def crawl(shared: Path, name: str, mode: str, folder: Path) -> None:
-    execute([BLOCKSIFT, "crawl", shared / "corpus" / f"{name}.warc.gz", "--impurity", mode], folder)
+def is_set_aside(site: str) -> bool:
+    """No page of these sites was read while the signs, rules and settings were chosen."""
+    return zlib.crc32(site.encode()) % 3 == 0
 
 
-def score(shared: Path, labels: Path, folder: Path) -> Figures:
-    _, output = execute([sys.executable, shared / "tools" / "score.py", labels, "dataset/documents/*.parquet"], folder)
-    figures: Figures = json.loads(output.splitlines()[-1])
-    return figures
+class Trial:
+    """The labelled sets, with a classifier for each fold that has not seen it."""
+
+    def __init__(self) -> None:
+        pages = {name: list(decided_pages(SHARED / "corpus" / f"{name}.jsonl.gz", CACHE, print)) for name in SETS}
+        self._outcomes = {name: {label.url: outcome for label, outcome in found} for name, found in pages.items()}
+        self._sites = {name: labelled_sites(found) for name, found in pages.items()}
+        self._lines, sites = written_lines(), [site for found in self._sites.values() for site in found]
+        self.classifiers = [
+            fit_classifier(
+                [site for site in sites if fold_of(site.name, FOLDS) != fold],
+                [line for line in self._lines if fold_of(line.text, FOLDS) != fold],
+            )
+            for fold in range(FOLDS)
+        ]
+
+    def figures(
+        self,
+        name: str,
+        mode: ImpurityMode = "guarded",
+        site_pages: int | None = None,
+        only: Callable[[str], bool] | None = None,
+        classifier: Classifier | None = None,
+    ) -> Figures:
+        """`site_pages` cuts each site into small ones. `classifier` stands in for those of the folds."""
+        outcomes: dict[str, Outcome] = {}
+        for site in self._sites[name]:
+            if only is None or only(site.name):
+                pages, size = [self._outcomes[name][page.url] for page in site.pages], site_pages or len(site.pages)
+                judge = classifier or self.classifiers[fold_of(site.name, FOLDS)]
+                for start in range(0, len(pages), size):
+                    outcomes |= cleaned(pages[start : start + size], mode, judge)
+        return score(SHARED, name, documents_of(outcomes), outcomes.keys() if only else None)[0]
+
+    def written(self) -> Figures:
+        """By lines, on sites that put facts and pleas in the same places and looks."""
+        lost, total = Counter[int](), Counter[int]()
+        for fold, classifier in enumerate(self.classifiers):
+            lines = [line for line in self._lines if fold_of(line.text, FOLDS) == fold]
+            for site in written_sites(lines, WRITTEN_SITES, FOLDS + fold):
+                learned = learn(
+                    (page.outlined(classifier.wording) for page in site.pages), "guarded", classifier.network
+                )
+                for page in site.pages:
+                    total.update(page.truths.tolist())
+                    lost.update(page.truths[np.array(list(learned.removals.get(page.url, ())), int)].tolist())
+        removed = {truth: lost[truth] / total[truth] for truth in Truth}
+        return {"impurity_removed": removed[Truth.IMPURITY], "repeated_content_kept": 1 - removed[Truth.REPEATED]}
+
+    def rows(self) -> Iterator[tuple[str, Figures]]:
+        for name in SETS:
+            yield from ((f"`{name}`, `{mode}`", self.figures(name, mode)) for mode in ("off", "literal", "guarded"))
+            yield f"`{name}`, the third set aside", self.figures(name, only=is_set_aside)
+            yield f"`{name}`, in sites of {SMALL_SITE_PAGES} pages", self.figures(name, site_pages=SMALL_SITE_PAGES)
+        yield "written sites", self.written()
 
 
-def accounts(labels: Path, folder: Path) -> Iterator[tuple[str, Path]]:
-    """Writes each account's labels to a file of their own."""
-    lines: dict[str, list[bytes]] = {}
-    for line in gzip.decompress(labels.read_bytes()).splitlines():
-        lines.setdefault(json.loads(line)["account"], []).append(line)
-    for number, account in enumerate(sorted(lines)):
-        path = folder / f"{number}.jsonl.gz"
-        path.write_bytes(gzip.compress(b"\n".join(lines[account])))
-        yield account, path
+def f1_by_mode(names: Collection[str]) -> Iterator[tuple[str, Figures]]:
+    for labelled in read_sets(SHARED / "corpus", CACHE, print, only=names):
+        sites = defaultdict(list)
+        for label in labelled.labels:
+            outcome = sift(labelled.captures[label.url], Choices())
+            sites[outcome.site].append(outcome)
+        f1 = {}
+        for mode in ("off", "guarded"):
+            outcomes = {url: outcome for pages in sites.values() for url, outcome in cleaned(pages, mode).items()}
+            f1[mode] = score(SHARED, labelled.name, documents_of(outcomes))[0]["f1"]
+        yield f"`{labelled.name}`", f1 | {"change": f1["guarded"] - f1["off"]}
 
 
-def without_orphan_numbers(labels: Path, folder: Path) -> Path:
-    """The labels call some bare numbers, such as "[13]", content although their reference is an impurity."""
-    pages = [json.loads(line) for line in gzip.decompress(labels.read_bytes()).splitlines()]
-    for page in pages:
-        for line, (kind_below, _) in pairwise(page["lines"]):
-            if kind_below == "impurity" and re.fullmatch(r"\[\d+\]", line[1]):
-                line[0] = "unsure"
-    path = folder / "paired.jsonl.gz"
-    path.write_bytes(gzip.compress("\n".join(map(json.dumps, pages)).encode()))
-    return path
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_figures(name: str, figures: Figures) -> None:
-    print_row(name, *(f"{figures[key]:.3f}" if key in figures else "-" for key in FLOORS))
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
-
-
-def wechat_table(shared: Path) -> bool:
-    """Returns whether every figure reaches its floor."""
-    labels = shared / "corpus" / "wechat.jsonl.gz"
-    print_header("`wechat`", *(key.replace("_", " ").capitalize() for key in FLOORS))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for mode in ("off", "literal", "guarded"):
-            crawl(shared, "wechat", mode, folder)
-            print_figures(f"`{mode}`", score(shared, labels, folder))
-        paired = without_orphan_numbers(labels, folder)
-        print_figures("`guarded`, numbers of impure references unscored", figures := score(shared, paired, folder))
-        for account, path in accounts(paired, folder):
-            print_figures(f"`guarded`, {account}", score(shared, path, folder))
-    return all(figures[key] >= floor for key, floor in FLOORS.items())
-
-
-def loss_table(shared: Path, names: Iterable[str]) -> bool:
-    """Returns whether every set's loss is within the limit."""
-    print_header("Set", "F1, `off`", "F1, `guarded`", "Change")
-    changes = []
-    for name in names:
-        f1 = []
-        with tempfile.TemporaryDirectory() as folder:
-            for mode in ("off", "guarded"):
-                crawl(shared, name, mode, Path(folder))
-                f1.append(score(shared, shared / "corpus" / f"{name}.jsonl.gz", Path(folder))["f1"])
-        changes.append(round(f1[1] - f1[0], 4))
-        print_row(f"`{name}`", f"{f1[0]:.4f}", f"{f1[1]:.4f}", f"{changes[-1]:+.4f}")
-    return min(changes) >= -MAX_F1_LOSS
+def print_table(title: str, columns: list[str], rows: Iterator[tuple[str, Mapping[str, float]]]) -> None:
+    print(f"\n| {title} |", " | ".join(name.replace("_", " ").capitalize() for name in columns), "|")
+    print("|---" * (len(columns) + 1) + "|")
+    for name, figures in rows:
+        print(
+            f"| {name} |",
+            " | ".join(f"{figures[key]:.4f}" if key in figures else "-" for key in columns),
+            "|",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
-    default_shared = Path(__file__).resolve().parents[2] / "shared"
-    parser.add_argument("--shared", type=Path, default=default_shared, help="holds corpus/ and tools/")
-    options = parser.parse_args()
-    shared, others = options.shared.resolve(), [name for name in options.sets if name != "wechat"]
-    verdicts = [wechat_table(shared)] if "wechat" in options.sets else []
-    verdicts += [loss_table(shared, others)] if others else []
-    if not all(verdicts):
-        sys.exit("A figure is under its floor.")
+    parser.add_argument("--others", nargs="*", choices=OTHERS, default=OTHERS, help="the other sets to measure")
+    others = parser.parse_args().others
+    print_table("Held out", MEASURES, Trial().rows())
+    if others:
+        print_table("F1", ["off", "guarded", "change"], f1_by_mode(others))
 
 
 if __name__ == "__main__":

@@ -23,9 +23,12 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from blocks.stages import ImpurityMode
+from blocks.nodes.node import Node, TextRun
+from blocks.stages import ImpurityMode, Metadata
 from blocks.text import identity
 from blocksift.jobs.site_pass import learn_sites
+from scoring.impurity.classifier import shipped_classifier
+from scoring.impurity.outline import outline, pack_outline
 from store.database.writer import open_store
 from store.schema import page_id
 
@@ -75,11 +78,15 @@ def rows(number: int) -> Iterator[tuple[str, dict[str, Any]]]:
     key = {"page_id": page_id(url)}
     page = {"status": "ok", "title": f"Issue {original}", "published": published}
     yield "pages", {**key, "url": url, "site": SITE, **page}
-    yield "ledger", {**key, "settled": True}
-    for node_id, (kind, body) in enumerate(lines(original)):
-        content = {"text": "", "image": body} if kind == "image" else {"text": body, "image": None}
-        node = {"node_id": node_id, "kind": kind, "hash": identity(body), "linked": kind == "list_item"}
-        yield "nodes", {**key, "url": url, "site": SITE, "selected": True, **node, **content}
+    nodes = []
+    for kind, body in lines(original):
+        text, image = ("", body) if kind == "image" else (body, None)
+        runs = (TextRun(text, link="/" if kind == "list_item" else None),)
+        nodes.append(Node(kind, text, identity(body), 0, (0, 0, 0, 0), runs, image=image))
+    outlined = outline(nodes, range(len(nodes)), Metadata(page["title"]), shipped_classifier().wording)
+    yield "ledger", {**key, "settled": True, "outline": pack_outline(outlined)}
+    for node_id, node in enumerate(nodes):
+        yield "nodes", {**key, "node_id": node_id, "kind": node.kind, "text": node.text, "image": node.image}
 
 
 def fill(path: Path, pages: int) -> None:

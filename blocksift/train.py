@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import click
 import msgspec
@@ -32,6 +33,7 @@ CACHE = Path(".cache/captures")
 _TIMEOUT_S = 120  # a busy machine must not change what is learned
 
 Notify = Callable[[str], None]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,23 +48,26 @@ def read_sets(folder: Path, cache: Path, notify: Notify, only: Collection[str] =
     sets = []
     for path in sorted(folder.glob("*.jsonl.gz")):
         name = path.name.removesuffix(".jsonl.gz")
-        try:
-            labels = msgspec.json.Decoder(Label).decode_lines(gzip.decompress(path.read_bytes()))
-        except (OSError, EOFError, msgspec.DecodeError) as error:
-            raise BlocksiftError(f"{path} cannot be read as labels: {error}") from None
         labels = [
             msgspec.structs.replace(label, site=label.site or site_of(label.url))
-            for label in labels
+            for label in read_labels(path, Label)
             if label.teaches or name in only
         ]
         if labels and (name in only or not only):
-            sets.append(LabelledSet(name, labels, _captures(folder / f"{name}.warc.gz", cache, notify)))
+            sets.append(LabelledSet(name, labels, read_captures(folder / f"{name}.warc.gz", cache, notify)))
     if not sets:
         raise BlocksiftError(f"{folder} has no NAME.jsonl.gz whose lines have `url` and `text`")
     return sets
 
 
-def _captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
+def read_labels(path: Path, kind: type[T]) -> list[T]:
+    try:
+        return msgspec.json.Decoder(kind).decode_lines(gzip.decompress(path.read_bytes()))
+    except (OSError, EOFError, msgspec.DecodeError) as error:
+        raise BlocksiftError(f"{path} cannot be read as labels: {error}") from None
+
+
+def read_captures(archive: Path, cache: Path, notify: Notify) -> dict[str, Capture]:
     """Rendering is the slow part, so it is kept until the archive or the snapshot script changes."""
     if not archive.is_file():
         raise BlocksiftError(f"{archive} is missing: each label file needs its archive")
@@ -106,11 +111,11 @@ def cached_fit(cache: Path, blind_to: Collection[str], examples: list[Example]) 
 def _kept(path: Path, make: Callable[[], bytes]) -> bytes:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        _write_whole(path, make())
+        write_whole(path, make())
     return path.read_bytes()
 
 
-def _write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes) -> None:
     """A process that reads the file meanwhile never sees half of it."""
     part = path.with_suffix(f".{os.getpid()}.part")
     part.write_bytes(data)
@@ -135,7 +140,7 @@ def main(folder: Path, out: Path, cache: Path) -> None:
     except BlocksiftError as error:
         raise click.ClickException(str(error)) from None
     notify(f"fitting to all {sum(not example.altered for example in examples):,} pages")
-    _write_whole(out, calibrated(cached_fit(cache, (), examples), trials).to_bytes())
+    write_whole(out, calibrated(cached_fit(cache, (), examples), trials).to_bytes())
     for name in dict.fromkeys(trial.source for trial in trials):
         scores = [trial.f1 for trial in trials if trial.source == name]
         click.echo(f"{name}\t{sum(scores) / len(scores):.4f}")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from blocks.lessons import ENCLOSED
+from blocks.impurities import ENCLOSED
 from blocks.stages import Analysis, BlockVerdict, Method, Role, Verdict
 
 THRESHOLD = 0.5

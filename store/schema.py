@@ -144,6 +144,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("look", "VARCHAR", "Its font, colours, alignment and surroundings, as name=value pairs"),
         ("record_id", "INTEGER", "The innermost record that it is in, from 0, or NULL"),
         ("run_id", "INTEGER", "The run of like records that this record is in: the id of its first"),
+        ("path", "VARCHAR", "Its place in the site's template: the last six elements above it, each with a class"),
     ),
     "impurities": (
         SITE,
@@ -153,11 +154,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         SEEN_ON,
         COUNTER,
         ("retired", "BOOLEAN", "Whether the site has stopped using it"),
-        (
-            "evidence",
-            "VARCHAR",
-            "What shows it to be about the publisher: wording, look, image or neighbours; repetition in literal mode",
-        ),
+        ("evidence", "VARCHAR", "What counted against it, in plain words; repetition in literal mode"),
+        ("removed_from", "INTEGER", "The pages that lost it, copies included"),
     ),
     "links": (
         URL,
@@ -221,7 +219,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
             "BIGINT",
             "Its place in the order in which rows were written, by which an export is cut into shards",
         ),
-        ("teaches", "BIGINT", "A digest of all that impurity learning reads of it"),
+        ("outline", "BLOB", "Its nodes as numbers, which is all that impurity learning reads of it"),
         ("gist", "VARCHAR", "Digests and the length of its content, by which a later fetch is judged, as JSON"),
     ),
     "earlier": (
@@ -248,11 +246,6 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("error", "VARCHAR", "The cause of that status"),
         *VISIT[:3],
     ),
-    "notes": (
-        SITE,
-        ("name", "BIGINT", "A digest of all that the note follows from"),
-        ("note", "BLOB", "Counters, outlines of pages, votes or removals, for one stretch of the site's pages"),
-    ),
     "forgotten": (PAGE_ID, URL, ("forgotten_at", "TIMESTAMPTZ", "When it, or a part of it, was last forgotten")),
     "user_values": (PAGE_ID, ("name", "VARCHAR", "The column's name"), ("value", "VARCHAR", "Its value, as text")),
     "pending_sites": (SITE,),
@@ -275,7 +268,6 @@ ABOUT = {
     "earlier": "Internal: the versions that a fetch has replaced, until they have been compared with the new ones",
     "checks": "Internal: the latest fetch of each page, where that left its document in place",
     "deletions": "Internal: the latest answer for each page that a site no longer has",
-    "notes": "Internal: what learning a large site has worked out, so that new pages need not repeat it",
     "forgotten": "Internal: the pages that were removed on purpose, which an export may therefore drop",
     "user_values": "Internal: the values of the user's own columns in documents, while a page has no document",
     "pending_sites": "Internal: the sites that must be learned again",

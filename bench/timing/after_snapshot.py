@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections import defaultdict
 
+from blocks.impurities import PageHeader
 from blocks.stages import Capture, Choices, Outcome
-from blocksift.pipeline.page import analyse, decide, site_page
+from blocksift.pipeline.page import analyse, decide, outline_of
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.target import Target
@@ -32,7 +33,8 @@ def cpu_seconds(captures: list[Capture]) -> float:
         if outcome.document:
             sites[outcome.site].append(outcome)
     for outcomes in sites.values():
-        removals = learn(map(site_page, outcomes), choices.impurity).removals
+        pages = ((PageHeader.of(each.capture.url, each.analysis.metadata), outline_of(each)) for each in outcomes)
+        removals = learn(pages, choices.impurity).removals
         for outcome in outcomes:
             if removed := removals.get(outcome.capture.url):
                 outcome_batches(decide(outcome.capture, outcome.analysis, choices, removed))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from store.database.connections import write
 from store.database.intake import next_serial
-from store.database.lessons import stage
+from store.database.site_learning import stage
 from store.schema import PER_PAGE, TABLES, page_id
 
 SITE_COPIES = 1000

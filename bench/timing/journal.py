@@ -6,13 +6,19 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import numpy as np
+
 from blocksift.pipeline.source_digest import learner_digest
-from store.database.connections import write
+from scoring.impurity.node_keys import Keys
+from scoring.impurity.outline import LINE, Outline, pack_outline, unpack_outline
+from store.database.connections import Connection, write
+from store.database.site_learning import stage
+from store.schema import PAGE_ID
 from timing.copies import copy_pages
 from timing.runs import BLOCKSIFT, HERE, execute
 
 CACHE = HERE.parents[1] / ".cache" / "journal"
-CRAWLED_PAGES = 250  # more than learning remembers, so that a page does not meet its own copy
+CRAWLED_PAGES = 250
 PARAGRAPHS, MENU_LINKS = 20, 25
 MARK = "7000"  # in each text that is a page's own. A copy has another number there.
 FIRST_DAY = datetime(2005, 1, 1)
@@ -76,9 +82,29 @@ def crawled_journal(pages: int) -> Path:
     execute([BLOCKSIFT, "crawl", archive], draft)
     copy_pages(draft / "crawl.duckdb", pages // CRAWLED_PAGES, _copied_url, _copied_columns())
     with write(draft / "crawl.duckdb") as connection:
+        _make_distinct(connection)
         connection.execute("INSERT INTO pending_sites SELECT DISTINCT site FROM pages")
     execute([BLOCKSIFT, "crawl"], draft)
     return draft.rename(folder)
+
+
+def _make_distinct(connection: Connection) -> None:
+    """Gives each page's own lines keys that no other page has, or learning would take most pages for copies."""
+    pages = [
+        (key, unpack_outline(packed))
+        for key, packed in connection.execute("SELECT page_id, outline FROM ledger").fetchall()
+    ]
+    repeats = np.intersect1d(*(page.lines["letters"] for _, page in pages[:2]))
+    rows = []
+    for key, page in pages:
+        nodes, lines = page.nodes.copy(), page.lines.copy()
+        own = ~np.isin(lines["letters"], repeats)
+        nodes["hash"][lines["node"][own]] ^= key
+        for name in Keys._fields:
+            lines[name][own] ^= np.int64(key).astype(LINE[name])
+        rows.append((key, pack_outline(Outline(nodes, lines))))
+    stage(connection, "outlines", (PAGE_ID, ("outline", "BLOB", "")), rows)
+    connection.execute("UPDATE ledger SET outline = n.outline FROM new_outlines n WHERE ledger.page_id = n.page_id")
 
 
 def _copied_url(url: str, number: int) -> str:
@@ -91,5 +117,4 @@ def _copied_columns() -> dict[str, str]:
         **{name: f"replace({name}, '{MARK}', ({MARK} + n)::VARCHAR)" for name in ("text", "markdown", "html", "title")},
         "published": f"strftime({later}, '%Y-%m-%d')",
         "nodes.hash": f"CASE WHEN contains(text, '{MARK}') THEN xor(hash, n) ELSE hash END",
-        "teaches": "xor(teaches, (hash(n) >> 1)::BIGINT)",
     }

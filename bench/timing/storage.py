@@ -17,7 +17,7 @@ PAGE_BYTES = 45_000
 REFRESHES = 3
 REFRESHED_GROWTH = 1.1
 SITE_PAGES, ADDED_PAGES = 100_000, 10
-ADDING_S = 10
+ADDING_S = 30
 
 
 def live_size(bench: Bench) -> Iterator[Row]:

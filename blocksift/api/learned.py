@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from blocks.lessons import Impurity
+from blocks.impurities import Impurity
 from blocksift.messages import logger
 from store.choices import read_choices
-from store.database.lessons import read_impurities
+from store.database.site_learning import read_impurities
 
 
 class Learned:

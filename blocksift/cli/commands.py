@@ -182,7 +182,7 @@ def sql(query: str, db: Location, form: str | None) -> None:
     """Run a read-only SQL query, during a crawl too.
 
     A QUERY of - is read from standard input. The tables are documents, pages, blocks, nodes, impurities, links,
-    changes, block_stats and site_stats; a database also has node_hashes and runs.
+    changes, block_stats, node_stats and site_stats; a database also has node_hashes and runs.
 
     \b
     Examples:

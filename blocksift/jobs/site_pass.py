@@ -7,7 +7,7 @@ from collections import deque
 from concurrent.futures import Future
 from contextlib import closing
 
-from blocks.lessons import Lesson
+from blocks.impurities import SiteImpurities
 from blocks.stages import ImpurityMode
 from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
@@ -15,9 +15,10 @@ from blocksift.pipeline.paging import PartFacts, find_holders
 from blocksift.pipeline.source_digest import learner_digest
 from blocksift.pipeline.worker_task import Decided, basis, decide_page
 from blocksift.pipeline.workers import Workers
-from scoring.impurity.learning import learn, learn_again
-from store.database.lessons import StoredSite, large_sites, pending_groups, save_lessons, site_pages
+from scoring.impurity.learning import learn
+from scoring.impurity.outline import unpack_outline
 from store.database.paged import paged_sites, save_holders, with_unheld_content
+from store.database.site_learning import pending_groups, save_impurities, site_outlines
 from store.database.writer import Store
 
 QUEUED_PER_WORKER = 4
@@ -60,19 +61,14 @@ def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
         groups = pending_groups(connection)
     progress.begin("Learning", sum(map(len, groups)))
     for sites in groups:
-        lessons = dict.fromkeys(sites, Lesson())
+        learned = dict.fromkeys(sites, SiteImpurities())
         if mode != "off":
             with store.read() as connection:
-                large = large_sites(connection, sites)
-                for site in large:
-                    source = StoredSite(connection, site)
-                    lessons[site] = learn_again(source, mode, source.notes(), learner_digest())
-                    progress.advance()
-                for site, pages in site_pages(connection, [site for site in sites if site not in large]):
-                    lessons[site] = learn(pages, mode)
+                for site, pages in site_outlines(connection, sites):
+                    learned[site] = learn(((header, unpack_outline(packed)) for header, packed in pages), mode)
                     progress.advance()
         with store.write() as connection:
-            save_lessons(connection, lessons)
+            save_impurities(connection, learned)
     return bool(groups)
 
 

@@ -13,9 +13,9 @@ from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
 from blocks.hosts import Hosted, read_host, site_of
+from blocks.impurities import Impurity
 from blocks.incomplete import joined
 from blocks.layout import lay_out
-from blocks.lessons import Impurity, Item, SitePage
 from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
@@ -27,7 +27,6 @@ from blocks.stages import (
     BlockVerdict,
     Capture,
     Choices,
-    Metadata,
     Method,
     Outcome,
     Part,
@@ -40,7 +39,10 @@ from blocks.walls.paywall import teaser
 from blocks.writers.document import build_document
 from blocksift.pipeline.paging import join_parts
 from scoring.decision import THRESHOLD, judge_blocks, judge_nodes
+from scoring.impurity.classifier import shipped_classifier
 from scoring.impurity.learning import recognise
+from scoring.impurity.outline import Outline, outline
+from scoring.impurity.wording import Wording
 from scoring.methods import score_page
 from scoring.model.model_file import load_model
 from scoring.model.page_model import Model, shipped_model
@@ -142,8 +144,10 @@ def decide(
 
 def without_impurities(outcome: Outcome, choices: Choices, impurities: Sequence[Impurity]) -> Outcome:
     """Applies to one new page what its site has taught."""
-    removals = recognise(site_page(outcome), impurities, choices.impurity)
-    return sift(outcome.capture, choices, outcome.analysis, removals) if removals else outcome
+    if (analysis := outcome.analysis) is None:
+        return outcome
+    removals = recognise(analysis.nodes, selected_ids(outcome), analysis.metadata, impurities, choices.impurity)
+    return sift(outcome.capture, choices, analysis, removals) if removals else outcome
 
 
 def as_part_of(outcome: Outcome, url: str) -> Outcome:
@@ -204,16 +208,15 @@ def _look_again(
                 yield index, score
 
 
-def site_page(outcome: Outcome) -> SitePage:
-    """What the page teaches its site."""
-    analysis = outcome.analysis
-    metadata = analysis.metadata if analysis else Metadata()
-    items = [
-        Item(index, node.kind, node.hash, node.image or node.text, node.linked, node.look)
-        for index, (node, verdict) in enumerate(zip(analysis.nodes if analysis else (), outcome.verdicts, strict=True))
-        if verdict.selected
-    ]
-    return SitePage(outcome.capture.url, metadata.published, metadata.title, metadata.canonical_url, items)
+def outline_of(outcome: Outcome, wording: Wording | None = None) -> Outline | None:
+    """What the page teaches its site, if anything. `wording` stands in for that of the shipped classifier."""
+    if not (outcome.analysis and (selected := selected_ids(outcome))):
+        return None
+    return outline(outcome.analysis.nodes, selected, outcome.analysis.metadata, wording or shipped_classifier().wording)
+
+
+def selected_ids(outcome: Outcome) -> list[int]:
+    return [index for index, verdict in enumerate(outcome.verdicts) if verdict.selected]
 
 
 @cache

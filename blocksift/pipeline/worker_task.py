@@ -5,9 +5,11 @@ from msgspec import Struct
 
 from blocks.stages import Choices, Outcome, Status
 from blocksift import __version__
-from blocksift.pipeline.page import as_part_of, crashed, matched_selectors, sift, warm_up
+from blocksift.pipeline.page import as_part_of, crashed, matched_selectors, outline_of, sift, warm_up
 from blocksift.pipeline.paging import PartFacts, part_facts
-from blocksift.pipeline.source_digest import analyser_digest
+from blocksift.pipeline.source_digest import analyser_digest, learner_digest
+from scoring.impurity.classifier import shipped_classifier
+from scoring.impurity.outline import pack_outline
 from store.database.rows import page_rows
 from store.stored import Basis, PageRows, StoredPage, unpack_analysis
 
@@ -22,7 +24,8 @@ class Decided(Struct, frozen=True):
 def decide_page(page: StoredPage, choices: Choices, failure: str | None = None) -> tuple[Decided, PartFacts]:
     """With a `failure`, the page is recorded as crashed without being looked at."""
     outcome = crashed(page.capture, failure) if failure else _outcome(page, choices)
-    rows = page_rows(page, outcome, basis(choices))
+    outline = outline_of(outcome)
+    rows = page_rows(page, outcome, basis(choices), outline and pack_outline(outline))
     return Decided(rows, outcome.status, page.capture.site, matched_selectors(outcome)), part_facts(outcome)
 
 
@@ -35,11 +38,12 @@ def _outcome(page: StoredPage, choices: Choices) -> Outcome:
 def prepare_worker() -> None:
     """Called in a worker, this loads all that `decide_page` needs, while the browser is still starting."""
     warm_up()
-    analyser_digest()
+    shipped_classifier()
+    learner_digest()
 
 
 def basis(choices: Choices) -> Basis:
     """What a page's rows depend on. The impurity mode is left out, as it reaches a page through its removals."""
-    chosen = [__version__, choices.method, choices.keep, choices.drop]
+    chosen = [f"{__version__} {learner_digest()}", choices.method, choices.keep, choices.drop]
     rules = {rule.site: msgspec.json.encode([rule.keep, rule.drop]).decode() for rule in choices.rules}
     return Basis(analyser_digest() + (choices.model_digest or ""), msgspec.json.encode(chosen).decode(), rules)

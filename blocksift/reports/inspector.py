@@ -34,6 +34,7 @@ class NodeView(Struct, frozen=True, array_like=True):
     kept: bool
     reason: str
     seen_on: int | None  # the pages that have it, if it is an impurity
+    evidence: str | None
 
 
 class RecordView(Struct, frozen=True):
@@ -106,9 +107,15 @@ def _record_views(analysis: Analysis) -> Iterator[RecordView]:
 
 def _method_view(subject: Subject, method: Method) -> MethodView:
     analysis, verdicts = subject.analysis, subject.verdicts[method]
-    pages = {impurity.hash: impurity.pages for impurity in subject.impurities}
+    learned = {impurity.hash: (impurity.pages, impurity.evidence) for impurity in subject.impurities}
     nodes = [
-        NodeView(each.score, each.role, each.kept, each.reason, pages.get(each.impurity, 0) if each.impurity else None)
+        NodeView(
+            each.score,
+            each.role,
+            each.kept,
+            each.reason,
+            *(learned.get(each.impurity, (0, None)) if each.impurity else (None, None)),
+        )
         for each in verdicts
     ]
     document = build_document(subject.capture, analysis, verdicts, analysis.site)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
-from blocks.lessons import Impurity
+from blocks.impurities import Impurity
 from blocks.stages import Analysis, Capture, Choices, Method, Outcome, Verdict
 from blocksift.api.failure import failure_of
 from blocksift.jobs.remembering import described

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from blocks.errors import BlocksiftError
-from blocks.lessons import Impurity
+from blocks.impurities import Impurity
 from blocksift.api.learned import Learned
 from blocksift.messages import logger
 from store.choices import read_choices
 from store.database.connections import BusyError, read
-from store.database.lessons import all_impurities
 from store.database.saved_choices import stored_choices
+from store.database.site_learning import all_impurities
 
 
 class LiveLearned(Learned):

@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
+import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from blocks import text
-from blocks.lessons import Item, SitePage
-from scoring.impurity.counters import Tables
-from scoring.impurity.wording import has_cue, is_about
+from blocks.impurities import PageHeader
+from blocks.layout import Ints
+from scoring.impurity.counters import shared_ids
+from scoring.impurity.outline import title_terms
+from scoring.impurity.site_table import SiteTable
 
 MIN_SHARE = 0.5  # of the shorter page's own text
 MIN_SHARE_BY_TITLE = 0.7  # more, since some sites give all their pages one title
-MAX_ORIGINAL_KEYS = 50_000  # copies move no counter, so what they add to the tables needs a bound
 MAX_KEPT_TITLES = 8
 MAX_TITLES = 3  # one body under more titles than this is boilerplate, not a repost
+MIN_TITLE_TERMS, MIN_TITLE_SHARE = 2, 0.6  # that a text must use to be about the title
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _WORD = re.compile(f"[{text.CJK}]|[^\\W{text.CJK}]+")
@@ -24,146 +28,119 @@ _LEAF = re.compile(r"//[^?#]*/(?!(?:index|default|print)\b)([^/?#]*[^\W\d_][^/?#
 _HOME = re.compile(r"[^/]*//[^/]*/?")
 
 
-class Original(Struct, gc=False):
-    """A distinct page, which also represents its copies."""
-
-    name: int
-    keys: set[int]  # that have been counted for it
-    pages: dict[str, SitePage]  # the first under each of its titles, less its items
-
-
-class Keyed(Struct, frozen=True, gc=False):
-    """A page, with a name that no other has, and the key of each of its items."""
-
-    name: int
-    page: SitePage
-    keys: list[int]
-
-    def nodes(self) -> dict[int, Item]:
-        return dict(zip(self.keys, self.page.items, strict=True))
+class _Page(Struct, gc=False):
+    header: PageHeader
+    shared: dict[int, int]  # each key that occurs elsewhere too -> the place of its line in the site's table
+    alone_lines: int  # the others
+    alone_length: int
+    turn: int = 0
 
 
-class Owner(Struct, frozen=True, gc=False):
-    page: Keyed
-    original: Original
+def page_turns(table: SiteTable) -> Ints:
+    """For each page, the number from 1 of the distinct page that it is, or that it is a copy of."""
+    return np.array(list(_Finder(table).turns()), np.intp)
 
 
-class Copies:
-    """Finds each page's original among those that the tables remember, or by its fingerprint among all."""
+class _Finder:
+    def __init__(self, table: SiteTable) -> None:
+        self._table, self._lengths = table, np.maximum(table.line_lengths, 1)
+        self._holders: dict[int, _Page] = {}  # key -> the latest page to have it
+        self._repeated: set[int] = set()  # the keys that several distinct pages have
+        self._by_address: dict[str, _Page] = {}
+        self._titles: list[list[PageHeader]] = [[]]  # by turn: the first page under each of its titles
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self.owners: dict[int, Owner] = {}  # key -> the latest page to bring it
-        self.begin_stretch({})
+    def turns(self) -> Iterator[int]:
+        for page in self._pages():
+            original = next((other for other in self._candidates(page) if self._is_copy(page, other)), None)
+            if original is None:
+                page.turn = len(self._titles)
+                self._titles.append([page.header])
+            else:
+                page.turn, kin = original.turn, self._titles[original.turn]
+                if len(kin) < MAX_KEPT_TITLES and _name(page.header) not in map(_name, kin):
+                    kin.append(page.header)
+            for key in page.shared:
+                if self._holders.get(key, page).turn != page.turn:
+                    self._repeated.add(key)
+                self._holders[key] = page
+            self._by_address[page.header.canonical_url or page.header.url] = page
+            yield page.turn
 
-    def begin_stretch(self, earlier: Mapping[int, int]) -> None:
-        """`earlier` has the `fingerprints` of all the stretches before it."""
-        self.fingerprints: dict[int, int] = {}  # of a page's title and longest node -> the name of its original
-        self.asked: dict[int, int | None] = {}  # what was looked up in `earlier`
-        self._earlier = earlier
-        self.owners = {key: self.owners[key] for key in self._tables.live if key in self.owners}
+    def _pages(self) -> Iterator[_Page]:
+        table, ids = self._table, shared_ids(self._table.lines["exact"])
+        places = np.flatnonzero(ids)
+        keys, bounds = ids[places], np.searchsorted(places, table.starts).tolist()
+        counts, lengths = (np.bincount(table.line_pages, (ids == 0) * each).tolist() for each in (1, self._lengths))
+        for header, start, stop, count, length in zip(table.pages, bounds, bounds[1:], counts, lengths, strict=False):
+            shared = dict(zip(keys[start:stop].tolist(), places[start:stop].tolist(), strict=True))
+            yield _Page(header, shared, int(count), int(length))
 
-    def admit(self, keyed: Keyed) -> int:
-        """Counts the nodes that the page's original has not brought already, and returns the original's name."""
-        tables, page, nodes = self._tables, keyed.page, keyed.nodes()
-        title = _name(page)
-        longest = max(nodes, key=lambda key: _weight(nodes[key]))
-        fingerprint = text.identity(f"{title}/{nodes[longest].hash}")
-        if longest not in tables.live and (known := self._look_up(fingerprint)) is not None:
-            return known
-        original = self._find(page, nodes)
-        if original is None:
-            tables.next_page()
-            original = Original(keyed.name, set(), {})
-        elif len(original.keys) > MAX_ORIGINAL_KEYS:
-            return original.name
-        owner = Owner(keyed, original)
-        for key, item in nodes.items():
-            if key not in original.keys:
-                tables.count(key, item)
-                self.owners[key] = owner
-        original.keys.update(nodes)
-        if len(original.pages) < MAX_KEPT_TITLES:
-            original.pages.setdefault(title, replace(page, items=[]))
-        self.fingerprints[fingerprint] = original.name
-        return original.name
-
-    def _look_up(self, fingerprint: int) -> int | None:
-        if fingerprint in self.fingerprints:
-            return self.fingerprints[fingerprint]
-        return self.asked.setdefault(fingerprint, self._earlier.get(fingerprint))
-
-    def _find(self, page: SitePage, nodes: dict[int, Item]) -> Original | None:
-        live = self._tables.live
-        known = [key for key in nodes if key in live]
+    def _candidates(self, page: _Page) -> Iterator[_Page]:
+        """The earlier page with the same address, and the one that has most of its text."""
+        namesake = self._by_address.get(page.header.canonical_url or page.header.url)
+        if namesake and not namesake.shared.keys().isdisjoint(page.shared):
+            yield namesake
+        known = [key for key in page.shared if key in self._holders]
         # What several distinct pages have says little about which of them this one copies.
-        telling = [key for key in known if not live[key].repeated] or known
-        votes: Counter[int] = Counter()
-        owners = {}
-        for key in telling:
-            owner = self.owners[key]
-            owners[owner.original.name] = owner
-            votes[owner.original.name] += _weight(nodes[key])
-        if not votes:
-            return None
-        owner = owners[votes.most_common(1)[0][0]]
-        return owner.original if self._is_copy(page, nodes, owner.original, owner.page.nodes()) else None
+        telling = [key for key in known if key not in self._repeated] or (known if not page.alone_lines else [])
+        if telling:
+            votes: Counter[int] = Counter()
+            for key in telling:
+                votes[self._holders[key].turn] += int(self._lengths[page.shared[key]])
+            [(turn, _)] = votes.most_common(1)
+            yield next(self._holders[key] for key in telling if self._holders[key].turn == turn)
 
-    def _is_copy(self, page: SitePage, ours: dict[int, Item], original: Original, theirs: dict[int, Item]) -> bool:
-        kin = original.pages.values()
-        same_address = any(_same_address(page, other) for other in kin)
-        same_title = any(_same_title(page, other) and not _dated_apart(page, other) for other in kin)
+    def _is_copy(self, page: _Page, other: _Page) -> bool:
+        kin = self._titles[other.turn]
+        same_address = any(_same_address(page.header, each) for each in (other.header, *kin))
+        same_title = any(_same_title(page.header, each) and not _dated_apart(page.header, each) for each in kin)
         if same_address and same_title:
             return True
-        if ours.keys() == theirs.keys() and (same_address or _name(page) in original.pages):
+        same_lines = not (page.alone_lines or other.alone_lines) and page.shared.keys() == other.shared.keys()
+        if same_lines and (same_address or _name(page.header) in map(_name, kin)):
             return True
-        ours, theirs = self._own(ours), self._own(theirs)
-        shared = {key: item for key, item in ours.items() if key in theirs}
-        share = _total(shared) / max(min(_total(ours), _total(theirs)), 1)
-        if share < MIN_SHARE or _is_notice(shared):
+        keys = page.shared.keys() & other.shared.keys() - self._repeated
+        lines = [page.shared[key] for key in keys]
+        lengths = self._lengths[lines]
+        own_lines, own_length = map(min, zip(self._own(page), self._own(other), strict=True))
+        share = lengths.sum() / max(own_length, 1)
+        if share < MIN_SHARE or 2 * lengths[self._table.lines["plea"][lines] > 0].sum() > lengths.sum():
             return False
         if same_address or (same_title and share >= MIN_SHARE_BY_TITLE):
             return True
-        if len(shared) == min(len(ours), len(theirs)) and _unrelated_titles(original) < MAX_TITLES:
+        if len(keys) == own_lines and _unrelated_titles(kin) < MAX_TITLES:
             return True
-        # Lines that differ in their figures may be a template filled in anew, as in a daily report.
-        verbatim = " ".join(item.text for key, item in shared.items() if item.hash == theirs[key].hash)
-        return any(is_about(verbatim, other.title) for other in (page, *kin))
+        return self._is_about(page, keys) or self._is_about(other, keys)
 
-    def _own(self, nodes: dict[int, Item]) -> dict[int, Item]:
-        live = self._tables.live
-        return {key: item for key, item in nodes.items() if key not in live or not live[key].repeated}
+    def _own(self, page: _Page) -> tuple[int, int]:
+        """The number and length of the lines that no two distinct pages have had so far."""
+        lines = [line for key, line in page.shared.items() if key not in self._repeated]
+        return page.alone_lines + len(lines), page.alone_length + int(self._lengths[lines].sum())
 
-
-def _weight(item: Item) -> int:
-    return 1 if item.kind == "image" else len(item.text)
-
-
-def _total(nodes: Mapping[int, Item]) -> int:
-    return sum([_weight(item) for item in nodes.values()])
+    def _is_about(self, page: _Page, keys: set[int]) -> bool:
+        """Whether these lines use most of the title's terms, as an article does and a site-wide notice does not."""
+        terms = len(title_terms(page.header.title))
+        used: int = reduce(or_, self._table.lines["title_terms"][[page.shared[key] for key in keys]].tolist())
+        return terms >= MIN_TITLE_TERMS and used.bit_count() >= MIN_TITLE_SHARE * terms
 
 
-def _is_notice(nodes: Mapping[int, Item]) -> bool:
-    return 2 * sum(_weight(item) for item in nodes.values() if has_cue(item)) > _total(nodes)
-
-
-def _name(page: SitePage) -> str:
+def _name(page: PageHeader) -> str:
     """A page's title less its punctuation and version numbers, with a space around each word."""
     return " ".join(["", *_WORD.findall(_VERSION.sub(" ", (page.title or "").lower())), ""])
 
 
-def _unrelated_titles(original: Original) -> int:
-    names = [name for name in original.pages if not name.isspace()]
+def _unrelated_titles(pages: list[PageHeader]) -> int:
+    names = [name for name in map(_name, pages) if not name.isspace()]
     return sum(not any(other in name for other in names if other != name) for name in names)
 
 
-def _same_title(one: SitePage, other: SitePage) -> bool:
+def _same_title(one: PageHeader, other: PageHeader) -> bool:
     """Whether one title holds the other, as that of a print view or a repost may."""
     shorter, longer = sorted((_name(one), _name(other)), key=len)
     return not shorter.isspace() and shorter in longer
 
 
-def _same_address(one: SitePage, other: SitePage) -> bool:
+def _same_address(one: PageHeader, other: PageHeader) -> bool:
     """Whether the pages declare one address, or their links end alike, as those of a manual's versions do."""
     address = one.canonical_url or one.url
     # Some sites declare their home page on every page.
@@ -173,6 +150,6 @@ def _same_address(one: SitePage, other: SitePage) -> bool:
     return ours is not None and theirs is not None and ours[1] == theirs[1]
 
 
-def _dated_apart(one: SitePage, other: SitePage) -> bool:
+def _dated_apart(one: PageHeader, other: PageHeader) -> bool:
     days = {page.published[: len("2000-01-01")] for page in (one, other) if page.published}
     return len(days) == 2

@@ -1,70 +1,65 @@
-"""A site's table of stored nodes and repeats, and the counters that keep it small.
+"""The two counters that decide what counts as a repeat, worked out for all of a site's nodes at once.
 
-A counter is the number of distinct pages since a node was last seen. It is worked out from the turn of that
-sighting, so a page costs time for its own nodes only.
+A site's distinct pages have the turns from 1. A node's counter is the number of pages in a row that have lacked it,
+which is the gap between the turns of two sightings.
 """
 
-from collections import deque
-from collections.abc import Iterable
+from dataclasses import dataclass
 
-from msgspec import Struct
+import numpy as np
+from numpy.typing import NDArray
 
-from blocks.lessons import Item
+from blocks.layout import Ints
 
 FORGET_PAGES = 100  # a stored node is forgotten when this many pages in a row lack it
 RETIRE_PAGES = 200  # a repeat is retired when this many pages in a row lack it
 
-Counted = tuple[int, int, bool]  # a node's key, its counter, and whether it is a repeat
+
+@dataclass(frozen=True, slots=True)
+class Repeats:
+    """`ids` has an entry for each sighting. The others have one for each id. What is no repeat has the id 0."""
+
+    ids: Ints
+    pages: Ints  # the distinct pages that had it while it was remembered
+    first_turn: Ints
+    last_turn: Ints
+
+    @property
+    def sighted_pages(self) -> Ints:
+        """For each sighting, the pages of its repeat, or 0."""
+        return self.pages[self.ids]
+
+    def overlaid(self, other: "Repeats") -> "Repeats":
+        """The other's repeat for each sighting that has one there, and else this one's."""
+        ids = np.where(other.ids, other.ids + len(self.pages), self.ids)
+        pairs = (self.pages, other.pages), (self.first_turn, other.first_turn), (self.last_turn, other.last_turn)
+        return Repeats(ids, *map(np.concatenate, pairs))
 
 
-class Entry(Struct, gc=False):
-    """A node in the table. It is a repeat from its second page on."""
-
-    key: int
-    turn: int  # of the page that last had it
-    repeated: bool = False
-
-
-class Sightings(Struct, gc=False):
-    """Of one repeat."""
-
-    item: Item  # as last seen
-    turn: int  # of that page
-    pages: int
+def shared_ids(keys: NDArray[np.integer]) -> Ints:
+    """A number from 1 for each key that occurs more than once, and 0 for the rest."""
+    ordered = np.sort(keys)
+    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    if not len(shared):
+        return np.zeros(len(keys), np.intp)
+    places = np.minimum(np.searchsorted(shared, keys), len(shared) - 1)
+    return np.where(shared[places] == keys, places + 1, 0)
 
 
-class Tables:
-    def __init__(self, counted: Iterable[Counted] = ()) -> None:
-        """Goes on from the `counters` of another."""
-        self.turn = 0
-        self.live: dict[int, Entry] = {}  # stored nodes, and repeats that are not retired
-        self.sightings: dict[int, Sightings] = {}  # of retired repeats too
-        # What each page had, newest first.
-        self._recent: deque[list[Entry]] = deque(([] for _ in range(RETIRE_PAGES + 1)), RETIRE_PAGES + 1)
-        for key, counter, repeated in counted:
-            self.live[key] = Entry(key, -counter, repeated)
-            self._recent[counter].append(self.live[key])
-
-    def next_page(self) -> None:
-        """Begins a distinct page, and drops what the pages before it have lacked for too long."""
-        for age, repeated in ((FORGET_PAGES, False), (RETIRE_PAGES, True)):
-            for entry in self._recent[age]:
-                if entry.turn == self.turn - age and entry.repeated == repeated:
-                    self.live.pop(entry.key, None)
-        self.turn += 1
-        self._recent.appendleft([])
-
-    def count(self, key: int, item: Item) -> None:
-        """Records that the current page has a node. Call it once for each key and distinct page."""
-        entry = self.live.get(key)
-        if entry is None:
-            entry = self.live[key] = Entry(key, self.turn)
-        else:
-            pages = 1 if entry.repeated else 2  # its first page counts from now on
-            earlier = self.sightings.get(key)
-            self.sightings[key] = Sightings(item, self.turn, pages + (earlier.pages if earlier else 0))
-            entry.turn, entry.repeated = self.turn, True
-        self._recent[0].append(entry)
-
-    def counters(self) -> list[Counted]:
-        return sorted([(entry.key, self.turn - entry.turn, entry.repeated) for entry in self.live.values()])
+def find_repeats(keys: NDArray[np.integer], turns: Ints) -> Repeats:
+    """A sighting is of a repeat if the counters make its key one, on that page or a later one."""
+    ids = shared_ids(keys)
+    shared, size, stride = np.flatnonzero(ids), ids.max(initial=0) + 1, turns.max(initial=0) + RETIRE_PAGES + 1
+    # One entry for each key and page. The stride puts two keys further apart than any counter runs.
+    sightings = np.unique(ids[shared] * stride + turns[shared])
+    gaps, places = np.diff(sightings, prepend=0), np.arange(len(sightings))
+    remembered_at = np.maximum.accumulate(np.where(gaps <= FORGET_PAGES, places, -1))
+    retired_at = np.maximum.accumulate(np.where(gaps > RETIRE_PAGES, places, 0))
+    counted = remembered_at > retired_at
+    counted[:-1] |= counted[1:]  # the sighting that it was stored from
+    owners, counted_turns = np.divmod(sightings[counted], stride)
+    first_turn, last_turn = np.full(size, stride), np.zeros(size, np.intp)
+    np.minimum.at(first_turn, owners, counted_turns)
+    np.maximum.at(last_turn, owners, counted_turns)
+    ids[turns > last_turn[ids]] = 0
+    return Repeats(ids, np.bincount(owners, minlength=size), first_turn, last_turn)

@@ -1,98 +1,66 @@
-"""Which of one page's repeats are about the publisher, by their wording, their look and their neighbours.
+"""Says in plain words what counted against a line."""
 
-Being repeated is no evidence, and neither is being at the page's head or tail: the place only lets a look count.
-"""
+from collections.abc import Mapping
 
-from collections.abc import Iterator
+import numpy as np
 
-from blocks.look import parse_look
-from scoring.impurity.contrast import Contrast
-from scoring.impurity.neighbours import spread
-from scoring.impurity.outline import FACTUAL, LISTED, Outline, Shape
-from scoring.impurity.sheet import INTRODUCTIONS, WORDLESS, Found, Repeat, Sheet, runs
-from scoring.impurity.wording import is_about
+from blocks.layout import Ints
+from scoring.impurity.classifier import Perceptron
+from scoring.impurity.outline import Shape
+from scoring.impurity.repeat_signs import Lines, Signs
 
-MAX_RULED_LINES = 3  # more than this behind a rule are a section
-ORNAMENT_PAGES = 4  # an image on this many pages illustrates none of them
+MIN_ODDS = 0.5  # that a family of signs must add to be named
+MAX_REASONS = 3
 
-_STATEMENTS = (Shape.PROSE, Shape.PHRASE)
-
-
-def find_evidence(page: Outline, repeats: dict[int, Repeat]) -> Found:
-    """`repeats` holds the page's repeats by their place."""
-    if not repeats:
-        return {}
-    sheet = Sheet(page, repeats)
-    found: Found = dict.fromkeys(_pleas(sheet), "wording")
-    found |= _images(sheet, found)
-    for index in list(_set_apart(sheet, found)):
-        found.setdefault(index, "look")
-    if found:
-        spread(sheet, found)
-    return dict.fromkeys(_pleas(sheet), "wording") if _is_the_subject(sheet, found) else found
+_LOOKS = {
+    "size": ("smaller", "larger"),
+    "paleness": ("darker", "paler"),
+    "hue": ("less coloured", "coloured"),
+    "shade": ("on another background",) * 2,
+    "bold": ("not bold", "bold"),
+    "italic": ("not italic", "italic"),
+    "centred": ("aligned otherwise",) * 2,
+    "borders": ("outside the body's box", "boxed"),
+    "publisher": ("in another container", "in a container named like a footer"),
+    "ruled_off": ("behind a rule",) * 2,
+}
 
 
-def _pleas(sheet: Sheet) -> Iterator[int]:
-    for index, repeat in sheet.repeats.items():
-        if not sheet.is_plea(index) or sheet.is_numbered(index) or sheet.is_step(index):
-            continue
-        heads_bibliography = (
-            repeat.opens_list and index + 1 not in sheet.repeats and sheet.has_trait(index + 1, FACTUAL)
-        )
-        if not heads_bibliography:
-            yield index
+def explain(lines: Lines, network: Perceptron, places: Ints) -> list[str]:
+    """For the lines at these places, the families of signs without which the odds fall most."""
+    around = np.flatnonzero(np.isin(lines.pages, lines.pages[places]))
+    signs = Signs(lines[around])
+    rows = np.searchsorted(around[signs.rows], places)
+    columns = {name: values[rows] for name, values in signs.columns().items()}
+    inputs, families = network.inputs(columns), np.array([name.partition(".")[0] for name in columns])
+    names = list(dict.fromkeys(families.tolist()))
+    added = np.array([network.odds(inputs) - network.odds(inputs * (families != name)) for name in names]).T
+    explained = []
+    for row, odds in enumerate(added):
+        values = {name: float(column[row]) for name, column in columns.items()}
+        reasons = (_reason(names[at], values) for at in np.argsort(-odds) if odds[at] >= MIN_ODDS)
+        explained.append("; ".join([*filter(None, reasons)][:MAX_REASONS]) or "repeats on the site's pages")
+    return explained
 
 
-def _images(sheet: Sheet, pleas: Found) -> Found:
-    images: Found = {}
-    for index, repeat in sheet.repeats.items():
-        if sheet.shapes[index] != Shape.IMAGE or sheet.is_protected(index):
-            continue
-        if index - 1 in pleas or index + 1 in pleas:
-            images[index] = "neighbours"
-        elif repeat.pages >= ORNAMENT_PAGES or sheet.at_edge(index):
-            images[index] = "image"
-    return images
+def _reason(family: str, signs: Mapping[str, float]) -> str | None:
+    """None where the signs have nothing to say that a reader could check."""
+    if family == "wording" and signs["wording.plea"] > 0:
+        return "reads like a plea, a credit or a notice"
+    if family == "repetition" and signs["repetition.share"] >= 0.5:
+        return "is on most of the site's pages"
+    if family == "form" and signs[f"form.{Shape.IMAGE.name.lower()}"]:
+        return "is a repeated image"
+    if family == "place" and min(signs["place.share_before"], signs["place.share_after"]) < 0.1:
+        edge = "end" if signs["place.share_before"] >= signs["place.share_after"] else "start"
+        return f"stands at the {edge} of the page"
+    if family == "neighbours" and signs["neighbours.run_lines"]:
+        return "stands among other repeats or links"
+    return f"is set apart from the body ({', '.join(found)})" if family == "look" and (found := looks(signs)) else None
 
 
-def _set_apart(sheet: Sheet, found: Found) -> Iterator[int]:
-    """The lines at the head or tail that are muted or ruled off, or stressed and in the publisher's voice."""
-    ruled = set(_ruled_off(sheet))
-
-    def is_voiced(index: int) -> bool:
-        return sheet.repeats[index].voiced and sheet.shapes[index] != Shape.HEADING
-
-    def is_apart(index: int) -> bool:
-        contrast = sheet.contrast(index)
-        return contrast == Contrast.MUTED or index in ruled or (contrast == Contrast.STRESSED and is_voiced(index))
-
-    for run in runs(index for index in sheet.repeats if sheet.at_edge(index) and is_apart(index)):
-        above = run[0] - 1
-        captions = sheet.has_shape(above, Shape.IMAGE) and above not in sheet.repeats
-        introduced = sheet.has_shape(above, *INTRODUCTIONS) and above not in found
-        for index in filter(sheet.may_go, run):
-            loose = sheet.shapes[index] in _STATEMENTS and not sheet.has_trait(index, LISTED)
-            if is_voiced(index) or (loose and not (captions or introduced or sheet.labels_content(index, found))):
-                yield index
-
-
-def _ruled_off(sheet: Sheet) -> Iterator[int]:
-    """The few lines that a horizontal rule parts from a text which has no rules of its own."""
-    if len({parse_look(look).rules for look in set(sheet.page.looks)}) == 1:
-        return
-    rules = [parse_look(look).rules for look in sheet.page.looks]
-    own = {rules[index] for index in sheet.own if sheet.shapes[index] in (Shape.PROSE, Shape.PROTECTED)}
-    if len(own) != 1:
-        return
-    for run in runs(index for index, count in enumerate(rules) if count not in own):
-        shapes = [sheet.shapes[index] for index in run if sheet.shapes[index] not in WORDLESS]
-        if len(shapes) <= MAX_RULED_LINES and all(shape in _STATEMENTS for shape in shapes):
-            yield from run
-
-
-def _is_the_subject(sheet: Sheet, found: Found) -> bool:
-    """Whether the lines that are no plain pleas outweigh all that would stay, and use the words of the title."""
-    lines = [index for index, evidence in found.items() if evidence != "wording" and index in sheet.repeats]
-    if sheet.length(lines) <= sum(sheet.page.lengths) - sheet.length(found):
-        return False
-    return is_about(" ".join(sheet.repeats[at].text for at in lines if not sheet.is_plea(at)), sheet.page.title)
+def looks(signs: Mapping[str, float]) -> list[str]:
+    """How a line's look differs from that of its page's own text."""
+    return [
+        words[int(signs[f"look.{name}"] > 0)] for name, words in _LOOKS.items() if abs(signs[f"look.{name}"]) >= 0.5
+    ]

@@ -1,112 +1,117 @@
 """Learns what a site repeats inside its content, and which nodes of each page to remove for it."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from msgspec.structs import replace
+import numpy as np
 
-from blocks.lessons import Impurity, Item, Lesson, PageSource, SitePage
-from blocks.stages import ImpurityMode
-from scoring.impurity.counters import Counted
-from scoring.impurity.guard import Votes, bearing, convict, sweep, vote
-from scoring.impurity.identity import Identities
-from scoring.impurity.notes import Notes
+from blocks.impurities import ENCLOSED, Finding, Impurity, NodeHash, PageHeader, SiteImpurities
+from blocks.layout import Ints
+from blocks.nodes.node import Node
+from blocks.stages import ImpurityMode, Metadata
+from scoring.impurity.classifier import Perceptron, shipped_classifier
+from scoring.impurity.copies import page_turns
+from scoring.impurity.counters import FORGET_PAGES, RETIRE_PAGES, Repeats, find_repeats
+from scoring.impurity.evidence import explain
+from scoring.impurity.guard import KNOWN_ODDS, line_odds, site_odds, sweep
 from scoring.impurity.outline import Outline, outline
-from scoring.impurity.reading import Checkpoint, Reader, Reading
-from scoring.impurity.sheet import Repeat, describe, marked
-from scoring.impurity.stretches import read_stretches
-from scoring.impurity.totals import Totals
-
-Removals = dict[str, dict[int, int]]
-Marked = tuple[Outline, dict[int, Repeat], bool]  # a page, its repeats by their place, and whether it is no copy
-Judge = Callable[[Iterable[Marked]], Any]
-# Gives the judge's result, of this type, for each stretch of the site with these repeats marked.
-Judging = Callable[[Judge, Any, Mapping[int, Repeat]], Iterable[Any]]
+from scoring.impurity.repeat_signs import Flags
+from scoring.impurity.sightings import sight, sight_again
+from scoring.impurity.site_table import SiteTable, gather
 
 
-def learn(pages: Iterable[SitePage], mode: ImpurityMode) -> Lesson:
-    """What one site's pages teach. They come by publication date, undated last, then by URL."""
-    if mode == "off":
-        return Lesson()
-    reader = Reader(mode)
-    reading, keyed = reader.read(enumerate(pages), {})
-    totals = Totals([reading])
-    outlines = [
-        None if totals.repeats.keys().isdisjoint(each.keys) else outline(each.page, each.keys) for each in keyed
-    ]
+def learn(
+    pages: Iterable[tuple[PageHeader, Outline]], mode: ImpurityMode, network: Perceptron | None = None
+) -> SiteImpurities:
+    """What one site's pages teach. They come in the order of `PageHeader.order`.
 
-    def judging(judge: Judge, _: Any, repeats: Mapping[int, Repeat]) -> list[Any]:
-        return [judge(_marked(outlines, reading, totals, repeats))]
-
-    return _conclude(totals, reader.tables.counters(), judging, mode)
-
-
-def learn_again(source: PageSource, mode: ImpurityMode, stored: Mapping[int, bytes], release: str) -> Lesson:
-    """Gives what `learn` would, and repeats none of the work that the `stored` notes of this release hold."""
-    if mode == "off" or not source.names:
-        return Lesson()
-    notes = Notes(stored, [release, mode])
-    stretches = read_stretches(source, mode, notes)
-    totals = Totals(stretch.reading for stretch in stretches)
-
-    def judging(judge: Judge, kind: Any, repeats: Mapping[int, Repeat]) -> Iterator[Any]:
-        bearings = {key: bearing(repeat) for key, repeat in repeats.items()}
-        for stretch in stretches:
-            reading = stretch.reading
-            turns = sorted(map(totals.turns.__getitem__, reading.originals))
-            keys = sorted(bearings.keys() & memoryview(reading.keys).cast("q"))
-            inputs = [(key, bearings[key], bisect_right(turns, repeats[key].last_turn)) for key in keys]
-            name = notes.name(judge.__name__, stretch.outlines, reading.names, reading.originals, inputs)
-            if not notes.has(name):
-                notes.put(name, judge(_marked(notes.get(stretch.outlines, list[Outline]), reading, totals, repeats)))
-            yield notes.get(name, kind)
-
-    lesson = _conclude(totals, notes.get(stretches[-1].after, Checkpoint).counters, judging, mode)
-    return replace(lesson, kept_notes=notes.kept, added_notes=notes.added)
+    `network` stands in for the shipped one, to measure it on sites that it has not seen.
+    """
+    if mode == "off" or not (table := gather(pages)).pages:
+        return SiteImpurities()
+    turns = page_turns(table)
+    if mode == "literal":
+        keys = table.nodes["hash"][table.line_nodes]
+        groups = find_repeats(keys, turns[table.line_pages])
+        verdicts = groups.ids > 0, np.zeros(len(keys), np.bool_)
+        return _conclude(table, turns, keys, groups, verdicts, lambda places: ["repetition"] * len(places))
+    network = network or shipped_classifier().network
+    lines, groups = sight(table, turns)
+    odds = line_odds(lines, network)
+    originals = turns > np.maximum.accumulate(np.append(0, turns[:-1]))
+    verdicts = sweep(lines, odds, site_odds(odds, groups.ids, originals[table.line_pages]))
+    return _conclude(table, turns, table.lines["exact"], groups, verdicts, partial(explain, lines, network))
 
 
-def recognise(page: SitePage, impurities: Sequence[Impurity], mode: ImpurityMode) -> dict[int, int]:
+def recognise(
+    nodes: Sequence[Node],
+    selected: Sequence[int],
+    metadata: Metadata,
+    impurities: Sequence[Impurity],
+    mode: ImpurityMode,
+) -> dict[int, int]:
     """Node id -> `Impurity.hash` or ENCLOSED, for a new page of the site that taught these impurities."""
-    if mode == "off":
+    known = sorted((row for row in impurities if not row.retired), key=lambda row: row.hash)
+    if mode == "off" or not (known and selected):
         return {}
-    rows = sorted((row for row in impurities if not row.retired), key=lambda row: row.hash)
-    active = {row.hash: describe(Item(0, row.kind, row.hash, row.text), row.pages, last_turn=0) for row in rows}
-    keys = Identities(rows).resolve(page.items) if mode == "guarded" else [item.hash for item in page.items]
-    outlined = outline(page, keys)
-    return _REMOVERS[mode]([(outlined, marked(outlined, 0, active), True)]).get(page.url, {})
+    if mode == "literal":
+        hashes = {row.hash for row in known}
+        return {at: nodes[at].hash for at in selected if nodes[at].hash in hashes}
+    classifier = shipped_classifier()
+    lines, places = sight_again(
+        gather([(PageHeader(""), outline(nodes, selected, metadata, classifier.wording))]), known
+    )
+    impure, enclosed = sweep(lines, line_odds(lines, classifier.network), KNOWN_ODDS)
+    gone = np.flatnonzero(impure | enclosed)
+    return {selected[at]: known[places[at]].hash if impure[at] else ENCLOSED for at in gone.tolist()}
 
 
-def _conclude(totals: Totals, counted: Iterable[Counted], judging: Judging, mode: ImpurityMode) -> Lesson:
-    evidence: Mapping[int, str] = dict.fromkeys(totals.repeats, "repetition")
-    if mode == "guarded" and totals.repeats:
-        evidence = convict(judging(_vote, Votes, totals.repeats), len(totals.turns))
-    impurities = {key: totals.repeats[key] for key in evidence}
-    removals: Removals = {}
-    for found in judging(_REMOVERS[mode], Removals, impurities) if impurities else ():
-        removals |= found
-    return Lesson([totals.impurity(*pair) for pair in evidence.items()], totals.node_hashes(counted), removals)
+def _conclude(
+    table: SiteTable,
+    turns: Ints,
+    keys: Ints,
+    groups: Repeats,
+    verdicts: tuple[Flags, Flags],
+    evidence: Callable[[Ints], list[str]],
+) -> SiteImpurities:
+    """`verdicts` are as `sweep` gives them. An impurity has the key of the first line that went for it."""
+    node_hashes, (impure, enclosed) = _remembered(keys, turns[table.line_pages]), verdicts
+    if not impure.any():
+        return SiteImpurities(node_hashes=node_hashes)
+    removed = np.flatnonzero(impure)
+    _, firsts, of_removed = np.unique(groups.ids[removed], return_index=True, return_inverse=True)
+    hashes, of_group = np.unique(keys[removed[firsts]], return_inverse=True)
+    owners, lasts = of_group[of_removed], np.zeros(len(hashes), np.intp)
+    np.maximum.at(lasts, owners, removed)
+    counters = np.minimum(turns.max() - groups.last_turn[groups.ids[lasts]], RETIRE_PAGES)
+    removed_from = np.bincount(np.unique(table.line_pages[removed] * len(hashes) + owners) % len(hashes))
+    numbers = np.column_stack([hashes, groups.sighted_pages[lasts], counters, removed_from]).tolist()
+    findings = [
+        Finding(key, *address, pages, counter, counter == RETIRE_PAGES, why, losers)
+        for (key, pages, counter, losers), address, why in zip(
+            numbers, _addresses(table, lasts), evidence(lasts), strict=True
+        )
+    ]
+    causes, gone = np.full(len(keys), ENCLOSED), np.flatnonzero(impure | enclosed)
+    causes[removed] = hashes[owners]
+    removals: dict[str, dict[int, int]] = {}
+    for (url, node_id), cause in zip(_addresses(table, gone), causes[gone].tolist(), strict=True):
+        removals.setdefault(url, {})[node_id] = cause
+    return SiteImpurities(findings, node_hashes, removals)
 
 
-def _marked(
-    pages: Iterable[Outline | None], reading: Reading, totals: Totals, repeats: Mapping[int, Repeat]
-) -> Iterator[Marked]:
-    """Those of the pages that have any of the repeats."""
-    for page, name, original in zip(pages, reading.names, reading.originals, strict=True):
-        if page and (places := marked(page, totals.turns[original], repeats)):
-            yield page, places, name == original
+def _addresses(table: SiteTable, places: Ints) -> list[tuple[str, int]]:
+    urls = [table.pages[page].url for page in table.line_pages[places].tolist()]
+    return list(zip(urls, table.lines["node"][places].tolist(), strict=True))
 
 
-def _vote(pages: Iterable[Marked]) -> Votes:
-    return vote((page, places) for page, places, is_distinct in pages if is_distinct)
-
-
-def _remove_guarded(pages: Iterable[Marked]) -> Removals:
-    return {page.url: nodes for page, places, _ in pages if (nodes := sweep(page, places))}
-
-
-def _remove_literally(pages: Iterable[Marked]) -> Removals:
-    return {page.url: {page.node_ids[index]: page.keys[index] for index in places} for page, places, _ in pages}
-
-
-_REMOVERS = {"guarded": _remove_guarded, "literal": _remove_literally}
+def _remembered(keys: Ints, turns: Ints) -> list[NodeHash]:
+    """The nodes that the table of stored nodes has after the last page."""
+    recent = np.unique(keys[turns > turns.max() - FORGET_PAGES])
+    sighted = np.flatnonzero(np.isin(keys, recent))
+    places = np.searchsorted(recent, keys[sighted])
+    pages, last_turns = np.ones(len(recent), np.intp), np.zeros(len(recent), np.intp)
+    np.maximum.at(last_turns, places, turns[sighted])
+    latest = turns[sighted] == last_turns[places]
+    np.maximum.at(pages, places[latest], find_repeats(keys[sighted], turns[sighted]).sighted_pages[latest])
+    return list(map(NodeHash, recent.tolist(), pages.tolist(), (turns.max() - last_turns).tolist()))

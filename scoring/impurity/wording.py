@@ -1,144 +1,115 @@
-"""What a line's wording says of it. Wording never removes a line that does not repeat."""
+"""What a line's wording says of it, in any language: a linear score of its hashed character n-grams."""
 
 import re
-from enum import IntEnum
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
-from blocks import text
-from blocks.lessons import Item
-from scoring.impurity import cues
+import numpy as np
+from numpy.typing import NDArray
 
-MAX_LABEL_LENGTH = 40
-MAX_ASIDE_LENGTH = 80  # of a sentence beside a plea, such as "That was issue 12"
-MAX_FACT_SHARE = 0.4  # of a line with a plea in it
-MIN_TITLE_TERMS = 2
-MIN_TITLE_SHARE = 0.6
-CACHED_TEXTS = 1 << 12  # headings and the sentences of a plea come back on page after page
+from blocks.layout import Floats, Ints
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；\n])")
-_FIGURE = re.compile(r"\d\s*[%％元点]|[$€£¥]\s?\d|\d\.\d")
-_NUMBER = re.compile(r"(?<![\da-z\[])(?<!step )\d")
-_NOTICE_LABEL = re.compile(r"\W*(?:disclaimer|disclosure|(?:免[责責]|版[权權])[声聲]明)\s*[:：】\]]")
-_TERM = re.compile(f"(?=([{text.CJK}]{{2}}))|([^\\W\\d_{text.CJK}]{{4,}})")
-_WORDLESS_KINDS = ("image", "code", "formula")
+BUCKETS = 1 << 19  # that have a weight
+FINE_BUCKETS = 1 << 22  # that are known or not, where a collision would pass for knowledge
+# In Latin letters' worth, where a Chinese character counts for two: so 2 to 5 letters, or 1 to 2 characters.
+SHORTEST, LONGEST = 2, 5
+WEIGHT_STEP = 1 / 16  # weights are stored as bytes
+# The share of a line's telling n-grams that training must have met, on a page in one of its languages and on another.
+MIN_KNOWN, MIN_KNOWN_ABROAD = 0.05, 0.9
 
-
-class Wording(IntEnum):
-    """Whom a line is about, from the page's subject to the publisher."""
-
-    VITAL = 0  # a warning, a dose or another physical amount
-    SUBJECT = 1  # an instruction, a requirement or a property
-    NEUTRAL = 2
-    VOICE = 3  # may be about the publisher: "we", "this article", "scan the code"
-    MENTION = 4  # speaks of the publication, its readers or its channels
-    PUBLISHER = 5  # plainly a plea, a legal notice, a credit or the heading of a reading list
+_FIRST_WIDE = 0x2E80  # from here on a character is a syllable or a word
+_MULTIPLIER = np.uint32(0x9E3779B1)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？；\n])(?=.)")
 
 
-def read_wording(item: Item) -> Wording:
-    if item.kind == "image":
-        return Wording.NEUTRAL
-    if item.kind in ("code", "formula", "table"):
-        return Wording.VITAL
-    return _read_text(item.text.lower())
+class Ngrams(NamedTuple):
+    """Of a list of texts. The arrays have one entry for each n-gram."""
+
+    hashes: Ints  # below FINE_BUCKETS
+    owners: Ints  # the text that it is in
+    telling: NDArray[np.bool_]  # whether it is long, and all letters, so that few languages share it
 
 
-@lru_cache(maxsize=CACHED_TEXTS)
-def _read_text(body: str) -> Wording:
-    if cues.MEASURE.search(body):
-        return Wording.VITAL
-    if opens_reading_list(body):
-        return Wording.PUBLISHER
-    if _is_plea(body):
-        return _beside_plea(body)
-    if cues.CAUTION.search(body):
-        return Wording.VITAL
-    if (cues.MENTION.search(body) or cues.ADDRESS.search(body)) and not cues.DETAIL.search(body):
-        return Wording.MENTION
-    if states_fact(body):
-        return Wording.SUBJECT
-    return Wording.VOICE if cues.VOICE.search(body) or cues.AMBIGUOUS.search(body) else Wording.NEUTRAL
+def ngrams(texts: Sequence[str]) -> Ngrams:
+    points = np.frombuffer("".join([f" {body} \0" for body in texts]).encode("utf-32-le"), np.uint32)
+    folded, is_letter = _characters()
+    plane = np.minimum(points, len(folded) - 1)
+    letters, points = is_letter[plane], np.where(plane == points, folded[plane], points)
+    widths = np.where(points == 0, np.int8(LONGEST + 1), (points >= _FIRST_WIDE) + np.int8(1))
+    owners = np.repeat(np.arange(len(texts)), [len(body) + 3 for body in texts])
+    hashes, width, lettered = np.zeros_like(points), np.zeros_like(widths), np.ones_like(letters)
+    found = []
+    for skip in range(LONGEST):
+        count = len(points[skip:])
+        hashes = (hashes[:count] ^ hashes[:count] >> 15 ^ points[skip:]) * _MULTIPLIER
+        width, lettered = width[:count] + widths[skip:], lettered[:count] & letters[skip:]
+        at = np.flatnonzero((width >= SHORTEST) & (width <= LONGEST))
+        found.append((hashes[at] // ((1 << 32) // FINE_BUCKETS), owners[at], lettered[at] & (width[at] >= LONGEST - 1)))
+    return Ngrams(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _beside_plea(body: str) -> Wording:
-    """A plea at the end of a warning, or of a paragraph of facts, does not take them with it."""
-    if _NOTICE_LABEL.match(body):
-        return Wording.PUBLISHER
-    if not (_is_appeal(body) or "©" in body) and any(map(_gives_figure, _sentences(body))):
-        return Wording.SUBJECT
-    others = [sentence for sentence in _sentences(body) if not _is_plea(sentence)]
-    if any(cues.CAUTION.search(sentence) and not _has_voice(sentence) for sentence in others):
-        return Wording.VITAL
-    facts = [sentence for sentence in others if cues.DETAIL.search(sentence) and not cues.MENTION.search(sentence)]
-    return Wording.SUBJECT if sum(map(len, facts)) > MAX_FACT_SHARE * len(body) else Wording.PUBLISHER
+@cache
+def _characters() -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+    """For each character up to U+FFFF: what it is read as, and whether it is a letter."""
+    characters = np.arange(1 << 16, dtype=np.uint32).view("U1")
+    folded = np.arange(1 << 16, dtype=np.uint32)
+    capitals = np.flatnonzero(np.strings.isupper(characters))
+    folded[capitals] = [ord(chr(capital).lower()[0]) for capital in capitals]
+    folded[np.strings.isdecimal(characters)] = ord("0")
+    folded[np.strings.isspace(characters)] = ord(" ")
+    return folded, np.strings.isalpha(characters)
 
 
-def speaks_for_publisher(body: str) -> bool:
-    """Whether a line has the publisher's voice in its words, not only in an address, and gives no figure."""
-    lowered = body.lower()
-    return _has_voice(lowered) and not _NUMBER.search(lowered)
+def sentences(body: str) -> list[str]:
+    return _SENTENCE_BREAK.split(body)
 
 
-@lru_cache(maxsize=CACHED_TEXTS)
-def states_fact(body: str) -> bool:
-    lowered = body.lower()
-    return any(pattern.search(lowered) for pattern in (cues.MEASURE, cues.CAUTION, cues.DETAIL, cues.PROPERTY))
+def scale(counts: Floats | Ints) -> Floats:
+    """What the n-grams of a text of so many are each worth."""
+    return np.asarray(1 / np.sqrt(counts + 1))
 
 
-def are_editions(one: Item, other: Item) -> bool:
-    """Whether two like lines are one plea or notice with other numbers or names, and not two facts."""
-    if not read_wording(one) == read_wording(other) == Wording.PUBLISHER:
-        return False
-    ours, theirs = _sentences(one.text.lower()), _sentences(other.text.lower())
-    return all(_may_vary(sentence) for sentence in ours if sentence not in theirs)
+class WordingScores(NamedTuple):
+    """One entry for each line."""
+
+    plea: Floats  # the log-odds that it is about the publisher
+    least_plea: Floats  # the least of those odds among its sentences
+    fact: Floats  # the greatest log-odds among its sentences of a warning, a dose, a specification, a step or a term
+    known: Floats  # the share of its telling n-grams that training met; 1 if it has none
+    understood: NDArray[np.bool_]  # whether these scores can be trusted
 
 
-def _may_vary(sentence: str) -> bool:
-    """Whether a sentence of a plea may differ between pages, as an issue's number may and a death toll may not."""
-    if _is_appeal(sentence) or "©" in sentence:
-        return True
-    if cues.NOTICE.search(sentence):
-        return _has_voice(sentence) or not _NUMBER.search(sentence)
-    about_publication = cues.MENTION.search(sentence) or cues.EDITION.search(sentence)
-    return bool(about_publication) and text.length(sentence) <= MAX_ASIDE_LENGTH
+@dataclass(frozen=True, slots=True)
+class Wording:
+    plea: NDArray[np.int8]  # for each bucket
+    fact: NDArray[np.int8]
+    known: NDArray[np.uint8]  # a bit for each fine bucket
+    languages: NDArray[np.str_]  # that it was taught facts and pleas in
 
-
-def opens_reading_list(body: str) -> bool:
-    """Whether a line announces links to other articles."""
-    return text.length(body) <= MAX_LABEL_LENGTH and cues.READING_LIST.search(body.lower()) is not None
-
-
-def has_cue(item: Item) -> bool:
-    """Whether a node has any phrase of a plea or a notice, whatever else it says."""
-    if item.kind in _WORDLESS_KINDS:
-        return False
-    body = item.text.lower()
-    return any(pattern.search(body) for pattern in (cues.PLEA, cues.AMBIGUOUS, cues.NOTICE)) or opens_reading_list(body)
-
-
-def is_about(body: str, title: str | None) -> bool:
-    """Whether a text uses most of a title's terms, as an article does and a site-wide notice does not."""
-    terms = {pair or word for pair, word in _TERM.findall((title or "").lower())}
-    lowered = body.lower()
-    return len(terms) >= MIN_TITLE_TERMS and sum(term in lowered for term in terms) >= MIN_TITLE_SHARE * len(terms)
-
-
-def _is_plea(body: str) -> bool:
-    return _is_appeal(body) or cues.NOTICE.search(body) is not None
-
-
-@lru_cache(maxsize=CACHED_TEXTS)
-def _is_appeal(body: str) -> bool:
-    return bool(cues.PLEA.search(body) or cues.PUBLISHER.search(body))
-
-
-def _gives_figure(sentence: str) -> bool:
-    """As "The fund closed at 1.23, for reference only" does, and "Support us from $3" does not."""
-    return _FIGURE.search(sentence) is not None and not (_is_appeal(sentence) or _has_voice(sentence))
-
-
-def _has_voice(body: str) -> bool:
-    return bool(cues.VOICE.search(body) or cues.MENTION.search(body))
-
-
-def _sentences(body: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_BREAK.split(body) if sentence]
+    def score(self, lines: Sequence[str], language: str | None) -> WordingScores:
+        """`language` is that of their page."""
+        if not lines:
+            return WordingScores(*np.empty((len(WordingScores._fields), 0)))
+        split = list(map(sentences, lines))
+        sizes = np.array(list(map(len, split)))
+        starts, total = np.cumsum(sizes) - sizes, int(sizes.sum())
+        hashes, owners, telling = ngrams([sentence for line in split for sentence in line])
+        buckets, met = hashes % BUCKETS, self.known[hashes >> 3] >> (hashes & 7) & 1
+        counts, plea, fact, tried, known = (
+            np.bincount(owners, values, total)
+            for values in (
+                None,
+                self.plea[buckets] * WEIGHT_STEP,
+                self.fact[buckets] * WEIGHT_STEP,
+                telling,
+                telling * met,
+            )
+        )
+        least_plea = np.minimum.reduceat(plea * scale(counts), starts)
+        fact = np.maximum.reduceat(fact * scale(counts), starts)
+        counts, plea, tried, known = (np.add.reduceat(values, starts) for values in (counts, plea, tried, known))
+        share = np.where(tried > 0, known / np.maximum(tried, 1), 1)
+        understood = share >= (MIN_KNOWN if language is None or language in self.languages else MIN_KNOWN_ABROAD)
+        return WordingScores(plea * scale(counts), least_plea, np.asarray(fact, np.float64), share, understood)

@@ -9,8 +9,8 @@ from blocks.stages import Choices
 from store.cluster.shards import last_written, read_rows
 from store.cluster.volume import Volume
 from store.database.connections import Connection
-from store.database.lessons import stage
 from store.database.saved_choices import decided_with
+from store.database.site_learning import stage
 from store.database.spool import stored_value
 from store.location import WORK, Location
 from store.schema import TABLES

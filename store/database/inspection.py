@@ -6,12 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
-from blocks.lessons import Impurity
+from blocks.impurities import Impurity
 from blocks.stages import Choices, Status, Verdict
 from store.database.connections import Notify, read, statement
 from store.database.invocation import Invocation, stored_invocation
-from store.database.lessons import site_impurities
 from store.database.saved_choices import decided_with, learned_mode, stored_choices
+from store.database.site_learning import site_impurities
 from store.database.writer import stored_page
 from store.stored import StoredPage
 

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from store.database.change_log import set_aside
 from store.database.connections import Connection, statement
-from store.database.lessons import stage
+from store.database.site_learning import stage
 from store.refetch import PageState, after_fetch, is_rewritten, shared_texts
 from store.schema import PER_PAGE, TABLES
 from store.stored import NOT_MODIFIED, Check, Deletion, Gist, PageRows, Quality

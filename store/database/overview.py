@@ -61,6 +61,7 @@ class SiteImpurity(Struct, frozen=True):
     pages: int
     retired: bool
     evidence: str | None
+    removed_from: int | None
 
 
 class Doubt(Struct, frozen=True):

@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from store.database.connections import Connection, statement
-from store.database.lessons import stage
+from store.database.site_learning import stage
 from store.schema import TABLES
 
 EXPORTED_EARLY = "exported-"  # begins the name of a file in the spool's folder

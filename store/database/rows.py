@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC
 from functools import cache
-from itertools import compress, zip_longest
+from itertools import zip_longest
 from operator import attrgetter
 from typing import Any
 
@@ -13,7 +13,6 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
 from blocks.changes import is_as_served
-from blocks.digest import digest
 from blocks.incomplete import joined
 from blocks.links.content import link_rows
 from blocks.snapshot import repack
@@ -68,7 +67,7 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
     return batches
 
 
-def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
+def page_rows(page: StoredPage, outcome: Outcome, basis: Basis, outline: bytes | None = None) -> PageRows:
     """All that the store keeps of a page: the rows that users read, the capture, and the ledger's entry."""
     capture, analysis = page.capture, outcome.analysis
     identifier, merit = page_id(capture.url), _merit(outcome)
@@ -104,7 +103,7 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis) -> PageRows:
         "part_of": page.part_of,
         "serial": None,  # the intake gives it
         "gist": gist and msgspec.json.encode(gist).decode(),
-        "teaches": _taught_digest(outcome),
+        "outline": outline,
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}
@@ -116,16 +115,6 @@ def unmodified_rows(capture: Capture, round_name: str | None) -> PageRows:
     """For a page that the server says is as stored. They replace nothing, and only note the visit."""
     identifier = page_id(capture.url)
     return PageRows(identifier, None, round_name, True, False, NOT_MODIFIED, {}, fetched_at=capture.fetched_at)
-
-
-def _taught_digest(outcome: Outcome) -> int:
-    """Covers what `site_pages.sql` and `site_items.sql` select."""
-    taught: list[object] = [outcome.capture.url]
-    if analysis := outcome.analysis:
-        taught += attrgetter("published", "title", "canonical_url")(analysis.metadata)
-        selected = compress(enumerate(analysis.nodes), map(attrgetter("selected"), outcome.verdicts))
-        taught += [(at, node.kind, node.hash, node.image or node.text, node.linked, node.look) for at, node in selected]
-    return digest(taught)
 
 
 def _gist(outcome: Outcome) -> Gist | None:

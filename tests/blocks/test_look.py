@@ -1,14 +1,19 @@
-"""A node's look, from a real browser to the lines that impurity learning removes for it."""
+"""A node's look, from a real browser to the signs that impurity learning reads."""
 
+import numpy as np
 import pytest
 
+from blocks.impurities import PageHeader
 from blocks.layout import lay_out
 from blocks.look import Look, parse_look, with_looks
 from blocks.snapshot import unpack
 from blocks.stages import Choices
-from blocksift.pipeline.page import analyse, decide, site_page
-from scoring.impurity.learning import learn
-from tests.scoring.impurity.sites import SIGN_OFF, prose, removed
+from blocksift.pipeline.page import analyse, decide, outline_of
+from scoring.impurity.evidence import looks
+from scoring.impurity.repeat_signs import Signs
+from scoring.impurity.sightings import sight
+from scoring.impurity.site_table import gather
+from tests.scoring.impurity.sites import prose
 
 
 def test_a_look_has_the_font_and_the_surroundings(capture_html):
@@ -35,25 +40,23 @@ def test_a_look_survives_the_store():
 
 
 @pytest.mark.parametrize(
-    ("theme", "ending", "goes"),
+    ("theme", "ending", "look"),
     [
-        ("", "<p>{}</p>", False),
-        ("", "<hr><p>{}</p>", True),
-        ("", "<p style='color: #999'>{}</p>", True),
-        ("color: #eee; background: #111", "<p style='color: #888'>{}</p>", True),
-        ("color: #666", "<p style='color: #000'>{}</p>", False),
-        ("", "<p style='color: #c00'>{}</p>", False),
-        ("", "<p style='color: oklch(0.3 0 0)'>{}</p>", False),
-        ("", "<div style='background: #ffd; border: 1px solid'>{}</div>", False),
-        ("", "<div class='admonition'><p><i>{}</i></p></div>", False),
-        ("", "<div class='signature'><p>{}</p></div>", True),
+        ("", "<hr><p style='font-size: 12px'>{}</p>", "smaller, behind a rule"),
+        ("", "<p style='color: #999'>{}</p>", "paler"),
+        ("color: #eee; background: #111", "<p style='color: #888'>{}</p>", "paler"),
+        ("color: #999", "<p style='color: #000'>{}</p>", "darker"),
+        ("", "<p style='color: oklch(0.3 0 0)'>{}</p>", ""),
+        ("", "<div style='background: #ffd; border: 1px solid'>{}</div>", "on another background, boxed"),
+        ("", "<div class='signature'><p>{}</p></div>", "in a container named like a footer"),
     ],
 )
-def test_a_closing_line_goes_by_how_the_browser_shows_it(capture_html, theme, ending, goes):
+def test_a_closing_line_is_compared_with_the_body_as_the_browser_shows_them(capture_html, theme, ending, look):
     pages = []
     for name in ("heron", "otter"):
         body = "".join(f"<p>{paragraph}</p>" for paragraph in prose(name))
-        html = f"<title>{name}</title><body style='{theme}'><main>{body}{ending.format(SIGN_OFF)}</main>"
+        html = f"<title>{name}</title><body style='{theme}'><main>{body}{ending.format('Goodbye for now.')}</main>"
         captured = capture_html(html, f"https://site.example/{name}")
-        pages.append(site_page(decide(captured, analyse(captured), Choices(keep=("main",)))))
-    assert removed(learn(pages, "guarded"), pages[0]) == [SIGN_OFF] * goes
+        pages.append((PageHeader(name), outline_of(decide(captured, analyse(captured), Choices(keep=("main",))))))
+    signs = Signs(sight(gather(pages), np.array([1, 2]))[0]).columns()
+    assert ", ".join(looks({name: values[0] for name, values in signs.items()})) == look

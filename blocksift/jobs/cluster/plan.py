@@ -14,7 +14,7 @@ from blocksift.settings import SelectorUse
 from render.network.pace import host_key
 from render.target import Target
 from store.cluster.shards import Entry
-from store.database.lessons import GROUP_PAGES
+from store.database.site_learning import GROUP_PAGES
 
 MAX_RANGE_PAGES = 1000
 RANGES_PER_ACTOR = 4  # so that actors finish at about the same time

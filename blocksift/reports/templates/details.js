@@ -14,8 +14,9 @@ const decimal = (number) => number.toLocaleString("en", { maximumFractionDigits:
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).replaceAll("`", "")}.`;
 
 export function nodeVerdict(view, id) {
-  const [score, role, kept, reason, seenOn] = view.nodes[id];
-  return { score, role, reason, seenOn, state: kept ? "kept" : seenOn === null ? "dropped" : "impurity" };
+  const [score, role, kept, reason, seenOn, evidence] = view.nodes[id];
+  const state = kept ? "kept" : seenOn === null ? "dropped" : "impurity";
+  return { score, role, reason, seenOn, evidence, state };
 }
 
 export function excerpt(nodes) {
@@ -32,8 +33,10 @@ const scored = (score) => score.toFixed(score > THRESHOLD && score < THRESHOLD +
 const byScore = ({ state, score, reason }) =>
   !/--keep|--drop|impurit/.test(reason) && (state === "kept") === score > THRESHOLD;
 
-function why({ state, reason, seenOn, score }) {
-  if (state === "impurity") return `seen on ${counted(seenOn, "page")} of the site`;
+function why({ state, reason, seenOn, evidence, score }) {
+  if (state === "impurity") {
+    return `seen on ${counted(seenOn, "page")} of the site${evidence ? `. What counted: ${evidence}` : ""}`;
+  }
   if (!byScore({ state, score, reason }) || /^the headline|^in a dialog/.test(reason)) return reason;
   return `${reason}. Its score is ${scored(score)}, and content is above ${THRESHOLD}`;
 }

@@ -74,3 +74,26 @@ COMMENT ON COLUMN site_stats.avg_characters IS 'The mean length of its documents
 COMMENT ON COLUMN site_stats.avg_confidence IS 'The mean confidence of its documents';
 COMMENT ON COLUMN site_stats.avg_elapsed_ms IS 'The mean time that the browser took over a page';
 COMMENT ON COLUMN site_stats.incomplete IS 'Its documents that may lack some text';
+
+CREATE OR REPLACE VIEW node_stats AS
+SELECT
+    site,
+    path,
+    hash,
+    min(kind) AS kind,
+    min(coalesce(nullif(image, ''), text)) AS text,
+    count(DISTINCT page_id) AS pages,
+    count(DISTINCT page_id) FILTER (selected) AS selected,
+    count(DISTINCT page_id) FILTER (kept) AS kept
+FROM nodes
+GROUP BY site, path, hash;
+
+COMMENT ON VIEW node_stats IS 'Each text or image at each path of a site, in its content or outside it';
+COMMENT ON COLUMN node_stats.site IS 'The site';
+COMMENT ON COLUMN node_stats.path IS 'As in nodes';
+COMMENT ON COLUMN node_stats.hash IS 'As in nodes';
+COMMENT ON COLUMN node_stats.kind IS 'As in nodes';
+COMMENT ON COLUMN node_stats.text IS 'Its text, or an image''s URL';
+COMMENT ON COLUMN node_stats.pages IS 'The pages that have it there, copies included';
+COMMENT ON COLUMN node_stats.selected IS 'Those on which it was chosen as content';
+COMMENT ON COLUMN node_stats.kept IS 'Those on which it is in the document';

@@ -14,8 +14,8 @@ from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
 from blocksift.pipeline.worker_task import decide_page
 from blocksift.pipeline.workers import Workers
-from scoring.impurity import counters, stretches
-from store.database import compaction, connections, lessons
+from scoring.impurity import counters
+from store.database import compaction, connections
 from store.database.writer import open_store
 from store.export import folders, formats, swap, table_shards
 from store.schema import page_id
@@ -42,8 +42,6 @@ def workers():
 def small_bounds(monkeypatch):
     monkeypatch.setattr(counters, "FORGET_PAGES", 3)
     monkeypatch.setattr(counters, "RETIRE_PAGES", 6)
-    monkeypatch.setattr(stretches, "MIN_STRETCH_PAGES", 3)
-    monkeypatch.setattr(lessons, "LARGE_SITE_PAGES", 5)
     monkeypatch.setattr(table_shards, "SHARD_PAGES", 8)
     monkeypatch.setattr(compaction, "MERGE_PAGES", 16)
 
@@ -112,14 +110,12 @@ def test_any_history_ends_as_a_fresh_run_does(seed, workers, tmp_path, monkeypat
                     crawl(tmp_path, workers, choices, captures)
                 assert rows(tmp_path / "out") in (before, rows(tmp_path / "db"))
         crawl(tmp_path, workers, choices, captures, forgotten)
-        if step % 3:  # a stale shard or note would still be there
+        if step % 3:  # a stale shard would still be there
             continue
         fresh = tmp_path / str(step)
-        with monkeypatch.context() as patch:
-            patch.setattr(lessons, "LARGE_SITE_PAGES", len(pages) + 1)
-            crawl(fresh, workers, choices, pages.values())
+        crawl(fresh, workers, choices, pages.values())
         assert rows(tmp_path / "out") == rows(fresh / "db"), kind
         assert rows(tmp_path / "db", ["node_hashes"]) == rows(fresh / "db", ["node_hashes"]), kind
         assert rows(tmp_path / "db", ["documents", "changes"]) == rows(tmp_path / "out", ["documents", "changes"])
-        assert ask(tmp_path / "db", "FROM notes LIMIT 1") and ask(tmp_path / "out", "FROM nodes WHERE impurity <> 0")
+        assert ask(tmp_path / "out", "FROM nodes WHERE impurity <> 0")
     assert len(list(tmp_path.glob("out/nodes/*.parquet"))) > 3

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from blocks.stages import Choices
 from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
-from blocksift.pipeline.page import sift, site_page
+from blocksift.pipeline.page import outline_of, sift
 from blocksift.pipeline.worker_task import decide_page
 from blocksift.pipeline.workers import Workers
+from scoring.impurity.outline import pack_outline
 from store.database import connections
-from store.database.lessons import site_pages
+from store.database.site_learning import site_outlines
 from store.database.writer import open_store
 from store.schema import EXPORTED, page_id
 from store.stored import StoredPage
@@ -152,9 +153,31 @@ def test_the_store_teaches_just_what_the_outcome_would(crawl, captures, tmp_path
     choices = replace(CHOICES, keep=(".story",))
     crawl(tmp_path / "db", captures[:1], choices)
     with connections.read(tmp_path / "db") as connection:
-        stored = [page for _, pages in site_pages(connection, ["a.test"]) for page in pages]
-    assert stored == [site_page(sift(captures[0], choices))]
-    assert {(item.kind, item.linked) for item in stored[0].items} >= {("image", False), ("paragraph", True)}
+        stored = [packed for _, pages in site_outlines(connection, ["a.test"]) for _, packed in pages]
+    assert stored == [pack_outline(outline_of(sift(captures[0], choices)))]
+
+
+def test_the_store_counts_all_nodes_and_the_pages_that_lost_an_impurity(crawl, captures, tmp_path):
+    crawl(tmp_path / "db", captures, replace(CHOICES, impurity="guarded"))
+    [(text, pages, removed_from, evidence)] = ask(
+        tmp_path / "db", "SELECT text, pages, removed_from, evidence FROM impurities"
+    )
+    assert (text, pages, removed_from) == (PLEA, 3, 3) and "reads like a plea" in evidence
+    counts = "SELECT DISTINCT pages, selected, kept FROM node_stats WHERE site = 'a.test' AND "
+    assert ask(tmp_path / "db", f"{counts} text = '{PLEA}'") == [(3, 3, 0)]
+    assert ask(tmp_path / "db", f"{counts} contains(path, 'footer')") == [(4, 0, 0)]
+
+
+def test_the_users_columns_outlast_learning(crawl, captures, tmp_path):
+    crawl(db := tmp_path / "db", captures[:2])
+    for table in ("impurities", "node_hashes"):
+        with connections.write(db) as connection:
+            connection.execute(f"ALTER TABLE {table} ADD COLUMN remark VARCHAR")
+        with connections.write(db) as connection:
+            connection.execute(f"UPDATE {table} SET remark = 'mine' WHERE pages = 2")
+    crawl(db, captures[2:3])
+    for table in ("impurities", "node_hashes"):
+        assert ask(db, f"SELECT pages FROM {table} WHERE remark = 'mine'") == [(3,)]
 
 
 def test_a_page_that_breaks_the_analysis_is_a_row(crawl, captures, tmp_path):

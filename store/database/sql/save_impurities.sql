@@ -1,10 +1,11 @@
 DELETE FROM impurities WHERE site IN (FROM new_pending_sites);
 DELETE FROM node_hashes WHERE site IN (FROM new_pending_sites);
 DELETE FROM pending_sites WHERE site IN (FROM new_pending_sites);
-DELETE FROM notes WHERE site IN (FROM new_pending_sites) AND (site, name) NOT IN (SELECT site, name FROM new_kept_notes);
-INSERT INTO notes FROM new_notes;
-INSERT INTO impurities FROM new_impurities;
-INSERT INTO node_hashes FROM new_node_hashes;
+INSERT INTO impurities BY NAME
+SELECT new_findings.* EXCLUDE (page_id, node_id), kind, coalesce(nullif(image, ''), text) AS text
+FROM new_findings JOIN nodes USING (page_id, node_id)
+ORDER BY new_findings.site, new_findings.hash;
+INSERT INTO node_hashes BY NAME FROM new_node_hashes;
 
 UPDATE ledger SET removals = wanted.removals, settled = false
 FROM (
