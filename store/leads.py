@@ -35,5 +35,6 @@ def leads_of(rows: PageRows) -> Leads | None:
     if links is None or (rows.merit == FAILED and status != "redirected"):
         return None
     [[part_urls]] = columns("ledger", "part_urls")
-    text = "\n".join(text for text, selected in zip(*columns("nodes", "text", "selected"), strict=True) if selected)
+    nodes = zip(*columns("nodes", "text", "selected", "kept"), strict=True)
+    text = "\n".join(text for text, selected, kept in nodes if selected or kept)  # none of a file's is selected
     return Leads(status, final_url, rows.site, links, part_urls, text, rows.gist.redirect if rows.gist else None)

@@ -33,7 +33,8 @@ def lay_out_file(snapshot: Snapshot, content: FileContent) -> tuple[Snapshot, li
     counts: dict[str, int] = {}
     bottom = 0
     for passage, is_running in passages:
-        text, place = passage.text, passage.place
+        # The plain text keeps an item's number, by which a form or a contract refers to it.
+        text, place = f"{passage.marker} {passage.text}" if passage.marker else passage.text, passage.place
         tag = f"h{passage.level}" if passage.kind == "heading" else _TAGS.get(passage.kind, "p")
         if place:
             edges = place.left, tops[place.page - 1] + place.top, place.right - place.left, place.bottom - place.top

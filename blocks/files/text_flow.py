@@ -151,20 +151,20 @@ def _with_levels(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def _with_lists(passages: Sequence[Passage], running: Sequence[bool]) -> Iterator[Passage]:
-    """Nests list items by their depth. A label such as "a)" stays in the text, which may refer to it."""
+    """Nests list items by their depth. Only a number stays as the `marker`: a label such as "a)" joins the text."""
     nests: list[tuple[int, Nest]] = []
     for index, (passage, is_running) in enumerate(zip(passages, running, strict=True)):
-        number = _ORDINAL.fullmatch(passage.marker)
-        if any(map(str.isalnum, passage.marker)):
-            # In Markdown an item's number may be changed, and in plain text it is left out.
-            passage = replace(passage, runs=(TextRun(f"{passage.marker} "), *passage.runs))
-            if number or is_running:
-                passage = replace(passage, kind="paragraph")
+        ordinal = _ORDINAL.fullmatch(passage.marker) if passage.kind == "list_item" else None
+        if not ordinal:
+            label = (TextRun(f"{passage.marker} "),) if any(map(str.isalnum, passage.marker)) else ()
+            passage = replace(passage, runs=label + passage.runs, marker="")
         if passage.kind != "list_item":
             nests = nests if is_running else []
             yield passage
             continue
-        sibling = next((nest for depth, nest in nests if depth == passage.level), None)
-        nests = [pair for pair in nests if pair[0] < passage.level]
-        nests.append((passage.level, Nest("ul", sibling.container if sibling else index, index)))
+        nest = Nest("ol", index, index, int(ordinal[1])) if ordinal else Nest("ul", index, index)
+        for depth, sibling in nests:
+            if (depth, sibling.tag) == (passage.level, nest.tag) and nest.number - sibling.number == bool(ordinal):
+                nest = replace(nest, container=sibling.container)
+        nests = [*(pair for pair in nests if pair[0] < passage.level), (passage.level, nest)]
         yield replace(passage, level=0, nesting=tuple([nest for _, nest in nests]))

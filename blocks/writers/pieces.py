@@ -49,10 +49,12 @@ def cut(path: tuple[Branch, ...], leaf: Leaf, first_size: int, size: int) -> Ite
 
 def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
     if leaf.runs:
+        # The text of an item in a PDF begins with its number, which its runs lack.
+        number = leaf.text.rpartition(plain(leaf.runs))[0] if leaf.kind == "list_item" and leaf.page else ""
 
         def line(start: int, stop: int) -> Leaf:
             runs = _slice(leaf.runs, start, stop)
-            return replace(leaf, runs=runs, text=plain(runs))
+            return replace(leaf, runs=runs, text=number * (not start) + plain(runs))
 
         yield from _pieces(leaf.runs, _prose_breaks, line, room)
     elif leaf.kind == "code":

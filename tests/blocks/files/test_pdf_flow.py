@@ -90,6 +90,13 @@ def test_chunks_link_to_their_pages_and_the_file_tells_its_metadata():
     assert (document.title, document.published[:10], document.media_type) == ("Tides", "2024-03-05", "application/pdf")
 
 
+def test_a_numbered_list_keeps_its_numbers():
+    document = outcome_of(pdf(lines([f"7. {FULL}.", "8. Sign the ledger."], 200))).document
+    assert document.text == document.markdown.strip() == f"7. {FULL}.\n8. Sign the ledger."
+    for size in (60, 500):
+        assert " ".join(chunk.text for chunk in document.chunks(size)).split() == document.text.split()
+
+
 def test_signs_of_markup_in_the_text_stay_as_they_are():
     text = r"Use a*b*c, snake_case_x, [x](y), $5 or $6, $(HOME) and C:\tides\new in the ledger."
     assert outcome_of(pdf(line(text, 200))).document.text == text
