@@ -40,7 +40,9 @@ function findSpots() {
     const nodes = nodeSpots.slice(start, stop);
     if (nodes.length === 1) return Object.assign(nodes[0], { box });
     // A block has the verdict of the greater part of its text.
-    const { state, seenOn, evidence } = nodes.find((node) => node.reason === reason && (node.state === "kept") === kept);
+    const { state, seenOn, evidence } = nodes.find(
+      (node) => node.reason === reason && (node.state === "kept") === kept,
+    );
     const odd = nodes.filter((node) => node.state !== state);
     const whole = { state, seenOn, evidence, role, reason, block, blockId, start, stop, box, nodes, odd };
     for (const node of nodes) node.parent = whole;
