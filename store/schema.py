@@ -82,6 +82,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("stale", "VARCHAR", "Why the latest refresh could not confirm it, as `CAUSE: detail`, or NULL"),
         ("checked_at", "TIMESTAMPTZ", "When the page was last asked for, whatever came of it"),
         ("tree", "VARCHAR", "Its structure as JSON, from which chunks are cut; the form can change between releases"),
+        ("skip_reason", "VARCHAR", "duplicate, index or utility; NULL for a content page"),
+        ("duplicate_of", "VARCHAR", "The url of a duplicate's original"),
     ),
     "pages": (
         URL,
@@ -196,7 +198,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("incomplete", "VARCHAR", "Why the visit may have missed some text, or NULL"),
         ("opt_out", "VARCHAR[]", "The reservations in the response's headers; NULL for none"),
         ("links", "BLOB", "The links of the rendered page, hidden ones included"),
-        ("source", "VARCHAR", "How the page came to be fetched: listed, named, found, saved or secret"),
+        ("source", "VARCHAR", "How the page came to be fetched: listed, feed, named, found, saved or secret"),
         ("validators", "VARCHAR", "Its ETag and Last-Modified, and the text that they do not cover, as JSON"),
         SCRIPTS,
     ),
@@ -221,6 +223,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ),
         ("outline", "BLOB", "Its nodes as numbers, which is all that impurity learning reads of it"),
         ("gist", "VARCHAR", "Digests and the length of its content, by which a later fetch is judged, as JSON"),
+        ("profile", "BLOB", "Its sentences, links and address as numbers, from which its skip_reason follows"),
     ),
     "earlier": (
         PAGE_ID,

@@ -70,6 +70,7 @@ class Crawl:
         where: str | None = None,
         since: str | date | None = None,
         dedupe: Dedupe | None = None,
+        all: bool = False,
         shard_mb: float | None = None,
         replace: bool = False,
         chunk_size: int | None = None,
@@ -89,7 +90,7 @@ class Crawl:
             replace,
             chunk_size,
         )
-        return run_export(Export(*chosen, images, list(as_sources(images_from)), options), Logged()).documents
+        return run_export(Export(*chosen, images, list(as_sources(images_from)), options, all), Logged()).documents
 
     def rules(self) -> list[Rule]:
         """Each site's own selectors."""

@@ -27,6 +27,7 @@ from blocksift.option_table import DownloadOptions
 @click.option("--where", metavar="SQL", help="A condition on the columns of documents.")
 @click.option("--since", metavar="TIME", help="Only the documents added, changed or removed since this ISO 8601 time.")
 @click.option("--dedupe", type=click.Choice(["exact", "near"]), help="Keep one of each set of duplicate documents.")
+@click.option("--all", is_flag=True, help="Markdown and chunks: also the documents that have a skip_reason.")
 @click.option("--shard-mb", metavar="MB", type=click.FloatRange(0, 1e6, min_open=True), help="A file's size.")
 @click.option(
     "--chunk-size",

@@ -26,6 +26,7 @@ UNFOLLOWED = {
 }
 MANY_LINKS = 5
 SHOWN_ACTIONS = 20
+SHOWN_JUNK = 8
 MAY_PASS = ("timeout", "network_error", "crashed", "http_error")
 
 
@@ -61,6 +62,9 @@ def describe(summary: Summary) -> Iterator[str]:
     yield from (f"  {url}" for url in summary.unfollowed.action_urls[:SHOWN_ACTIONS])
     if summary.unfollowed.actions > SHOWN_ACTIONS:
         yield f"  and {summary.unfollowed.actions - SHOWN_ACTIONS:,} more"
+    if junk := summary.unfollowed.junk:
+        yield f"Left out, since pages like them proved to be copies or utilities: {counted(junk, 'link')}, such as"
+        yield from (f"  {url}" for url in summary.unfollowed.junk_examples[:SHOWN_JUNK])
     if summary.could_follow >= MANY_LINKS:
         yield f"This page links to {summary.could_follow:,} others of its site; --follow crawls the whole site."
     if summary.statuses.keys() - {"ok", "joined", "redirected"}:
@@ -69,6 +73,9 @@ def describe(summary: Summary) -> Iterator[str]:
         retry = f"; --retry-failed tries {summary.may_mend:,} of them again" if summary.may_mend else ""
         yield f"{counted(summary.incomplete, 'document')} may be incomplete{retry}."
         yield f'For the reasons: {sql} "SELECT url, incomplete FROM documents WHERE incomplete IS NOT NULL"'
+    if summary.skipped:
+        yield f"No content pages, which chunks and Markdown leave out: {_listed(summary.skipped)}."
+        yield f'For the pages: {sql} "SELECT url, skip_reason, duplicate_of FROM documents WHERE skip_reason NOTNULL"'
     learned = counted(summary.impurities, "impurity", "impurities")
     exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"
     yield f"{counted(summary.documents, 'document')} and {learned} in {summary.db}{exported}"

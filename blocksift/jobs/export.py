@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
@@ -18,7 +18,7 @@ from blocksift.settings import check_choice, read_options
 from store.database.invocation import read_invocation
 from store.export import formats, markdown_folder
 from store.export.images import ImageFolder
-from store.export.subset import Dedupe, read_time, selected_images
+from store.export.subset import Dedupe, Subset, read_time, selected_images
 from store.location import Location
 
 DATASET = Path("dataset")
@@ -40,6 +40,7 @@ class Export:
     images: bool = False
     images_from: Sequence[Source] = ()
     fetching: Mapping[str, Any] = field(default_factory=dict, repr=False)  # options that override the crawl's
+    all: bool = False
 
 
 class Exported(Struct, frozen=True):
@@ -56,19 +57,22 @@ def run_export(job: Export, progress: Progress) -> Exported:
     notify: Callable[[str], None] = cache(progress.note)  # the files may be written twice
     size = CHUNK_CHARACTERS if job.chunk_size is None else job.chunk_size
 
+    subset = Subset(job.where, job.dedupe, since, content_only=job.form in ("markdown", "chunks") and not job.all)
+
     def write() -> int:
-        selection = job.where, job.dedupe
-        return formats.export(job.db, out, job.form, *selection, job.shard_mb, notify, job.replace, since, size)
+        options = job.shard_mb, notify, job.replace, since, size, subset.content_only
+        return formats.export(job.db, out, job.form, job.where, job.dedupe, *options)
 
     # Writing first refuses a folder that is not ours before any download, and leaves a usable export meanwhile.
     documents = write()
-    return Exported(out, documents, *(_add_images(job, out, since, write, progress) if job.images else ()))
+    return Exported(out, documents, *(_add_images(job, out, subset, write, progress) if job.images else ()))
 
 
 def _check(job: Export) -> None:
     check_choice("format", job.form, get_args(formats.Format))
     check_choice("dedupe", job.dedupe, (*get_args(Dedupe), None))
     check_choice("images", job.images, (True, False))
+    check_choice("all", job.all, (True, False))
     read_options(job.fetching)
     if job.since is not None and not job.out and job.form != "markdown":
         raise BlocksiftError(
@@ -90,7 +94,7 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _add_images(
-    job: Export, out: Location, since: datetime | None, write: Callable[[], int], progress: Progress
+    job: Export, out: Location, subset: Subset, write: Callable[[], int], progress: Progress
 ) -> tuple[int, int]:
     """The database is closed while images are fetched, so that a crawl can go on."""
     from blocksift.jobs.image_fetching import ImageFetch  # brings Playwright
@@ -102,7 +106,7 @@ def _add_images(
     options = read_options({**invocation.options, "storage_state": None, **_given(job.fetching)}).render
     folder = ImageFolder(Path(str(out), markdown_folder.FOLDER))
     saved_before = len(folder.names)
-    fetch = ImageFetch(list(selected_images(job.db, job.where, job.dedupe, since, progress.note)), folder, progress)
+    fetch = ImageFetch(list(selected_images(job.db, subset, progress.note)), folder, progress)
     try:
         fetch.run(invocation, options)
     finally:

@@ -4,21 +4,25 @@ Each step records in the store what it leaves for the next, so that a run can be
 """
 
 from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 
-from blocks.impurities import SiteImpurities
-from blocks.stages import ImpurityMode
+from blocks.impurities import PageHeader, SiteImpurities
+from blocks.stages import ImpurityMode, Skip
 from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.paging import PartFacts, find_holders
 from blocksift.pipeline.source_digest import learner_digest
 from blocksift.pipeline.worker_task import Decided, basis, decide_page
 from blocksift.pipeline.workers import Workers
-from scoring.impurity.learning import learn
-from scoring.impurity.outline import unpack_outline
+from scoring.impurity.learning import learn_table
+from scoring.impurity.outline import Outline, unpack_outline
+from scoring.impurity.site_table import gather
+from scoring.skipping.page_signs import unpack_profile
+from scoring.skipping.skip_reasons import PageStanding, skip_reasons
 from store.database.paged import paged_sites, save_holders, with_unheld_content
-from store.database.site_learning import pending_groups, save_impurities, site_outlines
+from store.database.site_learning import SitePage, pending_groups, save_impurities, save_skips, site_pages
 from store.database.writer import Store
 
 QUEUED_PER_WORKER = 4
@@ -56,20 +60,39 @@ def _mark_joined_parts(store: Store) -> bool:
 
 
 def learn_sites(store: Store, mode: ImpurityMode, progress: Progress) -> bool:
-    """Learns the impurities of each site whose pages have changed. Returns whether there was any such site."""
+    """Judges the pages and learns the impurities of each site that has changed. Returns whether there was any."""
     with store.read() as connection:
         groups = pending_groups(connection)
     progress.begin("Learning", sum(map(len, groups)))
+    starts = {start.url for start in store.starts()}
     for sites in groups:
         learned = dict.fromkeys(sites, SiteImpurities())
-        if mode != "off":
-            with store.read() as connection:
-                for site, pages in site_outlines(connection, sites):
-                    learned[site] = learn(((header, unpack_outline(packed)) for header, packed in pages), mode)
-                    progress.advance()
+        skips: dict[str, Skip] = {}
+        with store.read() as connection:
+            for site, pages in site_pages(connection, sites):
+                skipped, learned[site] = _learn_site(pages, starts, mode)
+                skips |= skipped
+                progress.advance()
         with store.write() as connection:
+            save_skips(connection, sites, skips)
             save_impurities(connection, learned)
     return bool(groups)
+
+
+def _learn_site(
+    pages: Iterable[SitePage], starts: set[str], mode: ImpurityMode
+) -> tuple[dict[str, Skip], SiteImpurities]:
+    standings = []
+
+    def outlines() -> Iterator[tuple[PageHeader, Outline]]:
+        for header, outline, profile, was_listed, is_gone in pages:
+            standings.append(PageStanding(unpack_profile(profile), was_listed and header.url not in starts, is_gone))
+            yield header, unpack_outline(outline)
+
+    table = gather(outlines())
+    skips = skip_reasons(table, standings)
+    standings.clear()
+    return skips, learn_table(table, mode, without=skips)
 
 
 def _decide_again(store: Store, workers: Workers, run: Run, phase: str) -> None:

@@ -26,6 +26,8 @@ class Unfollowed(Struct, frozen=True):
     traps: int = 0
     actions: int = 0
     action_urls: tuple[str, ...] = ()
+    junk: int = 0  # of kinds whose pages proved to be copies or utilities
+    junk_examples: tuple[str, ...] = ()  # one of each kind
 
 
 class Changes(Struct, frozen=True):
@@ -52,6 +54,7 @@ class Summary(Struct, frozen=True):
     could_follow: int = 0  # after a crawl of one page, the other pages of its site that it links to
     changes: Changes | None = None  # after a refresh
     stale: dict[str, int] = {}  # of the `ok` pages, those that their latest fetch could not confirm, by the cause
+    skipped: dict[str, int] = {}  # of the store's documents, those that are no content pages, by their `skip_reason`
 
     @property
     def confirmed_nothing(self) -> bool:

@@ -105,6 +105,7 @@ def _analyse_part(packed: bytes, status: Status, error: str | None, http_status:
         joined(hosted.incomplete, paywall),
         records=read_records(layout, metadata, scores),
         declared=declared_json(snapshot),
+        form_fields=snapshot.form_fields,
     )
 
 

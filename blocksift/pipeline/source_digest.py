@@ -12,7 +12,8 @@ from pathlib import Path
 import xxhash
 
 ROOT = Path(__file__).parents[2]
-_IMPURITY, _TRAINING = "scoring/impurity", "scoring/training"  # an import rule keeps both out of an analysis
+# An import rule keeps these out of an analysis.
+_SITE_PASS, _TRAINING = ("scoring/impurity", "scoring/skipping"), "scoring/training"
 
 _LONG_STRING = r'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
 _DOUBLE_QUOTED = rf'{_LONG_STRING}|"(?:[^"\\]++|\\.)*+"'
@@ -25,13 +26,13 @@ _CODE = re.compile(rf"{_DOCSTRING}|#[^\n]*|(\n?(?:[^\"'#\n]++|{_STRING})++)", re
 @cache
 def analyser_digest(root: Path = ROOT) -> str:
     """Of all that makes an analysis, and a page's verdicts and document from it."""
-    return _digest(root, ("blocks", "scoring", "blocksift/pipeline"), without=(_IMPURITY, _TRAINING))
+    return _digest(root, ("blocks", "scoring", "blocksift/pipeline"), without=(*_SITE_PASS, _TRAINING))
 
 
 @cache
 def learner_digest(root: Path = ROOT) -> str:
-    """Of all that finds a site's impurities."""
-    return analyser_digest(root) + _digest(root, (_IMPURITY,))
+    """Of all that finds a site's impurities and skipped pages."""
+    return analyser_digest(root) + _digest(root, _SITE_PASS)
 
 
 def without_prose(source: str) -> str:

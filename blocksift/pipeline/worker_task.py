@@ -10,6 +10,8 @@ from blocksift.pipeline.paging import PartFacts, part_facts
 from blocksift.pipeline.source_digest import analyser_digest, learner_digest
 from scoring.impurity.classifier import shipped_classifier
 from scoring.impurity.outline import pack_outline
+from scoring.skipping.page_profile import profile_of
+from scoring.skipping.page_signs import pack_profile
 from store.database.rows import page_rows
 from store.stored import Basis, PageRows, StoredPage, unpack_analysis
 
@@ -24,8 +26,10 @@ class Decided(Struct, frozen=True):
 def decide_page(page: StoredPage, choices: Choices, failure: str | None = None) -> tuple[Decided, PartFacts]:
     """With a `failure`, the page is recorded as crashed without being looked at."""
     outcome = crashed(page.capture, failure) if failure else _outcome(page, choices)
-    outline = outline_of(outcome)
-    rows = page_rows(page, outcome, basis(choices), outline and pack_outline(outline))
+    outline, profile = outline_of(outcome), profile_of(outcome)
+    rows = page_rows(
+        page, outcome, basis(choices), outline and pack_outline(outline), pack_profile(profile) if profile else None
+    )
     return Decided(rows, outcome.status, page.capture.site, matched_selectors(outcome)), part_facts(outcome)
 
 

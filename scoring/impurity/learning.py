@@ -1,6 +1,6 @@
 """Learns what a site repeats inside its content, and which nodes of each page to remove for it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -27,7 +27,31 @@ def learn(
 
     `network` stands in for the shipped one, to measure it on sites that it has not seen.
     """
-    if mode == "off" or not (table := gather(pages)).pages:
+    return _learn(gather(pages), mode, network)
+
+
+def learn_table(table: SiteTable, mode: ImpurityMode, without: Collection[str]) -> SiteImpurities:
+    """The pages at the URLs `without` teach nothing. They lose the lines that any other page loses."""
+    if not without:
+        return _learn(table, mode)
+    teaches = np.array([page.url not in without for page in table.pages])
+    learned = _learn(table.only(teaches), mode)
+    first_nodes = np.searchsorted(table.node_pages, np.arange(len(table.pages))).tolist()
+    first = dict(zip((page.url for page in table.pages), first_nodes, strict=True))
+    removed = [(first[url] + node, cause) for url, nodes in learned.removals.items() for node, cause in nodes.items()]
+    places, causes = np.array(removed, np.int64).reshape(-1, 2).T
+    cause_of = dict(zip(table.nodes["hash"][places].tolist(), causes.tolist(), strict=True))
+    lines = np.flatnonzero(~teaches[table.line_pages])
+    hashes = table.nodes["hash"][table.line_nodes[lines]]
+    impure = np.isin(hashes, table.nodes["hash"][places])
+    removals = dict(learned.removals)
+    for (url, node_id), key in zip(_addresses(table, lines[impure]), hashes[impure].tolist(), strict=True):
+        removals.setdefault(url, {})[node_id] = cause_of[key]
+    return SiteImpurities(learned.findings, learned.node_hashes, removals)
+
+
+def _learn(table: SiteTable, mode: ImpurityMode, network: Perceptron | None = None) -> SiteImpurities:
+    if mode == "off" or not table.pages:
         return SiteImpurities()
     turns = page_turns(table)
     if mode == "literal":

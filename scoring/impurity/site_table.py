@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from blocks.impurities import PageHeader
 from blocks.layout import Ints
@@ -26,6 +28,11 @@ class SiteTable:
     def line_lengths(self) -> Ints:
         return self.nodes["length"][self.line_nodes].astype(np.intp)
 
+    def only(self, pages: NDArray[np.bool_]) -> "SiteTable":
+        nodes, lines = self.nodes.compress(pages[self.node_pages]), self.lines.compress(pages[self.line_pages])
+        node_counts, line_counts = np.bincount(self.node_pages)[pages], np.diff(self.starts)[pages]
+        return _table(list(compress(self.pages, pages)), nodes, node_counts, lines, line_counts)
+
 
 def gather(pages: Iterable[tuple[PageHeader, Outline]]) -> SiteTable:
     """Leaves out the pages on which nothing was selected."""
@@ -37,7 +44,10 @@ def gather(pages: Iterable[tuple[PageHeader, Outline]]) -> SiteTable:
             lines += page.lines.tobytes()
             sizes.append((len(page.nodes), len(page.lines)))
     node_counts, line_counts = np.array(sizes, np.intp).reshape(-1, 2).T
-    node_pages, line_pages = (np.repeat(np.arange(len(headers)), counts) for counts in (node_counts, line_counts))
-    every, selected = np.frombuffer(nodes, NODE), np.frombuffer(lines, LINE)
-    line_nodes = (np.cumsum(node_counts) - node_counts)[line_pages] + selected["node"]
-    return SiteTable(headers, every, node_pages, selected, line_pages, line_nodes, np.cumsum([0, *line_counts]))
+    return _table(headers, np.frombuffer(nodes, NODE), node_counts, np.frombuffer(lines, LINE), line_counts)
+
+
+def _table(pages: list[PageHeader], nodes: Records, node_counts: Ints, lines: Records, line_counts: Ints) -> SiteTable:
+    node_pages, line_pages = (np.repeat(np.arange(len(pages)), counts) for counts in (node_counts, line_counts))
+    line_nodes = (np.cumsum(node_counts) - node_counts)[line_pages] + lines["node"]
+    return SiteTable(pages, nodes, node_pages, lines, line_pages, line_nodes, np.cumsum([0, *line_counts]))

@@ -14,9 +14,13 @@ from store.schema import PER_PAGE, TABLES
 from store.stored import NOT_MODIFIED, Check, Deletion, Gist, PageRows, Quality
 
 AMONG = "page_id IN (SELECT unnest($ids))"
-SELECT_DATES = f"CREATE OR REPLACE TEMP TABLE dates AS SELECT page_id, changed_at, gone_at FROM documents WHERE {AMONG}"
-RESTORE_DATES = """UPDATE documents SET changed_at = dates.changed_at, gone_at = dates.gone_at
-FROM dates WHERE documents.page_id = dates.page_id"""
+# What the steps after the page pass have put in a document's row outlasts that row.
+LASTING = ("changed_at", "gone_at", "skip_reason", "duplicate_of")
+SELECT_LASTING = (
+    f"CREATE OR REPLACE TEMP TABLE lasting AS SELECT page_id, {', '.join(LASTING)} FROM documents WHERE {AMONG}"
+)
+RESTORE_LASTING = f"""UPDATE documents SET {", ".join(f"{name} = lasting.{name}" for name in LASTING)}
+FROM lasting WHERE documents.page_id = lasting.page_id"""
 NUMBERED = "COLUMNS(lambda name: name <> 'serial'), {} + row_number() OVER () - 1 AS serial"
 
 
@@ -94,7 +98,7 @@ def _replace_rows(connection: Connection, pages: Collection[PageRows], stored: s
     if fetched_again := [page.page_id for page in pages if page.fetched and page.page_id in stored]:
         set_aside(connection, fetched_again)
     if stored:
-        connection.execute(SELECT_DATES, {"ids": list(stored)})
+        connection.execute(SELECT_LASTING, {"ids": list(stored)})
     serial = next_serial(connection)
     for table in PER_PAGE:
         # A page that was decided from its cached analysis brings no capture, and keeps the one it has.
@@ -104,7 +108,7 @@ def _replace_rows(connection: Connection, pages: Collection[PageRows], stored: s
         if batches := [page.batches[table] for page in writers if table in page.batches]:
             _insert(connection, table, batches, NUMBERED.format(serial) if table == "ledger" else "*")
     if stored:
-        connection.execute(RESTORE_DATES)
+        connection.execute(RESTORE_LASTING)
 
 
 def _save_deletions(connection: Connection, deletions: Mapping[int, Deletion | None]) -> None:

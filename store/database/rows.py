@@ -60,6 +60,8 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
             "changed_at": None,
             "gone_at": None,
             "stale": None,
+            "skip_reason": None,  # the site pass gives it
+            "duplicate_of": None,
             "checked_at": capture.fetched_at,
             "opt_out": document.opt_out or None,
         }
@@ -67,7 +69,9 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
     return batches
 
 
-def page_rows(page: StoredPage, outcome: Outcome, basis: Basis, outline: bytes | None = None) -> PageRows:
+def page_rows(
+    page: StoredPage, outcome: Outcome, basis: Basis, outline: bytes | None = None, profile: bytes | None = None
+) -> PageRows:
     """All that the store keeps of a page: the rows that users read, the capture, and the ledger's entry."""
     capture, analysis = page.capture, outcome.analysis
     identifier, merit = page_id(capture.url), _merit(outcome)
@@ -104,6 +108,7 @@ def page_rows(page: StoredPage, outcome: Outcome, basis: Basis, outline: bytes |
         "serial": None,  # the intake gives it
         "gist": gist and msgspec.json.encode(gist).decode(),
         "outline": outline,
+        "profile": profile,
     }
     batches["ledger"] = _row("ledger", entry | asdict(basis))
     written = {table: write_batch(batch) for table, batch in batches.items()}

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 
 from blocks.impurities import Finding, Impurity, PageHeader, SiteImpurities
+from blocks.stages import Skip
 from store.database.connections import Connection, Notify, read, statement, stream
 from store.database.user_columns import keeping_user_columns
 from store.schema import PAGE_ID, SITE, TABLES, page_id
@@ -18,12 +19,21 @@ GROUP_PAGES = 10_000  # small sites share a query up to this many pages
 
 _IMPURITY = "hash, kind, text, pages, counter, retired, evidence"
 REMOVALS = (("page_id", "BIGINT", ""), ("removals", "VARCHAR", ""))
+_SKIPS = (PAGE_ID, ("skip_reason", "VARCHAR", ""), ("duplicate_of", "VARCHAR", ""))
 _FINDINGS = (
     SITE,
     PAGE_ID,
     ("node_id", "INTEGER", ""),
     *(column for column in TABLES["impurities"] if column[0] in Finding.__struct_fields__),
 )
+
+
+class SitePage(NamedTuple):
+    header: PageHeader
+    outline: bytes  # packed, as the profile is
+    profile: bytes
+    was_listed: bool
+    is_gone: bool
 
 
 def pending_groups(connection: Connection) -> list[list[str]]:
@@ -40,11 +50,17 @@ def pending_groups(connection: Connection) -> list[list[str]]:
     return groups
 
 
-def site_outlines(connection: Connection, sites: list[str]) -> Iterator[tuple[str, Iterator[tuple[PageHeader, bytes]]]]:
-    """Streams the packed outlines of each site's pages, in the order of learning."""
+def site_pages(connection: Connection, sites: list[str]) -> Iterator[tuple[str, Iterator[SitePage]]]:
+    """Streams each site's pages, in the order of learning."""
     connection.execute(statement("site_pages"), {"sites": sites})
     for site, rows in groupby(stream(connection), itemgetter(0)):
-        yield site, ((PageHeader(*header), outline) for _, *header, outline in rows)
+        yield site, (SitePage(PageHeader(*row[1:5]), *row[5:]) for row in rows)
+
+
+def save_skips(connection: Connection, sites: list[str], skips: Mapping[str, Skip]) -> None:
+    """`skips` has, by URL, all those of these sites' documents that are no content pages."""
+    stage(connection, "skips", _SKIPS, ((page_id(url), *astuple(skip)) for url, skip in skips.items()))
+    connection.execute(statement("save_skips"), {"sites": sites})
 
 
 def save_impurities(connection: Connection, learned: Mapping[str, SiteImpurities]) -> None:

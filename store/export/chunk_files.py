@@ -1,6 +1,6 @@
 """Writes the documents' chunks as Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,14 @@ import pyarrow as pa
 from msgspec.structs import asdict
 from pyarrow import parquet
 
-from blocks.document_tree import unpack_tree
+from blocks.document_tree import Branch, unpack_tree
 from blocks.writers.chunks import chunks_of
 from store.database.connections import Connection, Notify, stream
 from store.export.older_trees import older_trees
 from store.schema import SCHEMA_VERSION, VERSION_KEY
 
 ROW_GROUP_ROWS = 2048
+OF_DOCUMENT = ("title", "published", "language", "page_type")  # the columns that each chunk has from its document
 SCHEMA = pa.schema(
     [
         ("id", pa.string()),
@@ -24,6 +25,7 @@ SCHEMA = pa.schema(
         ("headings", pa.list_(pa.string())),
         ("markdown", pa.string()),
         ("text", pa.string()),
+        *((name, pa.string()) for name in OF_DOCUMENT),
     ],
     {VERSION_KEY: str(SCHEMA_VERSION)},
 )
@@ -50,14 +52,18 @@ def write_chunks(
 def _rows(
     connection: Connection, query: str, size: int, notify: Notify, list_deleted: bool
 ) -> Iterator[dict[str, Any]]:
-    connection.execute(f"SELECT url, title, tree, gone_at IS NOT NULL FROM ({query})")
-    has_older = False
-    for url, title, tree, is_gone in stream(connection):
+    def chunks(url: str, tree: Branch, values: Sequence[str | None]) -> Iterator[dict[str, Any]]:
+        shared = dict(zip(OF_DOCUMENT, values, strict=True))
+        return (asdict(chunk) | shared for chunk in chunks_of(url, shared["title"], tree, size))
+
+    connection.execute(f"SELECT url, tree, gone_at IS NOT NULL, {', '.join(OF_DOCUMENT)} FROM ({query})")
+    older = {}
+    for url, tree, is_gone, *values in stream(connection):
         if is_gone:
             yield from [{"url": url}] * list_deleted
         elif tree:
-            yield from map(asdict, chunks_of(url, title, unpack_tree(tree), size))
+            yield from chunks(url, unpack_tree(tree), values)
         else:
-            has_older = True
-    for document in older_trees(connection, query, notify) if has_older else ():
-        yield from map(asdict, chunks_of(*document, size))
+            older[url] = values
+    for url, tree in older_trees(connection, query, notify) if older else ():
+        yield from chunks(url, tree, older[url])

@@ -25,7 +25,7 @@ SALTS, MULTIPLIERS = np.array(
 
 
 def drop_duplicates(connection: Connection, *, near: bool) -> None:
-    """Leaves in the table `chosen` the earliest published of each set, or else the one with the shortest URL."""
+    """Leaves in the table `chosen` one of each set: a content page, the earliest published, the shortest URL."""
     connection.execute(statement("drop_equal"))
     if not near:
         return

@@ -21,7 +21,7 @@ from store.export.folders import check_replaceable, replacing
 from store.export.manifest import Manifest, read_manifest
 from store.export.markdown_folder import write_markdown
 from store.export.ownership import check_owner, exported_ids, origin_of
-from store.export.subset import Dedupe, select, with_removals
+from store.export.subset import Dedupe, Subset, select, with_removals
 from store.export.table_shards import Shards, describe, link_unchanged, plan_shards
 from store.location import Location, Remote
 from store.schema import EXPORTED, SCHEMA_VERSION, VERSION_KEY, quote
@@ -61,6 +61,7 @@ def export(
     replace: bool = False,
     since: datetime | None = None,
     chunk_size: int = CHUNK_CHARACTERS,
+    content_only: bool = False,
 ) -> int:
     """Exports from a store or a dataset, and returns the number of documents.
 
@@ -84,7 +85,7 @@ def export(
             load_forgotten(connection, source)
         elif isinstance(source, Path) and ((spool := Spool(source.resolve()).folder).is_dir() or since):
             note_early_export(connection, spool)
-        queries = select(connection, where, dedupe, since)
+        queries = select(connection, Subset(where, dedupe, since, content_only), notify)
         if since and form != "markdown":
             queries["documents"] = with_removals(connection, queries["documents"], source)
         if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():

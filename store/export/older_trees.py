@@ -21,13 +21,13 @@ _PLAIN = (
 )
 
 
-def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[tuple[str, str | None, Branch]]:
-    """Each such document's URL, title and tree. A database has the page's analysis, and a dataset only its nodes."""
+def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[tuple[str, Branch]]:
+    """Each such document's URL and tree. A database has the page's analysis, and a dataset only its nodes."""
     is_database = connection.execute("FROM duckdb_tables() WHERE table_name = 'captures'").fetchall()
     analyses = "FROM captures" if is_database else _NO_ANALYSES
     connection.execute(f"WITH exported AS ({query}), analyses AS ({analyses}) {statement('treeless_documents')}")
     told = False
-    for url, title, html, snapshots, analysis, rows in stream(connection, batch_rows=64):
+    for url, html, snapshots, analysis, rows in stream(connection, batch_rows=64):
         if analysis:
             verdicts = [Verdict(0, "other", kept, kept, "--keep" * forced, None, out) for *_, kept, forced, out in rows]
             capture = Capture(url, "ok", datetime.now(UTC))
@@ -36,7 +36,7 @@ def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[
             if not told:
                 notify(_PLAIN)
             tree, told = tree_of(_plain_nodes(rows, html)), True
-        yield url, title, tree
+        yield url, tree
 
 
 def _plain_nodes(rows: Sequence[Any], html: str) -> Iterator[Node]:

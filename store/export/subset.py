@@ -1,21 +1,38 @@
 """Which documents an export holds."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from blocks.digest import document_id
 from blocks.errors import BlocksiftError
-from store.database.connections import Connection, Notify, explained, prefer_users_tables, read, statement, stream
+from store.database.connections import (
+    Connection,
+    Notify,
+    explained,
+    ignore,
+    prefer_users_tables,
+    read,
+    statement,
+    stream,
+)
 from store.database.revisions import select_revised
 from store.export.images import image_links
 from store.location import Location
 from store.schema import EXPORTED
 
 Dedupe = Literal["exact", "near"]
+
+
+class Subset(NamedTuple):
+    where: str | None = None
+    dedupe: Dedupe | None = None
+    since: datetime | None = None
+    content_only: bool = False  # without the documents that have a `skip_reason`
 
 
 class PageImages(Struct, frozen=True):
@@ -33,14 +50,18 @@ def read_time(time: str | date) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def select(connection: Connection, where: str | None, dedupe: Dedupe | None, since: datetime | None) -> dict[str, str]:
+def select(connection: Connection, subset: Subset, notify: Notify = ignore) -> dict[str, str]:
     """A query for each table. A choice of documents narrows the other tables to those documents' pages and sites."""
-    if where is None and dedupe is None and since is None:
+    where, dedupe, since, content_only = subset
+    if subset == Subset():
         return {table: f"FROM {table}" for table in EXPORTED}
     with explained("apply the condition"):
-        query = f"CREATE TABLE memory.main.chosen AS SELECT page_id, site FROM documents WHERE ({where or 'true'}\n)"
+        columns = "page_id, site, skip_reason"
+        query = f"CREATE TABLE memory.main.chosen AS SELECT {columns} FROM documents WHERE ({where or 'true'}\n)"
         undo = prefer_users_tables(connection)
         connection.execute(connection.extract_statements(query)[0]).execute(undo)
+    if content_only:
+        _leave_out_skipped(connection, notify)
     if dedupe:
         from store.export.duplicates import drop_duplicates  # brings numpy
 
@@ -54,6 +75,13 @@ def select(connection: Connection, where: str | None, dedupe: Dedupe | None, sin
         chosen = f"(FROM {chosen} SEMI JOIN memory.main.revised USING (page_id))"
     keys = dict.fromkeys(EXPORTED, "page_id") | {"impurities": "site"}
     return {table: f"FROM {table} SEMI JOIN {chosen} USING ({key})" for table, key in keys.items()}
+
+
+def _leave_out_skipped(connection: Connection, notify: Notify) -> None:
+    deleted = connection.execute("DELETE FROM memory.main.chosen WHERE skip_reason IS NOT NULL RETURNING skip_reason")
+    if reasons := Counter(reason for (reason,) in deleted.fetchall()):
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
+        notify(f"Left out for their skip_reason: {counts}. --all includes them.")
 
 
 def with_removals(connection: Connection, documents: str, source: Location) -> str:
@@ -76,11 +104,9 @@ def revised_or_among(connection: Connection, ids: list[int]) -> str:
     return "FROM documents SEMI JOIN memory.main.chosen USING (page_id) SEMI JOIN memory.main.revised USING (page_id)"
 
 
-def selected_images(
-    source: Location, where: str | None, dedupe: Dedupe | None, since: datetime | None, notify: Notify
-) -> Iterator[PageImages]:
+def selected_images(source: Location, subset: Subset, notify: Notify) -> Iterator[PageImages]:
     with read(source, notify) as connection:
-        documents = select(connection, where, dedupe, since)["documents"]
+        documents = select(connection, subset)["documents"]
         connection.execute(f"WITH exported AS ({documents}) {statement('exported_images')}")
         for url, final_url, markdown, addresses in stream(connection):
             # Markdown escapes a few characters that a server may want as they were.

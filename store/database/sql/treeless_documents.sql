@@ -1,5 +1,5 @@
 -- The `exported` documents that were stored before schema 4, each with its page's nodes and their verdicts.
-SELECT url, title, html, snapshots, analysis, nodes
+SELECT url, html, snapshots, analysis, nodes
 FROM (FROM exported WHERE tree IS NULL AND gone_at IS NULL) AS documents
 JOIN (
     SELECT

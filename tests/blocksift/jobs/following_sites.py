@@ -65,3 +65,27 @@ def assert_nothing_was_lost(done, before, site):
     assert list(after.text) == list(before.text) and (after.checked_at > before.checked_at).all()
     assert done.summary.stale == {"same_text": 2, "http_error": 1, "redirected": 1, "shrunk": 1}
     assert done.summary.changes == Changes(0, 0, 1, 0) and not done.summary.confirmed_nothing
+
+
+SKIPPED = {"/": "index", "/tag/oak": "index", "/oak?print=1": "/oak", "/oak?action=edit": "utility"}
+
+
+def publish_blog(site):
+    """Returns its front page."""
+
+    def whole(name):
+        return f'<h2><a href="/{name}">On {name}</a></h2>' + "".join(f"<p>{text}</p>" for text in paragraphs(name))
+
+    for path in ("/oak", "/oak?print=1"):
+        site.route(path, page("oak", *SKIPPED))
+    site.route("/elm", page("elm"))
+    site.route("/tag/oak", page("a tag", body=whole("oak")))
+    rules = "<p>Be kind to the other authors</p><p>Name your sources</p><p>Copy nothing from elsewhere</p>" * 3
+    site.route("/oak?action=edit", page("editing", body=f"{rules}<textarea>Text</textarea>"))
+    return site.route("/", page("trees", body=whole("oak") + whole("elm")))
+
+
+def skip_reasons(done, site):
+    """Each skipped path, with its original's path or else its reason."""
+    found = done.sql("SELECT url, coalesce(duplicate_of, skip_reason) FROM documents WHERE skip_reason IS NOT NULL")
+    return {url.removeprefix(site.origin): why.removeprefix(site.origin) for url, why in found.itertuples(index=False)}

@@ -14,7 +14,7 @@ from blocksift.pipeline.worker_task import decide_page
 from blocksift.pipeline.workers import Workers
 from scoring.impurity.outline import pack_outline
 from store.database import connections
-from store.database.site_learning import site_outlines
+from store.database.site_learning import site_pages
 from store.database.writer import open_store
 from store.schema import EXPORTED, page_id
 from store.stored import StoredPage
@@ -153,7 +153,7 @@ def test_the_store_teaches_just_what_the_outcome_would(crawl, captures, tmp_path
     choices = replace(CHOICES, keep=(".story",))
     crawl(tmp_path / "db", captures[:1], choices)
     with connections.read(tmp_path / "db") as connection:
-        stored = [packed for _, pages in site_outlines(connection, ["a.test"]) for _, packed in pages]
+        stored = [page.outline for _, pages in site_pages(connection, ["a.test"]) for page in pages]
     assert stored == [pack_outline(outline_of(sift(captures[0], choices)))]
 
 

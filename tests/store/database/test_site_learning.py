@@ -13,10 +13,10 @@ def test_outlines_stream_by_date_then_url(tmp_path):
     others = outcome("u:e", "other", site="b.test"), outcome("u:f", "not asked for", site="c.test"), failure("u:g")
     with connections.write(fill(tmp_path / "db", *pages, *others)) as connection:
         connection.execute("UPDATE ledger SET outline = 'packed'")
-        streamed = {site: list(pages) for site, pages in site_learning.site_outlines(connection, ["a.test", "b.test"])}
-    assert [header.url for header, _ in streamed["a.test"]] == ["u:d", "u:b", "u:c", "u:a"]
+        streamed = {site: list(pages) for site, pages in site_learning.site_pages(connection, ["a.test", "b.test"])}
+    assert [page.header.url for page in streamed["a.test"]] == ["u:d", "u:b", "u:c", "u:a"]
     assert streamed["a.test"] == sorted(streamed["a.test"], key=lambda page: page[0].order())
-    assert [(header.url, packed) for header, packed in streamed["b.test"]] == [("u:e", b"packed")]
+    assert [(page.header.url, page.outline) for page in streamed["b.test"]] == [("u:e", b"packed")]
 
 
 def test_small_sites_share_a_group_and_a_large_one_has_its_own(tmp_path, monkeypatch):
