@@ -84,6 +84,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("tree", "VARCHAR", "Its structure as JSON, from which chunks are cut; the form can change between releases"),
         ("skip_reason", "VARCHAR", "duplicate, index or utility; NULL for a content page"),
         ("duplicate_of", "VARCHAR", "The url of a duplicate's original"),
+        ("media_type", "VARCHAR", "What it was read as: text/html, application/pdf, and so on"),
     ),
     "pages": (
         URL,

@@ -8,7 +8,6 @@ import msgspec
 import pypdf
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject, TextStringObject
 
-from blocks.files.analysis import analyse_file
 from blocks.snapshot import Snapshot, pack
 from blocks.stages import Capture, Choices
 from blocksift.pipeline.page import sift
@@ -161,4 +160,4 @@ def outcome_of(data, **choices):
     url = "https://example.test/files/report.pdf"
     snapshot = Snapshot(url, url, [], [], file=read_here(data, FileLimits()))
     capture = Capture(url, "ok", datetime.now(UTC), url, snapshots=(pack(msgspec.json.encode(snapshot).decode()),))
-    return sift(capture, Choices(**choices), analyse_file(snapshot, snapshot.file))
+    return sift(capture, Choices(**choices))

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
+from blocks.files.analysis import analyse_file, is_file
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.impurities import Impurity
 from blocks.incomplete import joined
@@ -80,7 +81,10 @@ def analyse(capture: Capture, model: Model | None = None) -> Analysis | None:
 
 
 def _analyse_part(packed: bytes, status: Status, error: str | None, http_status: int | None, model: Model) -> Analysis:
-    hosted = read_host(unpack(packed))
+    stored = unpack(packed)
+    if stored.file:
+        return analyse_file(stored, stored.file)
+    hosted = read_host(stored)
     snapshot = hosted.snapshot
     layout = lay_out(snapshot)
     told = {name: value for name, value in asdict(hosted.metadata).items() if value}
@@ -134,7 +138,9 @@ def decide(
     second_look = (
         dict(_look_again(capture, analysis, choices.method, removals, model or shipped_model())) if misled else {}
     )
-    verdicts = judge_nodes(analysis, choices.method, forced, removals, second_look)
+    verdicts = judge_nodes(analysis, "model" if is_file(analysis) else choices.method, forced, removals, second_look)
+    if is_file(analysis):  # two editions of a report share most of their text, and none of it is an impurity
+        verdicts = [replace(verdict, selected=False) for verdict in verdicts]
     block_verdicts = judge_blocks(analysis, verdicts)
     document = build_document(capture, analysis, verdicts, site) if any(each.kept for each in verdicts) else None
     if document:
