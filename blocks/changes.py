@@ -8,12 +8,13 @@ import xxhash
 from msgspec import Struct
 
 from blocks.stages import Outcome
+from blocks.text import comparable
 from blocks.urls import page_url
 
 _REFERENCE = re.compile(r"!\[((?:\\.|[^][\\])*+)\]\([^\s)]*|\]\(((?:\\.|[^\s)])+)")
 
 
-class Piece(Struct, frozen=True):
+class NodeText(Struct, frozen=True):
     """A node's text, and whether it is in the document."""
 
     value: str
@@ -24,7 +25,7 @@ class Version(Struct, frozen=True):
     """All that was on the page at one time."""
 
     title: str | None
-    nodes: list[Piece]
+    nodes: list[NodeText]
     markdown: str
     opt_out: list[str] | None
 
@@ -36,7 +37,7 @@ def content_hash(title: str | None, markdown: str) -> str:
 def has_changed(old: Version, new: Version) -> bool:
     if (old.title or "", old.opt_out or None) != (new.title or "", new.opt_out or None):
         return True
-    before, after = _comparable(old.nodes, new.nodes)
+    before, after = _kept_texts(old.nodes, new.nodes)
     if before != after:
         return True
     before, after = list(_references(old.markdown)), list(_references(new.markdown))
@@ -49,7 +50,7 @@ def has_changed(old: Version, new: Version) -> bool:
 
 
 def _kept(version: Version) -> Counter[str]:
-    return Counter(piece.value for piece in version.nodes if piece.kept)
+    return Counter(node.value for node in version.nodes if node.kept)
 
 
 def _references(markdown: str) -> Iterator[str]:
@@ -58,10 +59,10 @@ def _references(markdown: str) -> Iterator[str]:
         yield f"{page_url(target)}#{target.partition('#')[2]}" if target else alt
 
 
-def _comparable(old: Sequence[Piece], new: Sequence[Piece]) -> tuple[list[str], list[str]]:
-    """What each document has, less what both pages have equally often and only our verdict has changed for."""
-    on_old, on_new = (Counter(piece.value for piece in page) for page in (old, new))
-    kept_old, kept_new = ([piece.value for piece in page if piece.kept] for page in (old, new))
+def _kept_texts(old: Sequence[NodeText], new: Sequence[NodeText]) -> tuple[list[str], list[str]]:
+    """The kept texts of each version, except those that are on both pages equally often and only changed verdict."""
+    on_old, on_new = (Counter(node.value for node in page) for page in (old, new))
+    kept_old, kept_new = ([node.value for node in page if node.kept] for page in (old, new))
     in_old, in_new = Counter(kept_old), Counter(kept_new)
     rejudged = {value for value in in_old | in_new if in_old[value] != in_new[value] and on_old[value] == on_new[value]}
     return [each for each in kept_old if each not in rejudged], [each for each in kept_new if each not in rejudged]
@@ -74,9 +75,5 @@ def is_as_served(outcome: Outcome) -> bool:
         return False
     if not capture.validators.added_texts:
         return True
-    text = _squeezed("".join([document.title or "", document.text, *document.comments]))
-    return not any(_squeezed(added) in text for added in capture.validators.added_texts)
-
-
-def _squeezed(text: str) -> str:
-    return "".join(filter(str.isalnum, text)).casefold()
+    text = comparable("".join([document.title or "", document.text, *document.comments]))
+    return not any(comparable(added) in text for added in capture.validators.added_texts)

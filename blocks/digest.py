@@ -1,4 +1,4 @@
-"""A short name for a value, by which a later run can tell whether the value is still the same."""
+"""The hash of a value, by which a later run can tell whether it has changed, and a document's id."""
 
 import uuid
 

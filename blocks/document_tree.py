@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from blocks.nodes.node import Kind, Nest, Node, TextRun
+from blocks.nodes.node import NOTE, Kind, Nest, Node, Row, TextRun
 from blocks.nodes.note_pairs import pair_notes
 
 BranchKind = Literal[
@@ -28,7 +28,7 @@ class Leaf(Struct, omit_defaults=True, gc=False, tag="leaf"):
     node: int | None = None  # its id on the page; None for the line that names a post's author
     runs: tuple[TextRun, ...] = ()
     level: int = 0
-    cells: tuple[tuple[tuple[TextRun, ...], ...], ...] = ()
+    cells: tuple[Row, ...] = ()
     language: str | None = None
     image: str | None = None
     alt: str | None = None
@@ -54,6 +54,11 @@ class Branch(Struct, omit_defaults=True, tag="branch"):
     number: int = 0  # of an `li` in an `ol`; of a post or an item, its place in the document's `posts` or `items`
     alert: str = ""  # of a callout
     numbering: str = ""  # of an `li` in an `ol`, as in `Nest`
+
+    def note_opening(self) -> Leaf | None:
+        """If this is a footnote, its first leaf, whose first run is the note's mark."""
+        first = self.children[0] if self.kind == "note" else None
+        return first if isinstance(first, Leaf) and first.runs and first.runs[0].marks & NOTE else None
 
 
 Placed = tuple[tuple[Branch, ...], Leaf]  # a leaf, after the branches around it from the outermost in

@@ -15,7 +15,7 @@ from blocks.records.runs import find_records
 from blocks.segment import segment
 from blocks.snapshot import Snapshot
 from blocks.stages import Block
-from blocks.tree import Tree
+from blocks.tree import HEADING_TAGS, Tree
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -25,42 +25,14 @@ Flags = NDArray[np.bool_]
 LENGTH, PUNCTUATION, LINK_LENGTH, LINK_COUNT, PIECES, IMAGES = range(6)
 
 BLOCK_IMPORTANCE, INLINE_IMPORTANCE, EMPHASIS_IMPORTANCE, OTHER_IMPORTANCE = 10, 8, 6, 2
+_BLOCK_TAGS = (
+    "html body main article section div p pre blockquote ul ol li dl dt dd table tbody thead tr td th figure center "
+    "details summary"
+)
 _IMPORTANCE = {
-    **dict.fromkeys(
-        [
-            "html",
-            "body",
-            "main",
-            "article",
-            "section",
-            "div",
-            "p",
-            "pre",
-            "blockquote",
-            "ul",
-            "ol",
-            "li",
-            "dl",
-            "dt",
-            "dd",
-            "table",
-            "tbody",
-            "thead",
-            "tr",
-            "td",
-            "th",
-            "figure",
-            "center",
-            "details",
-            "summary",
-        ],
-        BLOCK_IMPORTANCE,
-    ),
-    **dict.fromkeys(
-        ["a", "span", "font", "i", "em", "u", "code", "q", "cite", "small", "sub", "sup", "mark", "abbr", "math"],
-        INLINE_IMPORTANCE,
-    ),
-    **dict.fromkeys(["b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"], EMPHASIS_IMPORTANCE),
+    **dict.fromkeys(_BLOCK_TAGS.split(), BLOCK_IMPORTANCE),
+    **dict.fromkeys("a span font i em u code q cite small sub sup mark abbr math".split(), INLINE_IMPORTANCE),
+    **dict.fromkeys(("b", "strong", *HEADING_TAGS), EMPHASIS_IMPORTANCE),
 }
 
 
@@ -85,13 +57,6 @@ class Layout:
     def node_blocks(self) -> Ints:
         """The id of each node's block."""
         return np.repeat(np.arange(len(self.blocks)), [block.stop - block.start for block in self.blocks])
-
-    def node_records(self) -> Ints:
-        """The id of the innermost record that holds each node, or -1."""
-        ids = np.full(len(self.nodes), -1, dtype=np.intp)
-        for index, record in enumerate(self.records):
-            ids[record.start : record.stop] = index
-        return ids
 
 
 def densities(sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -14,7 +14,6 @@ from blocks.tree import Tree
 
 PATH_STEPS = 6
 
-_BOLD_WEIGHT = 600
 _ALIGNMENTS = {"center": "center", "right": "end", "end": "end"}
 _RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)")
 _LASTING_NAME = re.compile(r"(?<!\S)[A-Za-z_-]{1,32}(?!\S)")  # a name with a digit is often of one page only
@@ -77,7 +76,7 @@ def with_looks(layout: Layout) -> list[Node]:
         if key not in stored:
             look = Look(
                 round(float(font.font_size), 1),
-                "bold" if font.font_weight >= _BOLD_WEIGHT else "normal",
+                "bold" if font.bold else "normal",
                 "italic" if font.italic else "normal",
                 _hex(font.color),
                 _hex(font.background),

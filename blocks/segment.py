@@ -94,7 +94,7 @@ def segment(tree: Tree, nodes: list[Node], measures: list[Measure]) -> list[tupl
     for index in reversed(held):
         element, pieces = tree.elements[index], held[index]
         if len(pieces) > 1:
-            pieces = [piece for stretch in _stretches(pieces) for piece in _merge(stretch)]
+            pieces = [piece for group in _adjacent_groups(pieces) for piece in _merge(group)]
         if element.tag in _APART_TAGS or fixed[element.style]:
             for piece in pieces:
                 piece.apart = True
@@ -104,11 +104,11 @@ def segment(tree: Tree, nodes: list[Node], measures: list[Measure]) -> list[tupl
     return []
 
 
-def _stretches(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
+def _adjacent_groups(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
     """The pieces in reading order, split wherever a node of another container comes between two of them.
 
     That happens in an inline container, whose loose text is in a line of the block around it. Only pieces of one
-    stretch are ever joined, so no block can overlap another.
+    group are ever joined, so no block can overlap another.
     """
     pieces.sort(key=lambda piece: piece.start)
     first = 0

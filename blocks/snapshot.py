@@ -44,6 +44,10 @@ class Style(msgspec.Struct, frozen=True, array_like=True, gc=False):
     struck: bool = False
     folded: bool = False  # not on show, but a reader could open it or scroll it into view
 
+    @property
+    def bold(self) -> bool:
+        return self.font_weight >= 600
+
 
 class Element(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """An element that shows text, an image, an icon or a player.

@@ -139,6 +139,10 @@ class Analysis(Struct, frozen=True):
     declared: str | None = None  # the page's JSON-LD, as a JSON array
     form_fields: int = 0  # as in the snapshot
 
+    def base_of(self, node: int) -> str:
+        """What the links of this node resolve against."""
+        return next(part.base for part in reversed(self.parts) if part.start <= node)
+
 
 class Skip(Struct, frozen=True):
     """Why a document is no content page of its site."""

@@ -1,4 +1,4 @@
-"""Measures of text that are fair to Chinese and Japanese, and the identity of a text."""
+"""Measures of text that are fair to Chinese and Japanese, and the forms in which texts are compared."""
 
 import re
 
@@ -10,6 +10,7 @@ CJK_CHARACTER_LENGTH = 3
 
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _PUNCTUATION = re.compile("[,.;:!?，。；：！？、．､｡…،؛؟।]")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
@@ -30,6 +31,16 @@ def punctuation(text: str) -> int:
 def printable(text: str) -> str:
     """Drops control and invisible characters, which no reader sees and XML refuses."""
     return text if text.isprintable() else _UNPRINTABLE.sub("", text)
+
+
+def tidy(text: str) -> str:
+    """The printable text on one line, with single spaces."""
+    return " ".join(printable(text).split())
+
+
+def comparable(text: str) -> str:
+    """What is left of a text when case, spacing and punctuation are set aside."""
+    return _NOT_LETTERS.sub("", text).casefold()
 
 
 def identity(text: str) -> int:

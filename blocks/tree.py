@@ -1,11 +1,14 @@
 """Facts about each element's subtree, gathered in one pass from the leaves."""
 
 from collections import Counter
+from collections.abc import Container
 from functools import cached_property
 from urllib.parse import urljoin
 
 from blocks.snapshot import Snapshot, Style
 from blocks.text import printable
+
+HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
 _SAFE_SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:", "file:")
 _INLINE_DISPLAYS = ("inline", "contents", "ruby", "math")
@@ -60,6 +63,10 @@ class Tree:
 
     def holds(self, ancestor: int, index: int) -> bool:
         return ancestor <= index < self.stop[ancestor]
+
+    def has_tag(self, index: int, tags: Container[str]) -> bool:
+        """Whether the element, or one inside it, has one of these tags."""
+        return any(element.tag in tags for element in self.elements[index : self.stop[index]])
 
     def common_ancestor(self, first: int, second: int) -> int:
         while not first <= second < self.stop[first]:

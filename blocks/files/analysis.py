@@ -19,7 +19,7 @@ from blocks.metadata.language import read_language
 from blocks.nodes.node import Node
 from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, Block, Metadata, Method, Part, Role, Scores, Status
-from blocks.text import length
+from blocks.text import comparable, length
 
 MIN_PAGE_LENGTH = 40  # a scan may carry a stamp or a number as text
 TITLE_WITHIN = 60  # nodes
@@ -92,7 +92,7 @@ def _pages(numbers: Sequence[int]) -> str:
 def _title(snapshot: Snapshot, declared: str | None, nodes: Sequence[Node], body: Sequence[Node]) -> str | None:
     """The declared title is often a template's, so a heading at the start outranks one that is not shown there."""
     declared = None if declared and _FILE_NAME.search(declared) else declared
-    if declared and _squeezed(declared) in _squeezed("".join([node.text for node in nodes[:TITLE_WITHIN]])):
+    if declared and comparable(declared) in comparable("".join([node.text for node in nodes[:TITLE_WITHIN]])):
         return declared
     opening = [node for node in body[:TITLE_WITHIN] if node.page == body[0].page] if body and body[0].page else body[:3]
     if headings := [node for node in opening if node.kind == "heading"]:
@@ -103,10 +103,6 @@ def _title(snapshot: Snapshot, declared: str | None, nodes: Sequence[Node], body
         return " ".join(body[0].text.split())
     name = unquote(urlsplit(snapshot.url).path.rpartition("/")[2])
     return name.rpartition(".")[0] or None
-
-
-def _squeezed(text: str) -> str:
-    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _block(snapshot: Snapshot, index: int, node: Node) -> Block:

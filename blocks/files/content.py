@@ -2,10 +2,8 @@
 
 from msgspec import Struct
 
-from blocks.nodes.lines import plain
-from blocks.nodes.node import Kind, Nest, TextRun
-
-Row = tuple[tuple[TextRun, ...], ...]
+from blocks.nodes.lines import plain, table_text
+from blocks.nodes.node import Kind, Nest, Row, TextRun
 
 
 class Placement(Struct, frozen=True, array_like=True, gc=False):
@@ -38,10 +36,7 @@ class Passage(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def text(self) -> str:
-        if not self.cells:
-            return plain(self.runs)
-        lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in self.cells)
-        return "\n".join([line.rstrip("\t") for line in lines if line.strip()])
+        return table_text(self.cells) if self.cells else plain(self.runs)
 
 
 class FilePage(Struct, frozen=True, omit_defaults=True):

@@ -3,10 +3,11 @@
 from blocks.files.page_model import lay_out_file
 from blocks.hosts import wechat, wechat_data
 from blocks.hosts.hosted import Hosted, PageRule
-from blocks.hosts.sites import declared_url, is_web_url, site_of
+from blocks.hosts.sites import declared_url, site_of
 from blocks.hosts.text_file import TEXT_BODY_ID, read_text_file
 from blocks.hosts.tokens import scrub
 from blocks.snapshot import Snapshot
+from blocks.urls import is_web_url
 
 __all__ = ["PAGE_RULES", "TEXT_BODY_ID", "Hosted", "PageRule", "declared_url", "read_host", "scrub", "site_of"]
 

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 from blocks import urls
 from blocks.snapshot import Snapshot
 from blocks.tree import absolute_link
-from blocks.urls import is_web_url as is_web_url
 
 WECHAT_HOST = "mp.weixin.qq.com"
 
@@ -38,7 +37,7 @@ def declared_url(snapshot: Snapshot) -> str | None:
     links = [href for rel, href in snapshot.links if "canonical" in rel.split()]
     links += [content for name, content in snapshot.meta if name == "og:url"]
     absolute = (absolute_link(snapshot.base, link) for link in links if link.strip())
-    return next((url for url in absolute if url and is_web_url(url)), None)
+    return next((url for url in absolute if url and urls.is_web_url(url)), None)
 
 
 def site_of(url: str) -> str:

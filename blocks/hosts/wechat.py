@@ -14,7 +14,7 @@ from blocks.metadata.dates import find_date
 from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
 from blocks.stages import Metadata, Status
-from blocks.text import identity, printable
+from blocks.text import identity, tidy
 
 _CHINA = timezone(timedelta(hours=8))
 _ARTICLE_KIND = "0"
@@ -44,10 +44,10 @@ def read_post(snapshot: Snapshot, url: str) -> Hosted:
     meta = dict(snapshot.meta)
     name = variable(snapshot, "nickname", "data_nickname") or shown.get("js_name")
     metadata = Metadata(
-        title=_tidy(shown.get("activity-name") or variable(snapshot, "title") or meta.get("og:title")),
-        author=_tidy(meta.get("og:article:author") or meta.get("author")),
+        title=tidy(shown.get("activity-name") or variable(snapshot, "title") or meta.get("og:title", "")) or None,
+        author=tidy(meta.get("og:article:author") or meta.get("author", "")) or None,
         published=_published(variable(snapshot, "time")) or find_date(shown.get("publish_time", "")),
-        site_name=_tidy(name),
+        site_name=tidy(name or "") or None,
     )
     site = _site(snapshot, url, metadata.site_name)
     body = ids.get("js_content")
@@ -81,7 +81,7 @@ def _short_title(title: str | None, opening: str) -> str | None:
     """A post without a title gives its whole text as one, or nothing. Its first sentence then stands for it."""
     if title and len(title) <= _MAX_TITLE and "\\n" not in title:
         return title
-    line = _tidy(opening or (title or "").partition("\\n")[0]) or ""
+    line = tidy(opening or (title or "").partition("\\n")[0])
     sentence = _SENTENCE_END.split(line)[0]
     return sentence[: _MAX_MADE_TITLE - 1].rstrip() + "…" if len(sentence) > _MAX_MADE_TITLE else sentence or None
 
@@ -89,10 +89,6 @@ def _short_title(title: str | None, opening: str) -> str | None:
 def _first_line(snapshot: Snapshot, post: int) -> str:
     lines = (snapshot.text(child) for child in snapshot.elements[post].children if isinstance(child, int))
     return next(filter(None, lines), "")
-
-
-def _tidy(text: str | None) -> str | None:
-    return " ".join(printable(text or "").split()) or None
 
 
 def _published(seconds: str | None) -> str | None:

@@ -1,6 +1,5 @@
 """Which of a page's links are in its document."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain
 
@@ -25,11 +24,10 @@ def link_rows(outcome: Outcome) -> list[tuple[str, str, bool]]:
 def _content_links(outcome: Outcome) -> Iterator[str]:
     if not (analysis := outcome.analysis):
         return
-    starts = [part.start for part in analysis.parts]
     for index, (node, verdict) in enumerate(zip(analysis.nodes, outcome.verdicts, strict=False)):
         if verdict.kept:
             for run in chain(node.runs, *chain(*node.cells)):
-                if run.link and (url := urls.join(analysis.parts[bisect_right(starts, index) - 1].base, run.link)):
+                if run.link and (url := urls.join(analysis.base_of(index), run.link)):
                     yield urls.page_key(url)
                     if "#" in url:  # a route may end in a heading's id, which the page's list of links leaves out
                         yield urls.page_key(url.rpartition("?id=")[0] or url)

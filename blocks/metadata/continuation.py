@@ -6,6 +6,7 @@ import unicodedata
 from blocks.metadata.next_page import PAGE_PARAMETER, THREAD_URL
 from blocks.phrases import any_of
 from blocks.stages import Analysis, Metadata
+from blocks.text import comparable
 from blocks.urls import page_key
 
 _NUMBER = rf"(?:\d{{1,3}}|{any_of('paging.numeral')})"
@@ -20,7 +21,6 @@ _PAGE_MARK = re.compile(
     rf"|^{any_of('paging.reply')}\s*:"
 )
 _FIRST_PAGE = re.compile(rf"(?<=[?&])(?:{PAGE_PARAMETER.pattern})=1(?![^&#])", re.IGNORECASE)
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _DAY = len("2024-03-01")
 
 
@@ -43,8 +43,8 @@ def part_key(url: str) -> str:
 
 def _spellings(metadata: Metadata) -> set[str]:
     """The letters of the title without its page number, with and without the name of the site."""
-    whole = _NOT_LETTERS.sub("", _PAGE_MARK.sub("", _folded(metadata.title)))
-    return {whole, whole.removesuffix(_NOT_LETTERS.sub("", _folded(metadata.site_name))) or whole}
+    whole = comparable(_PAGE_MARK.sub("", _folded(metadata.title)))
+    return {whole, whole.removesuffix(comparable(_folded(metadata.site_name))) or whole}
 
 
 def _folded(text: str | None) -> str:

@@ -52,7 +52,7 @@ _MAX_LINKS = 200
 _Place = tuple[str, frozenset[tuple[str, str]]]  # an address without its page number
 
 
-class _Link(NamedTuple):
+class _PagerLink(NamedTuple):
     href: str
     number: int | None = None  # None for a link called "next"
     says_page: bool = False
@@ -85,9 +85,9 @@ def next_page(declared: Declared, nodes: list[Node], dated: bool) -> str | None:
     return None
 
 
-def _labelled_links(snapshot: Snapshot) -> Iterator[_Link]:
+def _labelled_links(snapshot: Snapshot) -> Iterator[_PagerLink]:
     """Each link that is called "next" or bears a number."""
-    yield from (_Link(href) for rel, href in snapshot.links if rel == "next")
+    yield from (_PagerLink(href) for rel, href in snapshot.links if rel == "next")
     for index, element in enumerate(snapshot.elements):
         if element.tag != "a" or not 0 < len(element.children) <= 3 or not (href := element.attrs.get("href")):
             continue
@@ -98,9 +98,9 @@ def _labelled_links(snapshot: Snapshot) -> Iterator[_Link]:
         if len(label) > _MAX_LABEL:
             continue
         if match := _NUMBER.fullmatch(label):
-            yield _Link(href, int(match[1]))
+            yield _PagerLink(href, int(match[1]))
         elif _NEXT.fullmatch(label) or "next" in element.attrs.get("rel", ""):
-            yield _Link(href, None, bool(_SAYS_PAGE.search(label)))
+            yield _PagerLink(href, None, bool(_SAYS_PAGE.search(label)))
 
 
 def _follows(current: _Count, linked: _Count, is_page: bool) -> bool:

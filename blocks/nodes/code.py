@@ -58,7 +58,7 @@ def is_signature(tree: Tree, index: int) -> bool:
 
 
 def signature_text(tree: Tree, index: int) -> str:
-    is_laid_out = any(tree.elements[at].tag == "pre" for at in range(index, tree.stop[index]))
+    is_laid_out = tree.has_tag(index, {"pre"})
     code = _tidied("".join(_code_parts(tree, index)[0]))
     return _SOURCE_LINK.sub("", code if is_laid_out or "\n " in code else " ".join(code.split()))
 

@@ -13,8 +13,8 @@ from blocks.nodes.footnotes import (
     Footnotes,
     as_mark,
     find_notes,
+    is_backlink,
     is_side_note,
-    is_way_back,
     listed_copy,
     repeats_footnote,
     with_mark,
@@ -58,7 +58,6 @@ _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _CAPTION_TAGS = ("figcaption", "caption")
 _BLANK_LINE = re.compile(r"\n[ \t\xa0\u3000]*\n")
 _FORMULA_NAME = re.compile(r"\b(math|arithmatex)\b")
-_BOLD_WEIGHT = 600
 _MAX_NESTING = 12
 _MAX_HEADING_LENGTH = 300
 _MAX_LABELLED_CHARACTERS = 300
@@ -102,15 +101,12 @@ class _Cutter:
         self.measures: list[Measure] = []
         self._notes, self._nests, self._in_table = notes, Nests(tree), in_table
         self._pieces: list[_Piece] = []
-        self._inked: list[tuple[int, int]] = []  # (characters, element) of each piece that is not blank
+        self._visible: list[tuple[int, int]] = []  # (characters, element) of each piece that is not blank
         self._after_break = False
         self._opening: tuple[int, _Piece] | None = None  # an icon that waits for the first words in an element
         self._mark: str | None = None  # of a note whose first line is still to come
         self._side_notes: list[int] = []  # met in the current line, and cut after it
-        self._looks = [
-            BOLD * (style.font_weight >= _BOLD_WEIGHT) + ITALIC * style.italic + STRUCK * style.struck
-            for style in tree.styles
-        ]
+        self._looks = [BOLD * style.bold + ITALIC * style.italic + STRUCK * style.struck for style in tree.styles]
         self._reads_tex = has_typesetter(tree.snapshot)
 
     def cut(self, root: int, outer: _Context) -> None:
@@ -128,7 +124,7 @@ class _Cutter:
                 if self._takes_note_part(child, element, context):
                     continue
                 inline = tree.inline_styles[element.style]
-                if not self._inked:
+                if not self._visible:
                     inline = not is_lone_heading(tree, element) if inline else is_drop_cap(tree, child, element)
                 is_word = not inline and runs_on(tree, element, context.holder)
                 if is_word:
@@ -147,17 +143,17 @@ class _Cutter:
                     self._add_piece(GAP, 0, parent, stack[-1][2])
 
     def _takes_note_part(self, index: int, element: Element, context: _Context) -> bool:
-        """Deals with a note's mark, its way back or a note in the margin, and says whether this is one."""
+        """Deals with a note's mark, its backlink or a note in the margin, and says whether this is one."""
         notes = self._notes
         if index in notes.references:
             self._add_piece(notes.references[index], NOTE, index, replace(context, link=None))
             return True
-        if POPUP_NOTE in element.attrs and (context.in_note or self._in_table or not self._inked):
+        if POPUP_NOTE in element.attrs and (context.in_note or self._in_table or not self._visible):
             self._add_text(f" ({self.tree.snapshot.text(index)})", index, context)
             return True
         if context.in_note:
-            return is_way_back(self.tree, index, element)
-        if self._inked and not self._in_table and is_side_note(self.tree, index, element):
+            return is_backlink(self.tree, index, element)
+        if self._visible and not self._in_table and is_side_note(self.tree, index, element):
             self._add_side_note(index, element, context)
             return True
         return index in notes.labels or (bool(notes.bodies) and repeats_footnote(self.tree, index, element, notes))
@@ -229,9 +225,9 @@ class _Cutter:
         if piece and not piece.isspace():
             if self._opening and self.tree.holds(self._opening[0], parent):
                 self._pieces += [self._opening[1], (" ", 0, None)]
-            self._inked.append((len(piece), parent))
+            self._visible.append((len(piece), parent))
             self._after_break, self._opening = False, None
-        if self._inked:
+        if self._visible:
             self._pieces.append((piece, marks, context.link))
 
     def _add_whole(self, index: int, element: Element, inline: bool, context: _Context) -> bool:
@@ -247,7 +243,7 @@ class _Cutter:
         elif not element.children:
             self._add_drawn(index, element, context)
         elif tag == "math":
-            tex = text.printable(" ".join(re.sub(r"(?<!\\)%.*", "", str(element.children[0])).split()))
+            tex = text.tidy(re.sub(r"(?<!\\)%.*", "", str(element.children[0])))
             if inline:
                 self._add_piece(tex, MATH, index, context)
             elif tex:
@@ -272,7 +268,7 @@ class _Cutter:
         attrs = element.attrs
         if EMBED in attrs:
             self._add_media(index, context)
-        elif TASK_BOX in attrs and context.nesting and not self._inked:
+        elif TASK_BOX in attrs and context.nesting and not self._visible:
             self._opening = context.nesting[-1].item, (f"[{attrs[TASK_BOX]}]", TASK, None)
         elif ICON in attrs or (attrs.get(SIGN) in TICKS and (self._in_table or context.kind == "list_item")):
             self._add_label(text.printable(attrs.get(ICON) or attrs[SIGN]), index, context)
@@ -280,7 +276,7 @@ class _Cutter:
     def _add_label(self, label: str, index: int, context: _Context) -> None:
         """An icon's label is part of the words beside it, and no line of its own."""
         tree = self.tree
-        if self._inked:
+        if self._visible:
             self._pieces.append((f"{GAP}{label}{GAP}" if context.link is None else "", 0, None))
             return
         while index > 0 and not tree.characters[index]:
@@ -293,14 +289,14 @@ class _Cutter:
     def _add_image(self, index: int, element: Element, context: _Context) -> None:
         if (emoji := emoji_of(element)) is not None:
             self._add_piece(emoji, context.marks, index, context)
-        elif not (self._inked and is_icon_image(element)):
+        elif not (self._visible and is_icon_image(element)):
             self._add_media(index, context)
         elif label := image_label(element):
             self._add_label(label, index, context)
 
     def _add_media(self, index: int, context: _Context) -> None:
         node = media_node(self.tree, index, context.nesting)
-        if node and (self._inked or not self.nodes or self.nodes[-1].hash != node.hash):
+        if node and (self._visible or not self.nodes or self.nodes[-1].hash != node.hash):
             self._end_line(context)
             self._add(node, Measure(context.holder, index, link_count=context.link is not None))
 
@@ -328,21 +324,21 @@ class _Cutter:
             self._add(replace(node, nesting=context.nesting), measure)
 
     def _end_line(self, context: _Context) -> None:
-        if not self._inked:
+        if not self._visible:
             return
-        runs, inked, side_notes = set_line(self._pieces), self._inked, self._side_notes
-        self._pieces, self._inked, self._side_notes, self._after_break = [], [], [], False
+        runs, visible, side_notes = set_line(self._pieces), self._visible, self._side_notes
+        self._pieces, self._visible, self._side_notes, self._after_break = [], [], [], False
         if self._mark and context.in_note and runs and (runs := with_mark(runs, self._mark)):
             self._mark = None
         if runs:
-            self._add_line(runs, inked, context)
+            self._add_line(runs, visible, context)
         for index in side_notes:
             self.cut(index, self._enter(index, self.tree.elements[index], False, context))
 
-    def _add_line(self, runs: tuple[TextRun, ...], inked: list[tuple[int, int]], context: _Context) -> None:
+    def _add_line(self, runs: tuple[TextRun, ...], visible: list[tuple[int, int]], context: _Context) -> None:
         if self._reads_tex:
             if len(runs) == 1 and not runs[0].marks & (CODE | MATH) and (tex := displayed_formula(runs[0].text)):
-                self._add_block("formula", f"$${tex}$$", inked[0][1], context)
+                self._add_block("formula", f"$${tex}$$", visible[0][1], context)
                 return
             runs = mark_formulas(runs)
         if context.nesting and (labels := self._nests.take_labels(context.nesting)):
@@ -351,7 +347,7 @@ class _Cutter:
         body = plain(runs)
         size = text.length(body)
         kind = "paragraph" if context.kind == "heading" and size > _MAX_HEADING_LENGTH else context.kind
-        element = self.tree.common_ancestor(inked[0][1], inked[-1][1])
+        element = self.tree.common_ancestor(visible[0][1], visible[-1][1])
         box = self.tree.box(context.holder)
         level, anchor = (context.level, context.anchor) if kind == "heading" else (0, None)
         self.nodes.append(
@@ -361,5 +357,7 @@ class _Cutter:
         link_length = sum([text.length(run.text) for run in links]) if links else 0
         link_count = len({run.link for run in links}) if links else 0
         self.measures.append(
-            Measure(context.holder, max(inked)[1], size, text.punctuation(body), link_length, link_count, len(inked))
+            Measure(
+                context.holder, max(visible)[1], size, text.punctuation(body), link_length, link_count, len(visible)
+            )
         )

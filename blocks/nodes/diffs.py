@@ -43,15 +43,15 @@ def as_diff(parts: Sequence[str], changes: Mapping[int, LineChange]) -> str | No
 
     `changes` is by place in `parts`.
     """
-    inked: list[list[LineChange | None]] = [[]]  # of each line's pieces that are not blank
+    visible: list[list[LineChange | None]] = [[]]  # of each line's pieces that are not blank
     for place, part in enumerate(parts):
         for count, piece in enumerate(part.split("\n")):
-            inked += [[]] * bool(count)
-            inked[-1] += [changes.get(place)] * bool(piece.strip())
+            visible += [[]] * bool(count)
+            visible[-1] += [changes.get(place)] * bool(piece.strip())
     lines = "".join(parts).split("\n")
     marked = {
         number: first
-        for number, pieces in enumerate(inked)
+        for number, pieces in enumerate(visible)
         if pieces and (first := pieces[0]) and (first.is_drawn or len(set(pieces)) == 1)
     }
     if not any(change.is_drawn for change in marked.values()) and (

@@ -5,11 +5,12 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from blocks.nodes.lines import slice_runs
 from blocks.nodes.node import NOTE, TextRun
 from blocks.phrases import any_of
 from blocks.snapshot import POPUP_NOTE, SHIFT, Element
 from blocks.text import printable
-from blocks.tree import Tree
+from blocks.tree import HEADING_TAGS, Tree
 
 _MARK = re.compile(
     rf"[\[(（【]?\s*({any_of('nodes.note')}?\d{{1,3}}|[a-z]|[ivx]{{2,5}}|[*†‡§]{{1,3}})\s*[\])）】]?", re.IGNORECASE
@@ -23,9 +24,9 @@ _NOTE_NAME = re.compile(r"foot-?note|noteref|fnref|\bfn\b", re.I)
 _SIDE_NOTE_NAME = re.compile(r"(?:^|\s)(?:side|margin)[-_]?note(?:\s|$)", re.I)
 _MARGIN_NAME = re.compile(r"(?:side|margin)[-_]?note|(?:column|note)[-_]margin", re.I)
 _NO_WORDING = re.compile(r"^[\W\d]+|\W+")
-_WAY_BACK_NAME = re.compile(r"back-?(?:link|ref)|reversefootnote|footnote-(?:back|return)", re.I)
-_WAY_BACK = re.compile(r"[↩↑^⤴⏎][\ufe0e\ufe0f\s\d]*")
-_NO_NOTES = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "figure", "body", "html"))
+_BACKLINK_NAME = re.compile(r"back-?(?:link|ref)|reversefootnote|footnote-(?:back|return)", re.I)
+_BACKLINK = re.compile(r"[↩↑^⤴⏎][\ufe0e\ufe0f\s\d]*")
+_NOT_IN_NOTES = HEADING_TAGS | {"section", "article", "figure", "body", "html"}
 _MAX_MARK_CHARACTERS = 10
 _MAX_NOTE_CHARACTERS = 4000
 _MAX_EQUAL_NOTES = 200
@@ -86,7 +87,7 @@ def _body_at(tree: Tree, index: int) -> int | None:
         index = tree.stop[index]
     if not 0 < tree.characters[index] <= _MAX_NOTE_CHARACTERS:
         return None
-    return None if any(element.tag in _NO_NOTES for element in elements[index : tree.stop[index]]) else index
+    return None if tree.has_tag(index, _NOT_IN_NOTES) else index
 
 
 def is_side_note(tree: Tree, index: int, element: Element) -> bool:
@@ -100,7 +101,7 @@ def is_side_note(tree: Tree, index: int, element: Element) -> bool:
         return False
     parent = tree.elements[element.parent]
     is_in_sentence = parent.tag == "p" and isinstance(last := parent.children[-1], str) and bool(last.strip())
-    has_image = any(other.tag == "img" for other in tree.elements[index : tree.stop[index]])
+    has_image = tree.has_tag(index, {"img"})
     is_smaller = style.font_size < tree.styles[parent.style].font_size
     return is_in_sentence and is_smaller and not has_image and tree.characters[index] >= _MIN_UNNAMED_NOTE_CHARACTERS
 
@@ -136,13 +137,13 @@ def as_mark(text: str) -> str | None:
     return f"[{match[1]}]" if match else None
 
 
-def is_way_back(tree: Tree, index: int, element: Element) -> bool:
+def is_backlink(tree: Tree, index: int, element: Element) -> bool:
     """Whether an element of a note only leads back to its mark."""
     if tree.characters[index] > 4 * _MAX_MARK_CHARACTERS:
         return False
-    if _WAY_BACK_NAME.search(f"{element.attrs.get('class')} {element.attrs.get('role')}"):
+    if _BACKLINK_NAME.search(f"{element.attrs.get('class')} {element.attrs.get('role')}"):
         return True
-    return element.tag == "a" and _WAY_BACK.fullmatch(tree.snapshot.text(index)) is not None
+    return element.tag == "a" and _BACKLINK.fullmatch(tree.snapshot.text(index)) is not None
 
 
 def with_mark(runs: tuple[TextRun, ...], mark: str) -> tuple[TextRun, ...]:
@@ -152,9 +153,5 @@ def with_mark(runs: tuple[TextRun, ...], mark: str) -> tuple[TextRun, ...]:
     skipped = label.end() if label and (label["bracketed"] or label["numbered"] or name) == name else 0
     if not skipped and runs[0].text.strip() == name:
         skipped = len(line) - len(line.strip().removeprefix(name).lstrip())
-    rest = []
-    for run in runs:
-        if skipped < len(run.text):
-            rest.append(TextRun(run.text[skipped:], run.marks, run.link))
-        skipped = max(skipped - len(run.text), 0)
+    rest = slice_runs(runs, skipped, len(line))
     return (TextRun(mark, NOTE), TextRun(" "), *rest) if rest else ()

@@ -5,7 +5,7 @@ import unicodedata
 
 from blocks.phrases import any_of
 from blocks.snapshot import ICON, SIGN, SPOKEN, Element
-from blocks.text import printable
+from blocks.text import printable, tidy
 from blocks.tree import Tree
 
 TICKS = ("✓", "✗")
@@ -34,7 +34,7 @@ def is_icon_image(element: Element) -> bool:
 
 def image_label(element: Element) -> str:
     """The alternative text of a small image, if it can stand for it in a line."""
-    label = printable(" ".join((element.attrs.get("alt") or element.attrs.get("title", "")).split()))
+    label = tidy(element.attrs.get("alt") or element.attrs.get("title", ""))
     return "" if len(label) > _MAX_LABEL_CHARACTERS or _NO_LABEL.search(label) else label
 
 
@@ -45,7 +45,7 @@ def cell_label(tree: Tree, index: int) -> str:
     is_alone = sum(element.tag == "img" for element in inside) == 1
     labels = spoken or [_label(element, is_alone) for element in inside]
     own = tree.elements[index].attrs.get("aria-label", "")[:_MAX_LABEL_CHARACTERS]
-    return printable(" ".join(" ".join(labels).split() or own.split()))
+    return tidy(" ".join(labels)) or tidy(own)
 
 
 def _label(element: Element, is_alone: bool) -> str:

@@ -1,11 +1,10 @@
-"""Tells where a line reads otherwise than the display of its boxes says."""
+"""Finds the block elements that a reader sees as part of a line, and the inline ones that are a line of their own."""
 
 from blocks.snapshot import Element
-from blocks.tree import Tree
+from blocks.tree import HEADING_TAGS, Tree
 
-_PHRASES = frozenset(("a", "span", "b", "strong", "i", "em", "code", "kbd", "time", "small", "sup", "sub", "abbr"))
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_LINES = _HEADINGS | {"p", "dt", "summary"}
+_WORD_TAGS = frozenset(("a", "span", "b", "strong", "i", "em", "code", "kbd", "time", "small", "sup", "sub", "abbr"))
+_LINE_TAGS = HEADING_TAGS | {"p", "dt", "summary"}
 _DROP_CAP_CHARACTERS = 2
 _ONE_LINE_EM = 2.5
 
@@ -17,7 +16,7 @@ def is_drop_cap(tree: Tree, index: int, element: Element) -> bool:
 
 def is_lone_heading(tree: Tree, element: Element) -> bool:
     """Whether this is a heading that is inline only to have a badge or a button beside it."""
-    return element.tag in _HEADINGS and not tree.has_own_text[element.parent]
+    return element.tag in HEADING_TAGS and not tree.has_own_text[element.parent]
 
 
 def runs_on(tree: Tree, element: Element, holder: int) -> bool:
@@ -25,9 +24,9 @@ def runs_on(tree: Tree, element: Element, holder: int) -> bool:
     parent, line = tree.elements[element.parent], tree.elements[holder]
     display = tree.styles[parent.style].display
     if display == "flex":
-        is_word = element.tag in _PHRASES and parent.height < 2 * element.height and element.width < parent.width
+        is_word = element.tag in _WORD_TAGS and parent.height < 2 * element.height and element.width < parent.width
     elif display.startswith("inline-") or (element.parent != holder and display == "block"):
         is_word = parent.height <= _ONE_LINE_EM * tree.styles[line.style].font_size
     else:
         return False
-    return is_word and element.tag not in _HEADINGS and (line.tag in _LINES or tree.has_own_text[holder])
+    return is_word and element.tag not in HEADING_TAGS and (line.tag in _LINE_TAGS or tree.has_own_text[holder])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, TextRun
+from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, Row, TextRun
 from blocks.phrases import any_of
 from blocks.text import CJK
 
@@ -82,6 +82,24 @@ def plain(runs: Sequence[TextRun]) -> str:
             for place, (shift, text) in enumerate(parts)
         ]
     )
+
+
+def table_text(rows: Sequence[Row]) -> str:
+    """A line for each row that has text, with tabs between its cells."""
+    lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in rows)
+    return "\n".join([line.rstrip("\t") for line in lines if line.strip()])
+
+
+def slice_runs(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
+    """The runs between two offsets in their text. An offset before its start counts as 0."""
+    sliced = []
+    for run in runs:
+        if stop <= 0:
+            break
+        if text := run.text[max(start, 0) : stop]:
+            sliced.append(TextRun(text, run.marks, run.link))
+        start, stop = start - len(run.text), stop - len(run.text)
+    return tuple(sliced)
 
 
 def _shifted(text: str, shift: int, before: str, after: str) -> str:

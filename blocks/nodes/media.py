@@ -2,7 +2,7 @@
 
 from blocks.nodes.node import Nest, Node, TextRun
 from blocks.snapshot import EMBED
-from blocks.text import identity, printable
+from blocks.text import identity, tidy
 from blocks.tree import Tree, absolute_link
 
 
@@ -13,7 +13,7 @@ def media_node(tree: Tree, index: int, nesting: tuple[Nest, ...]) -> Node | None
     if url is None:
         return None
     medium, box = attrs.get(EMBED, "image"), tree.box(index)
-    name = printable(" ".join(attrs.get("title" if EMBED in attrs else "alt", "").split()))
+    name = tidy(attrs.get("title" if EMBED in attrs else "alt", ""))
     if medium == "image":
         return Node("image", "", identity(url), index, box, (), nesting, image=url, alt=name or None)
     label = f"{medium.capitalize()}: {name}" if name else medium.capitalize()

@@ -54,7 +54,7 @@ class Nests:
         tree, owner = self._tree, element.parent
         if tree.elements[owner].tag != "ul" or tree.characters[index] != tree.characters[owner]:
             return False
-        return any(other.tag in _SECTION_PARTS for other in tree.elements[index : tree.stop[index]])
+        return tree.has_tag(index, _SECTION_PARTS)
 
     def _list_item(self, index: int, element: Element) -> Nest:
         owner = self._tree.elements[element.parent]
@@ -85,7 +85,7 @@ class Nests:
         if element.tag == "dt":
             self._terms.pop(owner, None)
             is_defined = tree.stop[index] < tree.stop[owner] and tree.elements[owner].tag == "dl"
-            has_heading = any(other.tag in ("h1", "h2", "h3") for other in tree.elements[index : tree.stop[index]])
+            has_heading = tree.has_tag(index, ("h1", "h2", "h3"))
             if is_defined and not has_heading and 0 < tree.characters[index] <= _MAX_TERM_CHARACTERS:
                 self._terms[owner] = Nest("dl", owner, index)
         return self._terms.get(owner)
@@ -110,7 +110,7 @@ class Nests:
             is_set_off = style.bordered or style.background != tree.style(element.parent).background
             if not (is_set_off and (_NOTICE_NAME.search(names) or element.attrs.get("role") == "note")):
                 return False
-        return not any(other.tag in ("h1", "h2", "nav", "form") for other in tree.elements[index : tree.stop[index]])
+        return not tree.has_tag(index, ("h1", "h2", "nav", "form"))
 
 
 def is_callout_label(tree: Tree, index: int, element: Element) -> bool:

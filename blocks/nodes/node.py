@@ -17,11 +17,15 @@ LINKED_RATIO = 3  # characters inside links for each one outside, in a node that
 
 
 class TextRun(Struct, frozen=True, array_like=True, gc=False):
-    """A stretch of inline text with one look. A line break is a newline in `text`."""
+    """Inline text with one style and one link. A line break is a newline in `text`."""
 
     text: str
     marks: int = 0
     link: str | None = None  # as the page wrote it
+
+
+Cell = tuple[TextRun, ...]
+Row = tuple[Cell, ...]
 
 
 class Nest(Struct, frozen=True, array_like=True, gc=False):
@@ -49,7 +53,7 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     runs: tuple[TextRun, ...] = ()  # an embed has one: its name, linked to the player
     nesting: tuple[Nest, ...] = ()
     level: int = 0  # of a heading
-    cells: tuple[tuple[tuple[TextRun, ...], ...], ...] = ()  # of a table: rows of cells, spans expanded
+    cells: tuple[Row, ...] = ()  # of a table: rows of cells, spans expanded
     language: str | None = None  # of code
     image: str | None = None  # absolute URL
     alt: str | None = None

@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from blocks import text
 from blocks.measure import Measure
 from blocks.nodes.icons import cell_label, is_icon_image
-from blocks.nodes.lines import plain
-from blocks.nodes.node import CODE, MATH, Node, TextRun
+from blocks.nodes.lines import table_text
+from blocks.nodes.node import CODE, MATH, Cell, Node, TextRun
 from blocks.snapshot import Element
 from blocks.tree import Tree
 
-Cell = tuple[TextRun, ...]
 NO_CELL = -1  # stands in a row for a cell that shows nothing
 
 _PAGE_PARTS = frozenset(("table", "h1", "h2", "form", "iframe", "nav", "article", "blockquote", "hr"))
@@ -25,7 +24,6 @@ _ROLE_TAGS = {
     "row": "tr",
 }
 _NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,  ]*\S{0,6}")
-_BOLD_WEIGHT = 600
 _MAX_CELL_CHARACTERS = 300
 _MAX_HEADED_CELL_CHARACTERS = 2000
 _MAX_CELL_BLOCKS = 3
@@ -77,7 +75,7 @@ def table_rows(tree: Tree, index: int) -> list[list[int]] | None:
 def cell_look(tree: Tree, cell: int) -> tuple[bool, str, str, float]:
     """That of the first text in a cell."""
     style = tree.style(next((at for at in range(cell, tree.stop[cell]) if tree.has_own_text[at]), cell))
-    return style.font_weight >= _BOLD_WEIGHT, style.background, style.color, style.font_size
+    return style.bold, style.background, style.color, style.font_size
 
 
 def is_number(tree: Tree, cell: int) -> bool:
@@ -178,8 +176,7 @@ def table_nodes(
     cells = _grid(tree, rows, read)
     if not headed:
         cells = (((),) * len(cells[0]), *cells)
-    lines = ("\t".join([plain(cell).replace("\n", " ") for cell in row]) for row in cells)
-    if body := "\n".join([line.rstrip("\t") for line in lines if line.strip()]):
+    if body := table_text(cells):
         sums = zip(*((m.length, m.punctuation, m.link_length, m.link_count, m.pieces) for m in measures), strict=True)
         count = _header_rows(tree, rows) if headed else 1
         node = Node("table", body, text.identity(body), index, tree.box(index), cells=cells, header_rows=count)

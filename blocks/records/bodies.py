@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
 
+from blocks.nodes.lines import slice_runs
 from blocks.nodes.node import TextRun
 from blocks.phrases import any_of
 from blocks.records.drafts import Draft
 from blocks.records.regions import Regions
 from blocks.records.stamps import Stamp
+from blocks.tree import HEADING_TAGS
 
 _NUMBER = re.compile(rf"[\d.,]+{any_of('posts.number_unit')}?")
 _LABEL = re.compile(r"[^\n:：]{2,24}[:：]")
@@ -23,7 +25,13 @@ _MOST = 0.7
 _LOOSE_SHARE = 0.2
 _MANY_PARAGRAPHS = 3
 _LINK_WEIGHT = 0.1
-_TEXT_TAGS = frozenset(("p", "pre", "ul", "ol", "dl", "h1", "h2", "h3", "h4", "h5", "h6", "figure"))
+_TEXT_TAGS = HEADING_TAGS | {
+    "p",
+    "pre",
+    "ul",
+    "ol",
+    "figure",
+}  # not `dl`, which may lay out the whole record
 
 # For each node of a draft, the elements that lead from the draft's root to it.
 _Routes = dict[int, list[int]]
@@ -124,26 +132,16 @@ def _excerpt(regions: Regions, stamp: Stamp) -> tuple[TextRun, ...]:
     node = regions.nodes[stamp.node]
     line_end = node.text.find("\n", stamp.stop)
     if line_end >= 0:
-        return _slice(node.runs, line_end + 1, len(node.text))
-    before = _slice(node.runs, 0, stamp.start)
+        return slice_runs(node.runs, line_end + 1, len(node.text))
+    before = slice_runs(node.runs, 0, stamp.start)
     while before and not any(map(str.isalpha, before[-1].text)):
         before = before[:-1]
     if len(before) > 1 and (before[-1].link is not None or before[-1].marks):
         text = "".join(run.text for run in before[:-1])
-        return _slice(before, 0, len(text.rstrip(" \n–—-")))
+        return slice_runs(before, 0, len(text.rstrip(" \n–—-")))
     if len(node.text) - stamp.stop > _MAX_STAMP_REST > stamp.start:
-        return _slice(node.runs, len(node.text) - len(node.text[stamp.stop :].lstrip(" :：)–—-")), len(node.text))
+        return slice_runs(node.runs, len(node.text) - len(node.text[stamp.stop :].lstrip(" :：)–—-")), len(node.text))
     return ()
-
-
-def _slice(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
-    """The runs from one character up to another."""
-    sliced, offset = [], 0
-    for run in runs:
-        if text := run.text[max(start - offset, 0) : max(stop - offset, 0)]:
-            sliced.append(TextRun(text, run.marks, run.link))
-        offset += len(run.text)
-    return tuple(sliced)
 
 
 def _descend(regions: Regions, drafts: Sequence[Draft], routes: _Routes, weights: Mapping[int, float]) -> None:
@@ -173,11 +171,11 @@ def _choose_children(
     elements = regions.tree.elements
     loads = [{child: sum([weights[n] for n in nodes]) for child, nodes in split.items()} for split in splits]
     places: Counter[tuple[str, int]] = Counter()
-    loose = total = 0.0
+    loose = 0.0
     for load in loads:
         text = 0.0
         for child, weight in load.items():
-            if child < 0 or (elements[child].tag in _TEXT_TAGS and not _is_frame(regions, child)):
+            if child < 0 or elements[child].tag in _TEXT_TAGS:
                 text += weight * (child < 0 or elements[child].tag[0] != "h")
             else:
                 places[elements[child].tag, elements[child].nth] += sqrt(weight)  # type: ignore[assignment]
@@ -191,7 +189,7 @@ def _choose_children(
         for c, w in load.items()
         if c >= 0 and w and (elements[c].tag, elements[c].nth) == (tag, nth)
     ]
-    choices = [_like(regions, load, tag, nth, usual) for load in loads]
+    choices = [_body_child(regions, load, tag, nth, usual) for load in loads]
     total = sum(sqrt(load[child]) for load, child in zip(loads, choices, strict=True) if child is not None)
     if loose > _LOOSE_SHARE * 2 * total or sum(child is not None for child in choices) < _MOST * len(loads):
         return None
@@ -200,12 +198,7 @@ def _choose_children(
     return choices
 
 
-def _is_frame(regions: Regions, element: int) -> bool:
-    """Whether a list lays out the record, as one with a `dd` for the body does."""
-    return regions.tag(element) == "dl"
-
-
-def _like(regions: Regions, load: Mapping[int, float], tag: str, nth: int, usual: Sequence[int]) -> int | None:
+def _body_child(regions: Regions, load: Mapping[int, float], tag: str, nth: int, usual: Sequence[int]) -> int | None:
     """The child in the usual place, unless an extra sibling has moved the body from there."""
     elements = regions.tree.elements
     children = [child for child in load if child >= 0 and elements[child].tag == tag]

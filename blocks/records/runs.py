@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from blocks.records.record import Record
 from blocks.records.regions import Font, Regions
+from blocks.tree import HEADING_TAGS
 
 Span = tuple[int, int, tuple[int, int, int, int]]  # a record's first node, the node after its last, and its box
 
@@ -16,7 +17,7 @@ _FONTS_COMPARED = 6
 # Each sibling is compared with only so many kinds before it, which keeps the search linear.
 _KINDS_COMPARED = 5
 _MIN_SMALL_RECORDS = 3
-_TEXT_TAGS = frozenset(("p", "pre", "h1", "h2", "h3", "h4", "h5", "h6"))
+_TEXT_TAGS = HEADING_TAGS | {"p", "pre"}
 
 
 def find_records(regions: Regions) -> list[Record]:

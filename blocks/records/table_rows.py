@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from blocks.metadata.locales import PageLocale
 from blocks.nodes.lines import plain
-from blocks.nodes.node import TextRun
+from blocks.nodes.node import Cell, TextRun
 from blocks.records.authors import name_in
 from blocks.records.record import Field, ItemNodes, PostNodes
 from blocks.records.regions import Regions
@@ -17,8 +17,6 @@ _MIN_ROWS = 3
 _MOST = 0.7
 _MAX_HEADER_LENGTH = 80
 _MIN_BODY_LENGTH = 25
-
-Cell = tuple[TextRun, ...]
 
 
 def row_items(regions: Regions, nodes: Iterable[int]) -> list[list[ItemNodes]]:

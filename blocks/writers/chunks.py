@@ -22,7 +22,7 @@ _MIN_ROOM_SHARE = 0.25  # of a chunk, that headings must leave for the text unde
 
 
 def chunks_of(url: str, title: str | None, tree: Branch, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
-    """Each chunk's `text` is the next stretch of the document's."""
+    """Each chunk's `text` is the next part of the document's."""
     check_size(size)
     chunks: list[Chunk] = []
     seen: Counter[str] = Counter()
@@ -49,7 +49,7 @@ def _link(url: str, headings: Sequence[Leaf], page: int | None) -> str:
     return f"{address}#{quote(anchor, _SAFE_IN_FRAGMENT + '%' * anchor.startswith(_ROUTE))}"
 
 
-def _leads(leaf: Leaf) -> bool:
+def _is_lead_in(leaf: Leaf) -> bool:
     """A heading, or the line that names a post's author, stays with what follows."""
     return leaf.kind == "heading" or leaf.node is None
 
@@ -58,16 +58,16 @@ def _sections(tree: Branch) -> Iterator[tuple[list[Leaf], list[Placed]]]:
     """Each section's own leaves, with its path of headings. A bare heading joins the next section, or the last."""
     headings: list[Leaf] = []
     section: list[Placed] = []
-    current, filled = None, 0  # the innermost section of the last leaf that does not lead, and the leaves up to that
+    current, filled = None, 0  # the innermost section of the last leaf that is no lead-in, and the leaves up to that
     for path, leaf in walk(tree):
         sections = [branch for branch in path if branch.kind == "section"]
-        if not _leads(leaf) and sections and sections[-1] is not current:
+        if not _is_lead_in(leaf) and sections and sections[-1] is not current:
             if filled:
                 yield headings, section[:filled]
             current, section = sections[-1], section[filled:]
             headings = [next(walk(branch))[1] for branch in sections]
         section += _standing_alone(path[len(sections) :], leaf)
-        filled = filled if _leads(leaf) else len(section)
+        filled = filled if _is_lead_in(leaf) else len(section)
     if section:
         yield headings, section
 
@@ -115,10 +115,10 @@ class _Packer:
                 self._place_pieces(*unit[0])
 
     def _place_pieces(self, path: tuple[Branch, ...], leaf: Leaf) -> None:
-        if _leads(leaf) or self._room(path) < _MIN_ROOM_SHARE * self._size:
+        if _is_lead_in(leaf) or self._room(path) < _MIN_ROOM_SHARE * self._size:
             self._close(keep_headings=False)
         pieces = list(cut(path, leaf, self._room(path), self._size)) or [leaf]
-        for place, (piece, text) in enumerate(zip(pieces, _stretches(leaf, pieces), strict=True)):
+        for place, (piece, text) in enumerate(zip(pieces, _plain_texts(leaf, pieces), strict=True)):
             if place:
                 self._close(keep_headings=False)
             unit = [(path, replace(piece, plain=text))]
@@ -142,7 +142,7 @@ class _Packer:
     def _close(self, keep_headings: bool = True) -> None:
         """Ends the chunk. The headings at its end open the next."""
         stop = len(self._held)
-        while keep_headings and stop and _leads(self._held[stop - 1][1]):
+        while keep_headings and stop and _is_lead_in(self._held[stop - 1][1]):
             stop -= 1
         if stop:
             self._full.append(self._held[:stop])
@@ -150,17 +150,17 @@ class _Packer:
             self._used = written_size(self._held)
 
 
-def _stretches(leaf: Leaf, pieces: Sequence[Leaf]) -> Iterator[str]:
+def _plain_texts(leaf: Leaf, pieces: Sequence[Leaf]) -> Iterator[str]:
     """The leaf's plain text, divided as its pieces are. White space is not counted, since cutting drops some."""
     text = leaf.plain_text
     ends = [0, *(sign.end() for sign in re.finditer(r"\S", text))]
-    start, counted = 0, max(_squeezed(text).find(_squeezed(leaf.text)), 0)
+    start, counted = 0, max(_unspaced(text).find(_unspaced(leaf.text)), 0)
     for piece in pieces[:-1]:
-        counted = min(counted + len(_squeezed(piece.text)), len(ends) - 1)
+        counted = min(counted + len(_unspaced(piece.text)), len(ends) - 1)
         yield text[start : ends[counted]]
         start = ends[counted]
     yield text[start:]
 
 
-def _squeezed(text: str) -> str:
+def _unspaced(text: str) -> str:
     return "".join(text.split())

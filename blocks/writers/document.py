@@ -1,34 +1,16 @@
 """Builds a page's document from its kept nodes."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from blocks.digest import document_id
 from blocks.document_tree import pack_tree, to_text, walk
 from blocks.incomplete import CONFIDENCE_FACTOR, joined
-from blocks.nodes.node import Node, TextRun
+from blocks.nodes.node import Node
 from blocks.records.record import Post
 from blocks.stages import Analysis, Capture, Document, Image, Verdict
-from blocks.tree import absolute_link
 from blocks.writers.html import to_html
 from blocks.writers.markdown import to_markdown
-from blocks.writers.posts_and_items import PostsAndItems
-
-
-def _resolve_runs(runs: tuple[TextRun, ...], base: str) -> tuple[TextRun, ...]:
-    return tuple(
-        [run if run.link is None else TextRun(run.text, run.marks, absolute_link(base, run.link)) for run in runs]
-    )
-
-
-def _resolve(node: Node, base: str) -> Node:
-    if node.cells:
-        return replace(node, cells=tuple([tuple([_resolve_runs(cell, base) for cell in row]) for row in node.cells]))
-    return (
-        replace(node, runs=_resolve_runs(node.runs, base)) if any(run.link is not None for run in node.runs) else node
-    )
+from blocks.writers.posts_and_items import PostsAndItems, with_absolute_links
 
 
 def _comments(analysis: Analysis, verdicts: Sequence[Verdict], posts: Sequence[Post]) -> list[str]:
@@ -42,30 +24,26 @@ def _comments(analysis: Analysis, verdicts: Sequence[Verdict], posts: Sequence[P
 
 def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verdict], site: str) -> Document:
     nodes, metadata, scores = analysis.nodes, analysis.metadata, analysis.scores
-    starts = [part.start for part in analysis.parts]
-
-    def resolve(index: int, node: Node) -> Node:
-        return _resolve(node, analysis.parts[bisect_right(starts, index) - 1].base)
 
     kept: dict[int, Node] = {}
     images: list[Image] = []
     # A caption that is no part of the running text still goes with its image, unless it was thrown out.
-    loose_captions: dict[str, str] = {}
+    loose_captions: dict[int | None, str] = {}
     for index, (node, verdict) in enumerate(zip(nodes, verdicts, strict=True)):
         if not verdict.kept:
             continue
-        kept[index] = resolve(index, node)
+        kept[index] = with_absolute_links(node, analysis.base_of(index))
         if node.image:
             caption = None
             if index + 1 < len(nodes) and nodes[index + 1].kind == "caption" and not verdicts[index + 1].thrown_out:
                 caption = nodes[index + 1].text
                 if not verdicts[index + 1].kept:
-                    loose_captions[node.image] = caption
+                    loose_captions[index] = caption
             images.append(Image(node.image, node.alt, caption))
-    records = PostsAndItems(analysis, verdicts, resolve)
+    records = PostsAndItems(analysis, verdicts)
     tree = records.tree(kept)
     for _, leaf in walk(tree) if loose_captions else ():
-        leaf.caption = loose_captions.get(leaf.image or "")
+        leaf.caption = loose_captions.get(leaf.node) if leaf.image else None
     incomplete = joined(capture.incomplete, analysis.incomplete)
     return Document(
         id=document_id(capture.url),

@@ -24,7 +24,7 @@ _RIGHT_TO_LEFT = re.compile(
 
 
 def _direction(text: str) -> str | None:
-    """By the greater part of the letters, with room for names in Latin ones. None if there are no letters."""
+    """Right to left if over a third of the letters are, as such text has many Latin names. None without letters."""
     letters = 0 if text.isascii() else len(_RIGHT_TO_LEFT.findall(text))
     if not letters:
         return "ltr" if any(map(str.isalpha, text)) else None
@@ -70,9 +70,9 @@ def _append(parent: etree._Element, leaf: Leaf) -> etree._Element:
         for number, cells in enumerate(leaf.cells):
             if not (number or any(cells)):
                 continue
-            row = etree.SubElement(table, "tr")
+            row, is_header = etree.SubElement(table, "tr"), number < leaf.header_rows
             for cell in cells:
-                _write(etree.SubElement(row, "td" if number else "th"), cell, -1 if number else ~BOLD)
+                _write(etree.SubElement(row, "th" if is_header else "td"), cell, ~BOLD if is_header else -1)
     elif leaf.image:
         figure = etree.SubElement(parent, "figure")
         etree.SubElement(figure, "img", src=leaf.image, alt=leaf.alt or "")
@@ -129,7 +129,7 @@ def to_html(tree: Branch) -> str:
 def _fill(holder: etree._Element, branch: Branch, direction: str | None) -> None:
     """Given the document's `direction`, a leaf that runs the other way is marked."""
     children, number = branch.children, 0
-    if branch.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+    if first := branch.note_opening():
         holder.attrib.update({"id": f"note-{note_name(first.runs[0].text)}", "role": "doc-footnote"})
         children = [replace(first, runs=(TextRun(first.runs[0].text), *first.runs[1:])), *children[1:]]
     for child in children:

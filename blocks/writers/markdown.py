@@ -60,27 +60,27 @@ def _fence(code: str, least: int) -> str:
     return "`" * max(least, 1 + max(map(len, re.findall("`+", code)), default=0))
 
 
-def _is_mark(character: str) -> bool:
+def _is_punctuation_or_space(character: str) -> bool:
     return unicodedata.category(character)[0] in "PSZC"
 
 
 def _emphasise(text: str, marks: int, before: str, after: str, write: Callable[[str], str]) -> str:
-    """A delimiter between a letter and punctuation does not parse, as in `**注意：**这`: the mark steps outside."""
+    """Punctuation that has a letter beside it goes outside the delimiters, since `**注意：**这` does not parse."""
     start, stop = len(text) - len(text.lstrip()), len(text.rstrip())
     stacked = bool(marks & STRUCK and marks & ~STRUCK & _EMPHASIS)
-    if not start and before and not _is_mark(before):
-        while start < stop and _is_mark(text[start]):
+    if not start and before and not _is_punctuation_or_space(before):
+        while start < stop and _is_punctuation_or_space(text[start]):
             start += 1
-    if stop == len(text) and after and not _is_mark(after):
-        while start < stop and _is_mark(text[stop - 1]):
+    if stop == len(text) and after and not _is_punctuation_or_space(after):
+        while start < stop and _is_punctuation_or_space(text[stop - 1]):
             stop -= 1
     if start >= stop:
         return escape(text)
     core = write(text[start:stop])
-    crowded = stacked or core != escape(text[start:stop]) or (not start and before in ("*", "~"))
+    needs_tags = stacked or core != escape(text[start:stop]) or (not start and before in ("*", "~"))
     for bit, delimiter, tag in reversed(_EMPHASES):
         if marks & bit:
-            core = f"<{tag}>{core}</{tag}>" if crowded else f"{delimiter}{core}{delimiter}"
+            core = f"<{tag}>{core}</{tag}>" if needs_tags else f"{delimiter}{core}{delimiter}"
     return escape(text[:start]) + core + escape(text[stop:])
 
 
@@ -180,7 +180,7 @@ def _write_branch(branch: Branch, opening: str, indent: str, lines: list[str]) -
     if branch.kind in QUOTES:
         indent += "> "
         opening += f"> [!{branch.alert.upper()}]\n{indent}" if branch.alert else "> "
-    elif branch.kind == "note" and isinstance(first := children[0], Leaf) and first.runs and first.runs[0].marks & NOTE:
+    elif first := branch.note_opening():
         opening, indent = f"{opening}[^{note_name(first.runs[0].text)}]: ", indent + _NOTE_INDENT
         children = [replace(first, runs=first.runs[2:]), *children[1:]]
     for at, child in enumerate(children):

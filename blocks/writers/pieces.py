@@ -9,11 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blocks.document_tree import Branch, Leaf, Placed, assemble
-from blocks.nodes.lines import plain
-from blocks.nodes.node import CODE, MATH, SHIFTED, TextRun
+from blocks.nodes.lines import plain, slice_runs
+from blocks.nodes.node import CODE, MATH, SHIFTED, Row, TextRun
 from blocks.writers.markdown import to_markdown
-
-Row = tuple[tuple[TextRun, ...], ...]
 
 _SENTENCE_END = re.compile(r"\n|[.!?…؟।][\"'”’)\]]*\s+|[。！？]+[”’」』）]*")
 _CLAUSE_END = re.compile(r"[,;:،]\s+|[，；：、]")
@@ -53,7 +51,7 @@ def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
         number = leaf.text.rpartition(plain(leaf.runs))[0] if leaf.kind == "list_item" and leaf.page else ""
 
         def line(start: int, stop: int) -> Leaf:
-            runs = _slice(leaf.runs, start, stop)
+            runs = _trimmed(leaf.runs, start, stop)
             return replace(leaf, runs=runs, text=number * (not start) + plain(runs))
 
         yield from _pieces(leaf.runs, _prose_breaks, line, room)
@@ -71,18 +69,18 @@ def _text_pieces(leaf: Leaf, room: _Room) -> Iterator[Leaf]:
 
 def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
     header, rows = table.cells[: table.header_rows], table.cells[table.header_rows :]
-    unsaid = list(header)  # whose text no piece has had yet
+    new_header = list(header)  # until the first piece has taken its text
 
     def part(body: Sequence[Row]) -> Leaf:
-        text = "\n".join("\t".join(map(plain, row)) for row in (*unsaid, *body))
+        text = "\n".join("\t".join(map(plain, row)) for row in (*new_header, *body))
         return replace(table, cells=(*header, *body), text=text)
 
     def fitting(start: int) -> int:
         return _most(min(len(rows) - start, room.size), lambda count: part(rows[start : start + count]), room)
 
     def row_pieces(row: Row) -> Iterator[Leaf]:
-        if 2 * room.taken_by(part(())) > room.size:  # the header leaves no room to speak of
-            for cells in (*unsaid, row):
+        if 2 * room.taken_by(part(())) > room.size:  # the header would take over half of each piece
+            for cells in (*new_header, row):
                 runs = tuple(run for cell in cells if cell for run in (*cell, TextRun("\t")))[:-1]
                 yield from _text_pieces(replace(table, kind="paragraph", cells=(), runs=runs), room) if runs else ()
             return
@@ -90,17 +88,17 @@ def _table_pieces(table: Leaf, room: _Room) -> Iterator[Leaf]:
         offsets = [0, *accumulate(sum(len(run.text) for run in cell) for cell in spaced)]
 
         def cells_between(start: int, stop: int) -> Leaf:
-            return part([tuple(_slice(cell, start - at, stop - at) for cell, at in zip(row, offsets, strict=False))])
+            return part([tuple(_trimmed(cell, start - at, stop - at) for cell, at in zip(row, offsets, strict=False))])
 
         yield from _pieces([run for cell in spaced for run in cell], _prose_breaks, cells_between, room)
 
     done = 0
-    while unsaid or done < len(rows):
+    while new_header or done < len(rows):
         count = fitting(done)
         for piece in [part(rows[done : done + count])] if count else row_pieces(rows[done] if rows else ()):
             yield piece
-            unsaid = []
-        unsaid = []
+            new_header = []
+        new_header = []
         done += count or 1
 
 
@@ -171,15 +169,8 @@ def _pieces(runs: Sequence[TextRun], breaks: _Breaks, make: Callable[[int, int],
         start = stop
 
 
-def _slice(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
+def _trimmed(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun, ...]:
     """The runs between two offsets in their text, without white space at either end."""
     text = "".join([run.text for run in runs])[max(start, 0) : max(stop, 0)]
     start = max(start, 0) + len(text) - len(text.lstrip())
-    stop, kept = start + len(text.strip()), []
-    for run in runs:
-        if stop <= 0:
-            break
-        if part := run.text[max(start, 0) : stop]:
-            kept.append(TextRun(part, run.marks, run.link))
-        start, stop = start - len(run.text), stop - len(run.text)
-    return tuple(kept)
+    return slice_runs(runs, start, start + len(text.strip()))

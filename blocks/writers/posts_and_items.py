@@ -1,16 +1,17 @@
 """Gathers a document's posts and items, and arranges its body so that each is a branch of the tree."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from blocks.document_tree import Branch, tree_of, walk
 from blocks.nodes.lines import plain
-from blocks.nodes.node import BOLD, Nest, Node, TextRun
+from blocks.nodes.node import BOLD, Cell, Nest, Node, TextRun
 from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
 from blocks.stages import Analysis, Verdict
+from blocks.tree import absolute_link
 from blocks.writers.markdown import to_markdown
 
 # Lists are told apart by element index, and no element has this one.
@@ -25,9 +26,8 @@ _Shown = tuple[int | None, Node]  # a node of the body, with its id on the page
 class PostsAndItems:
     """Text that was thrown out, by the user's selector or as an impurity, is in none of the results."""
 
-    def __init__(self, analysis: Analysis, verdicts: Sequence[Verdict], resolve: Callable[[int, Node], Node]) -> None:
-        """`resolve` makes the links of a node absolute, given its id."""
-        self._nodes, self._verdicts, self._resolve = analysis.nodes, verdicts, resolve
+    def __init__(self, analysis: Analysis, verdicts: Sequence[Verdict]) -> None:
+        self._nodes, self._verdicts, self._base_of = analysis.nodes, verdicts, analysis.base_of
         self.posts: list[Post] = []
         self.items: list[Item] = []
         self._replaced: set[int] = set()
@@ -54,10 +54,11 @@ class PostsAndItems:
         return tree
 
     def _share_out_text(self, tree: Branch, body: list[_Shown], kept: dict[int, Node]) -> None:
-        """The plain text is the kept nodes in the page's order. Each leaf takes those up to its own.
+        """Sets each leaf's `plain`, so that the tree's plain text is still the kept nodes in the page's order.
 
-        A node that no leaf shows, such as the header that an author's line replaces, stays with its post or item.
-        Where the order differs, as for a title under its item's date, the shorter text goes with the other's leaf.
+        A leaf takes the text of the nodes up to its own. That of a node with no leaf, such as a header that an author's
+        line replaces, goes to a leaf of the same post or item. Of two nodes that the tree reverses, such as an item's
+        date and its title, the leaf of the longer one takes both.
         """
         waiting = deque(kept)
         places = {index: place for place, (index, _) in enumerate(body)}
@@ -115,7 +116,7 @@ class PostsAndItems:
             node = self._nodes[index]
             if found.excerpt and index == found.body[0]:
                 node = replace(node, kind="paragraph", text=plain(found.excerpt), runs=found.excerpt, cells=())
-            body[index] = self._resolve(index, _unnested(node, found.nesting))
+            body[index] = with_absolute_links(_unnested(node, found.nesting), self._base_of(index))
         return body
 
     def _set_post(self, found: PostNodes, body: dict[int, Node]) -> None:
@@ -159,13 +160,23 @@ class PostsAndItems:
             left = self._verdicts[index].kept and index not in self._replaced and nodes[index].text != title.value
             if index == image or (left and index != title.node):
                 lines[index] = nodes[index]
-        entry = [(at, self._resolve(at, lines[at])) for at in sorted(lines, key=lambda n: (n != title.node, n))]
+        order = sorted(lines, key=lambda at: (at != title.node, at))
+        entry = [(at, with_absolute_links(lines[at], self._base_of(at))) for at in order]
         if title.node not in lines or not nodes[title.node].text:
             entry.insert(0, (title.node, _line([TextRun(title.value, 0 if found.url else BOLD, found.url)])))
         nest = Nest("item", _ITEM_LIST, number=len(self.items) - 1)
         self._inserted[found.start] = [(index, _as_entry(node, nest)) for index, node in entry]
         self._owners.update(dict.fromkeys(range(found.start, found.stop), nest))
         self._replaced.update(range(found.start, found.stop))
+
+
+def with_absolute_links(node: Node, base: str) -> Node:
+    def resolved(runs: Cell) -> Cell:
+        return tuple([run if run.link is None else replace(run, link=absolute_link(base, run.link)) for run in runs])
+
+    if node.cells:
+        return replace(node, cells=tuple([tuple(map(resolved, row)) for row in node.cells]))
+    return replace(node, runs=resolved(node.runs)) if any(run.link is not None for run in node.runs) else node
 
 
 def _without(line: str, title: str) -> str:

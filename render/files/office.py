@@ -10,9 +10,9 @@ import anydoc
 from lxml import etree
 from msgspec.structs import replace
 
-from blocks.files.content import FileContent, FileProperties, Passage, Row
+from blocks.files.content import FileContent, FileProperties, Passage
 from blocks.nodes.lines import BREAK, set_line
-from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, TASK, Nest, TextRun
+from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, TASK, Nest, Row, TextRun
 from blocks.text import printable
 from render.files.limits import FileLimits
 from render.target import PageError

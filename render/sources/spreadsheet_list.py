@@ -5,8 +5,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from blocks.files.content import Row
 from blocks.nodes.lines import plain
+from blocks.nodes.node import Row
 from render.files.reading import read_file
 from render.sources.link_lists import URL_NAMES
 from render.sources.url_list import list_targets

@@ -1,11 +1,11 @@
 import pytest
 
-from blocks.changes import Piece, Version, content_hash, has_changed
+from blocks.changes import NodeText, Version, content_hash, has_changed
 
 
 def version(nodes, markdown="", title="A title", opt_out=None):
     """A node that starts with `-` is on the page, but not in the document."""
-    return Version(title, [Piece(p.lstrip("-"), p[0] != "-") for p in nodes.split("|")], markdown, opt_out)
+    return Version(title, [NodeText(p.lstrip("-"), p[0] != "-") for p in nodes.split("|")], markdown, opt_out)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from blocks.layout import lay_out
+from blocks.records.record import Records
 from blocks.records.runs import runs_of
 from blocks.snapshot import unpack
 
@@ -124,7 +125,9 @@ def test_runs_nest_and_a_node_is_in_the_innermost_record(capture_html):
     shelves = "".join(f"<section><h2>Shelf {n}</h2>{each(CARD, range(n, n + 3))}</section>" for n in (0, 3))
     layout = lay_out(unpack(capture_html(shelves).snapshots[0]))
     assert [len(run) for run in runs_of(layout.records)] == [2, 3, 3]
-    ids = dict(zip((node.text for node in layout.nodes), layout.node_records().tolist(), strict=True))
+    ids = dict(
+        zip((node.text for node in layout.nodes), Records(layout.records).of_nodes(len(layout.nodes)), strict=True)
+    )
     assert [ids[text] for text in ("Shelf 0", GOODS[0], GOODS[2], "Shelf 3", GOODS[3])] == [0, 1, 3, 4, 5]
 
 
