@@ -45,16 +45,19 @@ def is_rewritten(old: Quality, new: Quality) -> bool:
 
 
 def shared_texts(pages: Iterable[tuple[PageState, Quality | None]]) -> set[int]:
-    """The texts that pages which used to differ now have in common. Each page comes with this run's fetch, if any."""
-    before: defaultdict[int, set[int]] = defaultdict(set)
+    """The texts that pages which used to differ now have in common. Each page comes with this run's fetch, if any.
+
+    Pages that have moved are compared only with each other, since one page may well be merged into another.
+    """
+    before: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
     for state, fetch in pages:
         if not (old := state.best.gist):
             continue
-        if not (fetch and fetch.gist):
-            before[(state.check and state.check.found) or old.text].add(old.text)
-        elif not _has_moved(old, fetch.gist):  # or the page that it leads to would be suspected too
-            before[fetch.gist.text].add(old.text)
-    return {text for text, earlier in before.items() if len(earlier) > 1}
+        if fetch and fetch.gist:
+            before[fetch.gist.text, _has_moved(old, fetch.gist)].add(old.text)
+        else:
+            before[(state.check and state.check.found) or old.text, False].add(old.text)
+    return {text for (text, _), earlier in before.items() if len(earlier) > 1}
 
 
 def after_fetch(

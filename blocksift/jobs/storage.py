@@ -34,3 +34,6 @@ class Storage(Protocol):
 
     def forget(self, ids: list[int], shortened: Mapping[int, Sequence[bytes]]) -> None:
         """Removes these pages, and leaves the `shortened` ones only the given snapshots."""
+
+    def forgotten_ids(self) -> set[int]:
+        """The pages from whose documents anything has ever been forgotten."""

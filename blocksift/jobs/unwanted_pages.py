@@ -26,6 +26,7 @@ def find_unwanted(names: Sequence[str], storage: Storage) -> Unwanted:
     """A name is a stored URL, a saved page's path, the URL of an article's part, or another spelling of a URL.
 
     With an article go the listed pages that were joined to it, which would otherwise bring its text back.
+    A page that is already forgotten may be named again, which finishes a `forget` that was interrupted.
     """
     stored = storage.known_pages()
     urls = {name: saved_target(Path(name)).url if os.path.isfile(name) else url_target(name).url for name in names}  # noqa: PTH113
@@ -45,10 +46,12 @@ def find_unwanted(names: Sequence[str], storage: Storage) -> Unwanted:
             cut |= unwanted
             shortened[key] = [first, *(snapshot for part, snapshot in parts if part not in keys)]
     unlisted = [url for url, keys in found.items() if not keys]
-    if missing := [url for url in unlisted if _key(url) not in cut]:
+    parts_only = [url for url in unlisted if _key(url) in cut]
+    forgotten = storage.forgotten_ids()
+    if missing := [url for url in unlisted if url not in parts_only and page_id(url) not in forgotten]:
         raise BlocksiftError(f"{storage.path} has no page {missing[0]}, so nothing was forgotten")
     ids.update(key for key, url in joined.items() if _key(url) in parts_of_articles)
-    return Unwanted(ids, {key: left for key, left in shortened.items() if key not in ids}, len(ids) + len(unlisted))
+    return Unwanted(ids, {key: left for key, left in shortened.items() if key not in ids}, len(ids) + len(parts_only))
 
 
 def _stored_ids(urls: Mapping[str, str], stored: Mapping[int, KnownPage]) -> dict[str, list[int]]:

@@ -4,16 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from uuid import uuid4
 
+import msgspec
 from msgspec.structs import replace
 
 from blocks.stages import Choices
 from store.arrow import with_values
 from store.cluster import run_log, shards
 from store.cluster.volume import Volume
+from store.database.connections import read
+from store.database.forgetting import forgotten_ids
 from store.database.spool import stored_value
 from store.leads import Leads, leads_of
-from store.location import Location
+from store.location import WORK, Location
 from store.stored import KnownPage, PageRows, Start
+
+FORGETTING = f"{WORK}/forgetting.json"
+
+
+class _Forgetting(msgspec.Struct, frozen=True):
+    """What a `forget` has yet to do."""
+
+    withdrawn: list[int]
+    shortened: list[int]
+    folder: str  # has the new rows of the shortened pages
 
 
 class DatasetStorage:
@@ -61,8 +74,22 @@ class DatasetStorage:
             entry = touched[rows.page_id]
             rows = replace(_with_snapshots(rows, shortened[rows.page_id]), round=entry.round, deletion=entry.deletion)
             shards.write_shard(self.volume, folder, [shards.Finished(rows, entry.status, entry.grouped_as)])
-        shards.withdraw(self.volume, ids)
-        shards.erase(self.volume, {*ids, *shortened}, spared_folder=folder)
+        shards.save_shared_texts(self.volume)
+        self.volume.write(FORGETTING, msgspec.json.encode(_Forgetting(ids, list(shortened), folder)))
+        self.finish_forgetting()
+
+    def finish_forgetting(self) -> None:
+        """Every job begins with this, in case a `forget` was killed."""
+        if self.volume.has(FORGETTING):
+            left = msgspec.json.decode(self.volume.read(FORGETTING), type=_Forgetting)
+            shards.withdraw(self.volume, left.withdrawn)
+            shards.erase(self.volume, {*left.withdrawn, *left.shortened}, spared_folder=left.folder)
+            self.volume.delete(FORGETTING)
+
+    def forgotten_ids(self) -> set[int]:
+        with read(self.path) as connection:
+            run_log.load_forgotten(connection, self.path)
+            return forgotten_ids(connection)
 
 
 def _with_snapshots(rows: PageRows, snapshots: Sequence[bytes]) -> PageRows:

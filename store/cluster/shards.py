@@ -25,6 +25,7 @@ from store.schema import refuse_newer
 from store.stored import FAILED, HAS_CONTENT, NOT_MODIFIED, Check, Deletion, Gist, KnownPage, PageRows, Quality
 
 SHARDS = f"{WORK}/shards"
+SHARED_TEXTS = f"{WORK}/shared-texts.json"
 INDEX = ".index"
 READERS = 16  # an object store is slow to answer, but answers many at once
 _FROM_ROWS = (
@@ -40,6 +41,9 @@ _FROM_ROWS = (
     "gist",
     "failure",
 )
+
+
+_SharedText = tuple[str | None, int]  # a round, and the digest of a text that several pages showed in it
 
 
 class Finished(Struct, frozen=True):
@@ -137,16 +141,29 @@ def count_pages(names: Iterable[str]) -> int:
 
 def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
     """One entry for each page: that of its best capture, with the round that last visited the page."""
+    return _replay(volume, folder)[0]
+
+
+def save_shared_texts(volume: Volume) -> None:
+    """Before pages are erased, since they may be the only evidence that another page's fetch was a notice."""
+    volume.write(SHARED_TEXTS, msgspec.json.encode(_replay(volume, SHARDS)[1]))
+
+
+def _replay(volume: Volume, folder: str) -> tuple[dict[int, Entry], set[_SharedText]]:
+    """Judges every fetch in the order of writing."""
     entries = _entries(volume, folder, _upgraded_index)
+    saved = volume.read(SHARED_TEXTS) if volume.has(SHARED_TEXTS) else b"[]"
+    all_shared = msgspec.json.decode(saved, type=set[_SharedText])
     best: dict[int, Entry] = {}
-    for _, visited in groupby(sorted(entries, key=attrgetter("written_ns")), attrgetter("round")):
+    for name, visited in groupby(sorted(entries, key=attrgetter("written_ns")), attrgetter("round")):
         one_round = list(visited)
-        shared = _shared_texts(best, one_round)
+        all_shared |= {(name, text) for text in _shared_texts(best, one_round)}
+        shared = {text for seen_in, text in all_shared if seen_in == name}
         for entry in one_round:
             old = best.pop(entry.page_id, None)
             if entry.shard:
                 best[entry.page_id] = _after(old, entry, shared) if old else entry
-    return best
+    return best, all_shared
 
 
 def _shared_texts(best: dict[int, Entry], fetched: list[Entry]) -> set[int]:

@@ -18,6 +18,10 @@ def paged_captures(connection: Connection, hosts: list[str]) -> Iterator[tuple[i
     )
 
 
+def forgotten_ids(connection: Connection) -> set[int]:
+    return {key for (key,) in connection.execute("SELECT page_id FROM forgotten").fetchall()}
+
+
 def forget_pages(connection: Connection, ids: list[int], shortened: Mapping[int, Snapshots]) -> None:
     """`shortened` has the snapshots that are left to other pages. The site pass then decides those again."""
     connection.execute("CREATE TEMP TABLE unwanted AS SELECT unnest(?::BIGINT[]) AS page_id", [[*ids, *shortened]])

@@ -181,6 +181,10 @@ class Store:
         with self.write() as connection:
             forgetting.forget_pages(connection, ids, shortened)
 
+    def forgotten_ids(self) -> set[int]:
+        with self.read() as connection:
+            return forgetting.forgotten_ids(connection)
+
     def count_outdated(self, basis: Basis) -> int:
         with self.read() as connection:
             query = f"SELECT count(*) FROM ({statement('outdated')})"

@@ -17,6 +17,7 @@ import xxhash
 from msgspec.structs import replace
 
 from store.database.connections import Connection, Notify, statement, stream
+from store.database.forgetting import forgotten_ids
 from store.export.folders import link_or_copy
 from store.export.images import ImageFolder
 from store.export.manifest import EXPORTED_NAME, MANIFEST, Manifest, Written, id_in_name, read_manifest, write_manifest
@@ -85,7 +86,7 @@ def safe_name(text: str) -> str:
 
 def _erase_forgotten(connection: Connection, folder: Path, images: ImageFolder, changing: list[str]) -> None:
     """Deletes the older copies of forgotten pages' files, and the images that no document or other file shows."""
-    forgotten = {key for (key,) in connection.execute("SELECT page_id FROM forgotten").fetchall()}
+    forgotten = forgotten_ids(connection)
     if forgotten.isdisjoint(map(id_in_name, changing)):
         return
     for copy in (folder / EARLIER).glob("*/*.md"):

@@ -5,10 +5,12 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
+from store.cluster.dataset_storage import DatasetStorage
 from store.cluster.shards import SHARDS, Finished, best_entries, write_shard
 from store.cluster.volume import Volume
 from store.database.connections import ignore
 from store.database.writer import open_store
+from store.schema import page_id
 from tests.store.samples import LATER, ask, failure, outcome, rows_of
 
 A, B = "https://a.test/a", "https://a.test/b"
@@ -85,3 +87,24 @@ def test_pages_that_now_say_the_same(refresh):
 )
 def test_a_real_change_is_taken_at_once(refresh, text, how):
     assert refresh(fetch(A, text, **how)) == (text, None)
+
+
+def test_pages_that_have_moved_for_good_to_one_notice(refresh):
+    moved = {"redirect": "permanent", "final_url": "https://a.test/"}
+    assert refresh(*(fetch(url, NOTICE, 0, "Works", **moved) for url in (A, B))) == (OAK, "same_text")
+    assert refresh(*(fetch(url, NOTICE, 60, "Works", **moved) for url in (A, B))) == (NOTICE, None)
+
+
+def test_a_page_that_is_merged_into_another_is_believed(refresh):
+    assert refresh(fetch(A, NOTICE, 0, "Trees", redirect="permanent", final_url=B), fetch(B, NOTICE, 0, "Trees")) == (
+        NOTICE,
+        None,
+    )
+
+
+def test_forgetting_a_page_does_not_let_in_the_notice_that_it_shared(refresh, tmp_path):
+    refresh(*(fetch(url, NOTICE, 0, "Works") for url in (A, B)))
+    storage = DatasetStorage(tmp_path)
+    before = storage.known_pages()
+    storage.forget([page_id(B)], {})
+    assert storage.known_pages() == {page_id(A): before[page_id(A)]}

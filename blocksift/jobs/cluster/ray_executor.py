@@ -64,6 +64,7 @@ class RayExecutor:
             if self._resuming and not is_cluster_dataset(self.out):
                 raise BlocksiftError(f"there is no crawl in {self.out} to go on with: name a source")
             self._resources.enter_context(partitions.reserve(self._volume, self._replace))
+            self._storage.finish_forgetting()
             yield self._storage
 
     def regroup(self, frontier: Frontier) -> None:

@@ -17,6 +17,7 @@ PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
 ZSTD_FRAME = re.compile(re.escape(b"\x28\xb5\x2f\xfd"))
+ERASE = "store.cluster.shards.erase"
 
 
 def holds(data, word):
@@ -87,3 +88,23 @@ def test_nothing_is_left(tmp_path, urls, ray):
     if not ray:
         with pytest.raises(blocksift.BlocksiftError, match="export from its database"):
             blocksift.Crawl(out).export(tmp_path / "updates", since=before)
+
+
+@pytest.mark.parametrize(("ray", "step"), [(None, "store.database.writer.Store.compact"), ("local", ERASE)])
+def test_an_interrupted_forget_is_finished_by_the_same_command(tmp_path, monkeypatch, ray, step):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    if ray:
+        pytest.importorskip("ray")
+    out, files = tmp_path / "stored/dataset", [tmp_path / "a.html", tmp_path / "b.html"]
+    for file, name in zip(files, ("wombat", "hazel"), strict=True):
+        file.write_text(page(name))
+    stored = blocksift.crawl(files, out=out, **{"ray": ray} if ray else {"db": out.with_name("db")}, **CHOSEN)
+    stored.export(out, format="markdown")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(step, interrupt)
+        stored.forget(str(files[0]))
+    assert holders(out.parent, "wombat")
+    assert stored.forget(str(files[0])) == 0
+    assert not holders(out.parent, "wombat") and len(stored.documents()) == 1
