@@ -17,6 +17,7 @@ from blocksift.jobs.site_pass import update_sites
 from blocksift.pipeline.worker_task import basis, prepare_worker
 from blocksift.pipeline.workers import Workers
 from store.database.connections import BusyError, Notify
+from store.database.site_learning import count_skipped
 from store.database.writer import Store, open_store
 from store.export.formats import export, reserve
 
@@ -75,8 +76,12 @@ class LocalExecutor:
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> RunTotals:
         self._store.record_run(started_at, fetched, msgspec.json.encode(run.choices).decode(), __version__)
-        counts = self._store.count("documents", "impurities")
-        return RunTotals(self._store.known_pages(), self._store.turned_away, self._changes, *counts)
+        documents, impurities = self._store.count("documents", "impurities")
+        with self._store.read() as connection:
+            skipped = count_skipped(connection)
+        return RunTotals(
+            self._store.known_pages(), self._store.turned_away, self._changes, documents, impurities, skipped
+        )
 
     async def _fetch(self, frontier: Frontier, rendering: RenderThread, run: Run) -> None:
         pages = decided_pages(

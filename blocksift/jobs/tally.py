@@ -43,6 +43,7 @@ def summarise(
         unfollowed=frontier.unfollowed(),
         could_follow=_could_follow(frontier, totals, storage),
         changes=_changes(totals, visited) if frontier.policy.refresh else None,
+        skipped=dict(sorted(totals.skipped.items())),
         stale=dict(sorted(stale.items(), key=lambda pair: (-pair[1], pair[0]))),
     )
 

@@ -43,6 +43,7 @@ class Receipt(Struct, frozen=True):
     counts: Counts = Counts()  # for the card; `write` fills it in
     run: int = 0  # that wrote it
     changes: dict[str, int] = {}  # that this run found
+    skipped: dict[str, int] = {}  # documents, by their `skip_reason`
 
 
 @contextmanager
@@ -84,6 +85,7 @@ def publish(volume: Volume, names: Collection[str], run: int = 0) -> Receipt:
         sum((receipt.counts for receipt in receipts), Counts()),
         run,
         sum((Counter(receipt.changes) for receipt in receipts if receipt.run == run), Counter[str]()),
+        sum((Counter(receipt.skipped) for receipt in receipts), Counter[str]()),
     )
     is_ours = not volume.has(CARD) or is_sealed(volume.read(CARD).decode(errors="replace"))
     card = card_text(total.rows, total.counts).encode() if is_ours else None

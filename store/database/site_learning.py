@@ -63,6 +63,11 @@ def save_skips(connection: Connection, sites: list[str], skips: Mapping[str, Ski
     connection.execute(statement("save_skips"), {"sites": sites})
 
 
+def count_skipped(connection: Connection) -> dict[str, int]:
+    query = "SELECT skip_reason, count(*) FROM documents WHERE skip_reason IS NOT NULL GROUP BY ALL"
+    return dict(connection.execute(query).fetchall())
+
+
 def save_impurities(connection: Connection, learned: Mapping[str, SiteImpurities]) -> None:
     """Replaces what these sites had taught, and marks as outdated the pages whose removals have changed."""
     removals = [

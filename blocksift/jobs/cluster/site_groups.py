@@ -13,11 +13,12 @@ from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
 from blocksift.pipeline.worker_task import basis, prepare_worker
 from blocksift.pipeline.workers import Workers
-from store.cluster import partitions
+from store.cluster import partitions, run_log
 from store.cluster.history import load_history
 from store.cluster.shards import read_rows
 from store.cluster.volume import Volume
 from store.database.intake import insert_pages
+from store.database.site_learning import count_skipped
 from store.database.writer import open_store
 from store.location import Location
 from store.schema import EXPORTED
@@ -31,6 +32,7 @@ class SiteUpdater:
         if basis(choices) != drivers_basis:
             raise BlocksiftError("a node has another blocksift than this machine: install the same on all")
         self._volume, self._choices, self._run = Volume(out), choices, run
+        self._starts = run_log.starts(self._volume)
         self._workers = Workers(1)
         self._prepared = self._workers.submit(prepare_worker)
 
@@ -46,13 +48,16 @@ class SiteUpdater:
             while batch := list(islice(rows, INTAKE_PAGES)):
                 with store.write() as connection:
                     insert_pages(connection, batch)
+            store.save_starts(self._starts)
             self._prepared.result()
             update_sites(store, self._workers, Run(self._choices, report, report.selectors))
             changes = store.record_changes(self._run)
             known = store.known_pages()
             changed = {e.page_id: known[e.page_id] for e in group.entries if known[e.page_id] != e.known()}
             counts = dict(zip(EXPORTED, store.count(*EXPORTED), strict=True))
-            receipt = partitions.Receipt(counts, changed, run=self._run, changes=changes)
+            with store.read() as connection:
+                skipped = count_skipped(connection)
+            receipt = partitions.Receipt(counts, changed, run=self._run, changes=changes, skipped=skipped)
             partitions.write(self._volume, group.partition, store.path, receipt)
         return report
 
