@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from blocks.files.content import FileContent, Placement
+from blocks.phrases import any_of
 
 MARGIN_SHARE = 0.16  # of a page's height, at its top and at its foot
 OUTER_SHARE = 0.08  # for a line that no repeat gives away
@@ -25,8 +26,8 @@ _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
 # "7", "- vii -", "Page 7 of 9", "第 7 页 共 9 页"
 _PAGE_NUMBER = re.compile(
-    rf"[-–—·\[ ]*(?:\d{{1,3}}(?: ?/ ?\d{{1,3}})?|{_ROMAN}|(?:[^\W\d]+ )?\d+ (?:of|von|de|sur|di|van|z|из) \d+"
-    r"|(?:page|p\.) ?\d+(?: ?/ ?\d+)?|第 ?\d+ ?[页頁]\W*(?:共 ?\d+ ?[页頁])?)[-–—·\] ]*",
+    rf"[-–—·\[ ]*(?:\d{{1,3}}(?: ?/ ?\d{{1,3}})?|{_ROMAN}|(?:[^\W\d]+ )?\d+ {any_of('paging.of')} \d+"
+    rf"|{any_of('paging.printed_page')})[-–—·\] ]*",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.:;,!?。：；，！？]$")

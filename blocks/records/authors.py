@@ -46,6 +46,7 @@ _PROFILE = re.compile(
     r"|[?&-]u(?:id)?[=-]|/[@~][^/]+/?$",
     re.IGNORECASE,
 )
+_EDITED = re.compile(any_of("posts.edited"), re.IGNORECASE)
 _MARKED = 2.0
 _LEAST_SCORE = 0.4
 
@@ -176,7 +177,7 @@ def _without_number(regions: Regions, index: int, name: str) -> str:
 
 def _credits_an_edit(regions: Regions, index: int, stamp: int) -> bool:
     before = regions.nodes[index - 1].text if index and index - 1 != stamp else ""
-    return before[:6].lower() == "edited" or (index != stamp and "edited" in regions.nodes[index].text[:24].lower())
+    return bool(_EDITED.match(before) or (index != stamp and _EDITED.search(regions.nodes[index].text[:24])))
 
 
 def _picture_links(regions: Regions, draft: Draft) -> set[str | None]:

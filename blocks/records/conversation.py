@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from blocks.metadata.locales import PageLocale
+from blocks.phrases import any_of
 from blocks.records.authors import find_authors
 from blocks.records.drafts import Draft
 from blocks.records.record import Field, PostNodes
@@ -21,7 +22,7 @@ _MIN_UNDATED_LENGTH = 80
 _NEARLY_ALL = 0.75
 _HEADER_NODES = 14
 _ARTICLE = re.compile(r'"@type"\s*:\s*\[?"(?:\w*Article|BlogPosting)"')
-_LINKBACK = re.compile("(?:Ping|Track)back:")  # a notice that another site has linked to the page
+_LINKBACK = re.compile(any_of("posts.linkback"))
 _SENTENCE = re.compile(r"[.,?!](?:\s|$)|[。，？！]")
 
 

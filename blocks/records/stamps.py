@@ -16,27 +16,15 @@ _TAIL_CHARACTERS = 48
 _LABEL_CHARACTERS = 40
 _WEEKDAY_CHARACTERS = 5  # as in "Mon, "
 _MAX_DATE_ELEMENTS = 30
-_YESTERDAY = "yesterday|today|just now|gestern|heute|hier|aujourd'hui|ayer|hoy|ontem|hoje|ieri|oggi|вчера|сегодня"
-_HINT = re.compile(
-    r"\d|\bago\b|[Yy]esterday|[Tt]oday|[Jj]ust now|[昨前]天|刚刚|[天时周月年]前|\b[Vv]or ein|il y a|[Hh]ace un"
-)
+_DIGIT = re.compile(r"\d")
 _WITHOUT_YEAR = re.compile(
     r"(?<![\d./-])\d\d?(?:([/-])\d\d?\1\d\d|\.\d\d\.\d\d|[/-]\d\d(?= \d\d?:\d\d)|\s?月\s?\d\d?\s?[日号])(?![\d/]|\.\d)"
 )
-_UNITS = r"sec|min|hour|hr|day|week|month|year|yr|[smhdwy]\b|mo\b"
-_RELATIVE = re.compile(
-    rf"\b(?:(?:\d+|an?|one)\s?(?:{_UNITS})\w*[,.]?\s){{1,2}}ago\b|^\d\d?(?:[mhdwy]|mo)$"
-    r"|\b(?:vor|il y a|hace|há)\s(?:\d+|eine[mr]|une?|una|uma?)\s"
-    r"(?:se[ck]|min|stun|h[eo]|tag|jour|d[ií]a|woch|sem|m[oeê]|ja|a[nñ])\w*"
-    r"|\b(?:\d+\s\w+\s){1,2}(?:her|назад|temu|fa|geleden|sedan|siden|önce)\b"
-    r"|[\d半一]+\s?(?:秒|分[钟鐘]?|小[时時]|時間|天|日|[周週]間?|[个個ヶか]?月|年)前|[昨前今]天(?=\s?\d\d?:|$)|刚刚$"
-    rf"|\b(?:{_YESTERDAY})(?=,?(?: \w{{1,3}})? \d\d?[:h]\d\d)|^(?:yesterday|today|just now)$",
-    re.IGNORECASE,
+_AGE = re.compile(
+    rf"{any_of('posts.age')}|\b{any_of('posts.recent_day')}(?=,?(?: \w{{1,3}})? \d\d?[:h]\d\d)", re.IGNORECASE
 )
-_RELATIVE_WORDS = frozenset(
-    re.findall(r"\w+", f"ago vor il hace há her назад temu fa geleden sedan siden önce {_YESTERDAY}")
-)
-_RELATIVE_SIGN = re.compile("[前天刚]")
+_AGE_HINT = re.compile(any_of("posts.age_hint", "posts.recent_day"))
+_AFTERNOON = re.compile(f"p|{any_of('posts.afternoon')}")
 _MAX_AGE_CHARACTERS = 4  # as in "11mo"
 _WORDS = re.compile(r"[^\W\d_]+")
 _WORD = r"[^\W\d_]{3,12}"
@@ -45,11 +33,13 @@ _DAY_AND_MONTH = re.compile(
 )
 _CLOCK = re.compile(
     r"(?:\s?[(（]\w{1,3}[)）]|\s[a-zа-я]{2,3}(?=\s\d))?[\s,@|·–-]{0,4}"  # a weekday
-    r"(?:(?:at|um|à|a las|às|alle|в|om|kl\.?)\s)?"
-    r"(上午|下午|午前|午後|오전|오후)?\s?(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d{1,3}\b)?)?(?:\s?([ap])\.?m\b\.?)?",
+    rf"(?:{any_of('posts.before_time')}\s)?({any_of('posts.morning', 'posts.afternoon')})?"
+    r"\s?(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d{1,3}\b)?)?(?:\s?([ap])\.?m\b\.?)?",
     re.IGNORECASE,
 )
-_CLOCK_BEFORE = re.compile(r"\b\d\d?:\d\d(?:\s?[ap]m)?[\s,·–-]{1,3}(?:on\s)?$", re.IGNORECASE)
+_CLOCK_BEFORE = re.compile(
+    rf"\b\d\d?:\d\d(?:\s?[ap]m)?[\s,·–-]{{1,3}}(?:{any_of('posts.after_time')}\s)?$", re.IGNORECASE
+)
 _TIME_OF_DAY = re.compile(r"\d[:h]\d\d")
 _OTHER_DATE = re.compile(
     rf"{any_of('posts.other_date')}(?: {any_of('posts.other_date_by')} \S+)?"
@@ -109,7 +99,7 @@ def _at_an_end(text: str, locale: PageLocale) -> tuple[int, int] | None:
 
 def locate_date(text: str, locale: PageLocale) -> tuple[int, int] | None:
     """Where the first date is, with its time of day."""
-    if not _HINT.search(text) or (len(text) < 5 and not text[-1].isalpha()):
+    if not (_DIGIT.search(text) or _AGE_HINT.search(text.lower())) or (len(text) < 5 and not text[-1].isalpha()):
         return None
     span = next(_dates(text, locale), None)
     clock = span and _CLOCK.match(text, span[1])
@@ -125,11 +115,7 @@ def _dates(text: str, locale: PageLocale) -> Iterator[tuple[int, int]]:
         yield found.start, found.stop
     if match := _WITHOUT_YEAR.search(text):
         yield match.span()
-    words = set(_WORDS.findall(text.lower()))
-    may_be_relative = (
-        len(text) <= _MAX_AGE_CHARACTERS or _RELATIVE_SIGN.search(text) or not _RELATIVE_WORDS.isdisjoint(words)
-    )
-    if may_be_relative and (match := _RELATIVE.search(text)):
+    if (len(text) <= _MAX_AGE_CHARACTERS or _AGE_HINT.search(text.lower())) and (match := _AGE.search(text)):
         yield match.span()
     folded = fold(text)
     if match := locale.age.search(folded):
@@ -184,6 +170,6 @@ def to_iso(text: str, locale: PageLocale, month_first: bool | None = None) -> st
     if not clock:
         return found.iso
     hour, half = int(clock[2]), (clock[5] or clock[1] or "").lower()
-    hour = hour % 12 + 12 * (half in ("p", "下午", "午後", "오후")) if half else hour
+    hour = hour % 12 + 12 * bool(_AFTERNOON.fullmatch(half)) if half else hour
     minute, second = int(clock[3]), int(clock[4] or 0)
     return found.iso if hour > 23 or max(minute, second) > 59 else f"{found.iso}T{hour:02}:{minute:02}:{second:02}"

@@ -23,6 +23,9 @@ LOCALE = page_locale("de")
         ("Yesterday at 4:25 AM", "Yesterday at 4:25 AM", None),
         ("阿芳 3天前", "3天前", None),
         ("vor 2 Stunden", "vor 2 Stunden", None),
+        ("rui · há um mês", "há um mês", None),
+        ("luz · hace 20 segundos", "hace 20 segundos", None),
+        ("2024年5月11日 午後3:05", "2024年5月11日 午後3:05", "2024-05-11T15:05:00"),
     ],
 )
 def test_a_date_is_iso_only_if_it_is_whole(line, shown, iso):
