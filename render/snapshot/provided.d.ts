@@ -12,6 +12,8 @@ declare module "blocksift:settings" {
 
 /** The lists of `blocks/phrases/en/page_scripts.toml`, in all languages. Each is a group for a regular expression. */
 declare module "blocksift:phrases" {
+  /** From `actions.toml`. */
+  export const ACTIONS_COMMANDS: string;
   export const AFTER_MORE: string;
   export const AGREEMENT: string;
   export const BEFORE_MORE: string;

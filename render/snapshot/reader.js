@@ -4,7 +4,6 @@ import { Interruption } from "./inject/ask.js";
 import { standInForFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
 import { foreignFrames } from "./inject/loading.js";
-import { unopenedWithoutScripts } from "./inject/press.js";
 import { isFull } from "./inject/prose.js";
 import { readRows, scrollThrough } from "./inject/scroll.js";
 import { readAddedTexts } from "./inject/served.js";
@@ -12,6 +11,7 @@ import { finishOff, followRefresh, parsed } from "./inject/settle.js";
 import { hasClosedRoots } from "./inject/shadows.js";
 import { placeStreamedSegments } from "./inject/streamed.js";
 import { LivePage } from "./inject/wait.js";
+import { unopenedWithoutScripts } from "./press/presser.js";
 import { takeSnapshot } from "./walk/snapshot.js";
 
 let page = null;
@@ -37,12 +37,13 @@ async function settle(plan, scripts) {
   if (scripts.length && page.largest === size) return;
   if (plan.live) followRefresh();
   if (!lists.length) lists = await scrollThrough(page);
-  if (!plan.loggedIn) await press();
-  else if (page.presser.next() || plan.click.length || plan.waitFor.length) throw new Interruption("AboutToPress");
+  if (!plan.loggedIn) return press();
+  await page.awaitSelectors(false);
+  if (page.presser.next()) throw new Interruption("AboutToPress");
 }
 
 async function press() {
-  await page.awaitSelectors();
+  await page.awaitSelectors(true);
   if (await page.presser.pressAll())
     for (const list of lists) list.rows = await readRows(page, list.scroller, list.element);
 }

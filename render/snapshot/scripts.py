@@ -19,7 +19,7 @@ _SETTINGS = {
     "HOST_RULES": PAGE_RULES,
     "MAX_ELEMENTS": MAX_ELEMENTS,
 }
-_OTHER_TOPICS = {"PAGING_NEXT": "paging.next", "PAGING_PAGE": "paging.page"}
+_OTHER_TOPICS = {"ACTIONS_COMMANDS": "actions.commands", "PAGING_NEXT": "paging.next", "PAGING_PAGE": "paging.page"}
 _PROVIDED: Provided = {  # declared in provided.d.ts
     "blocksift:settings": _SETTINGS.__getitem__,
     "blocksift:phrases": lambda name: any_of(_OTHER_TOPICS.get(name, f"page_scripts.{name.lower()}")),

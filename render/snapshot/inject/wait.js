@@ -1,10 +1,10 @@
 // Waits for what may still add text to a page. Timers cost no waiting, since `hooks/timers.js` moves the clock and runs them.
 
+import { Presser } from "../press/presser.js";
 import { ask, Interruption } from "./ask.js";
 import { Changes } from "./changes.js";
 import { nextEvent, nextTask, POLL_MS, sleep } from "./events.js";
 import { contentFrames, hasEnded, isAwaitingImages, isFrameLoading, pendingScripts } from "./loading.js";
-import { Presser } from "./press.js";
 import { isFull, isInContent, isShown, saysSomething } from "./prose.js";
 import { rebuildList } from "./scroll.js";
 import { Article } from "./sequel.js";
@@ -153,10 +153,12 @@ export class LivePage {
     }
   }
 
-  // Presses the user's controls as they appear, until all that the user waits for has been on show.
-  async awaitSelectors() {
+  // Presses the user's controls as they appear, until all that the user waits for has been on show. Unless it
+  // `mayPress`, it returns at the first such control.
+  async awaitSelectors(mayPress) {
     while (true) {
       this.#absent = this.#absent.filter((selector) => !this.select(selector).some(isShown));
+      if (!mayPress && this.presser.nextChosen()) return;
       if (await this.presser.pressAll(() => this.presser.nextChosen())) continue;
       if (!this.#absent.length || this.isOutOfTime()) break;
       const { ran } = ask("hurry", { maxSkewMs: AWAITED_TIMERS_MS, after: 0 });

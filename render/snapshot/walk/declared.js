@@ -6,7 +6,8 @@ const FILLING_SHARE = 0.7;
 const MIN_POST_CHARACTERS = 200;
 const MAX_DECLARED = 300;
 const MAX_JSON_LD = 200000;
-const FIELDS = "input:not([type=hidden i], [type=submit i], [type=button i], [type=checkbox i], [type=radio i]), select, textarea";
+const FIELDS =
+  "input:not([type=hidden i], [type=submit i], [type=button i], [type=checkbox i], [type=radio i]), select, textarea";
 const AROUND_CONTENT = "header, nav, aside, footer, dialog, [role=banner], [role=navigation], [role=search]";
 const UNREADABLE_SHEET_RULES = 100;
 

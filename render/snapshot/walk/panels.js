@@ -229,7 +229,7 @@ function switchedPanels(hidden) {
   return panels;
 }
 
-// What presses have brought, as `inject/collected.js` has marked it.
+// What presses have brought, as `press/collected.js` has marked it.
 export function notePressedPanels() {
   for (const panel of document.querySelectorAll("[blocksift-opened], [blocksift-tab]")) {
     if (panel.hasAttribute("blocksift-opened")) folded.add(panel);

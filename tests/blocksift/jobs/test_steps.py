@@ -39,6 +39,14 @@ def test_an_element_is_waited_for(capture_live, text_of, script):
     assert (OTHER[0] in text_of(item), item.incomplete) == (True, None)
 
 
+def test_with_a_login_a_page_may_post_while_it_is_waited_for(capture, new_server, text_of):
+    site = new_server()
+    site.route("/rest", LATE)
+    load = "fetch('/rest', { method: 'POST' }).then((r) => r.text()).then((t) => a.insertAdjacentHTML('beforeend', t))"
+    url = site.page(page(f"setTimeout(() => {load}, 50000)"))
+    assert OTHER[0] in text_of(capture(url, wait_for=(".late",), headers={"Cookie": "id=secret"}))
+
+
 def test_an_element_that_never_comes_leaves_the_page_incomplete(capture_live):
     assert capture_live(DIARY, wait_for=(".late",), timeout_s=3).incomplete == "wait: .late did not appear"
 

@@ -136,6 +136,7 @@ def test_slides_that_lie_on_each_other_are_read_in_order(capture_live, text_of):
         "<nav><button id=b aria-expanded=false>Products</button></nav>",
         "<div class=cookie-bar><h3><button id=b aria-expanded=false>Partners</button></h3></div>",
         "<button id=b aria-expanded=false>Delete account</button>",
+        "<h4 id=b style='cursor: pointer'>Sign out</h4><h4 style='cursor: pointer'>Unsubscribe</h4>",
         "<div><input><button>Previous</button><button id=b>Next</button></div>",
         "<div><button>1</button><button id=b>2</button><button>3</button></div>",
         "<button id=b aria-expanded=false aria-controls=p>Why?</button><p id=p hidden>It is in the page already.</p>",

@@ -4,8 +4,8 @@
 // Attributes say what became of an element, and so pass to its copies. The walk reads them.
 
 import { LOADING } from "blocksift:phrases";
+import { isShown, setStyle } from "../inject/prose.js";
 import { weigh } from "../length.js";
-import { isShown, setStyle } from "./prose.js";
 
 export const OPENED = "blocksift-opened"; // a press brought it; the value is that press's number
 const TAB = "blocksift-tab"; // the label of the tab that shows it
@@ -27,6 +27,18 @@ const mark = (node, name, value) => (value === null ? node.removeAttribute(name)
 function sharedLength(old, now) {
   const leaves = new Set(leavesOf(now));
   return leavesOf(old).reduce((sum, leaf) => sum + (leaves.has(leaf) ? leaf.length : 0), 0);
+}
+
+// Each version that has gone with the one that stands for it now: of the same node, or of a new one of its kind.
+function paired(gone, come) {
+  const byNode = new Map(come.values().map((version) => [version.node, version]));
+  const reused = new Set(gone.values().map((version) => version.node));
+  const byKind = Map.groupBy(
+    come.values().filter((version) => !reused.has(version.node)),
+    kindOf,
+  );
+  const heirOf = (old) => (old.node.isConnected ? byNode.get(old.node) : byKind.get(kindOf(old))?.shift());
+  return [...gone].map((old) => [old, heirOf(old)]).filter(([, heir]) => heir);
 }
 
 // Such as "Page 2 of 9", or a clock.
@@ -93,14 +105,7 @@ export class Collected {
     if (old.node === press.bar) return;
     if (old.shell.hasAttribute(SURPLUS)) mark(now.node, SURPLUS, null);
     const { gone, come } = this.#differing(old, now);
-    const pairs = [];
-    for (const child of gone) {
-      const free = [...come].filter((other) => !pairs.some((pair) => pair[1] === other));
-      const heir =
-        free.find((other) => other.node === child.node) ??
-        (!child.node.isConnected && free.find((other) => kindOf(other) === kindOf(child)));
-      if (heir) pairs.push([child, heir]);
-    }
+    const pairs = paired(gone, come);
     const isRun = (versions) => new Set([...versions].map(kindOf)).size < versions.size;
     const areRecords = press.turns && (isRun(gone) || isRun(come));
     const settle = (child, heir) => gone.delete(child) && come.delete(heir);
@@ -187,7 +192,8 @@ export class Collected {
       } else {
         const label = kind === "tab" && !result.opened.length ? press.label : null;
         if (kind === "tab") mark(node, TAB, label);
-        const known = entries.findIndex(({ key }) => key === `${node.getAttribute(TAB)} ${text}`);
+        const key = `${node.getAttribute(TAB)} ${text}`;
+        const known = entries.findIndex((entry) => entry.key === key);
         // Tabs are pressed in order, so a panel that shows again is now in its right place.
         if (known >= 0 && kind === "tab") entries.splice(known, 1);
         mark(node, SURPLUS, known >= 0 && kind !== "tab" ? "" : null);

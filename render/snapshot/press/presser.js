@@ -1,12 +1,14 @@
 // Presses the controls in the content, one after the other, and says where text was left behind.
 
-import { ask } from "./ask.js";
-import { MIN_ADDED_LENGTH } from "./changes.js";
+import { ask } from "../inject/ask.js";
+import { MIN_ADDED_LENGTH } from "../inject/changes.js";
+import { POLL_MS, sleep } from "../inject/events.js";
+import { isInContent, isShown, proseRuns } from "../inject/prose.js";
+import { finishAnimations } from "../inject/settle.js";
 import { Collected, OPENED } from "./collected.js";
-import { POLL_MS, sleep } from "./events.js";
-import { labelOf, objectionTo, pressables } from "./pressables.js";
-import { isInContent, isShown, proseRuns } from "./prose.js";
-import { finishAnimations } from "./settle.js";
+import { objectionTo } from "./objections.js";
+import { pressables } from "./pressables.js";
+import { labelOf } from "./traits.js";
 import { revert, Versions } from "./versions.js";
 
 const MAX_PRESSES = { more: 20, next: 200, chosen: 200, tab: 200, disclosure: 500 };
@@ -22,6 +24,7 @@ const headline = () => document.querySelector("h1")?.textContent;
 
 // Some libraries act when the button goes down.
 function click(element) {
+  element.closest("a[target]")?.addEventListener("click", (event) => event.preventDefault(), { once: true });
   const init = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse", isPrimary: true };
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
     element.dispatchEvent(new PointerEvent(type, init));
@@ -41,8 +44,8 @@ export function unopenedWithoutScripts() {
     runs ??= [...proseRuns()];
     return isInContent(element, runs);
   };
-  const isOther = ({ kind, isPromising }) => kind === "more" || !isPromising;
-  const [first, second] = pressables(document.body, inContent, isOther);
+  const isPromising = (control) => control.isPromising;
+  const [first, second] = pressables(document.body, inContent, (each) => !isPromising(each), true).filter(isPromising);
   return second ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
 }
 
@@ -195,8 +198,10 @@ export class Presser {
   #hasLeft({ kind, twin }, start, after) {
     if (twin && !after.text.includes(twin.textContent.replace(/[^\p{L}\p{N}]+$|\s+/gu, "").slice(1))) return true;
     if (location.href === start.url.href) return false;
-    if (headline() !== start.headline && start.headline !== undefined) return true;
-    return location.pathname !== start.url.pathname && (kind === "disclosure" || kind === "tab");
+    const hasNewPath = location.pathname !== start.url.pathname;
+    const hasNewHeadline = start.headline !== undefined && headline() !== start.headline;
+    if (kind === "next") return hasNewPath && hasNewHeadline; // a slide may have a headline, and a page a path
+    return hasNewHeadline || (hasNewPath && (kind === "disclosure" || kind === "tab"));
   }
 
   // The page's scripts now believe in another page, so nothing more can be pressed.
@@ -209,21 +214,26 @@ export class Presser {
     const [left] = pressables(document.body, this.#page.isInContent, isLeft);
     if (left)
       this.#report("unopened", `${quoted(left.label)} was not pressed, since ${quoted(control.label)} led away`);
+    if (control.kind === "chosen") this.#report("unopened", `${quoted(control.label)} leads to another page`);
     this.#hasEnded = true;
   }
 
   // A page may make a control anew, or use it again in its next panel. So it is known by its label and its place too.
-  #keysOf({ element, label, isNumber }) {
+  #keysOf(control) {
+    const name = this.#nameOf(control);
+    return { name, place: `${name} ${control.isNumber ? "" : pathOf(control.element)}` };
+  }
+
+  #nameOf({ element, label }) {
     let view = element.closest(`[${OPENED}]`);
     while (view && !this.#views.has(view.getAttribute(OPENED))) view = view.parentElement.closest(`[${OPENED}]`);
-    const name = `${view?.getAttribute(OPENED)} ${label.replace(/[^\p{L}\p{N}]/gu, "")}`;
-    return { name, place: `${name} ${isNumber ? "" : pathOf(element)}` };
+    return `${view?.getAttribute(OPENED)} ${label.replace(/[^\p{L}\p{N}]/gu, "")}`;
   }
 
   #isSpent(control) {
     if (!this.#spentPlaces.size) return false;
-    const { name, place } = this.#keysOf(control);
-    return this.#spentElements.get(control.element) === name || this.#spentPlaces.has(place);
+    if (this.#spentElements.get(control.element) === this.#nameOf(control)) return true;
+    return this.#spentPlaces.has(this.#keysOf(control).place);
   }
 
   #spend(control, { name, place } = this.#keysOf(control)) {

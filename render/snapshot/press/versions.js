@@ -1,6 +1,6 @@
 // The page's tree as it was at some moment. Versions share whatever did not change, so each costs only what did.
 
-import { isShown } from "./prose.js";
+import { isShown } from "../inject/prose.js";
 
 const MAX_DEPTH = 520;
 const OFF_SCREEN_PX = 5000;

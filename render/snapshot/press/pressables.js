@@ -1,0 +1,56 @@
+// Finds the controls in the content that would bring text: by their role and state, or failing that by their look.
+
+import { isShown } from "../inject/prose.js";
+import { arrowRows, bareHeadlines, disclosures, moreButtons } from "./disclosures.js";
+import { isDisabled, isInBanner, leavesPage, liesInContent } from "./objections.js";
+import { barOf, pagers } from "./pagers.js";
+import { allTabs, declaredTabs, hasPanelsInPage } from "./strips.js";
+import { hasPanelInPage, isHeading, labelOf, panelOf } from "./traits.js";
+
+/**
+ * @typedef {object} Control
+ * @property {any} element
+ * @property {string} kind "more" adds to the text, "disclosure" opens a panel, "tab" exchanges one, "next" turns a page
+ *   or a slide, and "chosen" is the user's
+ * @property {string} [label]
+ * @property {Element} [bar] it and the controls that belong with it, whose changes are no content
+ * @property {boolean} [isDeclared] its state says that it is closed
+ * @property {boolean} [isGuess] only its look speaks for it
+ * @property {boolean} [isPromising] a reader would miss what it holds
+ * @property {boolean} [isLabel] it stands for a heading
+ * @property {boolean} [isNumber] of a pager that has no arrow
+ * @property {Element} [twin] a control like it, which stays for as long as the page does
+ * @property {Element[]} [strip] a tab's fellows
+ * @property {Element} [selected] the one of those that is open
+ */
+
+// The controls within `root` in the order in which to press them, less those that `isSpent`.
+// With `onlyDeclared`, nothing is looked for by its label or its look.
+export function* pressables(root, isInContent, isSpent, onlyDeclared = false) {
+  /** @type {((root: Element) => Iterable<Control>)[]} */
+  const finders = onlyDeclared
+    ? [disclosures, declaredTabs]
+    : [moreButtons, disclosures, bareHeadlines, arrowRows, turners];
+  for (const find of finders) {
+    for (const control of find(root)) {
+      const { element, kind } = control;
+      if (!(element instanceof HTMLElement) || leavesPage(element) || isDisabled(element) || !isShown(element))
+        continue;
+      control.label = labelOf(element);
+      if (isSpent(control) || !liesInContent(control, isInContent) || isInBanner(control)) continue;
+      if (control.isDeclared && hasPanelInPage(element)) continue;
+      if (kind === "tab" && !panelOf(element) && hasPanelsInPage(control.strip)) continue;
+      if (kind === "tab") control.isPromising &&= isInContent(element); // and not in a feed that follows it
+      control.isLabel = kind === "disclosure" && (control.isPromising || control.isGuess) && !isHeading(element);
+      yield { bar: kind === "tab" ? barOf(element) : element, ...control };
+    }
+  }
+}
+
+// Tabs and pagers. Whichever comes later may lie within what the other exchanges, and so goes first.
+function* turners(root) {
+  const [strips, arrows] = [[...allTabs(root)], [...pagers(root)]];
+  const follows = (a, b) => a.element.compareDocumentPosition(b.element) & Node.DOCUMENT_POSITION_PRECEDING;
+  while (strips.length || arrows.length)
+    yield (arrows.length && (!strips.length || follows(arrows[0], strips[0])) ? arrows : strips).shift();
+}
