@@ -12,7 +12,7 @@ SCRIPT_EXTENSION = re.compile(r"\.(?:php|aspx?|ashx|jsp|do|action|cgi|s?html?)$"
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _REVISION = re.compile(r"\d+|[0-9a-f]{7,}|prev|next|cur")
-_NAMESPACE = re.compile(r"([^\W\d_][\w ]*):(?![/\s_])")
+_NAMESPACE = re.compile(r"[^\W\d_][\w ]*:(?![/\s_])")
 
 
 class Address(NamedTuple):
@@ -22,8 +22,12 @@ class Address(NamedTuple):
     is_history: bool = False  # the word is one for a history or a diff
     has_revision: bool = False  # a field such as `rev`, with a number
     has_commit: bool = False  # a hash, of the length that version control uses
-    namespace: str = ""  # as in `Talk:Rain`
+    prefixed_name: str = ""  # such as `talk:rain`
     is_page_list: bool = False
+
+    @property
+    def namespace(self) -> str:
+        return self.prefixed_name.partition(":")[0]
 
     @property
     def shows_change(self) -> bool:
@@ -57,7 +61,7 @@ def read_address(url: str) -> Address:
         is_history=_is(operation, "histories"),
         has_revision=any(_is(name, "revision_fields") and _REVISION.fullmatch(value) for name, value in query),
         has_commit=any(map(_COMMIT.fullmatch, names)),
-        namespace=next((found[1] for found in map(_NAMESPACE.match, names) if found), ""),
+        prefixed_name=next(filter(_NAMESPACE.match, names), ""),
         is_page_list=any(_is(name.rpartition(":")[2], "page_lists") for name in names[-1:]),
     )
 

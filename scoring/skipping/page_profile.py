@@ -84,7 +84,7 @@ def profile_of(outcome: Outcome) -> PageProfile | None:
         list(dict.fromkeys(map(address_hash, own))),
         address_hash(canonical) if canonical else None,
         signs,
-        read_address(own[0]).namespace,
+        read_address(own[0]).prefixed_name,
         digest([title, [node.hash for _, node in lines]]),
         sentences.tobytes(),
         np.array(sorted(set(map(address_hash, links))), "<u4").tobytes(),

@@ -37,7 +37,7 @@ class PageProfile(Struct, frozen=True, array_like=True, gc=False):
     addresses: list[int]  # each an `address_hash`: where it was read, and then its other URLs
     canonical: int | None
     signs: int
-    namespace: str
+    prefixed_name: str  # as in `Address`
     digest: int  # of its content
     sentences: bytes  # of `page_profile.SENTENCE`
     links: bytes  # the `address_hash`, in 4 bytes, of each other page of its host that its content links to

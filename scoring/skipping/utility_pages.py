@@ -1,7 +1,7 @@
 """Finds the pages that are about a site's machinery. Their text is nowhere else, so one sign is never enough."""
 
 from collections import Counter, defaultdict
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from scoring.skipping.page_profile import TEASER
 from scoring.skipping.page_signs import MIN_INDEXABLE_PAGES, VERSIONED, PageSign, is_utility
 from scoring.skipping.profiled_site import ProfiledSite, occurrences
 
-MIN_NAMESPACE_PAGES = 8
-MIN_SHARE_WITHOUT_PROSE = 2 / 3  # of a namespace's pages
+MIN_NAMES, MIN_UTILITY_NAMES = 4, 2  # in a namespace of tools
 MIN_REWRITE_SHARE = 0.5  # of a revision's text that the current page has
 
 MACHINE_ADDRESS = VERSIONED | PageSign.COMMAND
@@ -22,7 +21,7 @@ def utility_pages(site: ProfiledSite) -> Flags:
     if np.count_nonzero(site.has(PageSign.PROSE) & ~noindex) < MIN_INDEXABLE_PAGES:
         signs &= ~int(PageSign.NOINDEX)
         noindex[:] = False
-    in_namespace = _in_machine_namespaces(site, noindex)
+    in_namespace = _in_namespaces_of_tools(site, signs.tolist())
     ordinary = ~(site.has(MACHINE_ADDRESS) | in_namespace)
     cited = site.times_linked(by=ordinary & (~noindex | site.has(PageSign.PROSE))) > 0
     signs |= cited * int(PageSign.CITED) | _rewrites(site, ordinary) * int(PageSign.REWRITE)
@@ -30,16 +29,23 @@ def utility_pages(site: ProfiledSite) -> Flags:
     return found
 
 
-def _in_machine_namespaces(site: ProfiledSite, noindex: Flags) -> Flags:
-    """The pages of each namespace that is `noindex` throughout, and in which few pages have prose."""
-    namespaces = defaultdict(list)
+def _in_namespaces_of_tools(site: ProfiledSite, signs: list[int]) -> Flags:
+    """Such a namespace is `noindex` throughout, has some plain utilities, and has prose under few of its names.
+
+    A name counts once, since one article can have many views.
+    """
+    namespaces: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for page, profile in enumerate(site.profiles):
-        if profile.namespace and not profile.signs & MACHINE_ADDRESS.value:
-            namespaces[profile.namespace].append(page)
-    found, without_prose = np.zeros_like(noindex), ~site.has(PageSign.PROSE)
-    for pages in namespaces.values():
-        if len(pages) >= MIN_NAMESPACE_PAGES and noindex[pages].all():
-            found[pages] = without_prose[pages].mean() >= MIN_SHARE_WITHOUT_PROSE
+        if name := profile.prefixed_name:
+            namespaces[name.partition(":")[0]][name].append(page)
+    found = np.zeros(len(signs), np.bool_)
+    for names in namespaces.values():
+        pages = list(chain(*names.values()))
+        if len(names) >= MIN_NAMES and all(signs[page] & PageSign.NOINDEX.value for page in pages):
+            plain = [[signs[page] for page in views if not signs[page] & MACHINE_ADDRESS] for views in names.values()]
+            utilities = sum(bool(views) and all(map(is_utility, views)) for views in plain)
+            with_prose = sum(any(each & PageSign.PROSE for each in views) for views in plain)
+            found[pages] = utilities >= MIN_UTILITY_NAMES and 2 * with_prose <= len(names)
     return found
 
 

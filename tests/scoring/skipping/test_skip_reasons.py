@@ -143,6 +143,12 @@ def test_a_page_with_content_of_its_own_is_kept(case):
     assert judged(CONTENT[case], forms=CONTENT[case].keys() - {"/x"}) == {}
 
 
+def test_the_views_of_new_articles_do_not_make_their_namespace_one_of_tools():
+    articles = {f"/w?id=new:{name}": post(name, NOINDEX) for name in ("fir", "yew", "box", "bay")}
+    views = {f"{path}&{view}=1": page(path + view, f"<p>{view}</p>", NOINDEX) for path in articles for view in "xyz"}
+    assert judged(articles | views) == dict.fromkeys(views, "utility")
+
+
 def test_utilities():
     draft = "".join(f"<p>{text}</p>" for text in [*paragraphs("oak")[:3], "A sentence that was later struck out."])
     changes = "".join(f'<p><a href="/oak?diff={number}">Change {number}</a> by a warden</p>' for number in range(9))
@@ -156,8 +162,8 @@ def test_utilities():
         "/Tool:Licence": post("licence", NOINDEX),
     }
     report = "".join(f"<p>Entry {number} of the report</p>" for number in range(9))
-    pages |= {f"/Tool:{name}": page(name, f"<p>Report {name}</p>{report}", NOINDEX) for name in "ABCDEFG"}
-    assert judged(pages, forms=["/oak?action=edit"]) == dict.fromkeys(pages, "utility")
+    pages |= {f"/Tool:{name}": page(name, f"<p>Report {name}</p>{report}", NOINDEX) for name in "ABC"}
+    assert judged(pages, forms=["/oak?action=edit", "/Tool:A", "/Tool:B"]) == dict.fromkeys(pages, "utility")
 
 
 @pytest.mark.parametrize(("ending", "is_listing"), [(" […]</p>", True), ("</p>", False)])
