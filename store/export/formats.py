@@ -31,7 +31,7 @@ Format = Literal["parquet", "jsonl", "markdown", "chunks"]
 FOLDERS: dict[Format, tuple[str, ...]] = {form: (form,) for form in get_args(Format)} | {"parquet": EXPORTED}
 SHARD_MB = 256
 ZSTD_PARQUET = (
-    f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, KV_METADATA {{{VERSION_KEY}: '{SCHEMA_VERSION}'}}"
+    f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 3, KV_METADATA {{{VERSION_KEY}: '{SCHEMA_VERSION}'}}"
 )
 JSON_LINES = "FORMAT json, FILE_EXTENSION jsonl"
 # Documents are far wider than other rows, and both writer and reader hold a whole group in memory.
