@@ -18,7 +18,7 @@ def read_host(snapshot: Snapshot) -> Hosted:
     """The page's site, and whatever else its host knows better than the page's layout does."""
     url = snapshot.url if is_web_url(snapshot.url) else declared_url(snapshot) or snapshot.url
     if snapshot.file:
-        return Hosted(lay_out_file(snapshot, snapshot.file)[0], site_of(url), body=1)
+        return Hosted(lay_out_file(snapshot, snapshot.file)[0], site_of(url))
     if hosted := read_text_file(snapshot, site_of(url)):
         return hosted
     if wechat.is_wechat(snapshot, url):

@@ -58,8 +58,9 @@ def crawl(
 ) -> None:
     """Render pages into a database and a Parquet dataset.
 
-    A SOURCE is a URL, a list of URLs (text or CSV; - is standard input), a sitemap or feed, a WARC file, a saved page
-    or a folder of them. Stored pages are not fetched again, so the same command resumes a crawl or rescores it.
+    A SOURCE is a URL, a list of URLs (text or CSV; - is standard input), a sitemap or feed, a WARC file, a saved page,
+    a PDF or Office file, or a folder or ZIP file of them.
+    Stored pages are not fetched again, so the same command resumes a crawl or rescores it.
     Without a SOURCE, --refresh and --retry-failed apply to the stored pages, and follow links where a crawl did.
     The method, the impurity mode and the selectors stay in force until they are changed, or reset by --defaults.
 
@@ -111,7 +112,7 @@ def crawl(
 def extract(source: str, form: str, db: Path | None, url: str | None, site: str | None, **options: Any) -> None:
     """Print the main content of one page.
 
-    A FILE is a saved page (.html or .mhtml); - is HTML on standard input.
+    A FILE is a saved page (.html, .mhtml or .webarchive) or a PDF, Office or EPUB file; - is standard input.
 
     \b
     Examples:
