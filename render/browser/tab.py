@@ -21,6 +21,8 @@ _NO_WAY_OUT = "socks5://no-network.invalid:1"  # the browser resolves no names
 _STORAGE_TYPES = "local_storage,indexeddb,cache_storage,file_systems"
 _RETIRE = """performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: { command: "retire" } }));
 try { sessionStorage.clear(); } catch {}"""
+_AWAITED_TYPES = ("Script", "XHR", "Fetch", "Document", "Other")  # the last, if it began before we watched
+_BROKEN_OFF = ("CONNECTION_CLOSED", "CONNECTION_RESET", "EMPTY_RESPONSE", "LENGTH_MISMATCH", "CHUNKED_ENCODING")
 
 T = TypeVar("T")
 
@@ -56,6 +58,8 @@ class Tab:
         self.chromium, self.kind = chromium, kind
         self.proxy = Proxy(proxy)
         self.proxy.on_excess = self.fail
+        self.proxy.on_nearly_full = self._watch_failures
+        self.has_lost_answer = False  # whether a request of this visit broke off after the proxy had made room
         self.write_guard = WriteGuard(self.proxy, self._start_chore)
         self.file_server = FileServer()
         self.visits = 0
@@ -72,6 +76,7 @@ class Tab:
         self._login = login.of(kind.login_site)
         self._context: str | None = None
         self._failure: asyncio.Future[PageError] | None = None
+        self._watches_failures = False
         self._chores: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
@@ -159,6 +164,7 @@ class Tab:
     async def perform(self, work: Coroutine[Any, Any, T], on_request: Callable[[Message], Awaitable[None]]) -> T:
         """Runs one visit, which `fail` or the tab's death cuts short."""
         self.visits += 1
+        self.has_lost_answer = False
         self.on_request = on_request
         failure = self._failure = asyncio.get_running_loop().create_future()
         task = asyncio.create_task(work)
@@ -222,6 +228,8 @@ class Tab:
                     self.origins.add(params["frame"]["securityOrigin"])
             case "Page.frameScheduledNavigation" if params["frameId"] == self.frame_id:
                 self.refresh_url = params["url"] if params["reason"].endswith("Refresh") else None
+            case "Network.loadingFailed" if self.proxy.has_cut and params["type"] in _AWAITED_TYPES:
+                self.has_lost_answer |= params["errorText"].endswith(_BROKEN_OFF)
             case "Page.domContentEventFired":
                 self.parsed.set()
             case "Page.loadEventFired":
@@ -233,6 +241,12 @@ class Tab:
                 self._start_chore(self.session.send("Page.handleJavaScriptDialog", accept=leaves))
             case "died" if self.session.dead:
                 self.fail(self.session.dead)
+
+    def _watch_failures(self) -> None:
+        """Only the browser knows whether an answer was due on a connection. Its events cost, so they start late."""
+        if not self._watches_failures:
+            self._watches_failures = True
+            self._start_chore(self.session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0))
 
     def _start_chore(self, work: Awaitable[object]) -> None:
         async def run() -> None:

@@ -29,6 +29,7 @@ BACKLOG = 512
 QUIET_S = 2
 PATIENT_QUIET_S = 10  # for the page's own host, and for a server that has yet to say anything
 ROOM_CHECK_S = 0.05
+NEARLY_FULL_SHARE = 0.75
 
 _NO_AUTHENTICATION = b"\x05\x00"
 _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
@@ -51,6 +52,8 @@ class Proxy:
     def __init__(self, users_proxy: str | None) -> None:
         self.failures: dict[Endpoint, PageError] = {}  # why connections of this visit were not made
         self.on_excess: Callable[[PageError], None] = lambda error: None
+        self.on_nearly_full: Callable[[], None] = lambda: None
+        self.has_cut = False  # whether it closed a connection that this visit had used, to make room
         self.has_held_message = False  # of a muted WebSocket
         self._users_proxy = users_proxy
         self._permit = Permit()
@@ -85,6 +88,7 @@ class Proxy:
     def begin(self, permit: Permit) -> None:
         """Starts a visit. Connections kept alive from earlier ones stay only if this one could have opened them."""
         self._permit, self._received_bytes = permit, 0
+        self.has_cut = False
         self.failures.clear()
         self._dropped.clear()
         self._page_hosts.clear()
@@ -118,7 +122,10 @@ class Proxy:
                 self._start_serving(*await asyncio.open_connection(sock=accepted), for_websockets)
             except OSError:  # the browser has hung up already, or something else holds the process's files
                 await asyncio.sleep(ROOM_CHECK_S)
-            while len(self._relays) >= file_budget().tab_connections:
+            share = file_budget().tab_connections
+            if len(self._relays) >= NEARLY_FULL_SHARE * share:
+                self.on_nearly_full()
+            while len(self._relays) >= share:
                 self._close_idlest()
                 await asyncio.wait(self._relays, timeout=ROOM_CHECK_S, return_when=asyncio.FIRST_COMPLETED)
 
@@ -128,7 +135,9 @@ class Proxy:
             task: relay.idle_at for task, relay in self._relays.items() if relay and relay.idle_at < time.monotonic()
         }
         if idle:
-            min(idle, key=idle.__getitem__).cancel()
+            idlest = min(idle, key=idle.__getitem__)
+            self.has_cut |= idle[idlest] > 0
+            idlest.cancel()
 
     def _start_serving(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, is_websocket: bool) -> None:
         task = asyncio.create_task(self._serve(reader, writer, is_websocket))

@@ -52,6 +52,7 @@ STALL_SHARE = 0.3  # of the time that is left, for one script or stylesheet that
 NAVIGATION_START_S = 1
 SCRIPTLESS_STYLES_S = 4
 
+_LOST_ANSWER = reason("wait", "a slow request was closed, as the limit of open files allows no more connections")
 _FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _PLAIN_TEXT_HEADERS = {
@@ -150,7 +151,8 @@ class LiveVisit:
                 self._is_doubtful = True  # it was called HTML, so it is asked for again and its bytes are looked at
                 await self._load(self.final_url or self._url)
             else:
-                return replace(result, incomplete=joined(missed, result.incomplete))
+                lost = _LOST_ANSWER if self._tab.has_lost_answer else None
+                return replace(result, incomplete=joined(missed, lost, result.incomplete))
 
     async def _load(self, url: str) -> None:
         self._tab.proxy.begin(self._terms.permit)

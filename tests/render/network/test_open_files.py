@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from render.network import proxy
+from render.network.open_files import FileBudget
 from tests.blocksift.sites import CHOSEN, COMMAND, article
 from tests.store.samples import ask
 
@@ -41,3 +43,23 @@ def test_under_a_hard_limit_pages_that_load_from_many_hosts_come_whole(new_serve
     assert done.returncode == 0 and "open files" not in done.stderr, done.stderr
     whole = f"SELECT count(*) FROM documents WHERE contains(text, 'Scripts loaded: {HOSTS}.')"
     assert ask(tmp_path / "db", whole) == [(PAGES,)]
+
+
+@pytest.mark.parametrize("is_slow", [True, False])
+def test_a_document_says_if_making_room_has_cost_an_answer(capture, new_server, monkeypatch, is_slow):
+    monkeypatch.setattr(proxy, "file_budget", lambda: FileBudget(tabs=1, tab_connections=4, clients=2, callers=2))
+    monkeypatch.setattr(proxy, "QUIET_S", 0.2)
+    monkeypatch.setattr(proxy, "PATIENT_QUIET_S", 2)
+    site = new_server()
+
+    def data(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nAccess-Control-Allow-Origin: *\r\nContent-Length: 8\r\n\r\nSlow")
+        if is_slow:
+            site.closing.wait(3)
+        handler.wfile.write(b" end")
+
+    site.route("/data", data)
+    asking = f"fetch(`//api${{n}}.localhost:{site.server_address[1]}/data`).then((r) => r.text())"
+    script = f"for (let n = 0; n < 6; n++) {asking}.then((text) => late.append(text))"
+    item = capture(site.page(article("oak", extra=f"<p id=late></p><script>{script}</script>")), allow_private=True)
+    assert item.status == "ok" and ("limit of open files" in (item.incomplete or "")) == is_slow
