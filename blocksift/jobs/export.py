@@ -54,6 +54,8 @@ def run_export(job: Export, progress: Progress) -> Exported:
     _check(job)
     since = None if job.since is None else read_time(job.since)
     out = job.out or DATASET
+    if since and job.form != "markdown" and (not job.out or _is_crawls_dataset(job, progress)):
+        raise BlocksiftError(f"--since would replace all of {out} by what has changed: name another folder with --out")
     notify: Callable[[str], None] = cache(progress.note)  # the files may be written twice
     size = CHUNK_CHARACTERS if job.chunk_size is None else job.chunk_size
 
@@ -74,10 +76,6 @@ def _check(job: Export) -> None:
     check_choice("images", job.images, (True, False))
     check_choice("all", job.all, (True, False))
     read_options(job.fetching)
-    if job.since is not None and not job.out and job.form != "markdown":
-        raise BlocksiftError(
-            f"--since would replace all of {DATASET} by what has changed: name another folder with --out"
-        )
     if job.chunk_size is not None and job.form != "chunks":
         raise BlocksiftError("--chunk-size is for --format chunks")
     if job.images and job.form != "markdown":
@@ -87,6 +85,14 @@ def _check(job: Export) -> None:
     for source in job.images_from:
         if not Path(source).exists():
             raise BlocksiftError(f"there is no {source} to take images from")
+
+
+def _is_crawls_dataset(job: Export, progress: Progress) -> bool:
+    """Whether the export would take the place of the tables that the database's last crawl wrote."""
+    if not (job.form == "parquet" and isinstance(job.out, Path) and isinstance(job.db, Path) and job.db.is_file()):
+        return False
+    last = read_invocation(job.db, progress.note).out
+    return bool(last and Path(last).resolve() == job.out.resolve())
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

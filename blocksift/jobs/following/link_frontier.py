@@ -58,7 +58,7 @@ class FollowingFrontier(Frontier):
         for target, follow in starts:
             sites[site_of(target.url), target.site, follow].append(target)
         for (_, _, follow), targets in sites.items():
-            walk = Walk(len(self._walks), targets, follow, self._found, bool(self.policy.options.headers), self._login)
+            walk = Walk(len(self._walks), targets, follow, self._found, self.policy.options.headers, self._login)
             self._walks.append(walk)
             self._restore_scope(walk, [target.url for target in targets], folders)
             for target in targets:

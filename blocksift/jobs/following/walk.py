@@ -4,7 +4,7 @@ The set of pages therefore does not depend on the order in which they finish, or
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
@@ -16,7 +16,7 @@ from blocks.links.link import Folder, Follow, Link, unpack_links
 from blocks.text import identity
 from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.following.traps import family_of, lines_of
-from render.network.identity import Login
+from render.network.identity import Login, may_authorise
 from render.sources.written_urls import url_target
 from render.target import Target
 from store.found import FoundPage, FoundUrls, State
@@ -34,9 +34,15 @@ Judged = tuple[str, int | None, State]  # a link in scope: its URL, its family, 
 
 class Walk:
     def __init__(
-        self, number: int, starts: list[Target], follow: Follow, found: FoundUrls, headers: bool, login: Login
+        self,
+        number: int,
+        starts: list[Target],
+        follow: Follow,
+        found: FoundUrls,
+        headers: Collection[str],
+        login: Login,
     ) -> None:
-        """`headers` says that the user gave some, which must reach no other origin than those of the starts."""
+        """`headers` names the user's, which must reach no other origin than those of the starts."""
         self.follow, self.scope = follow, Scope(follow)
         self.folders: dict[str, tuple[Folder, ...]] = {}  # the scope, by the URL of the start page that set it
         self.homes: dict[str, set[str]] = {}  # the start pages' origins after redirects, with their likely sitemaps
@@ -144,7 +150,7 @@ class Walk:
 
     def _is_logged_in(self, url: str) -> bool:
         """By a storage state, by headers, or by a password in a start's URL."""
-        return self._headers or bool(self._login.site_for(url)) or self._has_password
+        return may_authorise(self._headers) or bool(self._login.site_for(url)) or self._has_password
 
     def _shows_nothing_new(self, page: FoundPage, lead: Leads, links: list[Judged]) -> bool:
         """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""

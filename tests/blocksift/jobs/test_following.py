@@ -68,7 +68,7 @@ def test_a_site_is_crawled_whole_from_one_url_and_nothing_else_is_touched(tmp_pa
     assert crawl(tmp_path, start, follow=True).summary.fetched == 0
 
 
-@pytest.mark.parametrize("login", ["none", "of another site", "storage state", "header"])
+@pytest.mark.parametrize("login", ["none", "language", "of another site", "storage state", "header"])
 def test_words_keep_a_link_closed_only_with_a_login(tmp_path, new_server, login):
     site, commands = new_server(), ["/bye", "/logout", "/orders/12/approve", "/wiki/Vote", "/zap"]
     start = site.route(
@@ -83,7 +83,8 @@ def test_words_keep_a_link_closed_only_with_a_login(tmp_path, new_server, login)
     (tmp_path / "state").write_text(
         json.dumps({"cookies": [{"name": "s", "value": "1", "domain": domain, "path": "/"}]})
     )
-    flags = {"none": [], "header": ["--header", "X-Key: 1"]}.get(login, ["--storage-state", "state"])
+    headers = {"none": [], "language": ["-H", "Accept-Language: de"], "header": ["-H", "X-Key: 1"]}
+    flags = headers.get(login, ["--storage-state", "state"])
 
     said = run(tmp_path, "crawl", start, "--follow", *flags).stderr
 

@@ -23,7 +23,7 @@ NAMES = ["".join(letters) for letters in product("bdfgk", "aeiou", "lmnr")]
 def walked(site, **follow):
     """The paths in the order of fetching, and what was left."""
     found, start = FoundUrls([]), url_target(f"{HOME}/")
-    walk, wave, paths = Walk(0, [start], Follow(**follow), found, False, Login()), [start], []
+    walk, wave, paths = Walk(0, [start], Follow(**follow), found, (), Login()), [start], []
     while wave:
         leads = {}
         for target in wave:

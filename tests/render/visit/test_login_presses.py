@@ -7,6 +7,8 @@ from hashlib import sha1
 
 import pytest
 
+from render.browser import chromium
+from render.browser.switches import switches
 from tests.render.visit.test_arrival import OTHER, page
 
 REST = " ".join(OTHER)
@@ -106,11 +108,7 @@ def test_no_worker_or_frame_writes_for_a_press(capture, site, new_server, login,
     assert (len(site.hits("/signal")), site.hits("/spend"), item.incomplete) == (2, [], HELD_BACK)
 
 
-@pytest.mark.parametrize("in_worker", [False, True], ids=["page", "worker"])
-@pytest.mark.parametrize("logged_in", [True, False])
-def test_a_websocket_carries_no_message_after_a_press(capture, site, login, in_worker, logged_in):
-    messages, wait = [], signal(site)
-
+def websocket(site, messages):
     def accept(handler):
         digest = sha1(f"{handler.headers['Sec-WebSocket-Key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11".encode()).digest()
         fields = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": b64encode(digest).decode()}
@@ -119,7 +117,14 @@ def test_a_websocket_carries_no_message_after_a_press(capture, site, login, in_w
             data = handler.rfile.read(head[1] & 127)
             messages.append(bytes(byte ^ head[2 + at % 4] for at, byte in enumerate(data)))
 
-    url = site.route("/socket", accept).replace("http", "ws")
+    return site.route("/socket", accept).replace("http", "ws")
+
+
+@pytest.mark.parametrize("in_worker", [False, True], ids=["page", "worker"])
+@pytest.mark.parametrize("logged_in", [True, False])
+def test_a_websocket_carries_no_message_after_a_press(capture, site, login, in_worker, logged_in):
+    messages, wait = [], signal(site)
+    url = websocket(site, messages)
     talk = f"""const socket = new WebSocket('{url}');
         const say = (text) => {{ socket.send(text); fetch('{site.origin}/signal') }};
         socket.onopen = () => say('hello'); onmessage = () => say('spend')"""
@@ -183,3 +188,16 @@ def test_headers_and_passwords_are_logins_too(capture, site, text_of, password, 
     item = capture(url, headers=headers)
     assert (bool(site.hits("/spend")), REST in text_of(item)) == (not is_login, not is_login)
     assert item.incomplete == (HELD_BACK if is_login else None)
+
+
+def test_nothing_is_written_over_tls(capture, renderers, tls_server, login, tmp_path, monkeypatch):
+    monkeypatch.setattr(chromium, "switches", lambda *how: [*switches(*how), "--ignore-certificate-errors"])
+    site, messages = tls_server, []
+    wait = signal(site)
+    talk = f"""const socket = new WebSocket('{websocket(site, messages).replace("ws", "wss")}');
+        socket.onopen = () => {{ socket.send('hello'); fetch('/signal') }}; {wait}"""
+    url = article(site, f"socket.send('spend'); {POST}", talk).replace("http", "https")
+    (tmp_path / "state").write_text(login["storage_state"].read_text().replace("127.0.0.73", "127.0.0.1"))
+    item = capture(url, storage_state=tmp_path / "state")
+    renderers.close(keep="")
+    assert (messages, site.hits("/spend"), item.incomplete) == ([b"hello"], [], HELD_BACK)

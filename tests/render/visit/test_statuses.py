@@ -2,8 +2,6 @@
 
 import gzip
 import socket
-import ssl
-import subprocess
 from base64 import b64encode
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -104,19 +102,6 @@ def test_a_server_that_is_down_is_a_network_error(capture):
         item = capture(f"http://127.0.0.1:{unused.getsockname()[1]}/")
     assert item.status == "network_error"
     assert "could not connect" in item.error
-
-
-@pytest.fixture
-def tls_server(new_server, tmp_path):
-    """A site whose certificate nobody vouches for."""
-    pem = tmp_path / "site.pem"
-    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=site", "-keyout", "-"]
-    pem.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    site = new_server()
-    site.get_request = lambda: (context.wrap_socket(site.socket.accept()[0], server_side=True), None)
-    return site
 
 
 def test_robots_is_read_over_tls_and_an_untrusted_certificate_fails_the_page(capture, tls_server):

@@ -7,6 +7,7 @@ import pytest
 
 import blocksift
 from store.database import connections
+from store.database.invocation import Invocation, save_invocation
 from store.database.writer import open_store
 from store.schema import page_id
 from tests.blocksift.sites import run
@@ -72,6 +73,12 @@ def test_it_never_replaces_the_default_dataset(crawl, tmp_path, form):
         crawl.export(format=form, since="2025-05-01")
     done = run(tmp_path, "export", "--format", form, "--since", "2025-05-01")
     assert done.returncode == 1 and "--out" in done.stderr and not (tmp_path / "dataset").exists()
+
+
+def test_it_never_replaces_the_tables_of_its_crawl(crawl, tmp_path):
+    save_invocation(crawl.db, Invocation(out=str(tmp_path / "tables")), pytest.fail)
+    with pytest.raises(blocksift.BlocksiftError, match="name another folder"):
+        crawl.export(tmp_path / "tables", since="2025-05-01")
 
 
 def test_a_copy_comes_in_when_its_original_is_forgotten(tmp_path):

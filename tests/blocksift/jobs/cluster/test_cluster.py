@@ -19,7 +19,15 @@ from blocksift.jobs.summary import Changes
 from render.sources.targets import html_target
 from render.target import Target
 from store.schema import EXPORTED
-from tests.blocksift.jobs.following_sites import CHOSEN, TROUBLED, assert_nothing_was_lost, make_trouble, publish
+from tests.blocksift.jobs.following_sites import (
+    CHOSEN,
+    TROUBLED,
+    assert_nothing_was_lost,
+    make_trouble,
+    page,
+    publish,
+    tagged,
+)
 from tests.blocksift.sites import PLEA, article, paragraphs, run, until
 from tests.made_files import docx, line, paragraph, pdf, zipped
 from tests.store.samples import ask
@@ -189,3 +197,18 @@ def test_following_refreshing_rules_and_forgetting(tmp_path, new_server):
     assert list(after.gone_at.notna()) == [True, False, False] and after.changed_at[oak] == before.changed_at[oak]
     assert paragraphs("oak")[0] not in after.text[oak]
     assert not [file for file in out.glob(".work/shards/**/*.index") if fir.encode() in file.read_bytes()]
+
+
+def test_a_login_skips_commands_the_scope_stays_and_a_304_is_believed(tmp_path, new_server):
+    site = new_server()
+    start = tagged(site, "/docs/", page("home", "/docs/oak", "/docs/logout", "/blog"))
+    tagged(site, "/docs/oak", page("oak"))
+    site.route("/", page("front", "/blog"))
+    crawl = partial(blocksift.crawl, out=tmp_path / "out", ray="local", headers={"X-Key": SECRET}, **CHOSEN)
+    assert crawl(start, follow=True).summary.unfollowed.action_urls == (f"{start}logout",)
+
+    site.route("/docs/", lambda handler: handler.reply("", status=302, headers={"Location": "/"}))
+    summary = crawl(refresh=True).summary
+    assert (summary.changes, summary.stale) == (Changes(0, 0, 1, 0), {"redirected": 1})
+    assert ["If-None-Match" in hit.headers for hit in site.hits("/docs/oak")] == [False, True]
+    assert not site.hits("/docs/logout") and not site.hits("/blog")
