@@ -92,7 +92,9 @@ def test_the_dataset_is_that_of_one_machine_and_a_restart_changes_nothing(tmp_pa
     assert {file: file.stat().st_mtime_ns for file in tmp_path.glob("spread/*/*.parquet")} == files
 
     assert "Fetched 0 pages" in run(tmp_path, *on_ray, "--impurity", "off").stderr
-    assert [PLEA in row["text"] for row in contents(tmp_path / "spread", "documents")[1]] == [True] * 13
+    texts = [(row["media_type"], row["text"]) for row in contents(tmp_path / "spread", "documents")[1]]
+    assert [PLEA in text for kind, text in texts if kind == "text/html"] == [True] * 13
+    assert {text for kind, text in texts if kind != "text/html"} == {"Sign below.", "Noon."}
     assert [len(site.hits("/oak")) for site in sites] == asked
 
     refused = run(tmp_path, *crawl, "--ray", "local", "--out", "dataset")
