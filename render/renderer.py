@@ -71,7 +71,7 @@ class Renderer:
         self._pool.open_spares(Kind.of(self._options, live=True))
 
     def note_listed(self, listed: Iterable[str]) -> None:
-        """Takes over the consent that an earlier crawl had by listing these URLs, for the files of their pages."""
+        """Lets the files of these pages reach the private hosts that an earlier crawl could, since it listed them."""
         for url in listed:
             self._network.consent.note_listed(url, self._listed_hosts)
 

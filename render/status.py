@@ -16,7 +16,7 @@ MAY_BE_WALL = frozenset({401, 403, *SLOW_DOWN})  # their pages are kept, for ana
 
 _GONE = frozenset({404, 410})
 _NO_CONTENT = frozenset({204, 205})
-_PASSING = frozenset({408, 500, 502, 504, 520, 521, 522, 523, 524, *SLOW_DOWN})
+_TRANSIENT = frozenset({408, 500, 502, 504, 520, 521, 522, 523, 524, *SLOW_DOWN})
 _WALL_HEADERS = {"cf-mitigated": ("challenge",), "x-amzn-waf-action": ("challenge", "captcha")}
 _LASTING_NET_ERRORS = ("CERT", "SSL", "REDIRECT", "INVALID", "DECODING", "HEADERS")
 
@@ -48,12 +48,17 @@ def is_too_large(headers: Mapping[str, str]) -> bool:
 def judge_code(code: int) -> PageError | None:
     if code < 300:
         return None
-    kind = PassingError if code in _PASSING else PageError
+    kind = PassingError if code in _TRANSIENT else PageError
     return kind("gone" if code in _GONE else "http_error", f"HTTP {code}")
 
 
 def media_type(headers: Mapping[str, str]) -> str:
-    return headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower()
+    return bare_type(headers.get("content-type", ""))
+
+
+def bare_type(content_type: str) -> str:
+    """The media type, without parameters such as the charset."""
+    return content_type.partition(";")[0].partition(",")[0].strip().lower()
 
 
 def is_html(headers: Mapping[str, str]) -> bool:

@@ -20,6 +20,11 @@ class PageError(Exception):
         self.message = message
 
 
+def public_url(url: str) -> str:
+    """The URL less any login and personal tokens: what may be stored."""
+    return scrub(without_login(url))
+
+
 def check_size(size_bytes: int) -> None:
     if size_bytes > MAX_PAGE_BYTES:
         raise PageError("too_large", f"larger than the limit of {MAX_PAGE_BYTES // 2**20} MB a page")
@@ -65,7 +70,7 @@ class Target:
     def source(self) -> Source:
         if not self.request_url:
             return "saved"
-        if scrub(without_login(self.request_url)) != self.request_url:
+        if public_url(self.request_url) != self.request_url:
             return "secret"
         if self.found:
             return "found"

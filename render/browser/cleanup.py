@@ -42,10 +42,10 @@ def remove(leftovers: list[int | str]) -> None:
         if isinstance(group, int):
             with suppress(OSError):
                 os.killpg(group, signal.SIGKILL) if hasattr(os, "killpg") else os.kill(group, signal.SIGTERM)
-    for folder in leftovers:
-        for _ in range(ATTEMPTS if isinstance(folder, str) else 0):
-            shutil.rmtree(str(folder), ignore_errors=True)
-            if not os.access(str(folder), os.F_OK):
+    for folder in (each for each in leftovers if isinstance(each, str)):
+        for _ in range(ATTEMPTS):
+            shutil.rmtree(folder, ignore_errors=True)
+            if not os.access(folder, os.F_OK):
                 break
             time.sleep(PAUSE_S)  # a dying process may still be writing there
 

@@ -28,10 +28,6 @@ RESET_TIMEOUT_S = 3
 RELAUNCH_AFTER_S = 2
 
 
-def _most_visits(kind: Kind) -> int:
-    return VISITS_PER_TAB if kind.scripts else VISITS_PER_SCRIPTLESS_TAB
-
-
 class Pool:
     def __init__(self, options: RenderOptions, warn: Callable[[str], None]) -> None:
         self.tab_limit = TabLimit(options.concurrency)
@@ -48,7 +44,7 @@ class Pool:
         self._requests = count(1)
         self._has_launched = False
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._closing: set[asyncio.Task[None]] = set()
+        self._background: set[asyncio.Task[None]] = set()
 
     def warm_up(self, draws: bool) -> asyncio.Task[Chromium]:
         """The launch of the current browser, begun now if need be."""
@@ -117,7 +113,7 @@ class Pool:
     async def _reset(self, tab: Tab, sound: bool) -> None:
         reusable = False
         try:
-            if tab.visits >= _most_visits(tab.kind):
+            if tab.visits >= (VISITS_PER_TAB if tab.kind.scripts else VISITS_PER_SCRIPTLESS_TAB):
                 self.tab_limit.shrink()
             elif sound:
                 async with asyncio.timeout(RESET_TIMEOUT_S):
@@ -133,7 +129,7 @@ class Pool:
         self._free()
 
     async def close(self) -> None:
-        # A launch is let finish, since a driver that is half started cannot be stopped.
+        # A launch is allowed to finish, since a driver that is half started cannot be stopped.
         await asyncio.gather(*self._browsers.values(), return_exceptions=True)
         if self._growth:
             self._growth.cancel()
@@ -144,8 +140,8 @@ class Pool:
                 self._in_background(tab.close())
         self._tabs.clear()
         self._idle.clear()
-        while self._closing:  # a spare tab that was being opened is closed last
-            await asyncio.gather(*self._closing)
+        while self._background:  # a spare tab that was being opened is closed last
+            await asyncio.gather(*self._background)
             await asyncio.sleep(0)
 
     def _grow(self) -> None:
@@ -227,8 +223,8 @@ class Pool:
 
     def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
-        self._closing.add(task)
-        task.add_done_callback(self._closing.discard)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
 
     def _free(self) -> None:
         self._lent -= 1

@@ -12,7 +12,7 @@ from render.network.address import Permit
 from render.network.clients import Clients
 from render.network.consent import Consent
 from render.network.exchange import HttpRequest, Reply
-from render.network.pace import Pace, Paces, host_key
+from render.network.pace import Pace, Paces
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
 from render.network.robots import Robots
 from render.options import RenderOptions
@@ -33,7 +33,7 @@ class HostAccess:
         self._browser_downloads = asyncio.Semaphore(MAX_BROWSER_DOWNLOADS)
 
     def pace(self, url: str) -> Pace:
-        return self._paces.of(host_key(url), urls.host(url))
+        return self._paces.of(url)
 
     async def check_robots(self, permit: Permit, url: str) -> None:
         """Raises PageError if the URL's site forbids it or cannot be asked."""
@@ -86,10 +86,7 @@ class HostAccess:
             raise PageError("timeout", f"no answer within {self._options.timeout_s:g} s") from error
 
     async def is_unmodified(self, url: str, permit: Permit, validators: Validators) -> bool:
-        """Asks with a conditional request, and reads no body. After any other answer than 304 the browser tries.
-
-        So it does after a 304 with other opt-outs than the stored ones.
-        """
+        """Asks with a conditional request, and reads no body. Only a 304 with the stored opt-outs counts."""
         if validators.asks_for_data:
             return False
         conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}

@@ -39,14 +39,14 @@ class _Cookie(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     same_site: str | None = None
 
 
-class _Entry(msgspec.Struct, frozen=True):
+class _StoredItem(msgspec.Struct, frozen=True):
     name: str
     value: str
 
 
 class _Origin(msgspec.Struct, frozen=True, rename="camel"):
     origin: str
-    local_storage: list[_Entry] = []
+    local_storage: list[_StoredItem] = []
 
 
 class Login(msgspec.Struct, frozen=True):
@@ -67,18 +67,10 @@ class Login(msgspec.Struct, frozen=True):
 
     def of(self, site: str | None) -> "Login":
         """The part that belongs to one site."""
-        return (
-            Login(
-                [
-                    cookie
-                    for cookie in self.cookies
-                    if registrable_domain(cookie.domain.lstrip(".").strip("[]")) == site
-                ],
-                [each for each in self.origins if registrable_domain(host(each.origin)) == site],
-            )
-            if site
-            else Login()
-        )
+        if not site:
+            return Login()
+        cookies = [each for each in self.cookies if registrable_domain(each.domain.lstrip(".").strip("[]")) == site]
+        return Login(cookies, [each for each in self.origins if registrable_domain(host(each.origin)) == site])
 
     def cookie_parameters(self) -> list[dict[str, Any]]:
         return [msgspec.to_builtins(cookie) for cookie in self.cookies]

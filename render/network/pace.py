@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 
+from blocks import urls
 from render.network.address import is_loopback
 from render.options import RenderOptions
 from render.status import SLOW_DOWN, retry_after_s
@@ -125,7 +126,8 @@ class Paces:
         self._options = options
         self._hosts: OrderedDict[str, Pace] = OrderedDict()
 
-    def of(self, key: str, host: str) -> Pace:
+    def of(self, url: str) -> Pace:
+        key = host_key(url)
         if len(self._hosts) > MAX_IDLE_HOSTS:
             oldest_key, oldest = self._hosts.popitem(last=False)
             if oldest.users or oldest.wait_s > 0:
@@ -133,7 +135,7 @@ class Paces:
         if key not in self._hosts:
             delay_s = self._options.delay_s
             if delay_s is None:
-                delay_s = 0 if is_loopback(host) else DEFAULT_DELAY_S
+                delay_s = 0 if is_loopback(urls.host(url)) else DEFAULT_DELAY_S
             self._hosts[key] = Pace(self._options.per_host, delay_s)
         self._hosts.move_to_end(key)
         return self._hosts[key]

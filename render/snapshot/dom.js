@@ -1,10 +1,14 @@
-// Small questions about the tree, which both the waiting and the walk ask.
+// Helpers for the DOM, shared by the waiting, the pressing and the walk.
 
 export const XHTML = "http://www.w3.org/1999/xhtml";
 
 export const nameOf = (element) => `${element.getAttribute("class") || ""} ${element.getAttribute("id") || ""}`;
 export const styleOf = (element, part) => element.ownerDocument.defaultView.getComputedStyle(element, part);
 export const scriptsAreOff = () => matchMedia("(scripting: none)").matches;
+export const isVisible = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+export const isDataRequest = ({ initiatorType }) => /^(fetch|xml)/.test(initiatorType);
+export const baseOf = (url) =>
+  URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url)?.href ?? url;
 export const words = (element) => element.textContent.replace(/\s+/g, " ").trim();
 
 /** @returns {Generator<Text>} */

@@ -1,7 +1,7 @@
 // Runs in our isolated world before the page's first script, to note which scripts and stylesheets have ended,
 // and which text the page came with.
 
-import { textNodes } from "./dom.js";
+import { isDataRequest, textNodes } from "./dom.js";
 import { watched } from "./inject/watched.js";
 
 const ended = new WeakSet();
@@ -17,8 +17,7 @@ document.addEventListener("DOMContentLoaded", () => ended.add(document));
 // Notes each text that came in the response: what the parser has made, and not a script that ran meanwhile.
 function watchServed() {
   const scripted = new Set();
-  const hasFetched = () =>
-    performance.getEntriesByType("resource").some(({ initiatorType }) => /^(fetch|xml)/.test(initiatorType));
+  const hasFetched = () => performance.getEntriesByType("resource").some(isDataRequest);
   const observer = new MutationObserver((records) => {
     if (!document.currentScript && !hasFetched()) return;
     for (const { type, target, addedNodes } of records)

@@ -16,9 +16,9 @@ from lxml import etree
 from blocks import urls
 from blocks.errors import BlocksiftError
 from render.sources.file_kinds import GZIP_ERRORS, gunzip, unpacks_past
-from render.sources.written_urls import failed_target, invalid_target, public_url, url_target
-from render.status import HTML_TYPES, TOO_LARGE, media_type
-from render.target import MAX_PAGE_BYTES, PageError, Resource, Target, distinct
+from render.sources.written_urls import failed_target, invalid_target, url_target
+from render.status import HTML_TYPES, TOO_LARGE, bare_type
+from render.target import MAX_PAGE_BYTES, PageError, Resource, Target, distinct, public_url
 
 MAX_SITEMAPS = 10_000
 MAX_FOUND_PAGES = 5_000_000
@@ -182,7 +182,7 @@ def _address(holder: etree._Element) -> str:
 
 
 def _unlikeness_to_html(link: etree._Element) -> int:
-    kind = media_type({"content-type": link.get("type", "")})
+    kind = bare_type(link.get("type", ""))
     return 0 if kind in HTML_TYPES else 2 if kind else 1
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import IO
@@ -12,6 +13,7 @@ import zstandard
 HEAD_BYTES = 4096
 GZIP_MAGIC = b"\x1f\x8b\x08"
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)  # RuntimeError: an unknown feature
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 ZSTD_INPUT_BYTES = 1024  # its decompressor has no limit on output, and this much unpacks to 32 MB at most

@@ -20,11 +20,11 @@ from lxml import etree
 from blocks import urls
 from blocks.phrases import any_of
 from render.files.formats import ZIP_MAGIC, is_named_as_file, may_be_file, pdf_start
-from render.sources.file_kinds import HEAD_BYTES, XHTML, looks_like_html, looks_like_mhtml, type_by_name
+from render.sources.file_kinds import HEAD_BYTES, XHTML, ZIP_ERRORS, looks_like_html, looks_like_mhtml, type_by_name
 from render.sources.webarchive import open_webarchive
-from render.sources.written_urls import address_key, public_url
+from render.sources.written_urls import address_key
 from render.status import HTML_TYPES, TEXT_TYPES
-from render.target import PageError, Resource, SavedPage, Target, check_size
+from render.target import PageError, Resource, SavedPage, Target, check_size, public_url
 
 # A page on a file: URL could frame other files, so in the browser this origin stands for `file://`.
 LOCAL_ORIGIN = "http://saved.invalid"
@@ -60,7 +60,7 @@ def is_document_file(path: Path) -> bool:
     """Whether it is a PDF, Office or EPUB file, by its name or else by its bytes."""
     if is_named_as_file(path.name) or pdf_start(head := read_head(path)) is not None:
         return True
-    with suppress(zipfile.BadZipFile):
+    with suppress(*ZIP_ERRORS):
         if head.startswith(ZIP_MAGIC):
             with zipfile.ZipFile(path) as package:
                 return any(mark in package.NameToInfo for mark in PACKAGE_MARKS)

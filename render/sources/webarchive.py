@@ -8,8 +8,8 @@ from xml.parsers.expat import ExpatError
 import msgspec
 
 from blocks import urls
-from render.sources.written_urls import address_key, public_url
-from render.target import PageError, Resource, SavedPage
+from render.sources.written_urls import address_key
+from render.target import PageError, Resource, SavedPage, public_url
 
 
 class _WebResource(msgspec.Struct, frozen=True):

@@ -6,7 +6,7 @@ from functools import partial
 from blocks import urls
 from blocks.hosts import scrub
 from blocks.stages import Status
-from render.target import PageError, SavedPage, Target
+from render.target import PageError, SavedPage, Target, public_url
 
 MAX_URL_LENGTH = 32 * 1024
 
@@ -51,11 +51,6 @@ def invalid_target(text: str, reason: str) -> Target:
 def failed_target(url: str, status: Status, message: str) -> Target:
     """A page that is known to end with `status`, and is not fetched."""
     return Target(public_url(url), open=partial(_fail, status, message))
-
-
-def public_url(url: str) -> str:
-    """The URL less any login and personal tokens: what may be stored."""
-    return scrub(urls.without_login(url))
 
 
 def mask_login(text: str) -> str:

@@ -1,7 +1,6 @@
 """Reads a ZIP file of saved pages as the folder that it would unpack to. Nothing is written to disk."""
 
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -10,13 +9,12 @@ from pathlib import Path
 
 from blocks.errors import BlocksiftError
 from render.files.formats import ZIP_MAGIC, pdf_start
-from render.sources.file_kinds import HEAD_BYTES, looks_like_html
+from render.sources.file_kinds import HEAD_BYTES, ZIP_ERRORS, looks_like_html
 from render.sources.saved import COMPANION_FOLDER, is_named_as_page, is_page_by_name, read_head, saved_page
-from render.sources.written_urls import public_url
-from render.target import PageError, SavedPage, Target, check_size
+from render.target import PageError, SavedPage, Target, check_size, public_url
 
 _UTF_8_FLAG, _ENCRYPTED_FLAG = 0x800, 1
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
+_UNREADABLE = (*ZIP_ERRORS, OSError)
 
 
 class _ZipFolder:

@@ -10,7 +10,7 @@ from blocks.incomplete import joined
 from blocks.links.link import Link, pack_links
 from blocks.metadata import opt_out
 from blocks.stages import Capture, Redirect, Validators
-from render.target import PageError, Target
+from render.target import PageError, Target, public_url
 from render.visit import page_reader
 
 
@@ -39,7 +39,7 @@ class Findings:
         self.snapshots, self.links, self.scripts, self.added_texts = (snapshot,), pack_links([]), scripts, ()
 
     def capture(self, target: Target, failure: PageError | None) -> Capture:
-        final_url = self.final_url and scrub(urls.without_login(self.final_url))
+        final_url = self.final_url and public_url(self.final_url)
         if failure and failure.status == "redirected" and final_url:
             self.snapshots, self.links = (), pack_links([Link(final_url)])
         return Capture(

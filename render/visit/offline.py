@@ -13,13 +13,13 @@ from render.browser.cdp import Message
 from render.browser.tab import Tab
 from render.options import Steps
 from render.sources.saved import LOCAL_ORIGIN
-from render.status import TEXT_TYPES, media_type
+from render.status import TEXT_TYPES, bare_type
 from render.target import Resource, SavedPage
 from render.visit import page_reader, plain_text
 from render.visit.markup import SavedMarkup
 
 MAX_REMEMBERED = 100
-MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes by the file_server
+MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes through the tab's `FileServer`
 IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
 _LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
@@ -42,7 +42,7 @@ def _as_utf8(page: Resource) -> str | None:
 
 def _as_markup(page: Resource, url: str) -> Resource:
     """Plain text or Markdown as an HTML page, and any other page as it is."""
-    kind = media_type({"content-type": page.content_type})
+    kind = bare_type(page.content_type)
     if kind not in TEXT_TYPES:
         return page
     charset = _CHARSET.search(page.content_type)
@@ -70,7 +70,7 @@ class OfflineVisit:
         tab, page = self._tab, _as_markup(self._saved.page, self._saved.url)
         await tab.intercept([{"urlPattern": "*"}])
         markup = SavedMarkup(page.body, self._address, lambda url: self._find(url) is not None)
-        is_xml = "xml" in media_type({"content-type": page.content_type})
+        is_xml = "xml" in bare_type(page.content_type)
         if not is_xml:  # where the changes would not be well-formed
             page = Resource(page.content_type, markup.prepared(tab.kind.scripts))
         # A frame can be read only from its own origin, which a page has only if the tab navigates to it.
@@ -111,7 +111,7 @@ class OfflineVisit:
         tab = self._tab
         # The document keeps what it has loaded, so it stays only if this page would be given the same.
         served = tab.served
-        if served is None or len(served) > MAX_REMEMBERED or any(map(self._differs, served, served.values())):
+        if served is None or len(served) > MAX_REMEMBERED or any(self._find(url) != served[url] for url in served):
             await self._navigate(f"{LOCAL_ORIGIN}/", _BLANK)
             tab.served = {}
         tab.parsed.clear()
@@ -120,9 +120,6 @@ class OfflineVisit:
         await self._loaded()
         if not tab.loaded.is_set():
             tab.served = None  # its pending loads would outlive the page
-
-    def _differs(self, url: str, served: Resource | None) -> bool:
-        return self._find(url) != served
 
     def _look_up(self, url: str) -> Resource | None:
         return self._saved.find(_LOCAL_ADDRESS.sub("file:///", url))

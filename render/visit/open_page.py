@@ -7,11 +7,9 @@ from typing import Any
 from playwright import async_api, sync_api
 
 from blocks.errors import BlocksiftError
-from blocks.hosts import scrub
 from blocks.stages import Capture
-from blocks.urls import without_login
 from render.browser.cdp import CommandError, Message
-from render.target import PageError
+from render.target import PageError, public_url
 from render.visit import page_reader
 
 _STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus"
@@ -63,7 +61,7 @@ async def _capture(transmit: page_reader.Send, address: str) -> Capture:
         except async_api.Error as error:
             raise CommandError(method) from error
 
-    url, now = scrub(without_login(address)), datetime.now(UTC)
+    url, now = public_url(address), datetime.now(UTC)
     try:
         frame_id = (await send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         code = (await send("Runtime.evaluate", expression=_STATUS, silent=True))["result"].get("value")

@@ -7,7 +7,7 @@ from functools import partial
 
 from blocks import urls
 from blocks.errors import BlocksiftError
-from blocks.hosts import scrub, site_of
+from blocks.hosts import site_of
 from blocks.stages import Capture
 from render.browser.cdp import Message
 from render.browser.pool import Pool
@@ -20,7 +20,7 @@ from render.network.pace import Pace, host_key
 from render.options import NO_STEPS, RenderOptions
 from render.scheduler import Batch
 from render.status import MAY_BE_WALL, judge_code
-from render.target import PageError, SavedPage, Target
+from render.target import PageError, SavedPage, Target, public_url
 from render.visit.findings import Findings
 from render.visit.live import FileResponse, LiveVisit, Terms
 from render.visit.logins import across_logins
@@ -85,7 +85,7 @@ class TargetVisit:
     async def _read_file(self, data: bytes, url: str) -> None:
         started = time.monotonic()
         try:
-            snapshot = await self._files.snapshot(data, scrub(urls.without_login(url)))
+            snapshot = await self._files.snapshot(data, public_url(url))
             self.found.note_file(snapshot, self._kind(live=True).scripts)
         finally:
             self.found.elapsed_s += time.monotonic() - started

@@ -18,7 +18,7 @@ const TEX = /\$.*\$|\\[([]/s; // a typesetter replaces it with a formula
 const letters = (text) => text.replace(/[^\p{L}]+/gu, "").toLowerCase();
 const textOf = (nodes) => nodes.map((node) => node.textContent.trim()).join("");
 // Whether new text is only a wall, or a remnant, where prose of this length stood.
-const isTakeaway = (text, lostLength) =>
+const isWallOrRemnant = (text, lostLength) =>
   lostLength >= Math.max(FULL_LENGTH, 2 * weigh(text)) ||
   (weigh(text) < Math.min(MAX_GATE_LENGTH, 2 * lostLength) && GATE_WORDS.test(text));
 const linkedSheets = () => [...document.styleSheets].filter((sheet) => sheet.href).length;
@@ -169,7 +169,7 @@ export class Changes {
         const records = entries.map((entry) => entry.record).reverse();
         const added = records.flatMap((record) => [...record.addedNodes]);
         const replacement = added.filter((node) => node.parentNode === parent);
-        if (isTakeaway(textOf(added), losses.get(parent).get(entries[0].batch))) {
+        if (isWallOrRemnant(textOf(added), losses.get(parent).get(entries[0].batch))) {
           // A scroll handler may have put up the same wall again and again.
           const texts = new Set(added.map((node) => node.textContent));
           for (const node of [...parent.childNodes])
@@ -230,7 +230,7 @@ export class Changes {
 const childOrNull = (parent, node) => (node?.parentNode === parent ? node : null);
 
 function rewrite(run, old) {
-  const isRemnant = letters(old).includes(letters(run.data)) || isTakeaway(run.data, weigh(old));
+  const isRemnant = letters(old).includes(letters(run.data)) || isWallOrRemnant(run.data, weigh(old));
   if (!isRemnant) run.after(document.createElement("br"), run.data);
   run.data = old;
 }

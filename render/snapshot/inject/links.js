@@ -1,6 +1,6 @@
 // Lists a page's links, hidden ones included. Each has the shape of `blocks.links.link.Link`.
 
-import { treesOf } from "../dom.js";
+import { baseOf, treesOf } from "../dom.js";
 
 const MAX_LINK_TEXT = 200;
 const LINKS = "a[href], area[href], link[rel~=sitemap i][href]";
@@ -18,8 +18,7 @@ function namesHeading(href) {
 
 // `url` stands in for the location of a saved page.
 export function readLinks(url) {
-  const baseTag = document.querySelector("base[href]")?.getAttribute("href") ?? "";
-  const savedBase = url && (URL.parse(baseTag, url)?.href ?? url);
+  const savedBase = url && baseOf(url);
   const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll(LINKS)]);
   const hasHeadingRoutes = anchors.some((anchor) => namesHeading(anchor.getAttribute("href")));
   const links = new Map();

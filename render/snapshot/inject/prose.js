@@ -1,7 +1,7 @@
 // How much a page says, and where.
 
 import { COPYRIGHT, LOADING, PASSING_ON, REQUIREMENT } from "blocksift:phrases";
-import { textNodes } from "../dom.js";
+import { isVisible, textNodes } from "../dom.js";
 import { reaches, weigh } from "../length.js";
 
 export const FULL_LENGTH = 400; // characters of prose, a Chinese one counting as three
@@ -19,7 +19,7 @@ const PLACEHOLDER = new RegExp(`${LOADING}|${PASSING_ON}|${REQUIREMENT}|${COPYRI
 export const isShown = (element) => {
   while (element && !element.checkVisibility() && getComputedStyle(element).display === "contents")
     element = element.parentElement;
-  return element?.checkVisibility({ opacityProperty: true, visibilityProperty: true }) ?? false;
+  return Boolean(element) && isVisible(element);
 };
 
 // The runs of prose on show: text nodes of some length, outside the page's menus and links.

@@ -40,7 +40,7 @@ function listeningScrollers(state) {
   ];
 }
 
-function scrollTop(scroller, top) {
+function scrollTo(scroller, top) {
   scroller.scrollTo({ top, behavior: "instant" });
   // The browser would send this with its next frame.
   (isWindow(scroller) ? document : scroller).dispatchEvent(new Event("scroll", { bubbles: isWindow(scroller) }));
@@ -84,18 +84,18 @@ async function scrollToEnd(page, scroller) {
   const first = page.changes.rewritten.length;
   const reacting = page.act(() => {}, REDRAW_MS);
   for (let top = step; top < height + step; top += step) {
-    scrollTop(scroller, top);
+    scrollTo(scroller, top);
     await nextTask();
   }
   await page.wait(reacting);
   for (const element of listsAround(page.changes.rewritten.slice(first), scroller)) {
     // Only a virtual list exchanges several rows again when it is scrolled back.
     const atEnd = rowTexts(element);
-    await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
+    await page.wait(page.act(() => scrollTo(scroller, 0), REDRAW_MS));
     const exchanged = atEnd.filter((text, place) => text !== element.children[place]?.textContent).length;
     if (exchanged >= MIN_ROWS && !hasOwnText(element))
       return { element, scroller, rows: await readRows(page, scroller, element) };
-    await page.wait(page.act(() => scrollTop(scroller, scroller.scrollHeight), REDRAW_MS));
+    await page.wait(page.act(() => scrollTo(scroller, scroller.scrollHeight), REDRAW_MS));
   }
   return null;
 }
@@ -130,7 +130,7 @@ const holdsPlacedRows = (element) =>
 export async function readRows(page, scroller, list) {
   const rows = [];
   let previous = [];
-  await page.wait(page.act(() => scrollTop(scroller, 0), REDRAW_MS));
+  await page.wait(page.act(() => scrollTo(scroller, 0), REDRAW_MS));
   for (let stops = 1; ; stops++) {
     const origin = scroller.scrollTop - (isWindow(scroller) ? 0 : scroller.getBoundingClientRect().y);
     const present = [...list.children]
@@ -154,7 +154,7 @@ export async function readRows(page, scroller, list) {
       page.missed("bound", `a list was read only up to its row ${rows.length}`);
       break;
     }
-    await page.wait(page.act(() => scrollTop(scroller, top + LIST_STEP * heightInView(scroller)), REDRAW_MS));
+    await page.wait(page.act(() => scrollTo(scroller, top + LIST_STEP * heightInView(scroller)), REDRAW_MS));
     if (scroller.scrollTop === top) break;
   }
   scroller.scrollTo({ top: 0, behavior: "instant" });

@@ -32,15 +32,8 @@ export function readAddedTexts() {
       // A highlighter only cuts the code into pieces.
       const code = node.parentElement?.closest("code, pre");
       if (code && watched.served?.has(code.textContent.trim())) continue;
-      if (
-        added.add(
-          text
-            .slice(0, ADDED_TEXT_CHARACTERS)
-            .toWellFormed()
-            .replace(/\ufffd$/, ""),
-        ).size > MAX_ADDED_TEXTS
-      )
-        return null;
+      const start = text.slice(0, ADDED_TEXT_CHARACTERS).toWellFormed();
+      if (added.add(start.replace(/\ufffd$/, "")).size > MAX_ADDED_TEXTS) return null;
     }
   }
   return [...added];

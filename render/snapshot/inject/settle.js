@@ -30,7 +30,7 @@ export async function parsed(plan) {
   while (pendingStyle() && performance.now() < stylesEnd) await nextEvent();
 }
 
-// A <meta> refresh is a redirect if it is prompt, or if the page only announces it. Any other page is the reader's to read.
+// A <meta> refresh is a redirect if it is prompt, or if the page only announces it. Any other page is read as it is.
 export function followRefresh() {
   const content = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
   const [, seconds, link] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content) ?? [];

@@ -134,7 +134,7 @@ export class LivePage {
     if (ask("hurry", { maxSkewMs: VACANCY_MS.timers, after: 0, skipsLoops: true }).ran) return true;
     if (work.at === null) return false;
     this.#workAwaitedAt ??= realMs;
-    const isDue = work.isAnswered ? realMs - work.at < VACANCY_MS.afterAnswer : true;
+    const isDue = !work.isAnswered || realMs - work.at < VACANCY_MS.afterAnswer;
     if (isDue && realMs - this.#workAwaitedAt < VACANCY_MS.answer) {
       await sleep(POLL_MS);
       return true;
@@ -197,12 +197,13 @@ export class LivePage {
     if (changed || this.#full) ask("hold", this.#full ? "always" : saysSomething() ? "once seen" : "never");
   }
 
-  // The address of something that is in flight and has not yet had its time. What has had it is given up, on record.
+  // The address of something in flight that is still worth waiting for. Those that are overdue are recorded as gaps.
   #awaited(state, patience) {
     const ageOf = (thing) =>
       performance.now() - (this.#firstSeen.get(thing) ?? this.#firstSeen.set(thing, performance.now()).get(thing));
     const requests = Object.values(state.requests).filter(({ polls }) => !(polls && this.#full));
-    // Markup cannot tell a slow script from one that was never asked for, so only the browser's word goes on record.
+    // Markup cannot tell a slow script from one that was never asked for, so only those that the browser
+    // reports in flight are recorded as gaps.
     const inFlight = [
       ...requests.map(({ url, since }) => ({
         url,

@@ -1,5 +1,6 @@
 // Presses the controls in the content, one after the other, and says where text was left behind.
 
+import { isDataRequest } from "../dom.js";
 import { ask } from "../inject/ask.js";
 import { MIN_ADDED_LENGTH } from "../inject/changes.js";
 import { POLL_MS, sleep } from "../inject/events.js";
@@ -18,8 +19,7 @@ const LATE_PANEL_MS = 2000; // for a panel that says "Loading" while nothing is 
 const MAX_QUOTED = 60;
 
 const quoted = (label) => `"${label.slice(0, MAX_QUOTED).toWellFormed()}"`;
-const requestCount = () => performance.getEntriesByType("resource").filter(isRequest).length;
-const isRequest = ({ initiatorType }) => /^(fetch|xml)/.test(initiatorType);
+const requestCount = () => performance.getEntriesByType("resource").filter(isDataRequest).length;
 const headline = () => document.querySelector("h1")?.textContent;
 
 // Some libraries act when the button goes down.
@@ -44,8 +44,9 @@ export function unopenedWithoutScripts() {
     runs ??= [...proseRuns()];
     return isInContent(element, runs);
   };
-  const isPromising = (control) => control.isPromising;
-  const [first, second] = pressables(document.body, inContent, (each) => !isPromising(each), true).filter(isPromising);
+  const [first, second] = pressables(document.body, inContent, (each) => !each.isPromising, true).filter(
+    (each) => each.isPromising,
+  );
   return second ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
 }
 

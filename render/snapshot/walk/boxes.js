@@ -23,6 +23,15 @@ export function boxOf(element, frame) {
   return { x: x + frame.x, y: y + frame.y, width, height };
 }
 
+// The look of a row that stands for no box of the page, such as an icon's label.
+export const inFlow = (look, display = "inline") => ({
+  ...look,
+  display,
+  position: "static",
+  floated: false,
+  bordered: false,
+});
+
 export const isOutOfFlow = (position) => position === "absolute" || position === "fixed";
 
 export const isTransformed = (css) =>

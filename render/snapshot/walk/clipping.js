@@ -175,7 +175,7 @@ export function placeOfLine(state, text, line) {
 }
 
 // Those of the elements far below their parents that are also a whole window below all else on the page.
-export function castAway(adrift, lowest) {
+export function findOutliers(adrift, lowest) {
   const sorted = adrift.toSorted((a, b) => a.box.y - b.box.y);
   while (sorted.length && sorted[0].box.y <= lowest + innerHeight) lowest = Math.max(lowest, sorted.shift().lowest);
   return sorted.map((state) => state.element);

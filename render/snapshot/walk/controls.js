@@ -60,7 +60,7 @@ export function hasOpener(clip) {
       const isNamed =
         MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) ||
         /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
-      if (saysMore(inner)) return !inner.closest("a[href]") || inner.closest(CONTROL) ? isInSight(inner) : false;
+      if (saysMore(inner)) return (!inner.closest("a[href]") || inner.closest(CONTROL)) && isInSight(inner);
       return (
         (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) &&
         isControl(inner) &&

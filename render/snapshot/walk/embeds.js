@@ -66,26 +66,16 @@ function sourceOf(element, tag, css, box) {
   if (tag === "video")
     return isOutOfFlow(css.position) && element.autoplay && element.loop && !element.controls ? [] : [tag, link];
   if (tag === "audio") return [tag, link];
-  return [
-    /^image\//.test(element.getAttribute("type")) || /\.(svg|png|jpe?g|gif|webp)(\?|#|$)/i.test(link)
-      ? "image"
-      : "embed",
-    link,
-  ];
+  const isImage = /^image\//.test(element.getAttribute("type")) || /\.(svg|png|jpe?g|gif|webp)(\?|#|$)/i.test(link);
+  return [isImage ? "image" : "embed", link];
 }
 
 // The attributes that stand for the player in the snapshot, or null if it is none or has no address.
 export function readEmbed({ element, tag, css, box, frame }) {
   const [kind, link] = sourceOf(element, tag, css, box);
   if (!link || link.length > MAX_LINK) return null;
-  const names = [
-    "title",
-    "aria-label",
-    "playlabel",
-    "data-desc",
-    "music_name",
-    ...(tag.startsWith("mp") ? ["name"] : []),
-  ];
+  const names = ["title", "aria-label", "playlabel", "data-desc", "music_name"];
+  if (tag.startsWith("mp")) names.push("name");
   return {
     "blocksift-embed": kind,
     src: frame.resolve(link),

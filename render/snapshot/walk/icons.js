@@ -65,9 +65,9 @@ export function readIcon(element, tag, ligature = "") {
     const speaks =
       element.getAttribute("aria-hidden") !== "true" &&
       (tag === "svg" ? declared || element.getAttribute("role") === "img" : element.hasAttribute("aria-label"));
-    return {
-      [speaks && !ICON_NAME.test(label) && !/\bicon\b/i.test(label) ? "blocksift-icon" : "blocksift-sign"]: label,
-    };
+    return speaks && !ICON_NAME.test(label) && !/\bicon\b/i.test(label)
+      ? { "blocksift-icon": label }
+      : { "blocksift-sign": label };
   }
   const symbol = tag === "svg" ? element.querySelector("use") : null;
   const name = `${element.getAttribute("class")} ${element.getAttribute("data-icon")} ${symbol?.getAttribute("href") ?? symbol?.getAttribute("xlink:href")} ${ligature.trim()}`;

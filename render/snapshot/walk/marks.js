@@ -1,7 +1,7 @@
 // Adds what stands for something other than an element's own text and box: an icon, a field's value, a tab's label.
 
 import { nameOf, styleOf } from "../dom.js";
-import { boxOf, cornerOf, isInline, isOutOfFlow } from "./boxes.js";
+import { boxOf, cornerOf, inFlow, isInline, isOutOfFlow } from "./boxes.js";
 import { TRANSPARENT } from "./colors.js";
 import { isInSight } from "./controls.js";
 import { paintsOpaquely } from "./covers.js";
@@ -16,8 +16,7 @@ import { UNSEEN } from "./state.js";
 
 export function addMark(pass, tag, nth, outer, attrs, children = []) {
   if (!attrs || outer.place === UNSEEN) return NOTHING;
-  const look = { ...outer.look, display: "inline", position: "static", floated: false, bordered: false };
-  pass.rows.add(tag, outer.index, look, cornerOf(outer.box), nth, attrs, children);
+  pass.rows.add(tag, outer.index, inFlow(outer.look), cornerOf(outer.box), nth, attrs, children);
   return CONTENT;
 }
 
@@ -34,10 +33,10 @@ export function visitInput(pass, input, nth, outer) {
 export function visitEmpty(pass, state, nth) {
   const { element, tag, css, look, outer } = state;
   const inline = isInline(look.display);
-  const inFlow = !isOutOfFlow(look.position);
+  const isInFlow = !isOutOfFlow(look.position);
   if (
     !inline &&
-    (!inFlow || look.position === "relative" || outer.look.display === "grid") &&
+    (!isInFlow || look.position === "relative" || outer.look.display === "grid") &&
     paintsOpaquely(css) &&
     readPaint(state, TRANSPARENT)
   ) {
@@ -47,7 +46,7 @@ export function visitEmpty(pass, state, nth) {
   }
   const sign = state.inCode && readDiffSign(state, readAttributes(element, state.frame), pass.diffSigns);
   if (sign) return addMark(pass, tag, nth, outer, { "blocksift-diff": sign });
-  if (state.isProse && !state.inCode && inFlow && look.visibility === "visible") {
+  if (state.isProse && !state.inCode && isInFlow && look.visibility === "visible") {
     const icon = readIcon(element, tag);
     if (icon && css.visibility === "visible") return addMark(pass, tag, nth, outer, icon);
     const drawn =
@@ -59,12 +58,12 @@ export function visitEmpty(pass, state, nth) {
     if (words && css.opacity >= MIN_OPACITY && !GUTTER.test(nameOf(element)))
       return addMark(pass, tag, nth, outer, {}, [` ${words} `]);
   }
-  return inline || !inFlow || tag === "svg" || css.float !== "none" ? NOTHING : BREAK;
+  return inline || !isInFlow || tag === "svg" || css.float !== "none" ? NOTHING : BREAK;
 }
 
 export function addTabLabel(pass, panel, state, kept) {
   const { text, tab } = tabLabels.get(panel);
-  const look = { ...state.look, display: "block", position: "static", floated: false, bordered: false };
+  const look = inFlow(state.look, "block");
   readFont(styleOf(tab), look);
   const box = { ...boxOf(panel, state.frame), height: tab.offsetHeight };
   Object.assign(look, { color: state.look.color, monospace: false });

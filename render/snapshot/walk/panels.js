@@ -1,7 +1,7 @@
 // Finds the closed panels and tabs that a reader could open. Each needs a control in sight: a name alone would let any
 // hidden text in.
 
-import { firstChildren, nameOf, styleOf, words, XHTML } from "../dom.js";
+import { firstChildren, isVisible, nameOf, styleOf, words, XHTML } from "../dom.js";
 import { SLIVER_PX } from "./boxes.js";
 import { CAROUSEL_COPY } from "./clipping.js";
 import {
@@ -195,8 +195,7 @@ function switchedPanels(hidden) {
   );
   const labelOf = (input) => [...input.labels, ...(input.hasAttribute("aria-label") ? [input] : [])].find(isInSight);
   const isOpen = (element) =>
-    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
-    (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
+    isVisible(element) && (styleOf(element).overflowY === "visible" || element.offsetHeight > SLIVER_PX);
   for (const input of inputs.slice(0, MAX_SWITCHES)) {
     const holder = input.closest("label") ?? input;
     const strip = holder.parentElement ?? holder;

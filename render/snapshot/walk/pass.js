@@ -1,7 +1,7 @@
 // What one pass over the tree gathers: the snapshot's rows, and what decides whether another pass is needed.
 
 import { bottom, boxOf, PUSH_PX } from "./boxes.js";
-import { castAway, locate } from "./clipping.js";
+import { findOutliers, locate } from "./clipping.js";
 import { OPAQUE } from "./colors.js";
 import { coveredText } from "./covers.js";
 import { Rows } from "./rows.js";
@@ -28,7 +28,7 @@ export class Pass {
   #covers = [];
   #adrift = [];
 
-  // `obscured` holds the elements whose text an earlier pass found to be covered or cast away.
+  // `obscured` holds the elements whose text an earlier pass found to be covered, or placed far below the page.
   constructor(obscured) {
     this.obscured = obscured;
   }
@@ -66,11 +66,11 @@ export class Pass {
     if (place === SHOWN && !look.folded && opacity >= OPAQUE && look.visibility === "visible") this.#covers.push(state);
   }
 
-  // The elements whose text is covered or cast far below the page. That shows only once every box is known.
+  // The elements whose text is covered or placed far below the page. That shows only once every box is known.
   findObscured() {
     return [
       ...coveredText(this.texts, this.#covers, this.root.length),
-      ...castAway(this.#adrift, this.root.drift.lowest),
+      ...findOutliers(this.#adrift, this.root.drift.lowest),
     ];
   }
 }

@@ -1,7 +1,7 @@
 // Footnotes that show only while their mark is pointed at or pressed.
 
-import { nameOf } from "../dom.js";
-import { cornerOf } from "./boxes.js";
+import { isVisible, nameOf } from "../dom.js";
+import { cornerOf, inFlow } from "./boxes.js";
 
 const MARK = /^[[(（【]?\s*(\p{Lo}?\d{1,3}|[a-z]|[*†‡§]{1,3})\s*[\])）】]?$/iu;
 const NOTE_NAME = /foot-?note|side-?note|margin-?note|noteref|fnref|\bfn\b/i;
@@ -13,7 +13,6 @@ const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " }
 const MIN_NOTE_CHARACTERS = 4;
 const MAX_NOTE_CHARACTERS = 4000;
 
-const isClosed = (element) => !element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 const describe = (element) => `${nameOf(element)} ${element.getAttribute("role")} ${element.getAttribute("epub:type")}`;
 
 function wordsOf(node, without) {
@@ -45,13 +44,13 @@ function targetOf(parts) {
 // The note of a mark such as a raised "1": its closed target, a closed pop-up in or after it, or one of its attributes.
 function readPopup(mark, isNamed) {
   const parts = [mark, ...mark.querySelectorAll("*")];
-  const isNote = (element) => element.textContent.trim().length >= MIN_NOTE_CHARACTERS && isClosed(element);
+  const isNote = (element) => element.textContent.trim().length >= MIN_NOTE_CHARACTERS && !isVisible(element);
   const inner = parts.slice(1).find((part) => !part.matches(UNREAD) && isNote(part));
   const shown = (wordsOf(mark, inner) || mark.querySelector("button")?.textContent || "").trim();
   if (shown ? !MARK.test(shown) : !isNamed) return null;
   // A plain number that links to something closed is a pager's or a tab's.
   const isPlain = !isNamed && /^\w+$/.test(shown);
-  if ((isPlain && !parts.some((part) => part.matches("sup, [popovertarget]"))) || isClosed(mark)) return null;
+  if ((isPlain && !parts.some((part) => part.matches("sup, [popovertarget]"))) || !isVisible(mark)) return null;
   const target = targetOf(parts);
   if (target) return isNote(target) ? { shown, holder: target, text: wordsOf(target) } : null;
   const holder = inner ?? (mark.nextSibling?.textContent.trim() === "" ? mark.nextElementSibling : mark.nextSibling);
@@ -77,14 +76,7 @@ export function addPopupNote(pass, { element, tag, attrs, outer }, nth) {
   const note = mayBeMark && readPopup(element, isNamed);
   if (!note || note.text.length > MAX_NOTE_CHARACTERS) return false;
   if (note.holder) pass.popups.add(note.holder);
-  const folded = {
-    ...outer.look,
-    display: "inline",
-    position: "static",
-    floated: false,
-    bordered: false,
-    folded: true,
-  };
+  const folded = { ...inFlow(outer.look), folded: true };
   pass.rows.add("span", outer.index, folded, cornerOf(outer.box), nth, { "blocksift-note": note.shown }, [note.text]);
   return true;
 }

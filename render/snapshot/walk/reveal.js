@@ -1,6 +1,6 @@
 // Shows what a reader would get to see: closed panels, and a body that waits for a script.
 
-import { nameOf, scriptsAreOff, styleOf, XHTML } from "../dom.js";
+import { isVisible, nameOf, scriptsAreOff, styleOf, XHTML } from "../dom.js";
 import { folded, force, NOT_CONTENT, OVERLAY, reveal, revealed } from "./edits.js";
 import { perSnapshot } from "./memory.js";
 import { closedPanels } from "./panels.js";
@@ -76,7 +76,6 @@ function unscriptedBody(hidden, seen) {
 function awaitingScripts(hidden) {
   const root = document.documentElement;
   if (!root.classList.contains("no-js") || !scriptsAreOff()) return [];
-  const isShown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   const hasStandIn = (element) => element.parentNode.querySelector(":scope > noscript, :scope > .no-js");
   const candidates = hidden.filter(
     (element) =>
@@ -84,13 +83,13 @@ function awaitingScripts(hidden) {
       !element.querySelector("button, select, input") &&
       proseLength(element) > 0 &&
       !OVERLAY.test(nameOf(element)) &&
-      !isShown(element) &&
+      !isVisible(element) &&
       !hasStandIn(element),
   );
   if (!candidates.length) return [];
   const names = root.getAttribute("class");
   root.classList.replace("no-js", "js");
-  const shown = candidates.filter(isShown);
+  const shown = candidates.filter(isVisible);
   root.setAttribute("class", names);
   return shown;
 }

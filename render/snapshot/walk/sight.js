@@ -106,7 +106,7 @@ export function isClippedAway(css, position, box) {
 const blursAway = (filter) => parseFloat(/blur\(([\d.]+)/.exec(filter)?.[1]) > MAX_BLUR_PX;
 
 // Rare ways to paint nothing. The walk asks only about elements that hold a sentence's worth of text.
-export function isEffaced(state) {
+export function isMaskedOrBlended(state) {
   const { css, outer, element } = state;
   const mask = css.maskImage;
   if (mask !== "none" && !mask.includes("url(") && colorsIn(mask).every((color) => color[3] < MIN_OPACITY)) return true;
@@ -116,15 +116,16 @@ export function isEffaced(state) {
   return !differs(blended, outer.paper) && !hasBackdrop(element, blended);
 }
 
-// Whether a background image could set off this ink. A picture's colours are unknown, so it is given the benefit.
-const setsOff = (image, ink) =>
+// Whether text of this colour could be read on a background image. A picture's colours are unknown, so it counts.
+const contrastsWith = (image, ink) =>
   image !== "none" && (image.includes("url(") || colorsIn(image).some((color) => differs(over(color, ink), ink)));
 
 // Text in its background's colour is still legible on a picture, a gradient or a layer that lies between the two.
 function hasBackdrop(element, ink) {
   const own = element.getBoundingClientRect();
   const meets = (box) => box.left < own.right && box.right > own.left && box.top < own.bottom && box.bottom > own.top;
-  const paints = (css) => setsOff(css.backgroundImage, ink) || differs(over(parseColor(css.backgroundColor), ink), ink);
+  const paints = (css) =>
+    contrastsWith(css.backgroundImage, ink) || differs(over(parseColor(css.backgroundColor), ink), ink);
   const hasLayer = (at) =>
     ["::before", "::after"].some((part) => {
       const css = styleOf(at, part);
@@ -153,7 +154,7 @@ function hasBackdrop(element, ink) {
   };
   for (let at = element, from = null, near = false; at; from = at, at = at.parentElement ?? at.getRootNode().host) {
     const css = styleOf(at);
-    if (setsOff(css.backgroundImage, ink) || hasLayer(at) || (from && at.matches(PICTURES))) return true;
+    if (contrastsWith(css.backgroundImage, ink) || hasLayer(at) || (from && at.matches(PICTURES))) return true;
     const siblings = new Set([
       from?.previousElementSibling,
       from?.nextElementSibling,
@@ -192,7 +193,7 @@ export function isIllegible(state, length) {
   if (color[3] * state.opacity >= MIN_OPACITY) return !hasBackdrop(element, ink);
   for (let at = state; at.css; at = at.outer) {
     if (at.css.backgroundClip.includes("text"))
-      return !setsOff(at.css.backgroundImage, at.outer.paper) && !differs(at.paper, at.outer.paper);
+      return !contrastsWith(at.css.backgroundImage, at.outer.paper) && !differs(at.paper, at.outer.paper);
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // Takes the snapshot. The result has the shape of `blocks.snapshot.Snapshot`.
 
 import { HOST_RULES, MAX_ELEMENTS } from "blocksift:settings";
+import { baseOf } from "../dom.js";
 import { readDeclared } from "./declared.js";
 import { openDetails, reveal, undo } from "./edits.js";
 import { forgetSnapshot } from "./memory.js";
@@ -22,7 +23,7 @@ export function takeSnapshot(savedUrl, leaveOpen = false) {
   const url = savedUrl ?? location.href;
   if (!document.documentElement) return JSON.stringify({ url, base: url, elements: [], styles: [] });
   if (document.getElementsByTagName("*").length > MAX_ELEMENTS) return null;
-  const base = URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url)?.href ?? url;
+  const base = baseOf(url);
   const rules = HOST_RULES.filter((rule) => document.querySelector(rule.when));
   try {
     openDetails(document);

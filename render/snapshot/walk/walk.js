@@ -29,7 +29,7 @@ import { movedLabels, tabLabels } from "./panels.js";
 import { BREAK, CONTENT, NOTHING, Pass, SPACE } from "./pass.js";
 import { addPopupNote } from "./popups.js";
 import { CHILDREN, TAG } from "./rows.js";
-import { isClippedAway, isEffaced, isIllegible, readPaint } from "./sight.js";
+import { isClippedAway, isIllegible, isMaskedOrBlended, readPaint } from "./sight.js";
 import { newState, UNSEEN } from "./state.js";
 import { INKED, SENTENCE_CHARACTERS } from "./text.js";
 
@@ -204,7 +204,7 @@ function addContainer(pass, state, nth, children, keepsEmpty, inSight) {
   if (inline) pass.edges.push([state, "Right"]);
   else [pass.lastCharacter, outer.line.isSeen] = [" ", false];
   state.lastOrder = pass.order;
-  if (state.length >= SENTENCE_CHARACTERS && !outer.inCode && isEffaced(state))
+  if (state.length >= SENTENCE_CHARACTERS && !outer.inCode && isMaskedOrBlended(state))
     [found, state.length, kept.length] = [NOTHING, 0, 0];
   outer.length += state.length;
   if (found === CONTENT && tag === "h1") pass.seen.headline = true;
@@ -222,7 +222,7 @@ function addContainer(pass, state, nth, children, keepsEmpty, inSight) {
   if (keepsEmpty && inSight) {
     // Counted as no content, so that a table of empty cells still vanishes.
     outer.keptEmpty = true;
-    pass.rows.elements.length = kept.length ? pass.rows.elements.length : state.index + 1;
+    if (!kept.length) pass.rows.elements.length = state.index + 1;
     return outer.inCode ? CONTENT : NOTHING;
   }
   pass.rows.elements.length = state.index;

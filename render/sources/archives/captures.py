@@ -9,17 +9,16 @@ from weakref import WeakValueDictionary
 from msgspec.structs import replace
 
 from render.sources.archives.index_entries import NOT_MODIFIED, ArchiveRecord, Segment
-from render.sources.archives.storage import WarcFile
 from render.sources.archives.warc import index, read_payload
+from render.sources.archives.warc_files import WarcFile
 from render.sources.written_urls import address_key
 from render.target import PageError, Resource
 
 MAX_REDIRECTS = 10
 WITHOUT_BODY = ("HEAD", "OPTIONS")
 
-_in_use: WeakValueDictionary[ArchiveRecord, Resource] = (
-    WeakValueDictionary()
-)  # each page of a site asks for the same files
+# Each page of a site asks for the same files.
+_in_use: WeakValueDictionary[ArchiveRecord, Resource] = WeakValueDictionary()
 
 
 def captures(files: Iterable[WarcFile]) -> list[ArchiveRecord]:

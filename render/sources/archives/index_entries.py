@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from render.sources.archives.storage import WarcFile
+from render.sources.archives.warc_files import WarcFile
 
 NOT_MODIFIED = 304
 

@@ -1,6 +1,6 @@
 """Makes a target of each page in the archives of a run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,12 +9,12 @@ from blocks import incomplete
 from render.sources.archives.captures import best_by_address, captures, find, follow_redirects, ranked
 from render.sources.archives.index_entries import ArchiveRecord
 from render.sources.archives.page_filter import PageSelector, has_page_type
-from render.sources.archives.storage import WarcFile, warc_file
 from render.sources.archives.wacz import Package, is_wacz, read_wacz
 from render.sources.archives.warc import index, read_payload
-from render.sources.written_urls import address_key, failed_target, public_url
+from render.sources.archives.warc_files import WarcFile, warc_file
+from render.sources.written_urls import address_key, failed_target
 from render.status import HTML_TYPES
-from render.target import PageError, Resource, SavedPage, Target
+from render.target import PageError, Resource, SavedPage, Target, public_url
 
 MAX_CAPTURES_TRIED = 3
 
@@ -75,17 +75,11 @@ def _target(url: str, best_first: list[ArchiveRecord], shared: tuple[WarcFile, .
 
 def _open_best(best_first: tuple[ArchiveRecord, ...], shared: tuple[WarcFile, ...]) -> SavedPage:
     """Some damage shows only when a body is decoded. An older capture that is whole is then the better one."""
-    if len(best_first) > 1:
-        for page in _readable(best_first, shared):
-            if not page.incomplete:
+    for record in best_first if len(best_first) > 1 else ():
+        with suppress(PageError):
+            if not (page := _open(record, shared)).incomplete:
                 return page
     return _open(best_first[0], shared)
-
-
-def _readable(records: Iterable[ArchiveRecord], shared: tuple[WarcFile, ...]) -> Iterator[SavedPage]:
-    for record in records:
-        with suppress(PageError):
-            yield _open(record, shared)
 
 
 def _open(record: ArchiveRecord, shared: tuple[WarcFile, ...]) -> SavedPage:

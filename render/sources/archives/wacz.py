@@ -2,14 +2,14 @@
 
 import json
 import zipfile
-import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from blocks import urls
 from blocks.errors import BlocksiftError
-from render.sources.archives.storage import WarcFile, warc_file
-from render.sources.file_kinds import WARC_SUFFIXES
+from render.sources.archives.warc_files import WarcFile, warc_file
+from render.sources.file_kinds import WARC_SUFFIXES, ZIP_ERRORS
 
 
 class Package(NamedTuple):
@@ -20,10 +20,9 @@ class Package(NamedTuple):
 def is_wacz(path: Path) -> bool:
     if path.suffix.lower() == ".wacz":
         return True
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as package:
+    with suppress(*ZIP_ERRORS), zipfile.ZipFile(path) as package:
         return bool(_warc_members(package))
+    return False
 
 
 def read_wacz(path: Path) -> Package:
@@ -32,7 +31,7 @@ def read_wacz(path: Path) -> Package:
             members = _warc_members(package)
             lists = [name for name in package.namelist() if name.startswith("pages/") and name.endswith(".jsonl")]
             pages = [url for name in lists for line in package.open(name) if (url := _page_url(line))]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except ZIP_ERRORS as error:
         raise BlocksiftError(f"{path} is a WACZ package that is cut off or damaged: {error}") from error
     if not members:
         raise BlocksiftError(f"{path} has no WARC file in its archive/ folder: if it holds other packages, unzip it")

@@ -17,9 +17,9 @@ from blocks import urls
 from blocks.metadata import opt_out
 from render.sources.archives.http import Head, decode_body, parse_head
 from render.sources.archives.index_entries import NOT_MODIFIED, ArchivedRequest, ArchiveRecord, Reference, Segment
-from render.sources.archives.storage import CHUNK_BYTES, WarcFile, can_seek_to, ends_properly, opened, warc_file
+from render.sources.archives.warc_files import CHUNK_BYTES, WarcFile, can_seek_to, ends_properly, opened, warc_file
 from render.sources.file_kinds import HEAD_BYTES, is_binary, looks_like_data
-from render.status import HTML_TYPES, TEXT_TYPES, media_type
+from render.status import HTML_TYPES, TEXT_TYPES, bare_type
 from render.target import MAX_PAGE_BYTES, PageError, Resource, check_size
 
 MAX_HEADER_BYTES = 1024 * 1024
@@ -42,7 +42,7 @@ class Payload(NamedTuple):
     missing: str | None  # why it lacks bytes
 
 
-class _Asked(NamedTuple):
+class _RequestRecord(NamedTuple):
     """A request record, until it is paired with its capture."""
 
     request: ArchivedRequest
@@ -109,7 +109,7 @@ def _is_http(entry: WarcRecord) -> bool:
 def _scan(stream: IO[bytes], file: WarcFile) -> tuple[Index, list[int], bool]:
     """The whole records, the offset of every record that was begun, and whether the last of them was whole."""
     found, offsets, whole = Index([], []), [], False
-    requests: list[_Asked] = []
+    requests: list[_RequestRecord] = []
     places: dict[str | None, int] = {}  # of each capture, by its record ID and by its request's
     with suppress(OSError):
         for entry in _entries(stream):
@@ -125,7 +125,9 @@ def _scan(stream: IO[bytes], file: WarcFile) -> tuple[Index, list[int], bool]:
                 places |= dict.fromkeys(filter(None, ids), len(found.records))
                 found.records.append(_describe(entry, file, url, opening))
             elif entry.record_type == WarcRecordType.request:
-                requests.append(_Asked(_request(parse_head(opening)), url, entry.record_date, ids, len(found.records)))
+                requests.append(
+                    _RequestRecord(_request(parse_head(opening)), url, entry.record_date, ids, len(found.records))
+                )
             elif (number := warc.get("WARC-Segment-Number") or "").isdecimal():
                 origin, is_last = warc.get("WARC-Segment-Origin-ID") or "", "WARC-Segment-Total-Length" in warc
                 found.segments.append(Segment(origin, int(number), is_last, file, entry.stream_pos))
@@ -152,7 +154,7 @@ def _describe(entry: WarcRecord, file: WarcFile, url: str, opening: bytes) -> Ar
     head = parse_head(opening) if _is_http(entry) else _NO_HEAD
     status, headers = head.status, head.headers
     declared = headers.get("content-type") if _is_http(entry) else warc.get("Content-Type")
-    kind = media_type({"content-type": declared or warc.get("WARC-Identified-Payload-Type") or ""})
+    kind = bare_type(declared or warc.get("WARC-Identified-Payload-Type") or "")
     is_revisit = entry.record_type == WarcRecordType.revisit
     is_redirect = status and 300 <= status < 400 and status != NOT_MODIFIED and "location" in headers
     may_be_page = not is_revisit and kind in ("", *HTML_TYPES, *TEXT_TYPES)
@@ -230,7 +232,7 @@ def _request(head: Head) -> ArchivedRequest:
     )
 
 
-def _pair(records: list[ArchiveRecord], requests: list[_Asked], places: Mapping[str | None, int]) -> None:
+def _pair(records: list[ArchiveRecord], requests: list[_RequestRecord], places: Mapping[str | None, int]) -> None:
     """Gives each capture its request: the one linked to it by ID, or else its neighbour that is nearest in time."""
     paired: set[int] = set()
     for asked in requests:

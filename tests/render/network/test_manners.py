@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from blocks.stages import Capture
-from render.network.pace import Paces, host_key
+from render.network.pace import Paces
 from render.network.robots import parse
 from render.options import RenderOptions
 from render.scheduler import Scheduler
@@ -89,7 +89,7 @@ def test_crawl_delay(capture_all, new_server):
 
 def test_default_pace_is_a_second_except_on_loopback():
     def wait_after_a_start(url, **options):
-        pace = Paces(RenderOptions(**options)).of(host_key(url), host_key(url))
+        pace = Paces(RenderOptions(**options)).of(url)
         assert pace.try_start()
         return pace.wait_s
 

@@ -1,7 +1,11 @@
 """Spreadsheets of URLs, ZIP files of saved pages, Safari's archives, and files in folders."""
 
 import plistlib
+import zipfile
 
+import pytest
+
+from blocks.errors import BlocksiftError
 from render.sources.targets import read_sources
 from tests.made_files import docx, line, paragraph, pdf, xlsx, zipped
 
@@ -70,3 +74,15 @@ def test_a_safari_archive_is_a_page_with_its_styles(tmp_path, capture, text_of):
     item = capture(*targets_of(tmp_path / "tides.webarchive", content))
     assert (item.final_url, text_of(item)) == ("https://port.example/tides", "正午涨潮")
     assert capture(*targets_of(tmp_path / "cut.webarchive", content[:60])).status == "broken"
+
+
+@pytest.mark.parametrize(("offset", "damage"), [(0, b"XX"), (6, b"\xff")], ids=["signature", "version"])
+def test_a_zip_file_with_a_damaged_directory_is_refused_in_one_line(tmp_path, offset, damage):
+    path = tmp_path / "pages.zip"
+    with zipfile.ZipFile(path, "w") as package:
+        package.writestr("a.html", "<p>A page</p>")
+    data = path.read_bytes()
+    at = data.index(b"PK\x01\x02") + offset
+    path.write_bytes(data[:at] + damage + data[at + len(damage) :])
+    with pytest.raises(BlocksiftError, match="cut off or damaged"):
+        read_sources([path], print)
