@@ -60,10 +60,10 @@ def source_target(url: str) -> Target:
 
 
 def is_feed(body: bytes) -> bool:
-    """Whether it is an XML or JSON feed. A text sitemap is one only where a sitemap is expected: else it is a list."""
-    head = _decode(body[:FEED_HEAD_BYTES])
+    """Whether it is an XML or JSON feed, perhaps gzipped. A text sitemap cannot be told from a list."""
+    head = _decode(gunzip(body, FEED_HEAD_BYTES)[:FEED_HEAD_BYTES])
     if head.lstrip().startswith("{"):  # its keys have no order, so `version` may follow all the items
-        return JSON_FEED_START.match(_decode(body[:MAX_PAGE_BYTES])) is not None
+        return JSON_FEED_START.match(_decode(gunzip(body, MAX_PAGE_BYTES)[:MAX_PAGE_BYTES])) is not None
     return XML_FEED_START.match(head) is not None
 
 

@@ -130,7 +130,7 @@ def _stream_targets(data: bytes, name: str, url: str | None = None) -> Iterable[
             raise BlocksiftError(f"{name} is a WARC archive, which cannot be read from a pipe: give its file")
         if looks_like_html(head) or (url is None and may_be_file(head)):
             return [html_target(gunzip(data, MAX_PAGE_BYTES + 1), url)]
-        holds_feed = is_feed(gunzip(data, MAX_PAGE_BYTES))
+        holds_feed = is_feed(data)
         limit = MAX_PAGE_BYTES if holds_feed else MAX_LIST_BYTES
         if unpacks_past(data, limit):
             raise BlocksiftError(f"{name} is larger than the limit of {limit // 2**20:,} MB: split it")
