@@ -44,6 +44,11 @@ def is_rewritten(old: Quality, new: Quality) -> bool:
     return bool(old.gist and new.gist and new.gist.is_live and new.gist.text != old.gist.text)
 
 
+def may_be_notice(old: Quality, new: Quality) -> bool:
+    """Whether the fetch would be held back if other pages said the same."""
+    return bool(old.gist and new.gist and is_rewritten(old, new) and _is_another_page(old.gist, new.gist))
+
+
 def shared_texts(pages: Iterable[tuple[PageState, Quality | None]]) -> set[int]:
     """The texts that pages which used to differ now have in common. Each page comes with this run's fetch, if any.
 

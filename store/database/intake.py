@@ -1,6 +1,6 @@
 """Puts decided pages into the database, in place of their earlier rows."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from typing import Any
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from store.database.change_log import set_aside
 from store.database.connections import Connection, statement
 from store.database.site_learning import stage
-from store.refetch import PageState, after_fetch, is_rewritten, shared_texts
+from store.refetch import PageState, after_fetch, shared_texts
 from store.schema import PER_PAGE, TABLES
 from store.stored import NOT_MODIFIED, Check, Deletion, Gist, PageRows, Quality
 
@@ -63,15 +63,17 @@ def insert_pages(connection: Connection, pages: Collection[PageRows], shared: Co
     return sum(page.merit != NOT_MODIFIED and not page.deletion for page in worse)
 
 
-def rewritten_pages(connection: Connection, pages: Collection[PageRows]) -> set[int]:
-    """The ids of those that can be judged only beside the run's other pages."""
+def pages_where(
+    connection: Connection, pages: Collection[PageRows], test: Callable[[Quality, Quality], bool]
+) -> set[int]:
+    """The ids of the newly fetched pages for which the test holds of the stored capture and the new one."""
     fetched = [page for page in pages if page.fetched and page.gist]
     _, states = _read_states(connection, [page.page_id for page in fetched]) if fetched else ({}, {})
-    return {p.page_id for p in fetched if p.page_id in states and is_rewritten(states[p.page_id].best, p.quality)}
+    return {p.page_id for p in fetched if p.page_id in states and test(states[p.page_id].best, p.quality)}
 
 
 def find_shared_texts(connection: Connection, fetches: Mapping[int, Quality]) -> set[int]:
-    """`fetches` holds all the `rewritten_pages` of a run."""
+    """`fetches` holds each page of a run that `is_rewritten`."""
     texts = list({fetch.gist.text for fetch in fetches.values() if fetch.gist})
     others = [key for (key,) in connection.execute(statement("pages_with_texts"), {"texts": texts}).fetchall()]
     _, states = _read_states(connection, [*fetches, *others])

@@ -16,12 +16,13 @@ from blocks.errors import BlocksiftError
 from blocks.stages import Capture, Choices
 from store.database import change_log, compaction, connections, forgetting
 from store.database.connections import Connection, Notify, explained, read_setting, statement, stream, write_setting
-from store.database.intake import find_shared_texts, insert_pages, next_serial, rewritten_pages
+from store.database.intake import find_shared_texts, insert_pages, next_serial, pages_where
 from store.database.revisions import record_revisions, unrecorded_revisions
 from store.database.saved_choices import CHOICES_KEY, LEARNER_KEY, stored_choices
 from store.database.spool import Spool
 from store.database.user_columns import keeping_user_columns
 from store.leads import Leads, read_leads
+from store.refetch import is_rewritten, may_be_notice
 from store.schema import quote
 from store.scratch import PageIndex
 from store.stored import Basis, KnownPage, PageRows, Quality, Start, StoredPage, unpack_removals, unpack_validators
@@ -54,6 +55,7 @@ def open_store(path: Path, notify: Notify) -> Iterator["Store"]:
         else:
             store.spool.remove()
             connections.create(real)
+        store.discard_possible_notices()
         store.take_in()
         yield store
         store.spool.remove()
@@ -83,6 +85,16 @@ class Store:
         with self._turn, connections.write(self.path, self._notify, wait=wait, engine=self._engine) as connection:
             yield connection
 
+    def discard_possible_notices(self) -> None:
+        """An interrupted run had not yet seen whether other pages say the same. When it goes on, it asks again."""
+        with explained(f"read {self.spool.folder}"):
+            for batch in self.spool.batches():
+                with self.read() as connection:
+                    doubtful = pages_where(connection, batch.values(), may_be_notice)
+                for file, rows in batch.items():
+                    if rows.page_id in doubtful:
+                        file.unlink()
+
     def take_in(self, *, wait: bool = True) -> None:
         """Moves the spool's pages into the database. Without `wait`, a reader causes a `BusyError` and they stay.
 
@@ -91,7 +103,7 @@ class Store:
         with explained(f"read {self.spool.folder}"):
             for batch in self.spool.batches(skip=self._rewritten):
                 with self.write(wait=wait) as connection:
-                    later = rewritten_pages(connection, batch.values())
+                    later = pages_where(connection, batch.values(), is_rewritten)
                     now = {file: rows for file, rows in batch.items() if rows.page_id not in later}
                     self._insert(connection, now.values())
                 self._rewritten |= {

@@ -9,6 +9,7 @@ from store.cluster.dataset_storage import DatasetStorage
 from store.cluster.shards import SHARDS, Finished, best_entries, write_shard
 from store.cluster.volume import Volume
 from store.database.connections import ignore
+from store.database.spool import Spool
 from store.database.writer import open_store
 from store.schema import page_id
 from tests.store.samples import LATER, ask, failure, outcome, rows_of
@@ -108,3 +109,11 @@ def test_forgetting_a_page_does_not_let_in_the_notice_that_it_shared(refresh, tm
     before = storage.known_pages()
     storage.forget([page_id(B)], {})
     assert storage.known_pages() == {page_id(A): before[page_id(A)]}
+
+
+@pytest.mark.parametrize(("text", "title", "stored"), [(NOTICE, "Works", OAK), (f"{OAK}New.", "A title", f"{OAK}New.")])
+def test_after_a_kill_a_possible_notice_is_fetched_again(refresh, tmp_path, text, title, stored):
+    Spool(tmp_path / "db").put(rows_of(fetch(A, text, 0, title), round="refresh 1"))
+    with open_store(tmp_path / "db", ignore) as store:
+        assert (store.known_pages()[page_id(A)].round == "refresh 1") == (stored == text)
+    assert ask(tmp_path / "db", f"SELECT text FROM documents WHERE url = '{A}'") == [(stored,)]

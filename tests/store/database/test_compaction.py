@@ -20,7 +20,8 @@ from pathlib import Path
 from store.database.writer import open_store
 
 with open_store(Path(sys.argv[1]), print) as store:
-    sys.addaudithook(lambda event, _: os._exit(9) if event == sys.argv[2] else None)
+    # A late import may rename a file too.
+    sys.addaudithook(lambda event, on: os._exit(9) if event == sys.argv[2] and "draft" in str(on[0]) else None)
     store.compact()
 """
 
