@@ -31,7 +31,7 @@ class RunTotals(NamedTuple):
     changes: Mapping[str, int]  # the run's rows in `changes`, by kind
     documents: int
     impurities: int
-    skipped: Mapping[str, int] = {}  # documents, by their `skip_reason`
+    skipped: Mapping[str, int]  # documents, by their `skip_reason`
 
 
 class Executor(Protocol):

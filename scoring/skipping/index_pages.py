@@ -59,7 +59,7 @@ def index_pages(site: ProfiledSite, candidates: Flags, kept: Flags, documents: F
         return np.bincount(pages, values, len(candidates)).astype(np.intp)
 
     links, excerpts = by_page(leads), by_page(held & (lengths >= MIN_PROSE_SENTENCE))
-    fits = candidates & ((links >= MIN_LINKS) | (excerpts > 0))
+    fits = candidates & ((links >= MIN_LINKS) | (excerpts > 0) | ((links > 0) & (by_page(own) == 0)))
     fits &= by_page(own * ~says_more) <= MAX_LABEL_LENGTH + LABELS_PER_LINK * links
     return _without_text_of_their_own(pages[says_more], keys[says_more], marks[says_more], fits, by_page(lengths))
 

@@ -129,7 +129,8 @@ class RayExecutor:
         receipt = self._receipt
         pages = {e.page_id: structs.replace(receipt.pages.get(e.page_id) or e.known(), round=e.round) for e in entries}
         kept = sum(entry.page_id in self._fetched and entry.turned_away for entry in entries)
-        return RunTotals(pages, kept, receipt.changes, receipt.rows["documents"], receipt.rows["impurities"])
+        counts = receipt.rows["documents"], receipt.rows["impurities"], receipt.skipped
+        return RunTotals(pages, kept, receipt.changes, *counts)
 
     @cached_property
     def _cluster(self) -> Cluster:

@@ -1,10 +1,13 @@
 """A site's content pages, each once: in the store, the summary and the exports."""
 
 from datetime import UTC, datetime
+from importlib.util import find_spec
 
 import pandas as pd
+import pytest
 
-from tests.blocksift.jobs.following_sites import SKIPPED, crawl, page, publish_blog, skip_reasons
+import blocksift
+from tests.blocksift.jobs.following_sites import CHOSEN, SKIPPED, crawl, page, publish_blog, skip_reasons
 from tests.blocksift.sites import run
 
 
@@ -38,6 +41,14 @@ def test_a_blog_gives_its_posts(tmp_path, new_server):
     assert f"{site.origin}/tag/oak" in set(news.dropna(subset="id").url)
     assert not skip_reasons(done, site).keys() & {"/tag/oak", "/oak?print=1"}
     assert f"{site.origin}/oak?print=1" in set(news.dropna(subset="id").url)
+
+
+@pytest.mark.skipif(not find_spec("ray"), reason="needs the extra blocksift[ray]")
+def test_on_ray_the_same_pages_are_skipped(tmp_path, new_server):
+    site = new_server()
+    done = blocksift.crawl(publish_blog(site), out=tmp_path / "spread", ray="local", follow=True, **CHOSEN)
+    assert skip_reasons(done, site) == SKIPPED and done.summary.skipped == {"duplicate": 1, "index": 2, "utility": 1}
+    assert done.export(tmp_path / "chunks", format="chunks") == 2
 
 
 def test_the_pages_of_a_sitemap_can_be_skipped(tmp_path, new_server):

@@ -76,6 +76,7 @@ INDEXES = {
     "/tag/cut": page("Tag: cut", teaser("elm", f"<p>{' '.join(paragraphs('elm'))[:333]} […]</p><p>3 comments</p>")),
     "/tag/zh": page("Tag: zh", teaser("typhoon", f"<p>{CHINESE[0]} 加固 {CHINESE[1]}</p><p>2026年9月11日</p>")),
     "/archive": page("Archive", "".join(f'<p>7 May 2026</p><p><a href="{p}">On {p}</a></p>' for p in POSTS)),
+    "/tag/one": page("Tag: one", '<p>2026-05-07 10:00 <a href="/ash">On ash</a></p>'),
     "/whole-book": page("The book", prose("oak") + prose("elm") + prose("ash")),
 }
 COPIES = {
