@@ -18,6 +18,7 @@ class State(IntEnum):
     ACTION = 3
     TRAPPED = 4
     TOO_DEEP = 5
+    GIVEN_UP = 6  # the pages of its kind have proved to be copies or utilities
 
 
 class FoundPage(NamedTuple):
@@ -27,16 +28,19 @@ class FoundPage(NamedTuple):
     redirects: int = 0  # in a row, that led to it
     family: int | None = None  # for a URL of a kind that a site can generate without end
     doubtful: bool = False  # only pages that showed nothing new link to it
+    kind: int | None = None  # for a URL of a kind that may be copies or utilities throughout
+    vouched: bool = False  # a sitemap, a start page or the text of a content page names it
 
 
 _ADD = f"""
-INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     state = excluded.state, depth = min(depth, excluded.depth), rank = min(rank, excluded.rank),
-    doubtful = doubtful AND excluded.doubtful
+    doubtful = doubtful AND excluded.doubtful, vouched = vouched OR excluded.vouched
 WHERE excluded.state = {State.ACTION} AND state NOT IN ({State.TAKEN}, {State.COVERED})
 OR excluded.state = {State.WAITING} AND (
     state = {State.TOO_DEEP}
     OR state IN ({State.WAITING}, {State.TRAPPED}) AND (excluded.rank < rank OR excluded.doubtful < doubtful)
+    OR state IN ({State.WAITING}, {State.GIVEN_UP}) AND kind IS NOT NULL AND excluded.vouched > vouched
 )
 """
 
@@ -78,6 +82,15 @@ class FoundUrls:
         query = "UPDATE found SET state = ? WHERE walk = ? AND state = ? AND family = ?"
         self._database.execute(query, [State.WAITING, walk, State.TRAPPED, family])
 
+    def take_up_again(self, walk: int, kind: int) -> None:
+        query = "UPDATE found SET state = ? WHERE walk = ? AND state = ? AND kind = ?"
+        self._database.execute(query, [State.WAITING, walk, State.GIVEN_UP, kind])
+
+    def first_with(self, content: int, url: str) -> str:
+        """The first page to have had the content with this digest, which may be this one."""
+        query = "INSERT INTO contents VALUES (?, ?) ON CONFLICT DO UPDATE SET url = url RETURNING url"
+        return str(self._database.execute(query, [content, url]).fetchall()[0][0])
+
     def stored_spelling(self, url: str) -> str:
         found = self._database.execute("SELECT url FROM spellings WHERE key = ?", [key_of(url)]).fetchone()
         return str(found[0]) if found else url
@@ -102,6 +115,11 @@ class FoundUrls:
     def actions(self) -> list[str]:
         query = "SELECT url FROM found WHERE state = ? ORDER BY url"
         return [url for (url,) in self._database.execute(query, [State.ACTION])]
+
+    def given_up(self) -> list[str]:
+        """One URL of each kind, the commonest kind first."""
+        query = "SELECT min(url) FROM found WHERE state = ? GROUP BY kind ORDER BY count(*) DESC, 1"
+        return [url for (url,) in self._database.execute(query, [State.GIVEN_UP])]
 
     def counts(self) -> dict[State, int]:
         rows = self._database.execute("SELECT state, count(*) FROM found GROUP BY state")

@@ -16,6 +16,7 @@ class Leads(Struct, frozen=True):
     links: bytes | None  # packed
     part_urls: list[str] | None  # the pages of a paged article that its capture holds
     text: str | None  # of its content, before impurities are removed
+    profile: bytes | None = None  # packed: see `scoring.skipping.page_signs`
     redirect: Redirect | None = None  # known only of a page that has just been fetched
 
 
@@ -34,7 +35,8 @@ def leads_of(rows: PageRows) -> Leads | None:
     [[links], [status], [final_url]] = columns("captures", "links", "status", "final_url")
     if links is None or (rows.merit == FAILED and status != "redirected"):
         return None
-    [[part_urls]] = columns("ledger", "part_urls")
+    [[part_urls], [profile]] = columns("ledger", "part_urls", "profile")
     nodes = zip(*columns("nodes", "text", "selected", "kept"), strict=True)
     text = "\n".join(text for text, selected, kept in nodes if selected or kept)  # none of a file's is selected
-    return Leads(status, final_url, rows.site, links, part_urls, text, rows.gist.redirect if rows.gist else None)
+    redirect = rows.gist.redirect if rows.gist else None
+    return Leads(status, final_url, rows.site, links, part_urls, text, profile, redirect)

@@ -107,7 +107,8 @@ class FollowingFrontier(Frontier):
     def unfollowed(self) -> Unfollowed:
         counts = self._found.counts()
         left = counts[State.WAITING], counts[State.TOO_DEEP], counts[State.TRAPPED], counts[State.ACTION]
-        return Unfollowed(*left, action_urls=tuple(self._found.actions()))
+        junk = counts[State.GIVEN_UP], tuple(self._found.given_up())
+        return Unfollowed(*left, tuple(self._found.actions()), *junk)
 
     def folders(self) -> dict[str, tuple[Folder, ...]]:
         return {url: folders for walk in self._walks for url, folders in walk.folders.items()}

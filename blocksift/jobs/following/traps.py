@@ -53,6 +53,15 @@ def family_of(url: str) -> int | None:
     return None
 
 
+def is_numbered(url: str) -> bool:
+    """Whether a field of its query counts pages or dates, as that of a listing's further page does."""
+    return any(
+        _COUNTING_PARAMETER.fullmatch(name)
+        for name, value in parse_qsl(urlsplit(url.lower()).query)
+        if _NUMBER.match(value)
+    )
+
+
 def lines_of(url: str, text: str) -> Iterator[int]:
     """A hash of each line, less what a generator would vary: numbers, dates, tokens and the words of the URL."""
     echoed = set(_WORD.findall(unquote_plus(url).lower()))

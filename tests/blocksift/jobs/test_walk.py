@@ -1,6 +1,7 @@
 """Scope, order and traps, on sites that are only functions from a path to its text and links."""
 
 import random
+from array import array
 from datetime import date
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
@@ -8,10 +9,12 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 import pytest
 
 from blocks.links.link import Follow, Link, pack_links
+from blocks.text import identity
 from blocksift.jobs.following.scope import Scope, start_folder
 from blocksift.jobs.following.walk import Walk
 from render.network.identity import Login
 from render.sources.targets import url_target
+from scoring.skipping.page_signs import PageProfile, PageSign, address_hash, pack_profile
 from store.found import FoundUrls, State
 from store.leads import Leads
 from store.schema import page_id
@@ -28,9 +31,9 @@ def walked(site, **follow):
         leads = {}
         for target in wave:
             paths.append(target.url.removeprefix(HOME))
-            text, links = site(paths[-1])
+            text, links, *profile = site(paths[-1])
             packed = pack_links(Link(urljoin(target.url, link), "More") for link in links)
-            leads[page_id(target.url)] = Leads("ok", target.url, "a.test", packed, None, text)
+            leads[page_id(target.url)] = Leads("ok", target.url, "a.test", packed, None, text, *profile)
         walk.read_wave(leads)
         wave = walk.next_wave()
     return paths, found.counts()
@@ -98,6 +101,47 @@ def test_a_listing_is_followed_for_as_long_as_it_links_to_new_pages():
         return "Archive", [f"/post/{number}", f"/?page={number + 1}"] if number < 40 else []
 
     assert sum("post" in path for path in walked(site)[0]) == 40
+
+
+def profiled(text, links=(), signs=PageSign.PROSE, cites=()):
+    cited = array("I", [address_hash(HOME + path) for path in cites]).tobytes()
+    return text, [*links, *cites], pack_profile(PageProfile([], None, signs, "", identity(text), b"", cited))
+
+
+def wiki(path):
+    """Its tools are `noindex`. One article has their prefix, and only the list of all pages links to another."""
+    if path == "/":
+        return profiled("Home", [f"/{name}" for name in NAMES[:20]])
+    if path == "/Tool:AllPages":
+        return profiled(path, ["/orphan"], PageSign.NOINDEX)
+    if path.startswith(("/Tool:", "/w?")) and path != "/Tool:Zither":
+        return profiled(path, signs=PageSign.NOINDEX)
+    tools = [f"/Tool:{path[1:]}{number}" for number in range(3)] if path[1:] in NAMES else []
+    views = [f"/w?title={path[1:]}&{query}" for query in ("action=edit", "oldid=4")]
+    return profiled(path, [*tools, *views, "/Tool:AllPages", *(f"/Help:{name}" for name in NAMES[:30])])
+
+
+def test_a_kind_of_address_is_given_up_after_a_sample_of_junk_and_content_comes_first():
+    paths, left = walked(wiki)
+    content = {"/", *(f"/{name}" for name in NAMES[:20])}
+    assert set(paths[:21]) == content and "/orphan" in paths and sum("Help:" in p and "?" not in p for p in paths) == 30
+    assert sum("?" in path for path in paths) == 6 and sum(path.startswith("/Tool:") for path in paths) == 13
+    assert left[State.GIVEN_UP] > 48 and not left[State.WAITING]
+
+
+def test_a_page_that_an_article_cites_is_fetched_and_clears_its_kind():
+    def site(path):
+        return profiled(path, cites=["/Tool:Zither"]) if path == f"/Help:{NAMES[29]}" else wiki(path)
+
+    assert sum(path.startswith("/Tool:") for path in walked(site)[0]) == 62
+
+
+def test_a_path_does_not_grow_from_a_copy():
+    def site(path):
+        return profiled("Home", ["/terms/"]) if path == "/" else profiled("Terms", ["www.example.org/a/", "b/"])
+
+    paths, left = walked(site)
+    assert paths == ["/", "/terms/", "/terms/b/", "/terms/www.example.org/a/"] and left[State.TRAPPED] == 4
 
 
 def test_depth_is_the_least_number_of_links():
