@@ -11,7 +11,7 @@ from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, Na
 from blocks.snapshot import Snapshot, pack
 from blocks.stages import Capture, Choices
 from blocksift.pipeline.page import sift
-from render.files.limits import FileLimits
+from render.files.file_limits import FileLimits
 from render.files.worker import read_here
 
 SCAN = "q 612 0 0 792 0 0 cm BI /W 2 /H 2 /CS /G /BPC 8 /F /AHx ID 80c0c080> EI Q\n"

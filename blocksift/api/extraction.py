@@ -20,7 +20,7 @@ from blocksift.pipeline.flow import page_result, results
 from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.workers import Workers
 from blocksift.settings import SelectorUse, read_options
-from render.files.formats import is_named_as_file
+from render.files.file_formats import is_named_as_file
 from render.renderer import Renderer
 from render.sources.feeds import expand, source_target
 from render.sources.saved import is_named_as_page

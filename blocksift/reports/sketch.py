@@ -12,7 +12,7 @@ Box = tuple[int, int, int, int]
 ONE_LINE_EM = 2  # an inline element lower than this has not wrapped, so its box is where its text is
 
 
-class Shape(Struct, frozen=True, array_like=True):
+class SketchShape(Struct, frozen=True, array_like=True):
     box: Box
     style: int
     kind: str  # fill, picture or text
@@ -24,7 +24,7 @@ class Sketch(Struct, frozen=True):
     height: int
     canvas: str  # the body's colour, which a browser spreads behind everything
     styles: list[Style]
-    shapes: list[Shape]
+    shapes: list[SketchShape]
 
 
 def sketch(snapshot: Snapshot, top: int) -> Sketch:
@@ -33,7 +33,7 @@ def sketch(snapshot: Snapshot, top: int) -> Sketch:
     return Sketch(top, snapshot.height, canvas, snapshot.styles, list(_shapes(snapshot)))
 
 
-def _shapes(snapshot: Snapshot) -> Iterator[Shape]:
+def _shapes(snapshot: Snapshot) -> Iterator[SketchShape]:
     elements, styles = snapshot.elements, snapshot.styles
     flowing = _flowing(snapshot)
     written: set[int] = set()
@@ -42,13 +42,13 @@ def _shapes(snapshot: Snapshot) -> Iterator[Shape]:
             continue
         box = element.x, element.y, element.width, element.height
         if element.tag == "img":
-            yield Shape(box, element.style, "picture")
+            yield SketchShape(box, element.style, "picture")
         elif index and styles[element.style].background != styles[elements[element.parent].style].background:
-            yield Shape(box, element.style, "fill")
+            yield SketchShape(box, element.style, "fill")
         for line_box, line in _lines(snapshot, element, flowing):
             if _needs_flow(snapshot, line):
                 spans = list(_spans(snapshot, element.style, line, written))
-                yield Shape(line_box, element.style, "text", spans)
+                yield SketchShape(line_box, element.style, "text", spans)
 
 
 def _flowing(snapshot: Snapshot) -> list[bool]:

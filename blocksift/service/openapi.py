@@ -10,7 +10,7 @@ from blocksift import __version__
 from blocksift.service.error_body import HTTP_CODES, Failure
 from blocksift.service.payloads import ExtractRequest, Query
 from blocksift.service.responses import INCOMPLETE_HEADER, MEDIA_TYPES
-from render.files.formats import FILE_TYPES
+from render.files.file_formats import FILE_TYPES
 
 Json = dict[str, Any]
 

@@ -29,7 +29,7 @@ from blocksift.service.payloads import order_of, read_request
 from blocksift.service.responses import error_response, extract_response, json_response
 from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
-from render.files.formats import FILE_TYPES, may_be_file
+from render.files.file_formats import FILE_TYPES, may_be_file
 from render.network.address import is_loopback
 from render.network.open_files import file_budget
 from render.status import HTML_TYPES, media_type

@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from blocks.urls import endpoint
 from render.browser.cdp import CommandError, Message, response_fields
 from render.browser.pool import Pool
-from render.browser.tab import Kind, Tab
+from render.browser.tab import DOCUMENTS, Kind, Tab
 from render.network.exchange import HttpRequest, Reply
 from render.options import RenderOptions
 from render.status import PassingError, judge_net_error
@@ -42,16 +42,15 @@ class _Download:
     async def run(self) -> Reply:
         tab = self._tab
         tab.proxy.begin(self._request.permit)
-        await tab.intercept([{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")])
+        await tab.intercept(DOCUMENTS)
         failure = await tab.navigate(self._request.url)  # which ends when `on_request` aborts it
         if self._reply is None:
             raise tab.proxy.failures.get(endpoint(self._request.url)) or judge_net_error(failure or "no answer")
         return self._reply
 
     async def on_request(self, paused: Message) -> None:
-        send = self._tab.session.send
         if "responseErrorReason" in paused:
-            await send("Fetch.continueRequest", requestId=paused["requestId"])
+            await self._tab.proceed(paused)
         elif "responseStatusCode" in paused:
             code = paused["responseStatusCode"]
             fields = response_fields(paused)
@@ -60,9 +59,7 @@ class _Download:
             finally:
                 await self._tab.abort(paused)
         else:
-            pairs = [*paused["request"]["headers"].items(), *self._request.headers.items()]
-            headers = {name.lower(): {"name": name, "value": value} for name, value in pairs}
-            await send("Fetch.continueRequest", requestId=paused["requestId"], headers=list(headers.values()))
+            await self._tab.proceed(paused, self._request.headers)
 
     async def _body(self, paused: Message) -> bytes:
         body, limit = bytearray(), self._request.limit_bytes

@@ -1,7 +1,8 @@
 """A reusable tab, alone in a browser context, with a proxy of its own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from base64 import b64encode
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from render.options import RenderOptions
 from render.snapshot.scripts import VIEWPORT, WORLD, hooks_script, reader_script, watch_script
 from render.target import PageError, Resource
 
+DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _NO_WAY_OUT = "socks5://no-network.invalid:1"  # the browser resolves no names
 _STORAGE_TYPES = "local_storage,indexeddb,cache_storage,file_systems"
 _RETIRE = """performance.dispatchEvent(new CustomEvent("blocksift-ask", { detail: { command: "retire" } }));
@@ -34,7 +36,7 @@ class Kind:
     live: bool
     scripts: bool
     draws: bool
-    private: bool = False  # what lingers of a public page must never meet a private page's permit
+    private: bool = False  # a public page's leftover scripts must never run with a private page's permit
     login_site: str | None = None  # the one site whose login the tab holds, and whose pages alone it shows
 
     @classmethod
@@ -127,10 +129,7 @@ class Tab:
             await self.chromium.send("Storage.setCookies", cookies=cookies, browserContextId=self._context)
 
     async def cookies(self) -> list[Message]:
-        found: list[Message] = (await self.chromium.send("Storage.getCookies", browserContextId=self._context))[
-            "cookies"
-        ]
-        return found
+        return list((await self.chromium.send("Storage.getCookies", browserContextId=self._context))["cookies"])
 
     async def attach_frame(self, frame_id: str) -> Callable[..., Awaitable[Message]]:
         """A way to send commands to a frame that has a process of its own."""
@@ -156,6 +155,25 @@ class Tab:
         """Makes the tab's process forget the files that it was served."""
         for disabled in (True, False):
             await self.session.send("Network.setCacheDisabled", cacheDisabled=disabled)
+
+    async def proceed(self, paused: Message, headers: Mapping[str, str] | None = None) -> None:
+        """Lets a request go on. `headers` hold for this hop alone: a redirect is paused, and judged, again."""
+        changes = {}
+        if headers:
+            merged = {name.lower(): value for name, value in [*paused["request"]["headers"].items(), *headers.items()]}
+            changes["headers"] = _header_entries(merged)
+        await self.session.send("Fetch.continueRequest", requestId=paused["requestId"], **changes)
+
+    async def answer(self, paused: Message, code: int, headers: Mapping[str, str], body: bytes) -> None:
+        """Answers a request in the server's place."""
+        await self.session.send(
+            "Fetch.fulfillRequest",
+            requestId=paused["requestId"],
+            responseCode=code,
+            responsePhrase="OK",  # Chromium refuses a code that it has no phrase for
+            responseHeaders=_header_entries(headers),
+            body=b64encode(body).decode(),
+        )
 
     async def abort(self, request: Message, reason: str = "Aborted") -> None:
         """Drops a request. An aborted navigation leaves its frame as it was."""
@@ -256,3 +274,7 @@ class Tab:
         task = asyncio.create_task(run())
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
+
+
+def _header_entries(headers: Mapping[str, str]) -> list[Message]:
+    return [{"name": name, "value": value} for name, value in headers.items()]

@@ -14,7 +14,7 @@ from blocks.files.content import FileContent, FileProperties, Passage
 from blocks.nodes.lines import BREAK, set_line
 from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, TASK, Nest, Row, TextRun
 from blocks.text import printable
-from render.files.limits import FileLimits
+from render.files.file_limits import FileLimits
 from render.target import PageError
 
 MAX_REPEATED_CHARACTERS = 80  # a longer text that spans cells is a note across the table, and no value of each

@@ -12,7 +12,7 @@ from blocks.files.content import FileContent, FilePage, Passage, Placement
 from blocks.nodes.lines import set_line
 from blocks.nodes.node import MATH, STRUCK, SUBSCRIPT, SUPERSCRIPT, Kind, TextRun
 from blocks.text import CJK, printable
-from render.files.limits import FileLimits
+from render.files.file_limits import FileLimits
 from render.files.pdf_objects import declared_properties, with_trusted_fonts
 from render.target import PageError
 

@@ -14,7 +14,7 @@ from blocks.files.content import FileContent
 from blocks.snapshot import Snapshot, pack
 from render.child_process import start_child
 from render.cores import usable_cores
-from render.files.limits import FileLimits
+from render.files.file_limits import FileLimits
 from render.files.worker import LIMITS_VARIABLE, FileAnswer
 from render.target import PageError, check_size
 

@@ -12,8 +12,8 @@ import msgspec
 from blocks.files.content import FileContent
 from blocks.stages import Status
 from render.child_process import reply_pipe
-from render.files.formats import FORMATS, OLE_MAGIC, pdf_start
-from render.files.limits import FileLimits
+from render.files.file_formats import FORMATS, OLE_MAGIC, pdf_start
+from render.files.file_limits import FileLimits
 from render.target import PageError
 
 LIMITS_VARIABLE = "BLOCKSIFT_FILE_LIMITS"

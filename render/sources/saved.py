@@ -19,7 +19,7 @@ from lxml import etree
 
 from blocks import urls
 from blocks.phrases import any_of
-from render.files.formats import ZIP_MAGIC, is_named_as_file, may_be_file, pdf_start
+from render.files.file_formats import ZIP_MAGIC, is_named_as_file, may_be_file, pdf_start
 from render.sources.file_kinds import HEAD_BYTES, XHTML, ZIP_ERRORS, looks_like_html, looks_like_mhtml, type_by_name
 from render.sources.webarchive import open_webarchive
 from render.sources.written_urls import address_key

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from blocks.errors import BlocksiftError
-from render.files.formats import may_be_file
+from render.files.file_formats import may_be_file
 from render.sources.archives.pages import archive_targets
 from render.sources.archives.wacz import is_wacz
 from render.sources.archives.warc import is_warc

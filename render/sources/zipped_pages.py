@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from blocks.errors import BlocksiftError
-from render.files.formats import ZIP_MAGIC, pdf_start
+from render.files.file_formats import ZIP_MAGIC, pdf_start
 from render.sources.file_kinds import HEAD_BYTES, ZIP_ERRORS, looks_like_html
 from render.sources.saved import COMPANION_FOLDER, is_named_as_page, is_page_by_name, read_head, saved_page
 from render.target import PageError, SavedPage, Target, check_size, public_url

@@ -3,27 +3,24 @@
 import asyncio
 import re
 import time
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from email.message import Message as MimeHeaders
 
-import webencodings
 from msgspec.structs import replace
 
 from blocks import urls
-from blocks.hosts import scrub
 from blocks.incomplete import joined, reason
 from blocks.links.actions import is_action
 from blocks.links.link import Link
 from blocks.stages import Redirect
 from render.browser.browser_download import response_chunks
 from render.browser.cdp import CommandError, Message, response_fields
-from render.browser.tab import Tab
+from render.browser.tab import DOCUMENTS, Tab
 from render.browser.write_guard import EVERY_REQUEST
-from render.files.formats import MAGIC_BYTES, is_named_as_file, may_be_file
+from render.files.file_formats import MAGIC_BYTES, is_named_as_file, may_be_file
 from render.network.address import Permit
 from render.network.identity import Login, may_authorise
 from render.network.pace import Pace
@@ -40,7 +37,7 @@ from render.status import (
     judge_response,
     media_type,
 )
-from render.target import MAX_PAGE_BYTES, PageError, check_size
+from render.target import MAX_PAGE_BYTES, PageError, check_size, public_url
 from render.visit import page_reader, plain_text
 from render.visit.logins import OtherLoginError
 from render.visit.page_reader import PageContent
@@ -54,7 +51,6 @@ SCRIPTLESS_STYLES_S = 4
 
 _LOST_ANSWER = reason("wait", "a slow request was closed, as the limit of open files allows no more connections")
 _FORBIDS_SCRIPTS = re.compile(r"(?:^|[;,])\s*sandbox\b(?![^;,]*allow-scripts)", re.IGNORECASE)
-_DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 _PLAIN_TEXT_HEADERS = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src *",
@@ -68,7 +64,7 @@ _EMBED_SCRIPTS = (
     "//platform.instagram.com/en_US/embeds.js", "//www.tiktok.com/embed.js", "//embed.bsky.app/static/embed.js",
 )  # fmt: skip
 _PATTERNS = [
-    *_DOCUMENTS,
+    *DOCUMENTS,
     *({"resourceType": kind} for kind in _NEVER_CONTENT),
     *({"urlPattern": f"*:{script}"} for script in _EMBED_SCRIPTS),
 ]
@@ -219,7 +215,7 @@ class LiveVisit:
             elif is_page:
                 await (self._on_page_response(paused) if answered else self._on_page_request(paused))
             else:
-                await self._proceed(paused, with_headers=not answered)
+                await (self._tab.proceed(paused) if answered else self._send_request(paused))
         except PageError as error:
             if is_page:
                 self._tab.fail(error)
@@ -250,17 +246,17 @@ class LiveVisit:
         if self._terms.login.site_for(url) != self._tab.kind.login_site:
             raise OtherLoginError(url, await self._tab.cookies())
         self._tab.proxy.note_page(url)
-        return await self._proceed(paused, with_headers=True)
+        return await self._send_request(paused)
 
     def _check_same_page(self, url: str) -> None:
-        if self._terms.only not in (None, urls.page_key(scrub(urls.without_login(url)))):
+        if self._terms.only not in (None, urls.page_key(public_url(url))):
             raise PageError("redirected", f"it leads to {urls.without_login(url)}")
 
     async def _on_page_response(self, paused: Message) -> None:
         if "responseErrorReason" in paused:
             if not self._ours:  # our own navigation reports the error more exactly
                 raise self._explain(f"the connection broke ({paused['responseErrorReason']})")
-            return await self._proceed(paused)
+            return await self._tab.proceed(paused)
         try:
             kind = self._accept(paused["responseStatusCode"], response_fields(paused))
         except PageError as error:
@@ -272,13 +268,13 @@ class LiveVisit:
         # A page is not held back to be looked at, unless its type is missing or its name casts doubt on that.
         is_doubtful = kind == "" or (kind and (self._is_doubtful or (address and is_named_as_file(address.pathname))))
         if not (is_doubtful or kind in TEXT_TYPES) or self.error:
-            return await self._proceed(paused)
+            return await self._tab.proceed(paused)
         content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
         body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
         if may_be_file(body):
             self.error = FileResponse(body)
             raise self.error
-        return await (self._set_as_html(paused, body) if kind in TEXT_TYPES else self._proceed(paused))
+        return await (self._set_as_html(paused, body) if kind in TEXT_TYPES else self._tab.proceed(paused))
 
     async def _download_file(self, paused: Message) -> PageError | None:
         """Reads on only if the first bytes are a file's. The tab does it, so the crawl's login and rules all hold."""
@@ -318,29 +314,15 @@ class LiveVisit:
     async def _set_as_html(self, paused: Message, body: bytes) -> None:
         """Answers in the server's place with its plain text or Markdown as a page that can load and run nothing."""
         check_size(len(body))
-        declared = MimeHeaders()
-        declared["content-type"] = self._headers["content-type"]
-        text, _ = webencodings.decode(body, webencodings.lookup(declared.get_content_charset("")) or "utf-8")
+        text = plain_text.decoded(body, self._headers["content-type"])
         if "\0" in text:
             raise PageError("not_html", "the response is called text, but is binary")
         page = plain_text.as_html(text, media_type(self._headers), paused["request"]["url"])
         self._headers = _PLAIN_TEXT_HEADERS
-        await self._tab.session.send(
-            "Fetch.fulfillRequest",
-            requestId=paused["requestId"],
-            responseCode=self.http_status,
-            responsePhrase="-",  # Chromium refuses a code that it has no phrase for
-            responseHeaders=[{"name": name, "value": value} for name, value in self._headers.items()],
-            body=b64encode(page.encode()).decode(),
-        )
+        await self._tab.answer(paused, paused["responseStatusCode"], self._headers, page.encode())
 
-    async def _proceed(self, paused: Message, with_headers: bool = False) -> None:
-        changes = {}
-        if with_headers and (extra := self._terms.headers(paused["request"]["url"])):
-            # These hold for this hop alone: a redirect is paused, and judged, again.
-            merged = {name.lower(): value for name, value in [*paused["request"]["headers"].items(), *extra.items()]}
-            changes["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
-        await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], **changes)
+    async def _send_request(self, paused: Message) -> None:
+        await self._tab.proceed(paused, self._terms.headers(paused["request"]["url"]))
 
 
 def _is_embed_script(paused: Message) -> bool:

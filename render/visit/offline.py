@@ -2,11 +2,9 @@
 
 import asyncio
 import re
-from base64 import b64encode
 from contextlib import suppress
 from functools import cache
 
-import webencodings
 from msgspec.structs import replace
 
 from render.browser.cdp import Message
@@ -23,7 +21,6 @@ MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes through the tab's `FileServe
 IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
 _LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
-_CHARSET = re.compile(r"""charset=["']?([\w.:-]+)""", re.IGNORECASE)
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
 
@@ -45,9 +42,7 @@ def _as_markup(page: Resource, url: str) -> Resource:
     kind = bare_type(page.content_type)
     if kind not in TEXT_TYPES:
         return page
-    charset = _CHARSET.search(page.content_type)
-    encoding = webencodings.lookup(charset[1]) if charset else None
-    text, _ = webencodings.decode(page.body, encoding or webencodings.UTF8)
+    text = plain_text.decoded(page.body, page.content_type)
     return Resource("text/html; charset=utf-8", plain_text.as_html(text, kind, url).encode())
 
 
@@ -146,11 +141,5 @@ class OfflineVisit:
         if len(resource.body) > MAX_MESSAGE_BYTES:
             detour = self._tab.file_server.offer(fields, resource.body)  # the page still sees the URL that it asked for
             await self._tab.session.send("Fetch.continueRequest", requestId=paused["requestId"], url=detour)
-            return
-        await self._tab.session.send(
-            "Fetch.fulfillRequest",
-            requestId=paused["requestId"],
-            responseCode=200,
-            responseHeaders=[{"name": name, "value": value} for name, value in fields.items()],
-            body=b64encode(resource.body).decode(),
-        )
+        else:
+            await self._tab.answer(paused, 200, fields, resource.body)

@@ -5,6 +5,8 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
+import webencodings
+
 from blocks import urls
 from blocks.hosts import TEXT_BODY_ID
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 _PAGE = (
     f'<!doctype html><meta charset="utf-8"><main id="{TEXT_BODY_ID}" class="{{}}" style="max-width: 800px">{{}}</main>'
 )
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _MARKDOWN_NAME = re.compile(r"\.(md|mdx|markdown)$|/llms(-full)?\.txt$", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _FRONT_MATTER = re.compile(r"\A---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
@@ -25,6 +28,11 @@ _OTHER_TAG = re.compile(
     r"|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|ul)[\s/>])",
     re.IGNORECASE,
 )
+
+
+def decoded(body: bytes, content_type: str) -> str:
+    charset = _CHARSET.search(content_type)
+    return str(webencodings.decode(body, (charset and webencodings.lookup(charset[1])) or webencodings.UTF8)[0])
 
 
 def as_html(text: str, media_type: str, url: str) -> str:

@@ -12,7 +12,7 @@ from blocks.stages import Capture
 from render.browser.cdp import Message
 from render.browser.pool import Pool
 from render.browser.tab import Kind, Tab
-from render.files.formats import may_be_file
+from render.files.file_formats import may_be_file
 from render.files.reading import FileReaders
 from render.network.access import HostAccess
 from render.network.address import Permit

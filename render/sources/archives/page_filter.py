@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from lxml import etree
 
 from blocks import urls
-from render.files.formats import FILE_TYPES, is_named_as_file
+from render.files.file_formats import FILE_TYPES, is_named_as_file
 from render.sources.archives.captures import best_by_address
 from render.sources.archives.index_entries import ArchiveRecord
 from render.sources.archives.warc import read_payload

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from render.files import reading
-from render.files.formats import OLE_MAGIC, may_be_file
-from render.files.limits import FileLimits
+from render.files.file_formats import OLE_MAGIC, may_be_file
+from render.files.file_limits import FileLimits
 from render.files.worker import read_here
 from render.target import PageError
 from tests.made_files import docx, epub, line, outcome_of, paragraph, pdf, pptx, xlsx, zipped
