@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, combinations, islice
 
 from blocks.metadata.byline import PROSE_LENGTH, Bylines, ancestors, names_of
 from blocks.metadata.dates import find_dates, find_short_dates
-from blocks.metadata.names import CREDIT, Credited, credited_in, declared_names
+from blocks.metadata.names import CREDIT, ROLE, Credited, credited_in, declared_names
 from blocks.metadata.ranker import Mention, above, flags, tagged
 from blocks.metadata.site_names import SiteNames, key
 from blocks.text import length
@@ -27,7 +27,7 @@ _LOWER_CASE_WORD = re.compile(r" ([^\W\dA-Z_]+)")
 _DIGIT = re.compile(r"\d")
 _TELLING_SHAPES = {"common_word", "capitals", "mentions_site"}  # of a job title or an employer after a name
 _TELLING_PLACES = {"under_headline", "with_date", "near_date", "by_picture", "marked_around", "credited", "whole"}
-_MAX_FAR_LINES = 30
+_MAX_LINES_SEARCHED, _MAX_FAR_LINES = 400, 8
 _MAX_CREDIT_CHARACTERS = 80
 _SAMPLE_CHARACTERS = 20_000
 
@@ -35,13 +35,14 @@ _SAMPLE_CHARACTERS = 20_000
 def author_mentions(lines: Bylines, site: SiteNames) -> list[Mention]:
     """A page with a plain byline, or that declares an author other than itself, has one: the ranker says which."""
     finder = _AuthorFinder(lines, site)
-    mentions = lines.compare([*finder.declared(), *finder.shown()])
+    declared = list(finder.declared())
+    is_declared = any("site" not in mention.features for mention in declared)
+    mentions = lines.compare([*declared, *finder.shown(far=not is_declared)])
     bylines = [mention for mention in mentions if _is_a_plain_byline(mention)]
     if any("personal" in mention.features for mention in bylines):  # a person outranks a login name and the site's
         mentions = [
             each for each in mentions if "personal" in each.features or not {"login", "site"} & {*each.features}
         ]
-    is_declared = any(mention.node is None and "site" not in mention.features for mention in mentions)
     return mentions if bylines or is_declared else [*mentions, lines.nothing()]
 
 
@@ -51,6 +52,11 @@ def _is_a_plain_byline(mention: Mention) -> bool:
     if "under_headline" not in features or features & {"like_values>1", "topic_link"}:
         return False
     return "credited" in features or ({"personal", "whole"} <= features and bool(features & {"with_date", "marked"}))
+
+
+@lru_cache(maxsize=4096)
+def _marks_an_author(names: str) -> bool:
+    return bool(_AUTHOR_MARK.search(names))
 
 
 class _AuthorFinder:
@@ -70,9 +76,11 @@ class _AuthorFinder:
             if names := people or (whole + found)[:1]:
                 yield self._mention(names, ["declared", f"source:{source}"], None)
 
-    def shown(self) -> Iterator[Mention]:
-        for index in self._line_indices():
+    def shown(self, far: bool) -> Iterator[Mention]:
+        for index in self._line_indices(far):
             for place, (names, label, whole, joined) in enumerate(self._credits(index)):
+                if not (label or self._is_worth_describing(index, names[0])):
+                    continue
                 features = [*self._describe(index, names[0]), f"label:{label}"]
                 features += flags(credited=label in ("by", "credit"), whole=whole, later_part=place)
                 yield self._mention(names, [*features, *flags(joined=joined)], index)
@@ -82,27 +90,43 @@ class _AuthorFinder:
                 elif others := self._co_authors(index, names[0]):
                     yield self._mention([*names, *others], [*features, "co_authors"], index)
 
-    def _line_indices(self) -> list[int]:
-        """The short lines near the headline or the ends of the prose, and those elsewhere that speak of an author."""
-        lines = self.lines
+    def _line_indices(self, far: bool) -> list[int]:
+        """The short lines near the headline or the ends of the prose, and later ones that speak of an author."""
+        lines, headline = self.lines, self.lines.headline
         short = [
             index
             for index, node in enumerate(self.nodes)
-            if node.runs and 0 < len(node.text) <= PROSE_LENGTH and (index != lines.headline or not lines.has_headline)
+            if node.runs and 0 < len(node.text) <= PROSE_LENGTH and (index != headline or not lines.has_headline)
         ]
-        far = islice((index for index in short if index not in lines.near and self._is_marked(index)), _MAX_FAR_LINES)
-        return [index for index in sorted({*lines.near.intersection(short), *far}) if not lines.is_comment(index)]
+        near = [index for index in short if index in lines.near and self._may_be_a_byline(index)]
+        later = (index for index in short if index > headline and index not in lines.near)
+        marked = islice(filter(self._is_marked, islice(later, _MAX_LINES_SEARCHED)), _MAX_FAR_LINES if far else 0)
+        return [index for index in sorted([*near, *marked]) if not lines.is_comment(index)]
+
+    def _may_be_a_byline(self, index: int) -> bool:
+        """Menus and sentences are most of the lines, and are not worth describing."""
+        node = self.nodes[index]
+        if node.linked:
+            return node.kind != "list_item" or self._is_marked(index)
+        return len(node.text) <= _MAX_CREDIT_CHARACTERS or self._is_marked(index) or not node.text.endswith((".", "。"))
+
+    def _is_worth_describing(self, index: int, name: str) -> bool:
+        """Capitalised words that the page also uses in lower case are a name only where something marks them."""
+        is_common = all(word in self._lower_case_words for word in name.lower().split())
+        return not is_common or self._is_marked(index)
 
     def _is_marked(self, index: int) -> bool:
         node = self.nodes[index]
+        element = self.elements[node.element]
         if len(node.text) > _MAX_CREDIT_CHARACTERS:
             return bool(CREDIT.match(node.text))
-        element = self.elements[node.element]
-        return bool(
-            _AUTHOR_MARK.search(f"{element.attrs.get('class')} {self.elements[element.parent].attrs.get('class')}")
-            or any(run.link and _PROFILE_LINK.search(run.link) for run in node.runs)
-            or (not node.linked and CREDIT.search(node.text))
-        )
+        if _marks_an_author(element.attrs.get("class", "")) or _marks_an_author(
+            self.elements[element.parent].attrs.get("class", "")
+        ):
+            return True
+        if any(run.link and _PROFILE_LINK.search(run.link) for run in node.runs):
+            return True
+        return not node.linked and bool(CREDIT.match(node.text.lstrip("(（【")) or ROLE.search(node.text))
 
     def _credits(self, index: int) -> Iterator[Credited]:
         """The line is read as it runs, and again with a break around each link or change of look."""
@@ -130,7 +154,7 @@ class _AuthorFinder:
         holder = lines.holder(index, name)
         around = [self.elements[at] for at in islice(ancestors(lines.snapshot, holder), 4)]
         link = next((element.attrs.get("href", "") for element in around if element.tag == "a"), None)
-        marks = [bool(_AUTHOR_MARK.search(names_of(element))) for element in around]
+        marks = [_marks_an_author(names_of(element)) for element in around]
         dated = {at for at in range(max(index - 1, 0), min(index + 3, len(self.nodes))) if self._is_dated(at)}
         nearby = self.nodes[max(index - 3, 0) : index + 4]
         return [

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from blocks.comment_heading import announces_comments
@@ -30,12 +30,13 @@ _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "property", "rel", "data-testid
 
 def names_of(element: Element) -> str:
     attrs = element.attrs
-    return " ".join([attrs[name] for name in _NAMING_ATTRIBUTES if name in attrs])
+    return " ".join([attrs[name] for name in _NAMING_ATTRIBUTES if name in attrs]) if attrs else ""
 
 
-def name_words(element: Element) -> list[str]:
-    """The words in an element's classes, id and microdata property."""
-    return [word.lower() for word in _NAME_WORD.findall(names_of(element))]
+@lru_cache(maxsize=4096)
+def name_features(prefix: str, names: str) -> tuple[str, ...]:
+    """One for each word in an element's classes, id and microdata property."""
+    return tuple(tagged(prefix, map(str.lower, _NAME_WORD.findall(names))))
 
 
 def ancestors(snapshot: Snapshot, index: int) -> Iterator[int]:
@@ -166,14 +167,14 @@ class Bylines:
 
     def _markup(self, holder: int) -> list[str]:
         elements = self.snapshot.elements
-        features = [f"tag:{elements[holder].tag}", *tagged("own", name_words(elements[holder]))]
+        features = [f"tag:{elements[holder].tag}", *name_features("own", names_of(elements[holder]))]
         for steps, at in enumerate(islice(ancestors(self.snapshot, holder), _MAX_DEPTH)):
             if at in self._around_headline:
                 return [*features, *above("from_headline", self._around_headline[at], (1, 2, 3, 5))]
             if elements[at].tag in _REGION_TAGS:
                 features.append(f"in:{elements[at].tag}")
             if steps <= _NAMED_ANCESTORS:
-                features += tagged("name", name_words(elements[at]))
+                features += name_features("name", names_of(elements[at]))
         return features
 
     def compare(self, mentions: list[Mention]) -> list[Mention]:

@@ -18,7 +18,7 @@ _LABEL = re.compile(rf"(?:(?<![a-z])(?P<credit>{any_of('metadata.credit')})|^\W*
 _OTHER_LABEL = re.compile(r"[^\W\d]+(?: \w+)?\s?[:：]\s*")
 _OTHER_CREDIT = re.compile(any_of("metadata.other_credit"), re.IGNORECASE)
 _JOB = re.compile(rf"{any_of('metadata.job')}\b", re.IGNORECASE)
-_ROLE = re.compile(rf"\s?{any_of('metadata.role')}")
+ROLE = re.compile(rf"\s?{any_of('metadata.role')}")
 _BETWEEN_PARTS = re.compile(r"[|｜•·»(（)）【】<\n\t]|\s[-–—/]\s|(?<![^\s])[@\d][\d:.,]*(?:\s?[ap]m)?(?!\w)")
 _AFTER_NAMES = re.compile(any_of("metadata.after_names"), re.IGNORECASE)
 _NO_NAME = re.compile(
@@ -47,7 +47,7 @@ def credited_in(line: str, locale: PageLocale) -> Iterator[Credited]:
             label, part = "credit" if found["credit"] else "by", part[found.end() :]
         elif found := _OTHER_CREDIT.match(part) or _OTHER_LABEL.match(part):
             label, part = "refused" if found.re is _OTHER_CREDIT else "other", part[found.end() :].lstrip(" :：")
-        if found := _ROLE.search(part):
+        if found := ROLE.search(part):
             label, part = "credit", part[: found.start()]
         if not part:
             waiting = label

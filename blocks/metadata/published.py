@@ -33,7 +33,11 @@ def date_mentions(lines: Bylines) -> list[Mention]:
     declared = list(_declared(lines))
     first = next((mention for mention in declared if "changed" not in mention.features), None)
     changes = {each.key for each in declared if "changed" in each.features and first and each.key > first.key}
-    shown = [mention for mention in _without_runs(lines, list(_shown(lines))) if mention.key not in changes]
+    shown = [
+        mention
+        for mention in _without_runs(lines, list(_shown(lines, far=first is None)))
+        if mention.key not in changes
+    ]
     if iso := date_in_url(lines.snapshot.url, lines.locale):
         declared.append(Mention(iso, iso, ["source:url"]))
     mentions = lines.compare([*declared, *shown])
@@ -91,11 +95,11 @@ def _declared(lines: Bylines) -> Iterator[Mention]:
             place += 1
 
 
-def _shown(lines: Bylines) -> Iterator[Mention]:
+def _shown(lines: Bylines, far: bool) -> Iterator[Mention]:
     nodes = lines.nodes
     short = [index for index, node in enumerate(nodes) if node.kind != "code" and 0 < len(node.text) <= PROSE_LENGTH]
-    far = (index for index in short if index not in lines.near and _MAY_HAVE_A_YEAR.search(nodes[index].text))
-    for index in sorted({*lines.near.intersection(short), *islice(far, _MAX_FAR_LINES)}):
+    dated = (index for index in short if index not in lines.near and _MAY_HAVE_A_YEAR.search(nodes[index].text))
+    for index in sorted({*lines.near.intersection(short), *islice(dated, _MAX_FAR_LINES if far else 0)}):
         # The label may be a node of its own, before the date.
         before = nodes[index - 1].text if index else ""
         label = before if len(before) <= _LABEL_CHARACTERS and not _MAY_HAVE_A_YEAR.search(before) else ""

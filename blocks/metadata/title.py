@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from blocks.metadata.byline import PROSE_LENGTH, ancestors, name_words, style_of
+from blocks.metadata.byline import ancestors, name_features, names_of, style_of
 from blocks.metadata.declared import Declared, tidy
 from blocks.metadata.ranker import Mention, Weights, above, flags, rank, tagged
 from blocks.metadata.site_names import MAX_TITLE, SiteNames, key, leads_home, title_parts
@@ -157,7 +157,11 @@ def _shown(
     for level, most in _MAX_HEADINGS.items():
         chosen.update(islice((index for index in lines if nodes[index].level == level), most))
     sizes = {index: style_of(snapshot, nodes[index].element).font_size for index in sorted(chosen)}
-    prose = [index for index, node in enumerate(nodes) if length(node.text[:PROSE_LENGTH]) >= PROSE_LENGTH // 2]
+    prose = [
+        index
+        for index, node in enumerate(nodes)
+        if len(node.text) > _LONG_LINE // 3 and length(node.text[:_LONG_LINE]) >= _LONG_LINE
+    ]
     for index, size in sizes.items():
         node = nodes[index]
         text = tidy(node.text)
@@ -171,7 +175,7 @@ def _shown(
         features = [
             f"level:{min(node.level, 3)}",
             *tagged("in", landmarks),
-            *tagged("own", name_words(snapshot.elements[node.element])),
+            *name_features("own", names_of(snapshot.elements[node.element])),
             *above("shared", _share(text, words), _SHARES),
             *above("to_prose", to_prose, (2, 6, 15, 40)),
             *above("prose_before", sum(other < index for other in prose), (0, 2, 6)),
