@@ -21,6 +21,7 @@ from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
 from blocks.records.finder import read_records
+from blocks.records.opening_post import with_opening_post
 from blocks.selectors import match
 from blocks.snapshot import Element, Snapshot, Style, pack, unpack
 from blocks.stages import (
@@ -95,19 +96,19 @@ def _analyse_part(packed: bytes, status: Status, error: str | None, http_status:
         status, error = wall
     scores = score_page(layout, metadata, model, hosted.body)
     paywall = teaser(snapshot, layout.nodes, scores.nodes["model"]) if hosted.body is None else None
-    size = snapshot.width, snapshot.height
+    records, size = read_records(layout, metadata, scores), (snapshot.width, snapshot.height)
     return Analysis(
         status,
         error,
         hosted.site,
-        metadata,
+        with_opening_post(metadata, records),
         size,
         with_looks(layout),
         layout.blocks,
         scores,
         [Part(0, snapshot.base, snapshot.url)],
         joined(hosted.incomplete, paywall),
-        records=read_records(layout, metadata, scores),
+        records=records,
         declared=declared_json(snapshot),
         form_fields=snapshot.form_fields,
     )
