@@ -20,7 +20,15 @@ from lxml import etree
 from blocks import urls
 from blocks.phrases import any_of
 from render.files.file_formats import ZIP_MAGIC, is_named_as_file, may_be_file, pdf_start
-from render.sources.file_kinds import HEAD_BYTES, XHTML, ZIP_ERRORS, looks_like_html, looks_like_mhtml, type_by_name
+from render.sources.file_kinds import (
+    HEAD_BYTES,
+    XHTML,
+    ZIP_ERRORS,
+    is_binary,
+    looks_like_html,
+    looks_like_mhtml,
+    type_by_name,
+)
 from render.sources.webarchive import open_webarchive
 from render.sources.written_urls import address_key
 from render.status import HTML_TYPES, TEXT_TYPES
@@ -137,6 +145,9 @@ def _open_in_memory(url: str, page: Resource) -> SavedPage:
         return _open_mhtml(page.body, url, datetime.now(UTC))
     if page.body.startswith(PROPERTY_LIST_MAGIC):
         return open_webarchive(page.body, url, datetime.now(UTC))
+    is_markup = page.body.removeprefix(BOM_UTF8).lstrip().startswith(b"<")
+    if is_binary(page.body) and not (is_markup or may_be_file(page.body)):
+        raise PageError("not_html", "the bytes are no page: they may be compressed, or an image")
     return SavedPage(url, page, lambda _: None)
 
 

@@ -5,6 +5,7 @@ import gzip
 import json
 import signal
 import socket
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import pairwise
@@ -40,6 +41,12 @@ def test_a_gzipped_body_is_read_and_bounded(service, declared):
     assert send(gzip.compress(page.encode())[:-20]).problem == (400, "invalid_request")
     assert send(gzip.compress(bytes(limits.MAX_BODY_BYTES + 1))).problem == (413, "request_too_large")
     assert send(b"abc", **{"Content-Encoding": "br"}).problem == (415, "unsupported_encoding")
+
+
+@pytest.mark.parametrize("pack", [zlib.compress, lambda data: gzip.compress(gzip.compress(data))])
+def test_a_body_that_is_packed_otherwise_is_no_document(service, pack):
+    answer = service.call("POST", "/extract", pack(article("alder").encode()), {"Content-Type": "text/html"})
+    assert answer.problem[1] == "not_html"
 
 
 def test_a_request_for_many_slow_pages_holds_up_no_other(service, new_server):
