@@ -114,6 +114,17 @@ class Scores(Struct, frozen=True):
     reasons: list[str] = []  # for each node, the evidence that counted most in the model's score
 
 
+class Product(Struct, frozen=True):
+    """What a product's page offers. Whatever it does not tell is None."""
+
+    name: str | None = None
+    price: float | None = None  # the lowest, where it gives a range
+    currency: str | None = None  # ISO 4217
+    regular_price: float | None = None  # without the discount, if there is one
+    sku: str | None = None
+    in_stock: bool | None = None
+
+
 class Part(Struct, frozen=True, array_like=True):
     """One page of an article. Most articles have one."""
 
@@ -138,6 +149,7 @@ class Analysis(Struct, frozen=True):
     records: Records = Records()
     declared: str | None = None  # the page's JSON-LD, as a JSON array
     form_fields: int = 0  # as in the snapshot
+    product: Product | None = None
 
     def base_of(self, node: int) -> str:
         """What the links of this node resolve against."""
@@ -232,6 +244,8 @@ class Document(Struct, frozen=True):
     hash: str | None = None  # of its title and Markdown, less counters
     tree: str = ""  # packed: see `blocks.document_tree`
     media_type: str = "text/html"
+    product: Product | None = None
+    fields: dict[str, str | list[str] | None] | None = None  # None if its site has none
 
     def chunks(self, size: int = CHUNK_CHARACTERS) -> list[Chunk]:
         """The document cut along its own structure, into parts of at most `size` characters of Markdown."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from blocks.records.record import Post as Post
     from blocks.stages import Document as Document
     from blocks.stages import Image as Image
+    from blocks.stages import Product as Product
     from blocks.stages import Rule as Rule
     from blocks.writers.chunk_record import Chunk as Chunk
     from blocksift.api.crawling import crawl as crawl
@@ -39,6 +40,7 @@ _HOMES = {
     "Options": "blocksift.option_table",
     "PageFailure": "blocksift.api.failure",
     "Post": "blocks.records.record",
+    "Product": "blocks.stages",
     "Rule": "blocks.stages",
     "Summary": "blocksift.jobs.summary",
     "crawl": "blocksift.api.crawling",

@@ -13,7 +13,8 @@ from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.stages import Capture
 from blocksift.train import CACHE, LabelledSet, read_sets
-from scoring.training.fit_ranker import FIELDS, FOLDS, MetadataPage, agrees, fit_rankers
+from scoring.training.fit_ranker import FIELDS, MetadataPage, agrees, fit_rankers
+from scoring.training.softmax import FOLDS
 
 
 def read_pages(folder: Path, sets: list[LabelledSet]) -> Iterator[tuple[MetadataPage, Capture]]:

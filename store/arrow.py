@@ -35,7 +35,11 @@ def read_batch(table: str, data: bytes) -> pa.Table:
     """The rows with those of the columns that they were written with which are still declared."""
     if pa.ipc.read_message(data).type == "schema":
         rows = pa.ipc.open_stream(data).read_all()
-        return rows.drop_columns(list(set(rows.column_names).difference(arrow_schema(table).names)))
+        declared = arrow_schema(table)
+        schema = pa.schema([declared.field(name) for name in rows.column_names if name in declared.names])
+        rows = rows.select(schema.names)
+        # A struct may have gained fields.
+        return rows if rows.schema == schema else pa.Table.from_pylist(rows.to_pylist(), schema)
     from store.database.migration import released_columns  # imports DuckDB, which a worker does without
 
     schema = pa.schema(map(arrow_schema(table).field, released_columns(1)[table]))  # schema 1 wrote bare batches

@@ -17,7 +17,8 @@ Column = tuple[str, str, str]  # name, SQL type, comment
 
 IMAGES = "STRUCT(url VARCHAR, alt VARCHAR, caption VARCHAR)[]"
 POSTS = "STRUCT(author VARCHAR, date VARCHAR, text VARCHAR, markdown VARCHAR, parent INTEGER)[]"
-ITEMS = "STRUCT(title VARCHAR, url VARCHAR, text VARCHAR, image VARCHAR)[]"
+ITEMS = "STRUCT(title VARCHAR, url VARCHAR, text VARCHAR, image VARCHAR, price DOUBLE, currency VARCHAR)[]"
+PRODUCT = "STRUCT(name VARCHAR, price DOUBLE, currency VARCHAR, regular_price DOUBLE, sku VARCHAR, in_stock BOOLEAN)"
 PIECES = "STRUCT(value VARCHAR, kept BOOLEAN)[]"
 PAGE_ID = ("page_id", "BIGINT", "A 64-bit hash of the page's url, and the fastest column to join on")
 URL = ("url", "VARCHAR", "The page as listed, as its archive names it, or a saved file's URL")
@@ -85,6 +86,8 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("skip_reason", "VARCHAR", "duplicate, index or utility; NULL for a content page"),
         ("duplicate_of", "VARCHAR", "The url of a duplicate's original"),
         ("media_type", "VARCHAR", "What it was read as: text/html, application/pdf, and so on"),
+        ("product", PRODUCT, "What a product's page offers; NULL on any other page"),
+        ("fields", "VARCHAR", "The values of its site's fields as a JSON object; NULL if the site has none"),
     ),
     "pages": (
         URL,

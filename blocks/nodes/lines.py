@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from blocks.money import join_cents
 from blocks.nodes.node import MATH, NOTE, SHIFTED, SUBSCRIPT, SUPERSCRIPT, Row, TextRun
 from blocks.phrases import any_of
 from blocks.text import CJK
@@ -23,6 +24,7 @@ _TITLE_ENDING = re.compile(any_of("nodes.title_ending"))
 _NUMBER = re.compile(r"[-+−]?\d+")
 _FRACTION = re.compile(r"\s*\d+[/⁄]\d+\s*")
 _ONE_TERM = re.compile(r"[-+−]?\w+")
+_CENTS_WITH_MORE = re.compile(r"[.,]\d\d(?: ?[€$£])?|\d\d ?[€$£]")
 _MAX_SHIFTED_CHARACTERS = 24
 
 
@@ -76,12 +78,13 @@ def plain(runs: Sequence[TextRun]) -> str:
             gap = " " if place and parts[place - 1][1][-1:].isalnum() else ""
             parts[place : place + 3] = [(0, gap + above), (0, stroke), (0, below)]
     texts = ["", *(text for _, text in parts), ""]
-    return "".join(
+    line = "".join(
         [
             _shifted(text, shift, texts[place][-1:], texts[place + 2][:1]) if shift else text
             for place, (shift, text) in enumerate(parts)
         ]
     )
+    return line if any(run.marks & MATH for run in runs) else join_cents(line)
 
 
 def table_text(rows: Sequence[Row]) -> str:
@@ -105,6 +108,8 @@ def slice_runs(runs: Sequence[TextRun], start: int, stop: int) -> tuple[TextRun,
 def _shifted(text: str, shift: int, before: str, after: str) -> str:
     """Spells 2^31, x^{n+1}, H₂O and x_i. What cannot be misread, such as "1st", "[2]" or "®", stays as it is."""
     core = text.strip()
+    if before.isdigit() and _CENTS_WITH_MORE.fullmatch(text):
+        return text if text[0] in ".," else f"^{text}"
     is_bracketed = core[:1] in "[(（【" and core[-1:] in "])）】"
     is_ending = _ORDINAL.fullmatch(core) if before.isdigit() else before == "M" and _TITLE_ENDING.fullmatch(core)
     if is_bracketed or (is_ending and shift & SUPERSCRIPT) or not any(map(str.isalnum, core)):

@@ -31,7 +31,9 @@ def read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
     same = {text for text, count in counts.items() if count >= max(2, _NEARLY_ALL * len(run))}
     openings = Counter(opening for r in run for opening in {node.text[:_OPENING] for node in nodes[r.start : r.stop]})
     labels = {opening for opening, count in openings.items() if count >= max(3, _NEARLY_ALL * len(run))}
-    items = [item for record in run if (item := read_item(regions, range(record.start, record.stop), same, labels))]
+    states = _states(regions, run, same)
+    found = (read_item(regions, range(record.start, record.stop), same, labels, states) for record in run)
+    items = list(filter(None, found))
     if len({item.url for item in items}) == 1:  # a link that all have, such as "Reply", is no item's own
         items = [replace(item, url=None) for item in items]
     if 2 * sum(is_section(regions, item) for item in items) >= len(items):
@@ -40,6 +42,29 @@ def read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
         return []
     entries = sum(bool(item.url or item.image or (item.body and _stands_out(regions, item))) for item in items)
     return items if entries >= _MOST * len(items) else []
+
+
+def _states(regions: Regions, run: Sequence[Record], same: set[str]) -> set[str]:
+    """The texts of nearly every record in whose place another says something else, as "In stock" and "Sold out" do."""
+    nodes = regions.nodes
+    lines = [
+        {(regions.paths[nodes[at].element], nodes[at].text) for at in range(r.start, r.stop) if _is_button(regions, at)}
+        for r in (run if same else ())
+    ]
+    # For each such text, the fewest lines that a record which has it has in that place.
+    fewest: dict[tuple[int, str], int] = {}
+    for own in lines:
+        counts = Counter(path for path, _ in own)
+        for path, text in own:
+            if text and text in same:
+                fewest[path, text] = min(counts[path], fewest.get((path, text), MAX_ITEM_NODES))
+    return {
+        text
+        for own in lines
+        for path, text in fewest.keys() - own
+        if any(other == path and words and words not in same for other, words in own)
+        and sum(other == path for other, _ in own) >= fewest[path, text]
+    }
 
 
 def is_section(regions: Regions, item: ItemNodes) -> bool:
@@ -54,9 +79,16 @@ def _stands_out(regions: Regions, item: ItemNodes) -> bool:
 
 
 def read_item(
-    regions: Regions, span: range, same: Collection[str] = (), labels: Collection[str] = ()
+    regions: Regions,
+    span: range,
+    same: Collection[str] = (),
+    labels: Collection[str] = (),
+    states: Collection[str] = (),
 ) -> ItemNodes | None:
-    """`same` holds the texts and images that nearly every record of the run has, and `labels` such first words."""
+    """`same` holds the texts and images that nearly every record of the run has, and `labels` such first words.
+
+    Those of them that are `states` are no furniture.
+    """
     nodes = regions.nodes
     images = [index for index in span if nodes[index].image]
     links = {index: link_of(regions, index) for index in span}
@@ -73,7 +105,8 @@ def read_item(
     else:
         return None
     link = links[title] or (links[image] if image is not None else None) or next(iter(votes), None)
-    furniture = [index for index in span if nodes[index].text in same and _is_button(regions, index)]
+    repeated = (index for index in span if nodes[index].text in same and nodes[index].text not in states)
+    furniture = [index for index in repeated if _is_button(regions, index)]
     body = [i for i in span if nodes[i].text and i not in furniture and (i != title or name != nodes[i].text)]
     body = [index for index in body if index == title or nodes[index].text != name]
     url = absolute_link(regions.tree.snapshot.base, link) if link else None

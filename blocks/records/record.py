@@ -122,3 +122,5 @@ class Item(Struct, frozen=True):
     url: str | None
     text: str
     image: str | None
+    price: float | None = None
+    currency: str | None = None  # ISO 4217

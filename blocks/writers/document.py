@@ -71,4 +71,5 @@ def build_document(capture: Capture, analysis: Analysis, verdicts: Sequence[Verd
         declared=analysis.declared,
         tree=pack_tree(tree),
         media_type=metadata.media_type or "text/html",
+        product=analysis.product,
     )

@@ -1,14 +1,16 @@
 """Gathers a document's posts and items, and arranges its body so that each is a branch of the tree."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
 
 from blocks.document_tree import Branch, tree_of, walk
+from blocks.money import currency_of
 from blocks.nodes.lines import plain
 from blocks.nodes.node import BOLD, Cell, Nest, Node, TextRun
+from blocks.products.cards import card_price, unstruck
 from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
 from blocks.stages import Analysis, Verdict
 from blocks.tree import absolute_link
@@ -28,6 +30,7 @@ class PostsAndItems:
 
     def __init__(self, analysis: Analysis, verdicts: Sequence[Verdict]) -> None:
         self._nodes, self._verdicts, self._base_of = analysis.nodes, verdicts, analysis.base_of
+        self._analysis = analysis
         self.posts: list[Post] = []
         self.items: list[Item] = []
         self._replaced: set[int] = set()
@@ -137,10 +140,15 @@ class PostsAndItems:
         self._replaced.update(header)
         self._hide(found.furniture)
 
+    def _price(self, lines: Iterable[str]) -> tuple[float | None, str | None]:
+        if not (amount := card_price(lines)):
+            return None, None
+        return amount.value, currency_of(amount.sign, self._analysis.parts[0].url, self._analysis.metadata.language)
+
     def _add_item(self, found: ItemNodes) -> None:
         title, nodes = found.title, self._nodes
         if found.cells is not None:
-            self.items.append(Item(title.value, found.url, found.cells, None))
+            self.items.append(Item(title.value, found.url, found.cells, None, *self._price(found.cells.splitlines())))
             return
         lines = {index: nodes[index] for index in self._allowed(found.body)}
         image = found.image if found.image is not None and self._allowed([found.image]) else None
@@ -148,7 +156,8 @@ class PostsAndItems:
             _without(node.text, title.value) if index == title.node else node.text for index, node in lines.items()
         )
         url = None if image is None else nodes[image].image
-        self.items.append(Item(title.value, found.url, "\n".join(filter(None, texts)), url))
+        price = self._price(_without(unstruck(node), title.value) for node in lines.values())
+        self.items.append(Item(title.value, found.url, "\n".join(filter(None, texts)), url, *price))
         if (
             all(nodes[n].kind == "list_item" and self._verdicts[n].kept for n in range(found.start, found.stop))
             and not found.furniture

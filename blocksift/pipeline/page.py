@@ -20,6 +20,7 @@ from blocks.layout import lay_out
 from blocks.look import with_looks
 from blocks.metadata import read_metadata
 from blocks.metadata.declared import declared_json
+from blocks.products.reader import read_product, shipped_rankers, shop_page
 from blocks.records.finder import read_records
 from blocks.records.opening_post import with_opening_post
 from blocks.selectors import match
@@ -48,6 +49,7 @@ from scoring.impurity.wording import Wording
 from scoring.methods import score_page
 from scoring.model.model_file import load_model
 from scoring.model.page_model import Model, shipped_model
+from scoring.product_rule import PRICE, with_product
 
 # If impurities were more of the chosen text than this, they may have drawn the method away from the article.
 _MISLEADING_SHARE = 0.5
@@ -95,6 +97,11 @@ def _analyse_part(packed: bytes, status: Status, error: str | None, http_status:
     elif hosted.body is None and (wall := diagnose(snapshot, layout.nodes, http_status)):
         status, error = wall
     scores = score_page(layout, metadata, model, hosted.body)
+    product = None
+    if hosted.body is None and layout.nodes and (shop := shop_page(layout, scores.page_type)):
+        findings = read_product(shop, metadata, scores.page_type, shipped_rankers())
+        if findings.is_product:
+            product, scores = findings.product, with_product(shop, findings, scores)
     paywall = teaser(snapshot, layout.nodes, scores.nodes["model"]) if hosted.body is None else None
     records, size = read_records(layout, metadata, scores), (snapshot.width, snapshot.height)
     return Analysis(
@@ -110,6 +117,7 @@ def _analyse_part(packed: bytes, status: Status, error: str | None, http_status:
         joined(hosted.incomplete, paywall),
         records=records,
         declared=declared_json(snapshot),
+        product=product,
         form_fields=snapshot.form_fields,
     )
 
@@ -224,7 +232,8 @@ def outline_of(outcome: Outcome, wording: Wording | None = None) -> Outline | No
 
 
 def selected_ids(outcome: Outcome) -> list[int]:
-    return [index for index, verdict in enumerate(outcome.verdicts) if verdict.selected]
+    """The nodes that can be impurities. A price is none, however many of the shop's products share it."""
+    return [index for index, verdict in enumerate(outcome.verdicts) if verdict.selected and verdict.reason != PRICE]
 
 
 @cache

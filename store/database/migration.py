@@ -13,7 +13,17 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
-from store.schema import ABOUT, COMPRESSED, INTERNAL_SCHEMA, SCHEMA_VERSION, TABLES, identifier, is_internal, quote
+from store.schema import (
+    ABOUT,
+    COMPRESSED,
+    INTERNAL_SCHEMA,
+    ITEMS,
+    SCHEMA_VERSION,
+    TABLES,
+    identifier,
+    is_internal,
+    quote,
+)
 
 Columns = dict[str, str]  # each one's type by its name, in order
 
@@ -60,7 +70,7 @@ def upgrade(connection: Connection, version: int) -> list[str]:
         target = f"store.{schema}.{table}"
         if old and old.schema == schema:
             renamed = _renamed(table, old.columns, version)
-            _alter(connection, table, old, renamed, _retired(table, old.columns, version))
+            _alter(connection, table, old, renamed, _retired(table, old.columns, version), _widened(table, version))
             remarks += [f"Your column {table}.{name} is now {new}: blocksift needs that name." for name, new in renamed]
         else:
             _create(connection, target, table)
@@ -96,6 +106,7 @@ def upgraded_query(table: str, source: str = "", columns: Collection[str] = (), 
     names = {name: name for name in columns if name not in retired} | dict(_renamed(table, columns, version))
     shown = {new: identifier(name) for name, new in names.items()}
     shown |= {name: f"NULL::{kind}" for name, kind, _ in TABLES[table] if name not in shown}
+    shown |= {name: f"{name}::{kind}" for name, kind in _widened(table, version).items() if names.get(name) == name}
     if table == "documents" and version == 1 and columns:
         shown["changed_at"] = _SCHEMA_1_CHANGED_AT
     selection = ", ".join(f"{value} AS {identifier(name)}" for name, value in shown.items())
@@ -153,6 +164,11 @@ def _place(table: str, ours: dict[str, StoredTable], stored: Collection[tuple[st
     return INTERNAL_SCHEMA if ("main", table) in stored else "main"
 
 
+def _widened(table: str, version: int) -> dict[str, str]:
+    """The columns whose structs have gained fields since that schema, with today's types."""
+    return {"items": ITEMS} if table == "documents" and 1 < version < 4 else {}
+
+
 def _retired(table: str, columns: Collection[str], version: int) -> list[str]:
     declared = {name for name, _, _ in TABLES[table]}
     return [name for name in released_columns(version).get(table, ()) if name in columns and name not in declared]
@@ -172,10 +188,16 @@ def _renamed(table: str, columns: Collection[str], version: int) -> list[tuple[s
 
 
 def _alter(
-    connection: Connection, table: str, old: StoredTable, renamed: list[tuple[str, str]], retired: list[str]
+    connection: Connection,
+    table: str,
+    old: StoredTable,
+    renamed: list[tuple[str, str]],
+    retired: list[str],
+    widened: dict[str, str],
 ) -> None:
     changes = [f"RENAME {identifier(name)} TO {identifier(new)}" for name, new in renamed]
     changes += [f"DROP {name}" for name in retired]
+    changes += [f"ALTER {name} TYPE {kind}" for name, kind in widened.items()]
     # DuckDB renames or drops no column of a table that has an index.
     query = """SELECT index_name, sql FROM duckdb_indexes()
         WHERE database_name = 'store' AND schema_name = ? AND table_name = ?"""

@@ -63,6 +63,8 @@ def outcome_batches(outcome: Outcome) -> dict[str, pa.RecordBatch]:
             "skip_reason": None,  # the site pass gives it
             "duplicate_of": None,
             "checked_at": capture.fetched_at,
+            "product": document.product and astuple(document.product),
+            "fields": document.fields and msgspec.json.encode(document.fields).decode(),
             "opt_out": document.opt_out or None,
         }
         batches["documents"] = _row("documents", asdict(document) | key | lists | stored)

@@ -12,7 +12,7 @@ import pytest
 import blocksift
 from blocksift.cli.commands import cli
 from store.schema import ABOUT, TABLES
-from tests.blocksift.sites import article, run
+from tests.blocksift.sites import article, paragraphs, run
 from tests.store.samples import ask
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -74,6 +74,23 @@ def test_the_examples_of_whole_sites_run(language, command, new_server, tmp_path
     done = run(tmp_path, script, command=command, env=WITH_COMMAND)
     assert done.returncode == 0, done.stderr
     assert ask(tmp_path / "crawl.duckdb", "SELECT count(*) FROM documents") == [(1,)]
+
+
+def test_a_shop_becomes_a_table(new_server, tmp_path):
+    site = new_server()
+    site.route("/", article("home", extra='<a href="/oak">Oak</a> <a href="/ash">Ash</a>'))
+    for name, price, height in (("oak", "24.50", 80), ("ash", "19.00", 65)):
+        offer = f"<h1>Young {name}</h1><p>£{price}</p><button>Add to cart</button><p>Height: {height} cm</p>"
+        site.route(f"/{name}", f"<meta charset=utf-8><title>Young {name}</title><div>{offer}</div>{paragraphs(name)}")
+    script = "\n".join(examples("products.md", "bash"))
+    assert examples("cookbook.md", "sh")[0] in script
+    done = run(tmp_path, script.replace("https://example.com", site.origin), command=["bash", "-euc"], env=WITH_COMMAND)
+    assert done.returncode == 0, done.stderr
+    assert sorted((tmp_path / "prices.csv").read_text().replace(site.origin, "").splitlines()) == [
+        "/ash,Young ash,19.0,GBP,,,true",
+        "/oak,Young oak,24.5,GBP,,,true",
+        "url,name,price,currency,regular_price,sku,in_stock",
+    ]
 
 
 def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):

@@ -37,11 +37,12 @@ const findAll = (root, selector) => [...root.querySelectorAll(selector)].slice(0
 function describeDocument(root) {
   const keyOf = (meta) =>
     ["property", "name", "itemprop", "http-equiv"].map((name) => meta.getAttribute(name)).filter(Boolean);
+  const contentOf = (meta) => meta.getAttribute("content") ?? meta.getAttribute("href");
   return {
     title: root.title,
     language: root.documentElement.getAttribute("lang") || root.documentElement.getAttribute("xml:lang") || "",
-    meta: findAll(root, "meta[content]").flatMap((meta) =>
-      keyOf(meta).map((key) => [key.toLowerCase(), meta.getAttribute("content").slice(0, 2000)]),
+    meta: findAll(root, "meta[content], link[itemprop=availability][href]").flatMap((meta) =>
+      keyOf(meta).map((key) => [key.toLowerCase(), contentOf(meta).slice(0, 2000)]),
     ),
     json_ld: findAll(root, 'script[type^="application/ld+json"]')
       .map((script) => script.textContent)

@@ -144,3 +144,12 @@ def test_declared_is_one_valid_json_array(document_of):
         {"@type": "Offer", "price": 12.5, "weight": None, "note": "two\nlines"},
     ]
     assert document_of(each("<p>{about}</p>")).declared is None
+
+
+def test_cards_have_their_price_and_keep_a_state_that_others_lack(document_of):
+    card = '<div><h3><a href="/{0}">Cleat, size {0}</a></h3><div>{1}</div><div>{2}</div><button>Buy</button></div>'
+    prices = ["<s>£30.00</s> £24.00", "From £8", "£5.00 – £9.00", "Sales rose by £5 million in all", *["£7.50"] * 8]
+    cards = [card.format(at, price, "In stock" if at else "Sold out") for at, price in enumerate(prices)]
+    items = document_of("".join(cards), title="Cleats").items
+    assert [(item.price, item.currency) for item in items[:4]] == [(24, "GBP"), (8, "GBP"), (5, "GBP"), (None, None)]
+    assert [item.text.splitlines()[1:] for item in items[:2]] == [["Sold out"], ["In stock"]]

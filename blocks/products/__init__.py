@@ -1,0 +1,1 @@
+"""The product that a page offers: its name, price, SKU and stock."""

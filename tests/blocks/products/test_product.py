@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from blocks.stages import Choices, Product
+from blocksift.pipeline.page import selected_ids, sift
+
+CARD = '<li><a href="/p{0}"><img src="/{0}.jpg" width="120" height="120">Spare mantle no. {0}</a><p>${0}.50</p></li>'
+PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Brass storm lantern | Wickworks</title>{head}
+<header><a href="/">Wickworks</a> <a href="/all">Shop</a><p>Free shipping on orders over $75</p></header>
+<main><div><img src="/a.jpg" width="300" height="300"><h1>Brass storm lantern</h1>{offer}</div>
+<h2>Description</h2><p>The lantern burns for twenty hours on one filling, and its glass lifts with one finger, so that
+it can be lit in the wind. Every part is solid brass and can be replaced.</p>
+<table><tr><th>Height<td>26 cm<tr><th>Weight<td>480 g<tr><th>Fuel<td>Lamp oil</table>
+<h2>You may also like</h2><ul class="related">{cards}</ul></main><footer>© Wickworks</footer>"""
+BUY = "<button>Add to cart</button>"
+
+
+@pytest.fixture(scope="module")
+def outcome_of(capture_html):
+    def read(offer, head=""):
+        page = PAGE.format(offer=offer, head=head, cards="".join(map(CARD.format, (4, 5, 6))))
+        return sift(capture_html(page), Choices())
+
+    return read
+
+
+def declaring(**offer):
+    product = {"@type": "Product", "name": "Brass storm lantern", "sku": "WW-100", "offers": offer}
+    return f'<script type="application/ld+json">{json.dumps(product)}</script>'
+
+
+def test_a_product_is_read_and_its_text_has_price_and_specifications(outcome_of):
+    offer = "<p><del>$64.00</del> <b>$48.00</b></p><p>or 4 payments of $12.00</p><p>SKU: WW-26B</p>"
+    outcome = outcome_of(offer + BUY)
+    document = outcome.document
+    assert document.product == Product("Brass storm lantern", 48, "USD", 64, "WW-26B", True)
+    assert document.page_type == "product"
+    assert "$48.00" in document.text and "Fuel\tLamp oil" in document.text
+    assert not any("$48" in outcome.analysis.nodes[index].text for index in selected_ids(outcome))
+
+
+@pytest.mark.parametrize(
+    "price",
+    ["<span>79</span><sup>95</sup> <span>€</span>", "79<sup>,95 €</sup>", "€79<sup>95</sup>", "79<sup>95€</sup>"],
+)
+def test_raised_cents(outcome_of, price):
+    document = outcome_of(f'<p style="font-size:30px">{price}</p>{BUY}').document
+    assert (document.product.price, document.product.currency) == (79.95, "EUR")
+    assert "79,95" in document.text or "€79.95" in document.text
+
+
+def test_another_amount_is_not_taken_for_a_missing_price(outcome_of):
+    product = outcome_of("<p>Sold out</p><button disabled>Add to cart</button>", declaring()).document.product
+    assert (product.price, product.currency, product.in_stock) == (None, None, False)
+
+
+def test_what_is_shown_wins_over_what_is_declared(outcome_of):
+    head = declaring(price="64.00", priceCurrency="CAD")
+    product = outcome_of(f"<p><s>$64.00</s> $48.00</p>{BUY}", head).document.product
+    assert product == Product("Brass storm lantern", 48, "CAD", 64, "WW-100", True)
+
+
+def test_what_is_declared_fills_in_for_what_is_not_shown(outcome_of):
+    head = declaring(price="1.299,00", priceCurrency="EUR", availability="https://schema.org/OutOfStock")
+    assert outcome_of("", head).document.product == Product("Brass storm lantern", 1299, "EUR", None, "WW-100", False)
+
+
+def test_microdata(outcome_of):
+    offer = """<div itemscope itemtype="https://schema.org/Product"><meta itemprop="priceCurrency" content="GBP">
+    <span itemprop="price">48.00</span><link itemprop="availability" href="https://schema.org/SoldOut"></div>"""
+    product = outcome_of(offer).document.product
+    assert (product.price, product.currency, product.in_stock) == (48, "GBP", False)
+
+
+def test_an_article_that_names_prices_is_no_product(capture_html):
+    paragraph = (
+        "<p>In its {0}th year the ferry's fare rose to ${0}.50, and the islanders wrote to the council again.</p>"
+    )
+    story = "".join(map(paragraph.format, range(4, 16)))
+    page = f"<title>Fares</title><h1>Why fares rise</h1>{story}<aside>Buy now</aside>"
+    assert sift(capture_html(page), Choices()).document.product is None
