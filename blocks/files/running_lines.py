@@ -21,6 +21,7 @@ SAME_HEIGHT_POINTS = 4
 HEADING_RATIO = 1.12  # to the size of the body text
 MIN_SHARE_OF_PAGES = 0.4  # under a half, as left and right pages often differ
 MIN_TABLE_SHARE = 0.9
+MAX_USUAL_PAGE = 999
 
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![\d]|[.,]\d)")
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
@@ -57,17 +58,24 @@ class _MarginLine:
     def is_set_apart(self) -> bool:
         return self.gap >= 0.8 * self.place.font_size
 
+    @property
+    def is_worth_keeping_once(self) -> bool:
+        """A title, or a sentence with the type and the margin of the body, as a warning on every page has."""
+        is_like_body = not self.is_small and self.inset > MIN_BODY_INSET_POINTS
+        return self.is_large or (is_like_body and bool(_SENTENCE_END.search(self.text)))
+
 
 def running_lines(content: FileContent, body_size: float) -> set[int]:
     """The indices of those passages. A line goes only if all between it and the page's edge goes too."""
     lines = list(_margin_lines(content, body_size))
-    found = {line.index for line in lines if _is_evident(line, content)}
+    found = {line.index for line in lines if _is_evident(line, content)} - _stray_numbers(lines, len(content.pages))
     for slot in _slots(lines):
         repeated = _repeated(slot, len(content.pages))
         found |= repeated
         # Where most pages have a running header, a line in its place is one too, as a short chapter's name is.
         if slot[0].at_top and 2 * len(repeated) > len(slot) and not _has_body_text(slot, content, repeated):
-            found |= {line.index for line in slot if line.is_set_apart and line.place.lines == 1 and not line.is_large}
+            headers = (line for line in slot if line.is_set_apart and line.place.lines == 1)
+            found |= {line.index for line in headers if not line.is_worth_keeping_once}
     running = set(_side_stamps(content))
     for _, edge in groupby(lines, lambda line: (line.place.page, line.at_top)):
         for _, members in groupby(edge, lambda line: line.row):
@@ -130,6 +138,8 @@ def _repeated(slot: Sequence[_MarginLine], pages: int) -> set[int]:
                     alike[left, text].append(line)
         for number in _NUMBER.finditer(line.text):
             before, after = line.text[: number.start()], line.text[number.end() :]
+            if int(number[0]) > MAX_USUAL_PAGE and not (line.is_small or _PAGE_NUMBER.fullmatch(f"{before}1{after}")):
+                continue  # a year or a serial number may go up with the page too
             offset = int(number[0]) - line.place.page
             if not line.is_large or _PAGE_NUMBER.fullmatch(line.text):  # or it is a heading: "Exercise 2"
                 alike[before, offset, after].append(line)
@@ -144,11 +154,21 @@ def _repeated(slot: Sequence[_MarginLine], pages: int) -> set[int]:
         if group[0].is_table and (count < MIN_TABLE_SHARE * pages or not group[0].is_set_apart):
             continue
         is_common = count >= MIN_SHARE_OF_PAGES * pages
-        if group[0].is_large and isinstance(key, str):  # a title on every page stays on the first
+        if group[0].is_worth_keeping_once and isinstance(key, str):
             found.update(line.index for line in sorted(group, key=lambda line: line.index)[1:] if is_common)
         elif is_common or (2 * sum(line.is_set_apart for line in slot) > len(slot) and _is_dense(group)):
             found.update(line.index for line in group)
     return found
+
+
+def _stray_numbers(lines: Sequence[_MarginLine], pages: int) -> set[int]:
+    """The bare numbers that are too high to count this file's pages, and that no other page's number goes on from."""
+    by_offset: dict[int, list[_MarginLine]] = defaultdict(list)
+    for line in lines:
+        for number in _NUMBER.findall(line.text):
+            by_offset[int(number) - line.place.page].append(line)
+    alone = (group for offset, group in by_offset.items() if offset > 0 and len(group) == 1 and pages > 1)
+    return {line.index for (line,) in alone if line.text.isdecimal()}
 
 
 def _is_dense(group: Sequence[_MarginLine]) -> bool:
@@ -171,14 +191,13 @@ def _is_evident(line: _MarginLine, content: FileContent) -> bool:
         return line.is_set_apart and not (line.is_large and line.at_top)
     if line.row or (place.page > 1 and len(content.pages) > 2) or _SENTENCE_END.search(line.text):
         return False
-    has_digit = any(map(str.isdigit, line.text))
     if len(place.parts) == 3 and abs(sum(place.parts[1][:2]) - page.width) < 0.1 * page.width:  # left, centre, right
         is_spread = place.right - place.left > 0.7 * page.width and line.gap >= 0.4 * place.font_size
-        return has_digit and is_spread and place.font_size <= MAX_FOOTER_POINTS
+        return any(map(str.isdigit, line.text)) and is_spread and place.font_size <= MAX_FOOTER_POINTS
     inner_edge = line.inset + place.bottom - place.top
     is_in_margin = inner_edge <= OUTER_SHARE * page.height and inner_edge + line.gap > MIN_BODY_INSET_POINTS
     is_footnote = not line.at_top and not line.text[0].isalpha() and not place.parts and "©" not in line.text
-    is_unlike_body = has_digit or bool(place.parts) or line.is_small
+    is_unlike_body = line.is_small or any(_PAGE_NUMBER.fullmatch(text) for _, _, text in place.parts)
     return is_in_margin and line.gap >= 1.2 * place.font_size and is_unlike_body and not (is_footnote or line.is_large)
 
 

@@ -29,6 +29,7 @@ _MARKUP = re.compile(
     r"|(?<![^\s(\[*])\$(?P<formula>(?=[^$]*(?:[_^]\{|\\[a-z]))[^\s$(][^$]*)(?<!\s)\$"
     r"|\[(?P<linked>(?:[^\[\]]|\[[^\[\]]*\])+)\]\(<?(?P<link>(?:https?|mailto):(?:[^\s()<>]|\([^\s()]*\))+)>?\)"
 )
+_ESCAPE = re.compile(r"\\(?=[\\*_])")
 _MARKS = {"raised": SUPERSCRIPT, "lowered": SUBSCRIPT, "struck": STRUCK}
 _WIDE = f"[{CJK}\u3000-\u303f\uff01-\uff60]"
 _GAP_IN_CJK = re.compile(f"(?<={_WIDE}) (?={_WIDE})")
@@ -80,10 +81,11 @@ def _page_passages(page: ParsedPage) -> Iterator[Passage]:
     """The page's blocks, and then any text that is in none of them."""
     items = page.text_items
     line_ends = {item.text.rstrip()[-2:] for item, after in pairwise(items) if after.y > item.y + item.height / 2}
+    printed = " ".join([item.text for item in items])
     shown, used = [], set()
     for block in page.blocks or ():
         own = [items[index] for index in block.text_item_indices] or _items_in(block, items)
-        passage = _passage(block, _placement(page.page_num, block, own), line_ends)
+        passage = _passage(block, _placement(page.page_num, block, own), line_ends, printed)
         if text := passage.text.strip():
             used.update(block.text_item_indices)
             shown.append(passage.marker + text)
@@ -109,12 +111,12 @@ def _items_in(block: LayoutBlock, items: Sequence[TextItem]) -> list[TextItem]:
     ]
 
 
-def _passage(block: LayoutBlock, place: Placement, line_ends: set[str]) -> Passage:
+def _passage(block: LayoutBlock, place: Placement, line_ends: set[str], printed: str) -> Passage:
     def line(text: str, is_marked: bool = False) -> tuple[TextRun, ...]:
         """A line break is no space in Chinese or Japanese."""
         whole = printable(text)
         whole = _GAP_IN_CJK.sub(lambda gap: "" if whole[gap.start() - 2 : gap.start()] in line_ends else " ", whole)
-        return set_line(list(_pieces(whole)) if is_marked else [(whole, 0, None)])
+        return set_line(list(_pieces(whole, printed)) if is_marked else [(whole, 0, None)])
 
     if block.kind == "table":
         rows = [row for row in (block.header, *(block.rows or ())) if row]
@@ -129,15 +131,18 @@ def _passage(block: LayoutBlock, place: Placement, line_ends: set[str]) -> Passa
     return Passage(kind, runs, level=depth, marker=block.marker or "", place=place)
 
 
-def _pieces(text: str, marks: int = 0, link: str | None = None) -> Iterator[tuple[str, int, str | None]]:
+def _pieces(text: str, printed: str, marks: int = 0, link: str | None = None) -> Iterator[tuple[str, int, str | None]]:
+    """What the page itself has `printed`, as a manual of Markdown or HTML does, is text and no mark."""
     start = 0
     for found in _MARKUP.finditer(text):
         yield text[start : found.start()], marks, link
         start, name = found.end(), found.lastgroup
-        if name == "link":
-            yield from _pieces(found["linked"], marks, found["link"])
+        if name in ("link", *_MARKS) and (literal := _ESCAPE.sub("", found[0])) in printed:
+            yield literal, marks, link
+        elif name == "link":
+            yield from _pieces(found["linked"], printed, marks, found["link"])
         elif name in _MARKS:
-            yield from _pieces(found[name], marks | _MARKS[name], link)
+            yield from _pieces(found[name], printed, marks | _MARKS[name], link)
         elif name:
             yield found[name], marks | MATH * (name == "formula"), link
     yield text[start:], marks, link

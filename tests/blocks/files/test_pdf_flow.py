@@ -46,10 +46,24 @@ def test_running_lines_are_labelled_and_left_out(margin):
         lambda page: line(f"Invoice {page * 1371}", 80),
         lambda page: line(f"{page} See the ledger of the {WORDS[page]}", 720, size=8),
         lambda page: line("Vessel:", 45) + line(f"The {WORDS[page]}", 45, x=300) if page > 1 else "",
+        lambda page: line(f"Order {5000 + page}", 60),
+        lambda page: line(f"Total due: {page * 37}", 740),
+        lambda page: line(str(page * 37), 700),
     ],
 )
 def test_content_near_the_edge_of_each_page_stays(content):
     assert dropped(outcome_of(pdf(*(content(page) + prose(page) for page in range(1, 7))))) == []
+
+
+def test_the_first_and_last_lines_of_a_letter_stay():
+    letter = line("Invoice 2024-117, due 30 June", 40) + prose(1) + line("Account 1203 0000 2020 51", 760)
+    assert dropped(outcome_of(pdf(letter))) == []
+
+
+@pytest.mark.parametrize("y", [80, 700])
+def test_a_warning_on_every_page_stays_once(y):
+    warning = "Never take more than 4 tablets a day."
+    assert outcome_of(pdf(*(line(warning, y) + prose(page) for page in range(4)))).document.text.count(warning) == 1
 
 
 def test_a_selector_keeps_the_running_lines():
@@ -97,8 +111,14 @@ def test_a_numbered_list_keeps_its_numbers():
         assert " ".join(chunk.text for chunk in document.chunks(size)).split() == document.text.split()
 
 
-def test_signs_of_markup_in_the_text_stay_as_they_are():
-    text = r"Use a*b*c, snake_case_x, [x](y), $5 or $6, $(HOME) and C:\tides\new in the ledger."
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Use a*b*c, snake_case_x, [x](y), $5 or $6, $(HOME) and C:\tides\new in the ledger.",
+        "Write ~~old~~, <sup>2</sup> or [tides](https://example.test/a_b) in the ledger.",
+    ],
+)
+def test_signs_of_markup_in_the_text_stay_as_they_are(text):
     assert outcome_of(pdf(line(text, 200))).document.text == text
 
 
