@@ -74,6 +74,14 @@ def zipped(members):
     return data.getvalue()
 
 
+def edited(package, edits):
+    """`edits` gives, by a member's name, a function of its bytes. What gives None is removed."""
+    with zipfile.ZipFile(io.BytesIO(package)) as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    members |= {name: edit(members.get(name)) for name, edit in edits.items()}
+    return zipped({name: content for name, content in members.items() if content is not None})
+
+
 def _relations(*pairs):
     links = (
         f'<Relationship Id="r{at}" Type="{RELATION}/{kind}" Target="{to}"/>' for at, (kind, to) in enumerate(pairs)

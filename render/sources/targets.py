@@ -72,7 +72,7 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
             elif _is_archive(path):
                 archives.append(path)
             else:
-                targets += _file_targets(path)
+                targets += _file_targets(path, notify)
         targets += archive_targets(archives, notify)
     except OSError as error:
         raise BlocksiftError(f"cannot read {error.filename or 'a source'}: {error.strerror or error}") from error
@@ -103,10 +103,10 @@ def _is_archive(path: Path) -> bool:
     return path.name.lower().endswith(ARCHIVE_SUFFIXES) or is_warc(path) or is_wacz(path)
 
 
-def _file_targets(path: Path) -> Iterable[Target]:
+def _file_targets(path: Path, notify: Callable[[str], None]) -> Iterable[Target]:
     if path.is_file():  # and not a pipe, which can be read only once
         if is_document_file(path):
-            return spreadsheet_targets(path) or [saved_target(path)]
+            return spreadsheet_targets(path, notify) or [saved_target(path)]
         if is_zip(path):
             return zip_targets(path)
         head = read_head(path)

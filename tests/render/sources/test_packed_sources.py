@@ -1,5 +1,6 @@
 """Spreadsheets of URLs, ZIP files of saved pages, Safari's archives, and files in folders."""
 
+import io
 import plistlib
 import zipfile
 
@@ -7,8 +8,9 @@ import pytest
 
 from blocks.errors import BlocksiftError
 from render.sources.targets import read_sources
-from tests.made_files import docx, line, paragraph, pdf, xlsx, zipped
+from tests.made_files import RELATION, docx, edited, line, outcome_of, paragraph, pdf, xlsx, zipped
 
+URLS = ["https://a.example/1", "https://a.example/2"]
 LIST = xlsx(["Name", "URL", "site"], ["Tides", "https://a.example/1", "port"], ["潮汐", "b.example.com/2", ""])
 
 
@@ -25,6 +27,30 @@ def test_a_spreadsheet_of_urls_is_a_list_and_any_other_is_a_document(tmp_path):
         ("https://b.example.com/2", None),
     ]
     (target,) = targets_of(tmp_path / "levels.xlsx", xlsx(["Day", "File"], ["Monday", "levels.io"], ["Friday", "4.5"]))
+    assert target.open and not target.request_url
+
+
+def test_a_spreadsheet_with_much_beside_its_urls_is_a_document_too(tmp_path):
+    rows = (
+        ["Rope", "Three strands of hemp, tarred, for moorings and for towing in any weather. " * 2, url] for url in URLS
+    )
+    path = tmp_path / "catalogue.xlsx"
+    targets = targets_of(path, xlsx(["Name", "Description", "URL"], *rows))
+    assert [each.url for each in targets] == [path.as_uri(), *URLS]
+
+
+def test_a_workbook_that_only_cites_urls_starts_no_crawl(tmp_path):
+    cited = zipfile.ZipFile(io.BytesIO(xlsx(*zip(URLS)))).read("xl/worksheets/sheet1.xml")
+    sheet = b'<sheet name="Sources" sheetId="2" r:id="r1"/></sheets>'
+    link = f'<Relationship Id="r1" Type="{RELATION}/worksheet" Target="sources.xml"/></Relationships>'.encode()
+    edits = {
+        "xl/sources.xml": lambda _: cited,
+        "xl/workbook.xml": lambda xml: xml.replace(b"</sheets>", sheet),
+        "xl/_rels/workbook.xml.rels": lambda xml: xml.replace(b"</Relationships>", link),
+    }
+    data = edited(xlsx(*([f"Day {day}", "4 m"] for day in range(9))), edits)
+    assert URLS[0] in outcome_of(data).document.text
+    (target,) = targets_of(tmp_path / "levels.xlsx", data)
     assert target.open and not target.request_url
 
 
