@@ -35,7 +35,7 @@ class DatasetStorage:
     def __init__(self, path: Location) -> None:
         self.path = path
         self.volume = Volume(path.absolute() if isinstance(path, Path) else path)
-        self._entries: dict[int, shards.Entry] = {}
+        self._entries: dict[int, shards.ShardEntry] = {}
 
     def choices(self) -> Choices:
         return run_log.choices(self.volume)

@@ -6,8 +6,9 @@ from pathlib import Path
 from store.cluster.run_log import load_forgotten
 from store.cluster.volume import Volume
 from store.database.change_log import set_aside
-from store.database.connections import Connection, parquet_files, statement
+from store.database.connections import Connection, parquet_files
 from store.export.manifest import PARTITION_FILE
+from store.older.released import upgrade_sql
 
 VERSION_TABLES = ("documents", "pages", "nodes", "links")
 
@@ -28,7 +29,7 @@ def load_history(connection: Connection, volume: Volume, files: Collection[str],
             connection.execute(
                 f"INSERT INTO {table} BY NAME FROM ({rows}) WHERE page_id IN (SELECT unnest(?::BIGINT[]))", [ids]
             )
-    connection.execute(statement("seed_revisions"))
+    connection.execute(upgrade_sql("seed_revisions"))
     # An article's earlier versions may hold a part that has been forgotten.
     load_forgotten(connection, volume.location)
     connection.execute(

@@ -6,13 +6,11 @@ from datetime import UTC, datetime
 import msgspec
 
 from blocks.stages import Choices
-from store.cluster.shards import last_written, read_rows
 from store.cluster.volume import Volume
 from store.database.connections import Connection
-from store.database.saved_choices import decided_with
 from store.database.site_learning import stage
-from store.database.spool import stored_value
 from store.location import WORK, Location
+from store.older.dataset_choices import unsaved_choices
 from store.schema import TABLES
 from store.stored import Start
 
@@ -31,13 +29,9 @@ def record_run(volume: Volume, run: str) -> None:
 
 
 def choices(volume: Volume) -> Choices:
-    """Schema 1 saved none: there, the method and selectors are those with which the last page was fetched."""
     if volume.has(CHOICES):
         return msgspec.json.decode(volume.read(CHOICES), type=Choices)
-    if entry := last_written(volume):
-        [rows] = read_rows(volume, [entry])
-        return decided_with(stored_value(rows, "ledger", "choices"), Choices().impurity)
-    return Choices()
+    return unsaved_choices(volume)
 
 
 def save_choices(volume: Volume, chosen: Choices) -> None:

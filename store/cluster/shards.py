@@ -18,9 +18,10 @@ from msgspec.structs import replace
 
 from blocks.stages import Source, Status
 from store.cluster.volume import DRAFTS, Volume
-from store.database.spool import EXTENSION, SUFFIX, pack_rows, stored_value, unpack_rows
+from store.database.spool import EXTENSION, SUFFIX, pack_rows, unpack_rows
 from store.location import WORK
-from store.refetch import PageState, after_fetch, gist_of, is_rewritten, shared_texts
+from store.older.spooled import is_outdated, upgraded_entry
+from store.refetch import PageState, after_fetch, is_rewritten, shared_texts
 from store.schema import refuse_newer
 from store.stored import FAILED, HAS_CONTENT, NOT_MODIFIED, Check, Deletion, Gist, KnownPage, PageRows, Quality
 
@@ -52,7 +53,7 @@ class Finished(Struct, frozen=True):
     grouped_as: str | None
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class ShardEntry(Struct, frozen=True, array_like=True, gc=False):
     """Where a page's rows are, and what planning needs to know of them. One without a shard withdraws the page."""
 
     page_id: int
@@ -101,14 +102,16 @@ def write_shard(volume: Volume, folder: str, pages: Sequence[Finished]) -> None:
         rows, packed = page.rows, pack_rows(page.rows)
         place = stem + SUFFIX, len(body), len(packed)
         known = {name: getattr(rows, name) for name in _FROM_ROWS}
-        entries.append(Entry(rows.page_id, now_ns, *place, status=page.status, grouped_as=page.grouped_as, **known))
+        entries.append(
+            ShardEntry(rows.page_id, now_ns, *place, status=page.status, grouped_as=page.grouped_as, **known)
+        )
         body += packed
     volume.write(stem + SUFFIX, bytes(body))
     volume.write(stem + INDEX, msgspec.msgpack.encode(entries))
 
 
 def withdraw(volume: Volume, ids: Iterable[int]) -> None:
-    entries = [Entry(identifier, time.time_ns()) for identifier in ids]
+    entries = [ShardEntry(identifier, time.time_ns()) for identifier in ids]
     volume.write(_new_stem(SHARDS, 0) + INDEX, msgspec.msgpack.encode(entries))
 
 
@@ -139,7 +142,7 @@ def count_pages(names: Iterable[str]) -> int:
     return sum(int(name.removesuffix(INDEX).rpartition("-")[2]) for name in names if name.endswith(INDEX))
 
 
-def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, Entry]:
+def best_entries(volume: Volume, folder: str = SHARDS) -> dict[int, ShardEntry]:
     """One entry for each page: that of its best capture, with the round that last visited the page."""
     return _replay(volume, folder)[0]
 
@@ -149,12 +152,12 @@ def save_shared_texts(volume: Volume) -> None:
     volume.write(SHARED_TEXTS, msgspec.json.encode(_replay(volume, SHARDS)[1]))
 
 
-def _replay(volume: Volume, folder: str) -> tuple[dict[int, Entry], set[_SharedText]]:
+def _replay(volume: Volume, folder: str) -> tuple[dict[int, ShardEntry], set[_SharedText]]:
     """Judges every fetch in the order of writing."""
     entries = _entries(volume, folder, _upgraded_index)
     saved = volume.read(SHARED_TEXTS) if volume.has(SHARED_TEXTS) else b"[]"
     all_shared = msgspec.json.decode(saved, type=set[_SharedText])
-    best: dict[int, Entry] = {}
+    best: dict[int, ShardEntry] = {}
     for name, visited in groupby(sorted(entries, key=attrgetter("written_ns")), attrgetter("round")):
         one_round = list(visited)
         all_shared |= {(name, text) for text in _shared_texts(best, one_round)}
@@ -166,27 +169,27 @@ def _replay(volume: Volume, folder: str) -> tuple[dict[int, Entry], set[_SharedT
     return best, all_shared
 
 
-def _shared_texts(best: dict[int, Entry], fetched: list[Entry]) -> set[int]:
+def _shared_texts(best: dict[int, ShardEntry], fetched: list[ShardEntry]) -> set[int]:
     known = (entry for entry in fetched if entry.gist and entry.page_id in best)
     fetches = {e.page_id: e.quality for e in known if is_rewritten(best[e.page_id].quality, e.quality)}
     return shared_texts((entry.state, fetches.get(key)) for key, entry in best.items()) if fetches else set()
 
 
-def _after(old: Entry, new: Entry, shared: set[int]) -> Entry:
+def _after(old: ShardEntry, new: ShardEntry, shared: set[int]) -> ShardEntry:
     is_taken, (_, deletion, check) = after_fetch(old.state, new.quality, new.deletion, shared)
     turned_away = not is_taken and new.merit != NOT_MODIFIED and not new.deletion
     return replace(new if is_taken else old, round=new.round, deletion=deletion, check=check, turned_away=turned_away)
 
 
-def last_written(volume: Volume) -> Entry | None:
+def last_written(volume: Volume) -> ShardEntry | None:
     entries = (entry for entry in _entries(volume, SHARDS, _index) if entry.shard)
     return max(entries, key=attrgetter("written_ns"), default=None)
 
 
-def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
+def read_rows(volume: Volume, entries: Iterable[ShardEntry]) -> Iterator[PageRows]:
     """Neighbours in a shard are fetched with one request."""
     for shard, within in groupby(sorted(entries, key=attrgetter("shard", "offset")), attrgetter("shard")):
-        spans: list[list[Entry]] = []
+        spans: list[list[ShardEntry]] = []
         for entry in within:
             if not spans or _end(spans[-1][-1]) != entry.offset:
                 spans.append([])
@@ -197,43 +200,29 @@ def read_rows(volume: Volume, entries: Iterable[Entry]) -> Iterator[PageRows]:
             yield from (unpack_rows(data[entry.offset - start : _end(entry) - start]) for entry in span)
 
 
-def _entries(volume: Volume, folder: str, read: Callable[[Volume, str], list[Entry]]) -> list[Entry]:
+def _entries(volume: Volume, folder: str, read: Callable[[Volume, str], list[ShardEntry]]) -> list[ShardEntry]:
     names = [name for name in volume.names(folder) if name.endswith(INDEX)]
     with ThreadPoolExecutor(READERS) as threads:
         return [entry for index in threads.map(lambda name: read(volume, name), names) for entry in index]
 
 
-def _index(volume: Volume, name: str) -> list[Entry]:
-    entries = msgspec.msgpack.decode(volume.read(name), type=list[Entry])
+def _index(volume: Volume, name: str) -> list[ShardEntry]:
+    entries = msgspec.msgpack.decode(volume.read(name), type=list[ShardEntry])
     if entries and entries[0].shard:
         refuse_newer(int(entries[0].shard.rpartition(EXTENSION)[2]), volume.location)
     return entries
 
 
-def _upgraded_index(volume: Volume, name: str) -> list[Entry]:
-    """An older index lacks its pages' gists, and that of schema 1 their times and URLs. They are read only once."""
+def _upgraded_index(volume: Volume, name: str) -> list[ShardEntry]:
+    """An outdated index is rewritten, so that its shard is read for it only once."""
     entries = _index(volume, name)
-    older = (entry for entry in entries if entry.shard and not entry.shard.endswith(SUFFIX))
-    if any(not entry.fetched_at or (entry.merit == HAS_CONTENT and not entry.gist) for entry in older):
-        pairs = zip(entries, read_rows(volume, entries), strict=True)
-        entries = [
-            replace(e, fetched_at=rows.fetched_at, url=rows.url, gist=e.gist or _stored_gist(rows)) for e, rows in pairs
-        ]
+    if any(is_outdated(entry) for entry in entries if entry.shard and not entry.shard.endswith(SUFFIX)):
+        entries = [upgraded_entry(*pair) for pair in zip(entries, read_rows(volume, entries), strict=True)]
         volume.write(name, msgspec.msgpack.encode(entries))
     return entries
 
 
-def _stored_gist(rows: PageRows) -> Gist | None:
-    from store.arrow import read_batch  # brings Arrow, and the browser should start first
-
-    if rows.merit != HAS_CONTENT:
-        return None
-    nodes = read_batch("nodes", rows.batches["nodes"]).to_pylist() if "nodes" in rows.batches else []
-    title, final_url = (stored_value(rows, "pages", name) for name in ("title", "final_url"))
-    return gist_of(((node["text"], node["hash"]) for node in nodes if node["selected"]), title, final_url or rows.url)
-
-
-def _end(entry: Entry) -> int:
+def _end(entry: ShardEntry) -> int:
     return entry.offset + entry.size_bytes
 
 

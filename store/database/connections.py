@@ -18,6 +18,7 @@ import duckdb
 from blocks.errors import BlocksiftError
 from store.database import migration
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
+from store.older.released import upgrade_sql
 from store.schema import EXPORTED, INTERNAL_SCHEMA, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
@@ -242,7 +243,7 @@ def write_setting(connection: Connection, key: str, value: str) -> None:
 def _complete(connection: Connection, version: int) -> list[str]:
     connection.execute("USE store.main")
     remarks = migration.upgrade(connection, version)
-    connection.execute(statement("views")).execute(OURS_FIRST).execute(statement("seed_revisions"))
+    connection.execute(statement("views")).execute(OURS_FIRST).execute(upgrade_sql("seed_revisions"))
     write_setting(connection, VERSION_KEY, str(SCHEMA_VERSION))
     if not read_setting(connection, IDENTITY_KEY):
         write_setting(connection, IDENTITY_KEY, uuid4().hex)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from store.database.connections import Connection, Notify, read, read_setting, write, write_setting
 from store.location import Location
+from store.older.released import current_options
 
 INVOCATION_KEY = "invocation"
 
@@ -26,9 +27,7 @@ class Invocation(Struct, frozen=True):
 
 def stored_invocation(connection: Connection) -> Invocation:
     invocation = msgspec.json.decode(read_setting(connection, INVOCATION_KEY) or "{}", type=Invocation)
-    if invocation.options.get("scripts") == "auto":  # 0.2.0 had that value
-        del invocation.options["scripts"]
-    return invocation
+    return msgspec.structs.replace(invocation, options=current_options(invocation.options))
 
 
 def read_invocation(db: Location, notify: Notify) -> Invocation:

@@ -19,7 +19,7 @@ CONFIDENCE_STEPS = 20
 STEPS_A_DECADE = 5
 
 
-class Totals(Struct, frozen=True):
+class CrawlTotals(Struct, frozen=True):
     pages: int
     documents: int
     failed: int
@@ -95,7 +95,7 @@ class ChangedPage(Struct, frozen=True):
 
 
 class Overview(Struct, frozen=True):
-    totals: Totals
+    totals: CrawlTotals
     statuses: list[Cause]
     incomplete: list[Cause]
     stale: list[Cause]
@@ -123,7 +123,7 @@ def read_overview(path: Location, notify: Notify) -> Overview:
             bins[measure][step] = pages
         bounds = {"characters": MAX_CHARACTERS, "causes": MAX_CAUSES_A_STATUS, "examples": MAX_EXAMPLES}
         return Overview(
-            Totals(*ask("totals")[0]),
+            CrawlTotals(*ask("totals")[0]),
             [Cause(*row) for row in ask("statuses", **bounds)],
             [Cause(*row) for row in ask("incomplete", **bounds)],
             [Cause(*row) for row in ask("stale", **bounds)],

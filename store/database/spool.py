@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 import zstandard
-from msgspec.structs import replace
 
 from store.database.connections import explained
+from store.older.spooled import upgraded_rows
 from store.schema import SCHEMA_VERSION
 from store.stored import PageRows
 
@@ -24,11 +24,7 @@ def pack_rows(rows: PageRows) -> bytes:
 
 
 def unpack_rows(packed: bytes) -> PageRows:
-    rows = msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
-    if rows.fetched_at or "ledger" not in rows.batches:
-        return rows
-    # Schema 1 gave these only in the table.
-    return replace(rows, **{name: stored_value(rows, "pages", name) for name in ("fetched_at", "url")})
+    return upgraded_rows(msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows))
 
 
 def stored_value(rows: PageRows, table: str, column: str) -> Any:

@@ -22,6 +22,7 @@ from store.database.saved_choices import CHOICES_KEY, LEARNER_KEY, stored_choice
 from store.database.spool import Spool
 from store.database.user_columns import keeping_user_columns
 from store.leads import Leads, read_leads
+from store.older.released import upgrade_sql
 from store.refetch import is_rewritten, may_be_notice
 from store.schema import quote
 from store.scratch import PageIndex
@@ -137,8 +138,9 @@ class Store:
 
     def known_pages(self) -> Mapping[int, KnownPage]:
         """Every stored page, by its id."""
+        query = statement("known_pages").format(unrecorded_source=upgrade_sql("unrecorded_source"))
         with self.read() as connection:
-            return PageIndex(stream(connection.execute(statement("known_pages"))))
+            return PageIndex(stream(connection.execute(query)))
 
     def leads(self, ids: list[int]) -> dict[int, Leads]:
         with self.read() as connection:

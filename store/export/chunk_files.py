@@ -12,7 +12,7 @@ from pyarrow import parquet
 from blocks.document_tree import Branch, unpack_tree
 from blocks.writers.chunks import chunks_of
 from store.database.connections import Connection, Notify, stream
-from store.export.older_trees import older_trees
+from store.older.trees import older_trees
 from store.schema import SCHEMA_VERSION, VERSION_KEY
 
 ROW_GROUP_ROWS = 2048

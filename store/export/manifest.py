@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+import xxhash
 from msgspec import Struct
 
 from blocks.errors import BlocksiftError
 from blocks.stages import Choices
+from store.older.released import schema_1_file_names
 from store.schema import SCHEMA_VERSION, refuse_newer
 
 MANIFEST = ".blocksift"
@@ -39,7 +41,7 @@ class Manifest(Struct, frozen=True):
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """Schema 1 wrote only the files' names, one to a line, and on a cluster no manifest at all."""
+    """A folder of a cluster's partitions may have none."""
     file = folder / MANIFEST
     if not file.is_file():
         names = [path.name for path in folder.glob("*.parquet") if PARTITION_FILE.fullmatch(path.name)]
@@ -48,8 +50,8 @@ def read_manifest(folder: Path) -> Manifest:
         file = _beside(folder)
     text = file.read_text(encoding="utf-8", errors="replace")
     manifest = None
-    if not text.startswith("{"):
-        manifest = Manifest(dict.fromkeys(text.splitlines(), Written()), schema=1)
+    if (listed := schema_1_file_names(text)) is not None:
+        manifest = Manifest(dict.fromkeys(listed, Written()), schema=1)
     else:
         with suppress(msgspec.DecodeError):
             manifest = msgspec.json.decode(text, type=Manifest)
@@ -73,6 +75,10 @@ def write_manifest_beside(folder: Path, manifest: Manifest) -> None:
 
 def _beside(folder: Path) -> Path:
     return folder.with_name(f"{MANIFEST}-{folder.name}")
+
+
+def digest_of(file: Path) -> str | None:
+    return xxhash.xxh3_128_hexdigest(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
 def id_in_name(name: str) -> int:

@@ -18,14 +18,20 @@ from msgspec.structs import replace
 
 from store.database.connections import Connection, Notify, statement, stream
 from store.database.forgetting import forgotten_ids
-from store.export.folders import link_or_copy
 from store.export.images import ImageFolder
-from store.export.manifest import EXPORTED_NAME, MANIFEST, Manifest, Written, id_in_name, read_manifest, write_manifest
+from store.export.manifest import (
+    Manifest,
+    Written,
+    digest_of,
+    id_in_name,
+    read_manifest,
+    write_manifest,
+)
 from store.export.subset import revised_or_among
 from store.export.swap import drafting
+from store.older import markdown_files
 
 FOLDER = "markdown"
-EARLIER = ".before-upgrade"  # keeps the files of schema 1 that were replaced, since no digest shows them unedited
 NAME_BYTES = 120  # file systems allow 255, and Windows little more for the whole path
 DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 FRONT_MATTER = ("title", "url", "site_name", "author", "published", "language", "date", "incomplete", "opt_out")
@@ -41,7 +47,7 @@ def write_markdown(
     folder = out / FOLDER
     folder.mkdir(exist_ok=True)
     manifest = read_manifest(folder)
-    before = _with_digests(folder, manifest) if manifest.schema == 1 else manifest.files
+    before = markdown_files.with_digests(folder, manifest)
     if only_changes:
         query = revised_or_among(connection, list(map(id_in_name, before)))
     images = ImageFolder(folder)
@@ -50,7 +56,7 @@ def write_markdown(
         drafts: dict[str, Path] = {}
         for name, content, written in _documents(connection, query, images):
             after[name] = written
-            if _digest_of(folder / name) not in written.digests:
+            if digest_of(folder / name) not in written.digests:
                 drafts[name] = draft / str(len(drafts))
                 drafts[name].write_bytes(content)
         stale = [name for name in before if name not in after]
@@ -58,8 +64,7 @@ def write_markdown(
         for name in edited.intersection(after):
             after[name] = replace(after[name], digests=before.get(name, Written()).digests)
         changing = [name for name in (*drafts, *stale) if name not in edited]
-        if manifest.schema == 1 and _keep_copies(folder, changing):
-            notify(f"The files that an older blocksift wrote, and that were replaced, are kept in {folder / EARLIER}.")
+        markdown_files.keep_copies(folder, manifest, changing, notify)
         _erase_forgotten(connection, folder, images, changing)
 
         # Until the last file has moved, either version of a file is ours.
@@ -89,9 +94,7 @@ def _erase_forgotten(connection: Connection, folder: Path, images: ImageFolder, 
     forgotten = forgotten_ids(connection)
     if forgotten.isdisjoint(map(id_in_name, changing)):
         return
-    for copy in (folder / EARLIER).glob("*/*.md"):
-        if EXPORTED_NAME.fullmatch(f"{copy.parent.name}/{copy.name}") and id_in_name(copy.name) in forgotten:
-            copy.unlink()
+    markdown_files.erase_copies(folder, forgotten)
     staying = {file for file in folder.rglob("*.md") if file.is_file()} - {folder / name for name in changing}
     stored = (markdown for (markdown,) in stream(connection.execute("SELECT coalesce(markdown, '') FROM documents")))
     images.keep_only(chain(stored, (file.read_text(encoding="utf-8", errors="replace") for file in staying)))
@@ -119,33 +122,8 @@ def _yaml(value: str | list[str]) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
-def _digest_of(file: Path) -> str | None:
-    return xxhash.xxh3_128_hexdigest(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
-
-
 def _is_edited(file: Path, written: Written) -> bool:
-    return os.path.lexists(file) and _digest_of(file) not in written.digests
-
-
-def _with_digests(folder: Path, manifest: Manifest) -> dict[str, Written]:
-    """Schema 1 kept no digests. It wrote its manifest last, so a file that is newer than that has been edited."""
-    exported_ns = (folder / MANIFEST).stat().st_mtime_ns
-    return {
-        name: Written([digest])
-        for name in manifest.files
-        if (digest := _digest_of(folder / name)) and (folder / name).stat().st_mtime_ns <= exported_ns
-    }
-
-
-def _keep_copies(folder: Path, names: list[str]) -> bool:
-    """Copying a folder resets the times that `_with_digests` goes by. Returns whether there was any file to keep."""
-    present = [name for name in names if (folder / name).is_file()]
-    for name in present:
-        copy = folder / EARLIER / name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if not copy.exists():
-            link_or_copy(folder / name, copy)
-    return bool(present)
+    return os.path.lexists(file) and digest_of(file) not in written.digests
 
 
 def _move(draft: Path | None, file: Path) -> None:

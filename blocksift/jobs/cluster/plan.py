@@ -13,7 +13,7 @@ from msgspec import Struct
 from blocksift.settings import SelectorUse
 from render.network.pace import host_key
 from render.target import Target
-from store.cluster.shards import Entry
+from store.cluster.shards import ShardEntry
 from store.database.site_learning import GROUP_PAGES
 
 MAX_RANGE_PAGES = 1000
@@ -33,7 +33,7 @@ class Group(Struct, frozen=True):
     """A piece of the site pass."""
 
     partition: str
-    entries: list[Entry]
+    entries: list[ShardEntry]
     published: set[str]  # the files that hold its pages now
 
 
@@ -78,13 +78,15 @@ def fetch_units(targets: Sequence[Target], actors: int) -> list[list[Target]]:
     return [*(saved[start : start + size] for start in range(0, len(saved), size)), *filter(None, shares)]
 
 
-def site_groups(entries: Collection[Entry], settings: object, rules: Mapping[str, str]) -> dict[str, list[Entry]]:
+def site_groups(
+    entries: Collection[ShardEntry], settings: object, rules: Mapping[str, str]
+) -> dict[str, list[ShardEntry]]:
     """Groups by the name of their partition, the largest first. The same pages and settings give the same names."""
-    sites: defaultdict[str, list[Entry]] = defaultdict(list)
+    sites: defaultdict[str, list[ShardEntry]] = defaultdict(list)
     for entry in entries:
         sites[entry.site or ""].append(entry)
     size = min(max(len(entries) // GROUPS, MIN_GROUP_PAGES), GROUP_PAGES)
-    groups: list[list[Entry]] = []
+    groups: list[list[ShardEntry]] = []
     for site in sorted(sites):
         if not groups or len(groups[-1]) + len(sites[site]) > size:
             groups.append([])
@@ -92,7 +94,7 @@ def site_groups(entries: Collection[Entry], settings: object, rules: Mapping[str
     return {_digest(group, settings, rules): group for group in sorted(groups, key=len, reverse=True)}
 
 
-def _digest(group: list[Entry], settings: object, rules: Mapping[str, str]) -> str:
+def _digest(group: list[ShardEntry], settings: object, rules: Mapping[str, str]) -> str:
     places = sorted((entry.shard or "", entry.offset) for entry in group)
     deleted = sorted((entry.page_id, entry.deletion.status) for entry in group if entry.deletion)
     checks = sorted((entry.page_id, entry.check) for entry in group if entry.check)

@@ -43,7 +43,7 @@ def is_cluster_dataset(location: Location) -> bool:
 
 
 class RayExecutor:
-    _groups: dict[str, list[shards.Entry]]  # by partition, after the site pass
+    _groups: dict[str, list[shards.ShardEntry]]  # by partition, after the site pass
     _receipt: partitions.Receipt  # of the whole dataset, after the export
 
     def __init__(self, address: str, out: Location, *, replace: bool, resuming: bool) -> None:

@@ -3,12 +3,7 @@ SELECT page_id, to_json(known)::VARCHAR FROM (
     SELECT
         page_id, pages.status, grouped_as, round, ledger.incomplete, pages.url,
         strftime(make_timestamp(epoch_us(pages.fetched_at)), '%Y-%m-%dT%H:%M:%S.%fZ') AS fetched_at,
-        -- Schema 1 did not record the source. An archived page was not fetched during a run.
-        coalesce(source, CASE
-            WHEN NOT starts_with(pages.url, 'http') THEN 'saved'
-            WHEN pages.status = 'refused' THEN 'named'
-            WHEN EXISTS (FROM runs WHERE pages.fetched_at BETWEEN started_at AND finished_at) THEN 'listed'
-        END) AS source,
+        coalesce(source, {unrecorded_source}) AS source,
         captures.source IS NOT NULL AS has_links,
         ledger.validators, checks.stale
     FROM pages JOIN ledger USING (page_id) JOIN captures USING (page_id) LEFT JOIN checks USING (page_id)

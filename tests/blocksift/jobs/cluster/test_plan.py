@@ -10,7 +10,7 @@ from blocksift.jobs.cluster.plan import fetch_units, site_groups
 from render.network.pace import host_key
 from render.sources.targets import url_target
 from render.target import Target
-from store.cluster.shards import SHARDS, Entry, Finished, best_entries, read_rows, withdraw, write_shard
+from store.cluster.shards import SHARDS, Finished, ShardEntry, best_entries, read_rows, withdraw, write_shard
 from store.cluster.volume import Volume
 from store.stored import PageRows
 
@@ -29,7 +29,7 @@ def test_a_host_is_in_one_unit_and_nothing_queues_behind_one(actors):
 
 def test_a_site_is_in_one_group_whose_name_follows_from_its_pages_and_settings():
     chance = random.Random(1)
-    entries = [Entry(n, 0, "shard", n, 1, f"site{int(chance.paretovariate(1))}") for n in range(5000)]
+    entries = [ShardEntry(n, 0, "shard", n, 1, f"site{int(chance.paretovariate(1))}") for n in range(5000)]
     groups = site_groups(entries, "settings", {})
     sites = [site for group in groups.values() for site in {entry.site for entry in group}]
     assert len(groups) > 1 and len(sites) == len(set(sites)) and sum(map(len, groups.values())) == len(entries)

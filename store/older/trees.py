@@ -10,7 +10,8 @@ from blocks.document_tree import Branch, tree_of, unpack_tree
 from blocks.nodes.node import Nest, Node, TextRun
 from blocks.stages import Capture, Verdict
 from blocks.writers.document import build_document
-from store.database.connections import Connection, Notify, statement, stream
+from store.database.connections import Connection, Notify, stream
+from store.older.released import upgrade_sql
 from store.stored import unpack_analysis
 
 _NO_ANALYSES = "SELECT NULL::BIGINT AS page_id, NULL AS snapshots, NULL AS analysis"
@@ -25,7 +26,7 @@ def older_trees(connection: Connection, query: str, notify: Notify) -> Iterator[
     """Each such document's URL and tree. A database has the page's analysis, and a dataset only its nodes."""
     is_database = connection.execute("FROM duckdb_tables() WHERE table_name = 'captures'").fetchall()
     analyses = "FROM captures" if is_database else _NO_ANALYSES
-    connection.execute(f"WITH exported AS ({query}), analyses AS ({analyses}) {statement('treeless_documents')}")
+    connection.execute(f"WITH exported AS ({query}), analyses AS ({analyses}) {upgrade_sql('treeless_documents')}")
     told = False
     for url, html, snapshots, analysis, rows in stream(connection, batch_rows=64):
         if analysis:

@@ -1,0 +1,1 @@
+"""All that knows how earlier releases stored things. It gives the rest of the code today's schema."""
