@@ -9,8 +9,8 @@ from blocks.metadata.byline import PROSE_LENGTH, Bylines, ancestors, names_of
 from blocks.metadata.dates import find_dates, find_short_dates
 from blocks.metadata.names import CREDIT, ROLE, Credited, credited_in, declared_names
 from blocks.metadata.ranker import Mention, above, flags, tagged
-from blocks.metadata.site_names import SiteNames, key
-from blocks.text import length
+from blocks.metadata.site_names import SiteNames
+from blocks.text import comparable, length
 
 _META_NAMES = (
     "citation_author", "author", "article:author", "og:article:author", "parsely-author", "sailthru.author",
@@ -195,7 +195,7 @@ class _AuthorFinder:
             places = sorted(_TELLING_PLACES.intersection(features))
             wording += tagged("personal", [*places, *map("+".join, combinations(places, 2))])
         value = "; ".join(names)
-        return Mention(value, key(value), [*features, *wording], node)
+        return Mention(value, comparable(value), [*features, *wording], node)
 
     def _shape(self, name: str) -> list[str]:
         """A person's name is two or three capitalised words, which the page does not use in lower case."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from blocks.snapshot import Snapshot
-from blocks.text import CJK, printable
+from blocks.text import CJK, tidy
 
 Entity = dict[str, Any]
 
@@ -20,10 +20,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _FAMILY_NAME_FIRST = re.compile(f"[{CJK}가-힣]+")
 _MAX_VALUE = 2000
 _WRAPPER = frozenset(("@context", "@graph"))
-
-
-def tidy(text: str) -> str:
-    return " ".join(printable(text).split())
 
 
 class Declared:

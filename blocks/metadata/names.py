@@ -6,10 +6,9 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from blocks.metadata.declared import tidy
 from blocks.metadata.locales import PageLocale, fold
 from blocks.phrases import any_of
-from blocks.text import length
+from blocks.text import length, tidy
 
 _BY = rf"{any_of('metadata.by')}(?:\s?:|\s|$|(?-i:(?=[A-Z][a-z])))"
 CREDIT = re.compile(rf"(?<![a-z]){any_of('metadata.credit')}|{any_of('metadata.role')}", re.IGNORECASE)

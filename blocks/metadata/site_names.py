@@ -5,22 +5,16 @@ import re
 from blocks.hosts.sites import declared_url, site_of
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
-from blocks.text import CJK, length
+from blocks.text import CJK, comparable, length
 
 _SEPARATOR = re.compile(
     rf"\s+(?:[-–—·•»«›>/~]|--|::|//)\s+|\s*[|｜]+\s*|(?<=[^\x00-\x7f])\s*(?:_|-+|—+)\s*(?![\da-z])|(?:_|-+)(?=[{CJK}])"
 )
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/?]+|\.\.(?:/\.\.)*)?/?(?:index\.\w+)?")
 _SITE_TYPE = re.compile("^WebSite$")
 MAX_TITLE = 300
 _BANNER_NODES = 12
 _MAX_NAME_LENGTH = 40
-
-
-def key(text: str) -> str:
-    """What is left of a text when case, spacing and punctuation are set aside."""
-    return _NOT_LETTERS.sub("", text).casefold()
 
 
 class SiteNames:
@@ -38,15 +32,17 @@ class SiteNames:
         labels = host.split(".")[:-1][-2:]
         parts = [_SEPARATOR.split(name)[0] for name in self._declared]
         banners = [node.text for node in nodes[:_BANNER_NODES] if node.level and leads_home(node)]
-        self._keys = {key(name).removeprefix("the") for name in (*self._declared, *parts, *banners, *labels, host)}
+        self._keys = {
+            comparable(name).removeprefix("the") for name in (*self._declared, *parts, *banners, *labels, host)
+        }
         self._keys.discard("")
         # A short last part of the window's title is the site's name or a section's, whoever declares what.
         pieces = _SEPARATOR.split(declared.snapshot.title[:MAX_TITLE])
         is_suffix = 2 * length(pieces[-1]) < length(pieces[0]) and not self.names(pieces[0])
-        self.suffix = key(pieces[-1]) if is_suffix else ""
+        self.suffix = comparable(pieces[-1]) if is_suffix else ""
 
     def names(self, text: str) -> bool:
-        return key(text).removeprefix("the").removeprefix("www") in self._keys
+        return comparable(text).removeprefix("the").removeprefix("www") in self._keys
 
     def strip(self, title: str) -> str:
         """The title less the site's name at its start, or the name and all that follows it."""
@@ -61,7 +57,9 @@ class SiteNames:
         return title[spans[0][0] :]
 
     def mentions(self, part: str) -> bool:
-        return length(part) <= _MAX_NAME_LENGTH and any(len(name) > 3 and name in key(part) for name in self._keys)
+        return length(part) <= _MAX_NAME_LENGTH and any(
+            len(name) > 3 and name in comparable(part) for name in self._keys
+        )
 
     def display_name(self, titles: list[str]) -> str | None:
         parts = (part for title in titles for part in _SEPARATOR.split(title) if part and self.names(part))

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from blocks.metadata.byline import ancestors, name_features, names_of, style_of
-from blocks.metadata.declared import Declared, tidy
+from blocks.metadata.declared import Declared
 from blocks.metadata.ranker import Mention, Weights, above, flags, rank, tagged
-from blocks.metadata.site_names import MAX_TITLE, SiteNames, key, leads_home, title_parts
+from blocks.metadata.site_names import MAX_TITLE, SiteNames, leads_home, title_parts
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
-from blocks.text import CJK, length
+from blocks.text import CJK, comparable, length, tidy
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 # What editors and frameworks put in a page that was given no title.
@@ -55,7 +55,7 @@ def declared_titles(declared: Declared) -> dict[str, str]:
         "headline": declared.field(declared.works, "headline"),
         "window": [tidy(declared.snapshot.title[:MAX_TITLE])],
     }
-    return {source: titles[0] for source, titles in sources.items() if titles and key(titles[0])}
+    return {source: titles[0] for source, titles in sources.items() if titles and comparable(titles[0])}
 
 
 def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> list[Mention]:
@@ -87,7 +87,7 @@ def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> li
         mention.features.extend([*facts, *tagged(kind, facts), *_wording(text, site)])
         mention.features.extend(above("in_address", _share(text, address), _SHARES))
         mention.features.extend(above("in_prose", _share(text, said), _SHARES))
-    return mentions or [Mention(title, key(title), []) for title in declared_titles(declared).values()]
+    return mentions or [Mention(title, comparable(title), []) for title in declared_titles(declared).values()]
 
 
 def _without_the_sites(
@@ -118,7 +118,7 @@ def _wording(text: str, site: SiteNames) -> list[str]:
         *above("parts", len(title_parts(text)), (1, 2)),
         *flags(
             site=site.names(text),
-            suffix=key(text) == site.suffix,
+            suffix=comparable(text) == site.suffix,
             cut_short=text.endswith(("…", "...")),
             site_at_home=site.at_home and site.names(text),
         ),
@@ -129,15 +129,17 @@ def _declared(source: str, title: str, site: SiteNames) -> Iterator[Mention]:
     """The title less the site's name, and each run of its parts."""
     bare = site.strip(title) or title
     spans = title_parts(bare)[:_MAX_PARTS]
-    yield Mention(bare, key(bare), ["whole", f"whole:{source}"])
+    yield Mention(bare, comparable(bare), ["whole", f"whole:{source}"])
     # Some generators write "Project: Page".
     parts = [bare[start:stop] for place, (start, _) in enumerate(spans) for _, stop in spans[place:]]
     longest = max((bare[start:stop] for start, stop in spans), key=length)
     for part in dict.fromkeys([*parts, bare.partition(": ")[2]]):
-        if key(part) and part != bare:
+        if comparable(part) and part != bare:
             facts = flags(opening=bare.startswith(part), ending=bare.endswith(part), longest=part == longest)
             share = above("part", length(part) / length(bare), _SHARES)
-            yield Mention(part, key(part), [f"part:{source}", *facts, *share, *flags(after_colon=part not in parts)])
+            yield Mention(
+                part, comparable(part), [f"part:{source}", *facts, *share, *flags(after_colon=part not in parts)]
+            )
 
 
 def _shown(
@@ -151,7 +153,7 @@ def _shown(
         for index in lines
         if len(text := nodes[index].text) <= longest
         and (not text[-1].isalnum() or text[-1].casefold()[-1] in ends)
-        and key(text) in keys
+        and comparable(text) in keys
     )
     chosen = {*islice(spelling, _MAX_REPEATS)}
     for level, most in _MAX_HEADINGS.items():
@@ -167,7 +169,7 @@ def _shown(
         text = tidy(node.text)
         if text == tidy(snapshot.title) and node.level != 1:
             text = site.strip(text) or text
-        if not key(text) or leads_home(node):
+        if not comparable(text) or leads_home(node):
             continue
         peers = [other for other in sizes if nodes[other].level == node.level]
         landmarks = list(_landmarks(snapshot, node))
@@ -180,7 +182,7 @@ def _shown(
             *above("to_prose", to_prose, (2, 6, 15, 40)),
             *above("prose_before", sum(other < index for other in prose), (0, 2, 6)),
             *flags(
-                spells=key(text) in keys and not site.names(text),
+                spells=comparable(text) in keys and not site.names(text),
                 nothing_declared=not words,
                 link=node.linked,
                 largest=size == max(sizes.values()),
@@ -190,7 +192,7 @@ def _shown(
                 folded=node.folded,
             ),
         ]
-        yield Mention(text, key(text), features, index)
+        yield Mention(text, comparable(text), features, index)
 
 
 def _landmarks(snapshot: Snapshot, node: Node) -> Iterator[str]:
