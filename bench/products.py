@@ -16,9 +16,14 @@ from functools import partial
 import msgspec
 from held_out import SHARED
 
+from blocks.fields.field import SiteField
+from blocks.fields.learning import FieldExample, learn_field
+from blocks.fields.reading import read_fields
+from blocks.fields.spots import FieldPage
+from blocks.snapshot import unpack
 from blocks.stages import Choices
 from blocksift.pipeline.page import sift
-from blocksift.train import CACHE
+from blocksift.train import CACHE, read_captures
 from blocksift.train_products import UNSTYLED, read_product_examples
 from scoring.training.fit_products import fit_product_rankers
 from scoring.training.softmax import fold_of
@@ -60,8 +65,31 @@ def print_products() -> None:
             share = sum(SCORER["letters"](each["price_text"]) in texts.get(each["url"], "") for each in priced) / len(
                 priced
             )
-            print("", source, part, len(labels), *(figures[name] for name in columns), f"{share:.3f} |", sep=" | ")
+            print(f"| {source}", part, len(labels), *(figures[name] for name in columns), f"{share:.3f} |", sep=" | ")
+
+
+def print_fields() -> None:
+    parts = read_labels("fields", "template")
+    captures = read_captures(CORPUS / "fields.warc.gz", CACHE, notify)
+    found = {}
+    for template in {label["template"] for label in parts["all"]}:
+        labels = [label for label in parts["all"] if label["template"] == template]
+        snapshots = [unpack(captures[label["url"]].snapshots[0]) for label in labels]
+        pages, fields = list(map(FieldPage, snapshots)), []
+        for name in labels[0]["fields"]:
+            examples = [
+                FieldExample(page, values[: 1 if name in label["any_of"] else None])
+                for label, page in zip(labels[: SCORER["EXAMPLES"]], pages, strict=False)
+                if (values := SCORER["listed"](label["fields"][name]))
+            ]
+            fields += filter(None, [learn_field(SiteField(template, name), examples, pages)])
+        for label, snapshot in zip(labels, snapshots, strict=True):
+            found[label["url"]] = {"fields": json.dumps(read_fields(snapshot, fields))}
+    print("| Templates | F1 of fields |\n|---|---|")
+    for part, labels in parts.items():
+        print(f"| {part} | {SCORER['score_fields'](labels, found, answer)['f1']} |")
 
 
 if __name__ == "__main__":
-    print_products()
+    for table in sys.argv[1:] or ("products", "fields"):
+        {"products": print_products, "fields": print_fields}[table]()

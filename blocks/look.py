@@ -98,11 +98,11 @@ def _path(tree: Tree, index: int, known: dict[int, tuple[str, ...]]) -> tuple[st
         index = tree.elements[index].parent
     path = known[index]
     for index in reversed(unknown):
-        path = known[index] = (*path[1 - PATH_STEPS :], _step(tree.elements[index]))
+        path = known[index] = (*path[1 - PATH_STEPS :], path_step(tree.elements[index]))
     return path
 
 
-def _step(element: Element) -> str:
+def path_step(element: Element) -> str:
     """The classes of `body` and `html` describe the page, not the template."""
     name = element.tag not in ("html", "body") and _LASTING_NAME.search(element.attrs.get("class", ""))
     return f"{element.tag}.{name[0]}" if name else element.tag

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from blocks.document_tree import unpack_tree
+from blocks.fields.field import SiteField
 from blocks.nodes.node import Node
 from blocks.records.record import Item, Post, Records
 from blocks.writers.chunk_record import CHUNK_CHARACTERS, Chunk
@@ -183,6 +184,10 @@ class Choices(Struct, frozen=True):
     rules: tuple[Rule, ...] = ()
     model: str | None = None  # the absolute path of the user's own
     model_digest: str | None = None  # of that file, when the run began
+    fields: tuple[SiteField, ...] = ()
+
+    def fields_for(self, site: str | None) -> list[SiteField]:
+        return [field for field in self.fields if field.site == site]
 
     def rule_for(self, site: str | None) -> Rule | None:
         return next((rule for rule in self.rules if rule.site == site), None)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from blocksift.api.extractor import Extractor as Extractor
     from blocksift.api.extractor import extract as extract
     from blocksift.api.failure import PageFailure as PageFailure
+    from blocksift.jobs.field_counts import FieldCount as FieldCount
     from blocksift.jobs.summary import Summary as Summary
     from blocksift.option_table import Options as Options
     from render.browser.install import find_browser as find_browser
@@ -35,6 +36,7 @@ _HOMES = {
     "Crawl": "blocksift.api.crawls",
     "Document": "blocks.stages",
     "Extractor": "blocksift.api.extractor",
+    "FieldCount": "blocksift.jobs.field_counts",
     "Image": "blocks.stages",
     "Item": "blocks.records.record",
     "Options": "blocksift.option_table",

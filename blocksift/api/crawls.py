@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 from blocks.stages import Rule
 from blocksift.api.progress import Logged
 from blocksift.jobs.export import Export, run_export
+from blocksift.jobs.field_counts import FieldCount, count_fields
 from blocksift.jobs.summary import Summary
 from blocksift.option_table import DownloadOptions, Selectors, Source, as_sources
 from store.choices import read_choices
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from blocksift.jobs.amending import Amendment
+    from blocksift.jobs.field_examples import Examples
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,28 @@ class Crawl:
     def remove_rule(self, site: str, *, out: Source | None = None, ray: str | None = None) -> None:
         """Does what `blocksift rules remove` does."""
         self._amendment(out, ray).remove_rule(site)
+
+    def fields(self) -> list[FieldCount]:
+        """Each site's fields, with the number of pages that have them."""
+        return count_fields(locate(self.db), read_choices(locate(self.db)).fields)
+
+    def learn_fields(
+        self, examples: "Examples", *, out: Source | None = None, ray: str | None = None
+    ) -> list[FieldCount]:
+        """Does what `blocksift fields learn` does. The examples are a CSV file, or its rows as mappings."""
+        return self._amendment(out, ray).learn_fields(examples)
+
+    def add_field(
+        self, site: str, name: str, selector: str, *, out: Source | None = None, ray: str | None = None
+    ) -> FieldCount:
+        """Does what `blocksift fields add` does."""
+        return self._amendment(out, ray).add_field(site, name, selector)
+
+    def remove_fields(
+        self, site: str, name: str | None = None, *, out: Source | None = None, ray: str | None = None
+    ) -> None:
+        """Does what `blocksift fields remove` does."""
+        self._amendment(out, ray).remove_fields(site, name)
 
     def forget(self, urls: Source | Iterable[Source], *, out: Source | None = None, ray: str | None = None) -> int:
         """Does what `blocksift forget` does, and returns the number of pages removed."""

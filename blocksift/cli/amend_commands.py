@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from blocksift.jobs.amending import Amendment
 
 
-def _amending(command: flags.Command) -> flags.Command:
+def amending(command: flags.Command) -> flags.Command:
     out = click.option("--out", metavar="FOLDER", help="The dataset to write again.  [default: the last crawl's]")
     ray = click.option("--ray", metavar="local|ADDRESS", help="For the dataset of a crawl on Ray.  [default: local]")
     return flags.stored(out(ray(command)))
 
 
 @contextmanager
-def _amendment(db: Location, out: str | None, ray: str | None) -> Iterator["Amendment"]:
+def opened_amendment(db: Location, out: str | None, ray: str | None) -> Iterator["Amendment"]:
     from blocksift.jobs.amending import Amendment
 
     with progress_on_stderr() as progress:
@@ -55,7 +55,7 @@ def rules() -> None:
 @click.option("--drop", metavar="SELECTOR", multiple=True, help="Always drop what this CSS selector matches.")
 @click.option("--click", metavar="SELECTOR", multiple=True, help="Press what this CSS selector matches.")
 @click.option("--wait-for", metavar="SELECTOR", multiple=True, help="Wait until what it matches is on show.")
-@_amending
+@amending
 def add(site: str, db: Location, out: str | None, ray: str | None, **selectors: tuple[str, ...]) -> None:
     """Add selectors to a site's rule, and decide its pages again.
 
@@ -68,7 +68,7 @@ def add(site: str, db: Location, out: str | None, ray: str | None, **selectors: 
     if not any(selectors.values()):
         raise click.UsageError("a rule needs a selector: give --keep, --drop, --click or --wait-for")
     flags.settings(selectors)
-    with _amendment(db, out, ray) as amendment:
+    with opened_amendment(db, out, ray) as amendment:
         rule = amendment.add_rule(site, **selectors)
     say(f"In force: {_spelled(rule)}")
 
@@ -90,7 +90,7 @@ def list_rules(db: Location) -> None:
 
 @rules.command()
 @click.argument("site")
-@_amending
+@amending
 def remove(site: str, **where: Any) -> None:
     """Remove a site's rule, and decide its pages again.
 
@@ -98,14 +98,14 @@ def remove(site: str, **where: Any) -> None:
     Example:
       blocksift rules remove example.com
     """
-    with _amendment(**where) as amendment:
+    with opened_amendment(**where) as amendment:
         amendment.remove_rule(site)
     say("The rule is removed.")
 
 
 @click.command()
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
-@_amending
+@amending
 def forget(urls: tuple[str, ...], **where: Any) -> None:
     """Remove pages from a crawl, with their snapshots, documents and history.
 
@@ -113,6 +113,6 @@ def forget(urls: tuple[str, ...], **where: Any) -> None:
     Example:
       blocksift forget https://example.com/article
     """
-    with _amendment(**where) as amendment:
+    with opened_amendment(**where) as amendment:
         count = amendment.forget(urls)
     say(f"Forgot {counted(count, 'page')}.")

@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from blocksift import __version__
-from blocksift.cli import amend_commands, flags, serving
+from blocksift.cli import amend_commands, field_commands, flags, serving
 from blocksift.cli.exporting import export
 from blocksift.cli.terminal import describe, progress_on_stderr, say
 from store.location import Location
@@ -202,6 +202,7 @@ def sql(query: str, db: Location, form: str | None) -> None:
 
 cli.add_command(export)
 cli.add_command(amend_commands.rules)
+cli.add_command(field_commands.fields)
 cli.add_command(amend_commands.forget)
 
 

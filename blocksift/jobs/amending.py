@@ -1,4 +1,4 @@
-"""Changes a crawl without fetching: a site's rules, or pages to forget. Its documents and its dataset then follow."""
+"""Changes a crawl without fetching: its rules or fields, or pages to forget. Its documents and dataset then follow."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,13 +8,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
+from blocks.fields.field import SiteField
 from blocks.hosts import site_of
+from blocks.selectors import compile_selector
 from blocks.stages import Rule
 from blocksift.jobs.executor import Executor, Run
+from blocksift.jobs.field_counts import FieldCount, count_fields
+from blocksift.jobs.field_examples import Examples, learn_fields, read_examples
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.storage import Storage
 from blocksift.jobs.summary import Progress
 from blocksift.jobs.unwanted_pages import find_unwanted
+from blocksift.messages import printable
 from blocksift.option_table import Selectors
 from blocksift.settings import read_options
 from render.sources.written_urls import is_url, url_target
@@ -25,6 +30,8 @@ from store.database.query import has_site
 from store.export.formats import update_other_formats
 from store.location import Location
 from store.schema import page_id
+
+_QUOTED_REMARKS = 5
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,42 @@ class Amendment:
             raise BlocksiftError(f"{self.db} has no rule for {site}: `blocksift rules list` shows those that it has")
         with self._opened() as (executor, storage):
             self._set_rule(executor, storage, rule.site, None)
+
+    def learn_fields(self, examples: Examples) -> list[FieldCount]:
+        """An example that is of no use gets a remark. It is an error if all are so."""
+        values = read_examples(examples)
+        with self._opened() as (executor, storage):
+            fields, remarks = learn_fields(values, storage, storage.choices().fields)
+            if not fields:
+                raise BlocksiftError("no field was learned: " + "; ".join(remarks[:_QUOTED_REMARKS]))
+            for remark in remarks:
+                self.progress.note(printable(remark))
+            self._set_fields(executor, storage, fields, fields)
+        return count_fields(self.db, fields)
+
+    def add_field(self, site: str, name: str, selector: str) -> FieldCount:
+        if not name.strip():
+            raise BlocksiftError("the field's name is empty")
+        compile_selector(selector)
+        field = SiteField(self._site(site), name.strip(), selector)
+        with self._opened(may_create=True) as (executor, storage):
+            self._set_fields(executor, storage, [field], [field])
+        return count_fields(self.db, [field])[0]
+
+    def remove_fields(self, site: str, name: str | None) -> None:
+        choices = read_choices(self.db, self.progress.note)
+        own = choices.fields_for(site) or choices.fields_for(self._site(site))
+        if not (unwanted := [field for field in own if name in (None, field.name)]):
+            which = f"field {name}" if name else "fields"
+            raise BlocksiftError(f"{self.db} has no {which} for {site}: `blocksift fields list` shows what it has")
+        with self._opened() as (executor, storage):
+            self._set_fields(executor, storage, unwanted, [])
+
+    def _set_fields(self, executor: Executor, storage: Storage, old: list[SiteField], new: list[SiteField]) -> None:
+        choices, names = storage.choices(), {(field.site, field.name) for field in old}
+        fields = [*(field for field in choices.fields if (field.site, field.name) not in names), *new]
+        storage.save_choices(replace(choices, fields=tuple(sorted(fields, key=lambda field: field.site))))
+        self._update(executor, storage)
 
     def forget(self, names: Sequence[str]) -> int:
         """Returns how many pages are removed. If any name is not that of a stored page, none is."""

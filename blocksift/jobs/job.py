@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from blocks.errors import BlocksiftError
 from blocks.stages import Choices
 from blocksift.jobs.executor import Executor, Run
+from blocksift.jobs.field_counts import lost_fields
 from blocksift.jobs.frontier import Frontier
 from blocksift.jobs.local import LocalExecutor
 from blocksift.jobs.remembering import login_flags, remember
@@ -19,6 +20,7 @@ from blocksift.jobs.tally import summarise
 from blocksift.option_table import as_flags
 from render.sources.targets import read_sources
 from render.target import Target
+from store.database.field_queries import pages_by_field
 from store.database.invocation import read_invocation
 from store.location import Remote
 
@@ -32,6 +34,7 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
         run = Run(_update_choices(job, storage, progress), progress)
         if not job.ray:
             remember(job.db, job.out, job.settings.render, job.sources, targets, progress.note)
+        had_fields = pages_by_field(storage.path) if job.refresh and run.choices.fields else {}
         frontier = _fetch(job, targets, executor, storage, run)
         save_scopes(frontier, storage)
         if mended := mended_feeds(targets, frontier):
@@ -40,6 +43,8 @@ def run_crawl(job: Job, progress: Progress) -> Summary:
         executor.export(run)
         totals = executor.record_run(started_at, frontier.due, run)
         summary = summarise(frontier, totals, storage, started_at, job.out)
+        for remark in lost_fields(had_fields, storage.path):
+            progress.note(remark)
     for remark in run.selectors.remarks(job.settings):
         progress.note(remark)
     return summary
@@ -81,7 +86,7 @@ def _check_same_visitor(job: Job, progress: Progress) -> None:
 def _update_choices(job: Job, storage: Storage, progress: Progress) -> Choices:
     """Saves the choices before any page is fetched, so that they also outlast a run that is interrupted."""
     stored = storage.choices()
-    choices = job.settings.choices(Choices(rules=stored.rules) if job.defaults else stored)
+    choices = job.settings.choices(Choices(rules=stored.rules, fields=stored.fields) if job.defaults else stored)
     storage.save_choices(choices)
     now = list(as_flags(choices))
     if inherited := [flag for flag in now if flag[0].removeprefix("--") not in job.settings.chosen]:

@@ -29,8 +29,8 @@ def find_unwanted(names: Sequence[str], storage: Storage) -> Unwanted:
     A page that is already forgotten may be named again, which finishes a `forget` that was interrupted.
     """
     stored = storage.known_pages()
-    urls = {name: saved_target(Path(name)).url if os.path.isfile(name) else url_target(name).url for name in names}  # noqa: PTH113
-    found = _stored_ids(urls, stored)
+    urls = {name: url_of(name) for name in names}
+    found = stored_ids(urls, stored)
     ids = {key for keys in found.values() for key in keys}
     keys = {_key(url) for url in (*found, *(stored[key].url for key in ids))}
     hosts = sorted({url.split("/")[2] for url in (*found, *(stored[key].url for key in ids)) if "//" in url})
@@ -54,7 +54,12 @@ def find_unwanted(names: Sequence[str], storage: Storage) -> Unwanted:
     return Unwanted(ids, {key: left for key, left in shortened.items() if key not in ids}, len(ids) + len(parts_only))
 
 
-def _stored_ids(urls: Mapping[str, str], stored: Mapping[int, KnownPage]) -> dict[str, list[int]]:
+def url_of(name: str) -> str:
+    """Of a saved page's path, or of a URL as the user wrote it."""
+    return saved_target(Path(name)).url if os.path.isfile(name) else url_target(name).url  # noqa: PTH113
+
+
+def stored_ids(urls: Mapping[str, str], stored: Mapping[int, KnownPage]) -> dict[str, list[int]]:
     """For the URL of each name, the page that is stored under either, or else those of its other spellings."""
     found = {url: [key for key in map(page_id, (name, url)) if key in stored][:1] for name, url in urls.items()}
     if unknown := {_key(url): url for url, ids in found.items() if not ids}:

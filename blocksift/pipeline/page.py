@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
+from blocks.fields.reading import read_fields
 from blocks.files.analysis import analyse_file, is_file
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.impurities import Impurity
@@ -154,6 +155,9 @@ def decide(
     document = build_document(capture, analysis, verdicts, site) if any(each.kept for each in verdicts) else None
     if document:
         document = replace(document, hash=content_hash(document.title, document.markdown))
+        if fields := choices.fields_for(site):
+            hosted, _ = next(read_parts(capture, analysis))
+            document = replace(document, fields=read_fields(hosted.snapshot, fields))
     status: Status = "ok" if document else "empty"
     return Outcome(capture, status, None, site, analysis, verdicts, block_verdicts, document, frozenset(matched))
 

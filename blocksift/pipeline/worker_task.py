@@ -1,6 +1,7 @@
 """What a crawl's worker does with one page: it decides the page, and makes the rows that the store keeps of it."""
 
 import msgspec
+import xxhash
 from msgspec import Struct
 
 from blocks.stages import Choices, Outcome, Status
@@ -50,4 +51,6 @@ def basis(choices: Choices) -> Basis:
     """What a page's rows depend on. The impurity mode is left out, as it reaches a page through its removals."""
     chosen = [f"{__version__} {learner_digest()}", choices.method, choices.keep, choices.drop]
     rules = {rule.site: msgspec.json.encode([rule.keep, rule.drop]).decode() for rule in choices.rules}
+    for field in choices.fields:
+        rules[field.site] = f"{rules.get(field.site, '')} {xxhash.xxh3_64_hexdigest(msgspec.json.encode(field))}"
     return Basis(analyser_digest() + (choices.model_digest or ""), msgspec.json.encode(chosen).decode(), rules)

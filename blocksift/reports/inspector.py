@@ -11,6 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from blocks.document_tree import Branch, Placed, assemble, unpack_tree, walk
+from blocks.fields.field import SiteField
+from blocks.fields.reading import read_field
+from blocks.fields.spots import FieldPage
 from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, BlockVerdict, Method
 from blocks.writers.document import build_document
@@ -74,6 +77,7 @@ def inspector_html(subject: Subject) -> str:
         "height": max(analysis.size[1], 1, *(block.box[1] + block.box[3] for block in analysis.blocks)),
         "blocks": [msgspec.structs.asdict(block) for block in analysis.blocks],
         "records": list(_record_views(analysis)),
+        "fields": list(_field_views(parts[0][0], subject.choices.fields_for(subject.capture.site or analysis.site))),
         "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
         "methods": {method: _method_view(subject, method) for method in METHODS},
         "selectors": {span: selector for part in parts for span, selector in _selectors(analysis, *part)},
@@ -89,6 +93,17 @@ def inspector_html(subject: Subject) -> str:
         picture=subject.picture and base64.b64encode(subject.picture).decode(),
         data=msgspec.to_builtins(data),
     )
+
+
+def _field_views(snapshot: Snapshot, fields: list[SiteField]) -> Iterator[dict[str, object]]:
+    """Plain words in a line have no box of their own, so theirs is that of the nearest element which has one."""
+    if not fields:
+        return
+    page = FieldPage(snapshot)
+    for field in fields:
+        for spot in (spot for reading in read_field(page, field) for spot in reading.spots):
+            boxes = map(page.tree.box, page.ancestors(spot.element))
+            yield {"name": field.name, "box": next((box for box in boxes if box[2]), (0, 0, 0, 0))}
 
 
 def _record_views(analysis: Analysis) -> Iterator[RecordView]:

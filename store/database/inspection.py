@@ -43,7 +43,7 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         (row,) = connection.execute(query, {"id": identifier, "analyser": analyser}).fetchall()
         verdicts = [Verdict(*node) for node in connection.execute(statement("verdicts"), [identifier]).fetchall()]
         now, then = stored_choices(connection), decided_with(basis, learned_mode(connection))
-        choices = replace(then, rules=now.rules, model=now.model, model_digest=now.model_digest)
+        choices = replace(then, rules=now.rules, fields=now.fields, model=now.model, model_digest=now.model_digest)
         impurities = site_impurities(connection, site)
         invocation = stored_invocation(connection)
     return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning, invocation)

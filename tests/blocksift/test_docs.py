@@ -91,6 +91,7 @@ def test_a_shop_becomes_a_table(new_server, tmp_path):
         "/oak,Young oak,24.5,GBP,,,true",
         "url,name,price,currency,regular_price,sku,in_stock",
     ]
+    assert f"{site.origin}/ash,65 cm" in (tmp_path / "heights.csv").read_text()
 
 
 def test_the_examples_of_inspecting_run_on_a_crawl(crawled, server, tmp_path):

@@ -74,6 +74,12 @@ function outlineRecord({ kind, box }) {
   return element;
 }
 
+function outlineField({ name, box }) {
+  const element = outlineRecord({ kind: "field", box });
+  element.dataset.name = name;
+  return element;
+}
+
 function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
   Object.assign(element, { dir: "auto", tabIndex: -1 });
@@ -189,7 +195,7 @@ for (const pane of [$("#outlines"), $("#text")]) {
 $("#methods").onchange = chooseMethod;
 $("#everything").onchange = ({ target }) => $("#text").classList.toggle("everything", target.checked);
 
-fillWith($("#records"), data.records.map(outlineRecord));
+fillWith($("#records"), [...data.records.map(outlineRecord), ...data.fields.map(outlineField)]);
 $(".key.record").hidden = !data.records.length;
 $(".key.record span").textContent = counted(data.records.length, "record");
 $("#outlined").onchange = ({ target }) => ($("#records").hidden = !target.checked);

@@ -1,0 +1,21 @@
+"""Reads some pages' snapshots from a database, or from the dataset of a crawl on Ray."""
+
+from collections.abc import Sequence
+
+from store.database.connections import read
+from store.database.spool import stored_value
+from store.location import Location
+
+
+def first_snapshots(location: Location, ids: Sequence[int]) -> dict[int, bytes]:
+    """By page id, the snapshot of each page's first part. All must have one."""
+    if not location.is_dir():
+        with read(location) as connection:
+            query = "SELECT page_id, snapshots[1] FROM captures WHERE page_id IN (SELECT unnest(?::BIGINT[]))"
+            return dict(connection.execute(query, [ids]).fetchall())
+    from store.cluster import shards  # with Arrow's file systems, which are slow to import
+    from store.cluster.volume import Volume
+
+    volume = Volume(location)
+    found = shards.read_rows(volume, map(shards.best_entries(volume).__getitem__, ids))
+    return {rows.page_id: stored_value(rows, "captures", "snapshots")[0] for rows in found}
