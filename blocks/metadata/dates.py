@@ -12,27 +12,30 @@ from blocks.metadata.locales import PageLocale, fold, page_locale
 
 ANY_LANGUAGE = page_locale()  # reads numbers, and English
 
-# Placeholders such as 0001-01-01 and 1970-01-01 fall outside.
-_FIRST_YEAR, _LAST_YEAR = 1971, 2099
+# Placeholders such as 1970-01-01 fall outside, and so do the years of Nepal's calendar, which is 57 ahead.
+_FIRST_YEAR, _LAST_YEAR = 1971, 2049
+_FOREIGN_SHORT_YEARS = range(40, 71)  # as two digits, today's Hijri and Buddhist years
 # Babel has only the Gregorian part of the CLDR. The other calendars are here, with the year before each era's first.
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 _BUDDHIST_YEARS, _BUDDHIST_OFFSET, _BUDDHIST_LANGUAGES = range(2500, 2643), 543, {"th", "lo", "km"}
-_PERSIAN_YEARS, _PERSIAN_LANGUAGES = range(1350, 1478), {"fa", "ps"}
+_PERSIAN_YEARS, _PERSIAN_LANGUAGES = range(1350, 1421), {"fa", "ps"}  # a later one is a Hijri year
 _PERSIAN_MONTHS = {fold(name): number for number, name in enumerate(MONTH_NAMES_FA) if name}
 _NUMERALS = "〇一二三四五六七八九"
 _DIGITS = str.maketrans(_NUMERALS + "零○元", "0123456789001")
 
 # These patterns read folded text.
-_YEAR = re.compile(rf"(?<!\d)[12]\d{{3}}(?!\d)|({'|'.join(_ERAS)})\s?(\d{{1,3}}|元)(?=\s?[年./-])")
+_YEAR = re.compile(rf"[12](?<!\d.)\d{{3}}(?!\d)|({'|'.join(_ERAS)})\s?(\d{{1,3}}|元)(?=\s?[年./-])")
 _AFTER_YEAR = re.compile(r"\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?:\s?[日号號일]|(?=\d\d:\d\d)|(?!\d))")
 _NUMBERS = re.compile(r"(?<![\d.])(\d\d?)\s?([-/.])\s?(\d\d?)\s?\2\s?$")
 _SHORT = re.compile(r"(?<![\w./-])(?=\d\d\.\d\d\.|\d\d?[/-])(\d\d?)([-/.])(\d\d?)\2(\d\d)(?![\d/-]|\.\d)")
+_HIJRI_MARK = re.compile(r"\s?(?:ه(?:ـ|\b)(?!\W*ش)|قمری)")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[ºo°ae]|-\w\w?)??"
 _BEFORE_YEAR_CHARACTERS = 40
 _IN_NUMERALS = re.compile(f"([{_NUMERALS}零○]{{4}})年([{_NUMERALS}十]{{1,2}})月([{_NUMERALS}十]{{1,3}})日")
 
 _TIME = re.compile(
-    r"(?:T|\s*)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s?(?:(Z|UTC|GMT)\b|(?=[+-]))(?:([+-])(\d\d):?(\d\d)?(?![\d:]))?"
+    r"(?:T|\s*)(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)?\s?(?:(Z|UTC|GMT)\b|(?=[+-]))"
+    r"(?:([+-])(\d\d|(?<=[TC][+-])\d):?(\d\d)?(?![\d:]))?"
 )
 _MAX_OFFSET_HOURS = 14
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}\S*)?")
@@ -58,7 +61,7 @@ def find_dates(text: str, locale: PageLocale = ANY_LANGUAGE, month_first: bool |
     for match in _YEAR.finditer(folded):
         if year := _year(match, locale):
             for month, day, start, stop in _readings(text, match, locale, month_first):
-                if when := _calendar_day(year, month, day):
+                if (when := _calendar_day(year, month, day)) and not _HIJRI_MARK.match(folded, stop):
                     yield Found(_with_time(when, text, stop), start, stop)
                     break
     if "年" in text:
@@ -69,11 +72,15 @@ def find_dates(text: str, locale: PageLocale = ANY_LANGUAGE, month_first: bool |
 
 def find_short_dates(text: str, locale: PageLocale) -> Iterator[Found]:
     """Each date such as 05.03.24. It may as well be a version or a score, so only its place can make it a date."""
+    if _PERSIAN_LANGUAGES.intersection(locale.languages):  # 02/12/15 may be in any of three calendars
+        return
     for match in _SHORT.finditer(fold(text)):
         first, mark, second, third = match.groups()
         year, orders = (
             (first, [(second, third)]) if locale.year_first else (third, _orders(first, mark, second, locale))
         )
+        if int(year) in _FOREIGN_SHORT_YEARS or _HIJRI_MARK.match(match.string, match.end()):
+            continue
         days = (_calendar_day(datetime.strptime(year.zfill(2), "%y").year, *order) for order in orders)
         if when := next(filter(None, days), None):
             yield Found(when.isoformat(), *match.span())

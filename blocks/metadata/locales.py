@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -63,10 +64,8 @@ class PageLocale:
     @cached_property
     def months(self) -> dict[str, int]:
         """The number of each folded name and abbreviation. Where two languages share a name, the first one has it."""
-        months: dict[str, int] = {}
-        for locale in reversed(self._locales):
-            months |= _months(locale.language)
-        return months
+        names = [_month_names(locale.language) for locale in self._locales]
+        return dict(ChainMap(*names, *map(_made_up_abbreviations, names)))
 
     @cached_property
     def date_words(self) -> set[str]:
@@ -120,22 +119,25 @@ def _load(identifier: str) -> Locale | None:
 
 
 @lru_cache(maxsize=256)
-def _months(language: str) -> dict[str, int]:
-    """With the abbreviations that people make up, where only one month can be meant: "Sept", "Mrz"."""
-    names = {
+def _month_names(language: str) -> dict[str, int]:
+    return {
         fold(name).rstrip("."): number
         for locale in _varieties(language)
         for context, width in product(("format", "stand-alone"), ("abbreviated", "wide"))
         for number, name in locale.months[context][width].items()
         if not name.rstrip(".").isdigit()
     }
+
+
+def _made_up_abbreviations(names: dict[str, int]) -> dict[str, int]:
+    """Those by which only one month can be meant: "Sept", "Mrz"."""
     meanings: dict[str, set[int]] = {}
     for name, number in names.items():
         if name.isalpha():
             for short in (re.sub(r"\B[aeiou]", "", name), *(name[:size] for size in range(len(name)))):
                 meanings.setdefault(short, set()).add(number)
     clear = {short: min(found) for short, found in meanings.items() if len(found) == 1}
-    return {short: number for short, number in clear.items() if len(short) >= _MIN_ABBREVIATION} | names
+    return {short: number for short, number in clear.items() if len(short) >= _MIN_ABBREVIATION}
 
 
 def _varieties(language: str) -> Iterator[Locale]:

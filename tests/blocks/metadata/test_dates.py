@@ -93,6 +93,34 @@ def test_a_year_of_two_digits(language, text):
     assert [found.iso for found in find_short_dates(f"{text} | v1.2.10", page_locale(language))] == ["2024-03-05"]
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("ar", "15 رمضان 1445"), ("ar", "1445/09/15"), ("ar", "15/09/45"), ("ar", "15/09/38 هـ"), ("en", "15/09/45 AH"),
+        ("fa", "۱۴۴۵/۰۹/۱۵"), ("fa", "۱۴۰۹/۰۹/۱۵ ه.ق"), ("fa", "۰۲/۱۲/۱۵"), ("he", "15 אדר 5784"), ("he", "15/06/5784"),
+        ("he", 'ט"ו באדר תשפ"ד'), ("th", "05/03/67"), ("ne", "२०८०/११/२२"),
+    ],
+)  # fmt: skip
+def test_a_date_in_a_calendar_that_is_not_read_is_no_date(language, text):
+    locale = page_locale(language)
+    assert (declared_date(text, locale), [*find_short_dates(text, locale)]) == (None, [])
+
+
+def test_the_date_beside_a_hijri_one_is_read():
+    assert find_date("15/09/1445هـ الموافق 25/03/2024م", page_locale("ar")) == "2024-03-25"
+    assert find_date("۱۴۰۲/۱۲/۱۵ هـ.ش", page_locale("fa")) == "2024-03-05"
+
+
+def test_an_english_month_outranks_a_made_up_abbreviation():
+    assert find_date("Mar 5, 2024", page_locale("fi")) == "2024-03-05"  # November is "marraskuu"
+
+
+def test_an_offset_of_one_digit():
+    assert find_date("2024-03-05 10:00 GMT+8") == "2024-03-05T10:00:00+08:00"
+    assert find_date("2024-03-05 10:00 UTC-3:30") == "2024-03-05T10:00:00-03:30"
+    assert find_date("2024-03-05 7:00-9:00") == "2024-03-05"
+
+
 def test_dates_in_urls():
     for path in ("2024/03/05/tides", "2024/mar/05/tides", "202403/t20240305_17.html", "2024-03-05-tides"):
         assert date_in_url(f"https://example.test/{path}") == "2024-03-05"
@@ -100,7 +128,7 @@ def test_dates_in_urls():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.dates(date(1971, 1, 1), date(2099, 12, 31)), st.sampled_from(["%Y年%m月%d日", "%B %d, %Y", "%d.%m.%Y"]))
+@given(st.dates(date(1971, 1, 1), date(2049, 12, 31)), st.sampled_from(["%Y年%m月%d日", "%B %d, %Y", "%d.%m.%Y"]))
 def test_any_day_reads_back(day, spelling):
     assert find_date(f"Ana Reed | {day.strftime(spelling)} | 4 min") == day.isoformat()
 
@@ -109,4 +137,4 @@ def test_any_day_reads_back(day, spelling):
 @given(st.lists(st.sampled_from([*"-/.: T+年月日十二〇²٣", "2024", "13", "5", "May", "二〇二四年"])).map("".join))
 def test_any_text_gives_a_real_date_or_none(text):
     found = declared_date(text)
-    assert found is None or 1971 <= date.fromisoformat(found[:10]).year <= 2099
+    assert found is None or 1971 <= date.fromisoformat(found[:10]).year <= 2049
