@@ -149,7 +149,7 @@ class _Cutter:
             self._add_piece(notes.references[index], NOTE, index, replace(context, link=None))
             return True
         if POPUP_NOTE in element.attrs and (context.in_note or self._in_table or not self._visible):
-            self._add_text(f" ({self.tree.snapshot.text(index)})", index, context)
+            self._add_in_parentheses(index, element, context)
             return True
         if context.in_note:
             return is_backlink(self.tree, index, element)
@@ -157,6 +157,15 @@ class _Cutter:
             self._add_side_note(index, element, context)
             return True
         return index in notes.labels or (bool(notes.bodies) and repeats_footnote(self.tree, index, element, notes))
+
+    def _add_in_parentheses(self, index: int, note: Element, context: _Context) -> None:
+        """A pop-up note where it cannot follow the line. Its parts hold only text."""
+        tree = self.tree
+        for part in (" (", *note.children, ")"):
+            if isinstance(part, str):
+                self._add_text(part, index, context)
+            elif not self._add_whole(part, tree.elements[part], True, context):
+                self._add_text(tree.snapshot.text(part), part, self._enter(part, tree.elements[part], True, context))
 
     def _add_side_note(self, index: int, element: Element, context: _Context) -> None:
         """Leaves its mark in the line. The note follows the line, unless the page has it a second time."""

@@ -23,11 +23,11 @@ _MAX_TERM_CHARACTERS = 300
 
 
 class Nests:
-    """Is asked about a page's blocks in reading order, since an item's number and a definition's term depend on it."""
+    """Is asked about a page's blocks in reading order, since a definition's term depends on it."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._numbers: dict[int, int] = {}  # of the latest item of each ordered list
+        self._numbers: dict[int, int] = {}  # by item, of the ordered lists met so far
         self._terms: dict[int, Nest] = {}  # the latest term of each definition list
         self._labels: dict[int, TextRun] = {}  # of the lettered items that have had no line yet
 
@@ -61,21 +61,24 @@ class Nests:
         style = counter_style(element, owner)
         if owner.tag != "ol" and style != "decimal" and not item_label(style, 1):
             return Nest("ul", element.parent, index)
-        step = -1 if "reversed" in owner.attrs else 1
-        if _INTEGER.fullmatch(element.attrs.get("value", "")):
-            number = int(element.attrs["value"])
-        elif element.parent in self._numbers:
-            number = max(self._numbers[element.parent] + step, 0)
-        elif _INTEGER.fullmatch(owner.attrs.get("start", "")):
-            number = int(owner.attrs["start"])
-        else:
-            number = sum(isinstance(item, int) for item in owner.children) if step < 0 else 1
-        self._numbers[element.parent] = number
+        if index not in self._numbers:
+            self._count_items(owner)
+        number = self._numbers[index]
         if not (label := item_label(style, number)):
             return Nest("ol", element.parent, index, number)
         numbering = HTML_TYPES.get(style, "")  # HTML has no type for other alphabets, so their letters are mere text
         self._labels[index] = TextRun(f"{label}. ", LABEL if numbering else 0)
         return Nest("ol" if numbering else "ul", element.parent, index, number, numbering=numbering)
+
+    def _count_items(self, owner: Element) -> None:
+        """An item that gives no line takes its number all the same."""
+        elements = self._tree.elements
+        items = [child for child in owner.children if isinstance(child, int) and elements[child].tag == "li"]
+        step, number = (-1, len(items)) if "reversed" in owner.attrs else (1, 1)
+        number = _integer(owner, "start", number)
+        for item in items:
+            self._numbers[item] = _integer(elements[item], "value", number)
+            number = max(self._numbers[item] + step, 0)
 
     def _definition(self, index: int, element: Element) -> Nest | None:
         """A term with its definitions is one item. Without a term in words, the list only lays the page out."""
@@ -111,6 +114,11 @@ class Nests:
             if not (is_set_off and (_NOTICE_NAME.search(names) or element.attrs.get("role") == "note")):
                 return False
         return not tree.has_tag(index, ("h1", "h2", "nav", "form"))
+
+
+def _integer(element: Element, attribute: str, default: int) -> int:
+    value = element.attrs.get(attribute, "")
+    return int(value) if _INTEGER.fullmatch(value) else default
 
 
 def is_callout_label(tree: Tree, index: int, element: Element) -> bool:

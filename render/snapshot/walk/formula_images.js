@@ -11,7 +11,8 @@ const RENDERING_OPTIONS = /^(\s*\\(dpi\{\d+\}|inline\b|(bg|fn|fg)(_[a-z]+|\{\w+\
 const DELIMITED = /^(?:\$\$([^$]+)\$\$|\\\[([^]+)\\\]|\$([^$]+)\$|\\\(([^]+)\\\))$/;
 const TEX_SYNTAX = /\\[a-z]{2}|[_^]\{/i;
 const COMMAND = /\\(text\w*|math\w+|mbox|operatorname|begin|end)\s*\{[^{}]*\}|\\[a-z]+/gi;
-const WORDS = /[a-z]{4}|\p{Lo}|[а-я]{3}/iu;
+const WORDS = /\p{L}{4}|\p{Lo}|[а-я]{3}|\p{L}{3}\./iu;
+const MAX_PLAIN_FORMULA_PX = 60; // without TeX's syntax there is no fraction or matrix, so it takes one line
 const FILE_NAME = /\.(png|gif|svg|jpe?g|webp)$|^[a-z]:\\\w+\\/i;
 
 function fromAddress(address) {
@@ -32,6 +33,7 @@ function fromAddress(address) {
 // It takes two of three signs: TeX's syntax, a telling class, and no words, such as a description has.
 function isTex(alt, image) {
   if (!alt || FILE_NAME.test(alt)) return false;
+  if (!TEX_SYNTAX.test(alt) && image.height > MAX_PLAIN_FORMULA_PX) return false;
   const isNamed = MATH_NAME.test(`${nameOf(image)} ${nameOf(image.parentElement ?? image)}`);
   return [TEX_SYNTAX.test(alt), isNamed, !WORDS.test(alt.replace(COMMAND, " "))].filter(Boolean).length > 1;
 }

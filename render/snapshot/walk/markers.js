@@ -6,6 +6,9 @@ const DIFF_SIGN = /^"\s*([-−+])\s*"/;
 
 const drawnBefore = ({ element, frame }) => frame.view.getComputedStyle(element, "::before");
 
+// Whether a list's item takes a number or a letter, as it does even if it is empty.
+export const isCounted = (css, outer) => outer.tag === "ol" || !BULLET.test(css.listStyleType);
+
 // The counter style of a list's item, such as "lower-alpha". Undefined for a bullet in an unordered list.
 export function readNumbering(state) {
   const style = state.look.display === "list-item" ? state.css.listStyleType : "none";

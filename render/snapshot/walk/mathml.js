@@ -40,7 +40,11 @@ const ENCLOSURES = Object.entries({
   overline: /top|longdiv|actuarial/,
 });
 
-const escaped = (text) => text.replace(/[{}%#&$_]/g, "\\$&");
+// TeX reads these as a space, an exponent and a command.
+const IN_MATH = { "~": "\\sim ", "^": "\\wedge ", "\\": "\\backslash " };
+const IN_TEXT = { "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "\\": "\\textbackslash{}" };
+
+const escaped = (text, commands = IN_MATH) => text.replace(/[{}%#&$_~^\\]/g, (sign) => commands[sign] ?? `\\${sign}`);
 const signOf = (element) => element?.textContent.trim();
 const isStack = (element) =>
   element?.localName === "mfrac"
@@ -50,7 +54,6 @@ const isStack = (element) =>
 function token(element) {
   const text = signOf(element).replace(/[\u2061-\u2064]/g, "");
   if (FUNCTION.test(text)) return `\\${text} `;
-  if (text === "\\") return "\\backslash ";
   const font = FONTS.get(element.getAttribute("mathvariant"));
   if (font) return `\\${font}{${escaped(text)}}`;
   return /^[a-z]{2,}$/i.test(text)
@@ -75,7 +78,7 @@ function row(elements) {
 
 function fenced(element, children) {
   const [open, close] = [element.getAttribute("open") ?? "(", element.getAttribute("close") ?? ")"];
-  if (open === "(" && children.length === 1 && isStack(children[0])) return binomial(children[0]);
+  if (open + close === "()" && children.length === 1 && isStack(children[0])) return binomial(children[0]);
   const separators = [...(element.getAttribute("separators") ?? ",").replace(/\s/g, "")];
   const parts = children.map((child, at) => (at ? (separators[at - 1] ?? separators.at(-1) ?? "") : "") + write(child));
   return escaped(open) + parts.join("") + escaped(close);
@@ -142,7 +145,7 @@ function write(element) {
     case "mlabeledtr":
       return [...children.slice(1), first].map(write).join(" & ");
     case "mtext":
-      return `\\text{${escaped(element.textContent)}}`;
+      return `\\text{${escaped(element.textContent, IN_TEXT)}}`;
     case "mspace":
       return parseFloat(element.getAttribute("width")) > 0 ? "\\;" : "";
     case "semantics":

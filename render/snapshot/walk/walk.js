@@ -23,7 +23,7 @@ import { anchorOf, HEADING, isFurniture, SKIPPED } from "./furniture.js";
 import { addDrawn, isLigature, readIcon, readSpokenLabel } from "./icons.js";
 import { imageSource } from "./images.js";
 import { addDrawnWords, addText, pushBreak, pushText } from "./lines.js";
-import { readDiffSign, readNumbering } from "./markers.js";
+import { isCounted, readDiffSign, readNumbering } from "./markers.js";
 import { addMark, addTabLabel, visitEmpty, visitInput } from "./marks.js";
 import { movedLabels, tabLabels } from "./panels.js";
 import { BREAK, CONTENT, NOTHING, Pass, SPACE } from "./pass.js";
@@ -66,7 +66,8 @@ function visit(pass, element, tag, nth, outer) {
     CELLS.has(tag) ||
     (!inline && CELL_ROLE.test(element.getAttribute("role"))) ||
     (outer.inCode && !inline) ||
-    tag === "hr";
+    tag === "hr" ||
+    (tag === "li" && isCounted(css, outer));
   const isTooDeep = outer.depth >= MAX_DEPTH;
   const children =
     isWhole || tag === "svg" ? [] : isTooDeep ? [element.innerText ?? ""] : displayedChildren(element, tag);

@@ -2,6 +2,8 @@
 
 # ruff: noqa: E501 - a page a line
 
+from html import escape
+
 import lxml.html
 import pytest
 from msgspec.structs import replace
@@ -41,6 +43,7 @@ MATHML = {
     f'<mi>f</mi><mfenced>{X}{N}</mfenced><mfenced open="{{" close="}}" separators=";">{N}{K}</mfenced>': r"f(x,n)\{n;k\}",
     "<mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts>": "{}_{6}^{14}C",
     f'<mi mathvariant="double-struck">R</mi><mphantom>{X}</mphantom><menclose notation="updiagonalstrike">{N}</menclose>': r"\mathbb{R}\cancel{n}",
+    f"{X}<mo>~</mo>{N}<mo>^</mo>{K}<mtext>~5</mtext>": r"x\sim n\wedge k\text{\textasciitilde{}5}",
     f"<mfrac>{X}</mfrac><msup></msup>": r"\frac{x}{}{}",
 }  # fmt: skip
 
@@ -76,6 +79,9 @@ def test_other_pictures_stay_pictures(read):
         'src="c.png" class="formula" alt="The winning car"',
         'src="d.png" class="math" alt="公式"',
         'src="e.png?math=1"',
+        'src="g.png" class="formula-1" alt="F1" width=300 height=200',
+        'src="h.png" class="math" alt="Fig. 1"',
+        'src="i.png" class="math" alt="Γράφημα συνάρτησης"',
         r'src="f.png" alt="A plot of $y = \sqrt{x}$ against time"',
     ]
     assert to_markdown(read("".join(f"<p><img {each}></p>" for each in pictures))).count("![") == len(pictures)
@@ -88,6 +94,9 @@ LISTS = {
     '<style>li{list-style:none;counter-increment:n} li::before{content:counter(n,lower-roman) ")"}</style><ol><li>Uno<li>Due</ol>': "- i. Uno\n- ii. Due",
     '<ol type=a style="list-style:decimal"><li>One</ol>': "1. One",
     '<ol type=a style="list-style:none"><li>(a) One</ol>': "1. (a) One",
+    "<ol type=a><li>Uno<li><li>Tre<li> <b></b><br><li hidden>No<li>Cinque</ol>": "- a. Uno\n- c. Tre\n- e. Cinque",
+    '<ul style="list-style:upper-roman"><li><li>Zwei</ul>': "- II. Zwei",
+    "<ol reversed><li>Drei<li>Zwei<li></ol>": "3. Drei\n2. Zwei",
     "<ol type=a><li><p>One<p>More<li>Two</ol>": "- a. One\n\n  More\n- b. Two",
 }  # fmt: skip
 
@@ -142,6 +151,30 @@ NOTES = {
 @pytest.mark.parametrize("name", NOTES)
 def test_a_note_comes_once(read, name):
     assert to_markdown(read(f"<p>Die Fähre{NOTES[name]}")) == f"Die Fähre[^1] spät.\n\n[^1]: {NOTE}"
+
+
+RICH_NOTE = "<p>Laut <a href='/amt?a=1&amp;b=2'>dem <i>Amt</i></a> 10<sup>3</sup> Liter H<sub>2</sub>O.</p>"
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [f'<sup data-note="{escape(RICH_NOTE)}">[1]</sup>', '<sup><a href="#f">1</a></sup>'],
+    ids=["attribute", "target"],
+)
+def test_a_popup_note_keeps_its_links_and_exponents(read, mark):
+    table = f"<table><tr><th>Tag<th>Menge<tr><td>Montag{mark}<td>Viel</table>"
+    shown = "<p>Laut <a href='/amt?a=1&amp;b=2'>dem Amt</a> 10<sup>3</sup> Liter H<sub>2</sub>O."
+    note = to_markdown(read(shown))
+    markdown = to_markdown(read(f"<p>Es regnet{mark}.</p>{table}<div hidden id=f>{RICH_NOTE}</div>"))
+    assert "[dem Amt](/amt?a=1&b=2) 10<sup>3</sup>" in note
+    assert f"[^1]: {note}" in markdown and f"| Montag ({note}) |" in markdown
+
+
+def test_a_popup_note_keeps_its_formula(read):
+    tree = read(
+        f"<p>面积<button popovertarget=f>1</button>不变<aside popover id=f>即 <math><msup>{X}{N}</msup></math>。"
+    )
+    assert to_text(tree) == "面积[1]不变\n[1] 即 $x^{n}$。"
 
 
 def test_hidden_text_and_titles_beside_raised_text_are_no_notes(read):
