@@ -5,6 +5,7 @@ from functools import cache
 
 import pyarrow as pa
 
+from store.older.bare_batches import read_bare_batch
 from store.schema import TABLES
 
 SIMPLE_TYPES = {
@@ -40,10 +41,7 @@ def read_batch(table: str, data: bytes) -> pa.Table:
         rows = rows.select(schema.names)
         # A struct may have gained fields.
         return rows if rows.schema == schema else pa.Table.from_pylist(rows.to_pylist(), schema)
-    from store.database.migration import released_columns  # imports DuckDB, which a worker does without
-
-    schema = pa.schema(map(arrow_schema(table).field, released_columns(1)[table]))  # schema 1 wrote bare batches
-    return pa.Table.from_batches([pa.ipc.read_record_batch(data, schema)])
+    return read_bare_batch(table, arrow_schema(table), data)
 
 
 def with_values(table: str, data: bytes, **values: object) -> bytes:

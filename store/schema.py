@@ -1,8 +1,8 @@
 """The tables, declared once: the SQL that creates them and their Arrow schemas both follow from here.
 
-Users keep their stores, so tables only grow, and a new column goes at the end of its table. `database.migration` adds
+Users keep their stores, so tables only grow, and a new column goes at the end of its table. `older.migration` adds
 to an older store whatever it lacks, with NULL in the old rows. A release that adds any raises `SCHEMA_VERSION`,
-and lists the last release's additions in `database/released.toml`.
+and lists the last release's additions in `older/released.toml`.
 """
 
 import xxhash

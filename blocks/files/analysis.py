@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec.structs import replace
 
 from blocks.files.content import FileContent
-from blocks.files.page_model import RUNNING_TAGS, lay_out_file
+from blocks.files.file_layout import RUNNING_TAGS, lay_out_file
 from blocks.hosts.sites import site_of
 from blocks.incomplete import joined, reason
 from blocks.metadata.dates import declared_date

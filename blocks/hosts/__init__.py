@@ -1,6 +1,6 @@
 """What only a shared host can tell us: the account, data kept in its scripts, and its error pages."""
 
-from blocks.files.page_model import lay_out_file
+from blocks.files.file_layout import lay_out_file
 from blocks.hosts import wechat, wechat_data
 from blocks.hosts.hosted import Hosted, PageRule
 from blocks.hosts.sites import declared_url, site_of

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from blocks.errors import BlocksiftError
-from store.database import connections, migration
+from store.database import connections
 from store.database.connections import BLOCK_BYTES, Connection, Notify, explained, statement
+from store.older import migration
 from store.schema import INTERNAL_SCHEMA
 
 # Pages are taken in as small row groups, which are merged after this many. Merging at each intake, as DuckDB would,

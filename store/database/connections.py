@@ -16,9 +16,9 @@ from uuid import uuid4
 import duckdb
 
 from blocks.errors import BlocksiftError
-from store.database import migration
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
-from store.older.released import upgrade_sql
+from store.older import migration
+from store.older.released import released_columns, upgrade_sql
 from store.schema import EXPORTED, INTERNAL_SCHEMA, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
@@ -321,7 +321,7 @@ def parquet_files(connection: Connection, path: Path, pattern: str) -> StoredFil
 
 
 def _view_dataset(connection: Connection, place: Location, tables: dict[str, StoredFiles]) -> None:
-    if missing := [table for table in EXPORTED if table not in tables and table in migration.released_columns(1)]:
+    if missing := [table for table in EXPORTED if table not in tables and table in released_columns(1)]:
         raise BlocksiftError(f"{place} is not a blocksift dataset: it has no {missing[0]}/*.parquet")
     for table in EXPORTED:
         connection.execute(f"CREATE VIEW {table} AS {tables.get(table, StoredFiles()).query(table, place)}")

@@ -5,9 +5,9 @@ import pytest
 
 import blocksift
 from blocks.errors import BlocksiftError
-from store.database import migration
 from store.database.writer import open_store
 from store.export.formats import export
+from store.older.released import released_columns
 from store.schema import SCHEMA_VERSION, TABLES, is_internal
 from tests.store.samples import LATER, ask, fill, outcome, unpack_schema
 
@@ -35,7 +35,7 @@ def upgrade(db):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_table_with_the_name_of_a_later_one_of_ours_stays_the_users(version, tmp_path):
     db = old_database(version, tmp_path)
-    names = sorted({*TABLES, "notes", "labels"} - migration.released_columns(version).keys())
+    names = sorted({*TABLES, "notes", "labels"} - released_columns(version).keys())
     for name in names:
         plain(db, f"CREATE TABLE {name.title()} AS SELECT '{ASH}' AS url, 'mine' AS text, 1 AS page_id")
 

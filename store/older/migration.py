@@ -1,18 +1,17 @@
-"""Brings an older database or dataset in line with the declared schema. No other module knows an older one's tables.
+"""Brings an older database or dataset in line with the declared schema.
 
 A crawl upgrades a database. A reader changes nothing, and sees the same through views. `released.toml` tells our tables
 and columns from the user's. If the user has a table under the name of a new one of ours, ours goes with the internal
 ones, which our own statements find first.
 """
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
+from store.older.released import released_columns, upgrade_sql
 from store.schema import (
     ABOUT,
     COMPRESSED,
@@ -27,25 +26,13 @@ from store.schema import (
 
 Columns = dict[str, str]  # each one's type by its name, in order
 
-_RELEASED = tomllib.loads(Path(__file__).with_name("released.toml").read_text(encoding="utf-8"))
 _SCHEMA_1_CHANGED_AT = "date::TIMESTAMPTZ"
-_SCHEMA_1_CHOICES = (Path(__file__).parent / "sql/schema_1_choices.sql").read_text(encoding="utf-8")
+_SCHEMA_1_CHOICES = upgrade_sql("schema_1_choices")
 
 
 class StoredTable(NamedTuple):
     schema: str
     columns: Columns
-
-
-def released_columns(version: int) -> dict[str, list[str]]:
-    """By table, the columns that blocksift gave a store of this schema."""
-    if version == SCHEMA_VERSION:
-        return {table: [name for name, _, _ in columns] for table, columns in TABLES.items()}
-    tables: defaultdict[str, list[str]] = defaultdict(list)
-    for each in range(1, version + 1):
-        for table, names in _RELEASED[str(each)].items():
-            tables[table] += names.split()
-    return dict(tables)
 
 
 def is_current(connection: Connection, version: int) -> bool:
