@@ -15,7 +15,7 @@ from render.visit import page_reader
 
 
 @dataclass(slots=True)
-class Findings:
+class VisitFindings:
     final_url: str | None = None
     http_status: int | None = None
     fields: Sequence[tuple[str, str]] = ()  # of the response's header

@@ -21,7 +21,7 @@ from render.options import NO_STEPS, RenderOptions
 from render.scheduler import Batch
 from render.status import MAY_BE_WALL, judge_code
 from render.target import PageError, SavedPage, Target, public_url
-from render.visit.findings import Findings
+from render.visit.findings import VisitFindings
 from render.visit.live import FileResponse, LiveVisit, Terms
 from render.visit.logins import across_logins
 from render.visit.offline import OfflineVisit
@@ -47,7 +47,7 @@ class TargetVisit:
         batch: Batch,
         pictured: bool = False,
     ) -> None:
-        self.found = Findings()
+        self.found = VisitFindings()
         self._steps = NO_STEPS
         self._options, self._pool, self._network, self._batch = options, pool, network, batch
         self._files, self._pictured = files, pictured

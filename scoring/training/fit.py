@@ -39,7 +39,7 @@ Lesson = tuple[FeatureTable, Floats, Floats]  # a page's rows, with a target and
 
 
 @dataclass(frozen=True, slots=True)
-class _Sample:
+class _TrainingSample:
     names: tuple[str, ...]
     rows: Matrix
     targets: Floats
@@ -47,14 +47,14 @@ class _Sample:
     pages: Ints
 
 
-def _draw(lessons: Iterable[Lesson], by_page: Floats, blind_to: Collection[str]) -> _Sample:
+def _draw(lessons: Iterable[Lesson], by_page: Floats, blind_to: Collection[str]) -> _TrainingSample:
     """The features of the families in `blind_to` are set to zero, so that no learner can use them."""
     parts = []
     for at, (table, targets, weights) in enumerate(lessons):
         weights = weights * by_page[at] / _SURE_WEIGHT
         drawn = np.random.default_rng(at).random(len(weights)) < weights
         parts.append((table.values[drawn], targets[drawn], np.maximum(weights[drawn], 1), np.full(drawn.sum(), at)))
-    sample = _Sample(table.names, *map(np.concatenate, zip(*parts, strict=True)))
+    sample = _TrainingSample(table.names, *map(np.concatenate, zip(*parts, strict=True)))
     sample.rows[:, _hidden(table.names, tuple(blind_to))] = 0
     return sample
 
@@ -99,7 +99,7 @@ def fit(examples: Sequence[Example], blind_to: Collection[str] = ()) -> Model:
     return Model(words, names, typical, survey, *typers, first, second, np.zeros(0), named_inputs())
 
 
-def _fit_types(sample: _Sample, own: Flags) -> tuple[Forest, Regression]:
+def _fit_types(sample: _TrainingSample, own: Flags) -> tuple[Forest, Regression]:
     lessons = sample.rows[own], sample.targets[own], sample.weights[own]
     regression = fit_regression(*lessons, len(PAGE_TYPES))
     # Twice, since the regression's margins are averaged with the trees'.

@@ -14,7 +14,7 @@ from msgspec.structs import asdict, astuple, replace
 
 from blocks.changes import is_as_served
 from blocks.incomplete import joined
-from blocks.links.content import link_rows
+from blocks.links.in_document import link_rows
 from blocks.snapshot import repack
 from blocks.stages import Analysis, Capture, Outcome
 from store.arrow import arrow_schema, write_batch
