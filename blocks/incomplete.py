@@ -10,7 +10,7 @@ Cause = Literal[
     "login",  # a press would have acted in the user's name
     "unopened",  # a control in the content could not be pressed, or did not answer
     "archive",  # the saved copy lacks some of the page's bytes
-    "file",  # some pages of a PDF are scans, or could not be read
+    "file",  # some pages or parts of a file are scans, or could not be read
 ]
 
 # Matches, in Python and in DuckDB alike, the reasons that another fetch may mend.

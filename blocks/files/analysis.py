@@ -24,7 +24,7 @@ from blocks.text import comparable, length
 MIN_PAGE_LENGTH = 40  # a scan may carry a stamp or a number as text
 TITLE_WITHIN = 60  # nodes
 MAX_TITLE_LENGTH = 200
-MAX_NAMED_RANGES = 10
+MAX_NAMED = 10  # ranges of pages, or parts
 CONFIDENCE = 0.95
 
 _RUNNING, _CONTENT = "a running header, footer or page number", "in the body of a file"
@@ -38,16 +38,20 @@ def analyse_file(stored: Snapshot, content: FileContent) -> Analysis:
     body = [node for node, is_running in zip(nodes, running, strict=True) if not is_running]
     scanned = _scanned_pages(content)
     failed = [number for number, page in enumerate(content.pages, 1) if page.error]
+    damaged = _named(content.damaged_parts, len(content.damaged_parts[MAX_NAMED:]))
     status: Status = "ok"
     error = None
     unread = {*scanned, *failed}
     if failed and not body:
         status, error = "broken", f"its pages cannot be read: {content.pages[failed[0] - 1].error}"
+    elif damaged and not body:
+        status, error = "broken", f"it is damaged in {damaged}"
     elif (scanned or content.has_pictures) and all(node.page in unread for node in body):
         status, error = "scanned", "it has pictures and no text, and needs OCR"
     incomplete = joined(
         reason("file", f"only a picture, and no text, on {_pages(scanned)}") if scanned else None,
         reason("file", f"{_pages(failed)} could not be read in full") if failed else None,
+        reason("file", f"it is damaged in {damaged}") if damaged else None,
     )
     declared = content.properties
     metadata = Metadata(
@@ -84,9 +88,12 @@ def _scanned_pages(content: FileContent) -> list[int]:
 def _pages(numbers: Sequence[int]) -> str:
     """As in "pages 2-4, 9"."""
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    named = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:MAX_NAMED_RANGES])
-    more = sum(map(len, runs[MAX_NAMED_RANGES:]))
-    return f"page{'s' * (len(numbers) > 1)} {named}" + f" and {more:,} more" * bool(more)
+    ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return f"page{'s' * (len(numbers) > 1)} {_named(ranges, sum(map(len, runs[MAX_NAMED:])))}"
+
+
+def _named(names: Sequence[str], more: int) -> str:
+    return ", ".join(names[:MAX_NAMED]) + f" and {more:,} more" * bool(more)
 
 
 def _title(snapshot: Snapshot, declared: str | None, nodes: Sequence[Node], body: Sequence[Node]) -> str | None:

@@ -61,3 +61,4 @@ class FileContent(Struct, frozen=True, omit_defaults=True):
     properties: FileProperties = FileProperties()
     pages: list[FilePage] = []  # only in a PDF
     has_pictures: bool = False  # of a file without pages
+    damaged_parts: tuple[str, ...] = ()  # the names, in an Office or EPUB file, of those that could not be read in full

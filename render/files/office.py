@@ -15,6 +15,7 @@ from blocks.nodes.lines import BREAK, set_line
 from blocks.nodes.node import BOLD, CODE, ITALIC, MATH, NOTE, STRUCK, TASK, Nest, Row, TextRun
 from blocks.text import printable
 from render.files.file_limits import FileLimits
+from render.files.package_damage import UNREADABLE, damaged_parts
 from render.target import PageError
 
 MAX_REPEATED_CHARACTERS = 80  # a longer text that spans cells is a note across the table, and no value of each
@@ -22,6 +23,8 @@ DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 
 
 def read_content(data: bytes, media_type: str, _: FileLimits) -> FileContent:
+    package = zipfile.ZipFile(io.BytesIO(data))
+    damaged = damaged_parts(package)
     try:
         document = anydoc.to_document(data)
     except anydoc.EncryptedError as error:
@@ -32,7 +35,7 @@ def read_content(data: bytes, media_type: str, _: FileLimits) -> FileContent:
         raise PageError("broken", str(error)) from error
     passages = [passage for passage in _Transcriber(document).passages() if passage.text.strip()]
     has_pictures = any(asset.media_type.startswith("image/") for asset in document.assets)
-    return FileContent(media_type, passages, _properties(data), has_pictures=has_pictures)
+    return FileContent(media_type, passages, _properties(package), has_pictures=has_pictures, damaged_parts=damaged)
 
 
 class _Transcriber:
@@ -134,12 +137,9 @@ def _labelled(passages: Iterable[Passage], label: str, marks: int) -> Iterator[P
         yield replace(passage, runs=(TextRun(label, marks), TextRun(" "), *passage.runs)) if is_line else passage
 
 
-def _properties(data: bytes) -> FileProperties:
+def _properties(package: zipfile.ZipFile) -> FileProperties:
     """Office files and EPUB both declare them in Dublin Core."""
-    with (
-        suppress(zipfile.BadZipFile, etree.XMLSyntaxError, StopIteration),
-        zipfile.ZipFile(io.BytesIO(data)) as package,
-    ):
+    with suppress(*UNREADABLE, StopIteration):
         name = next(name for name in package.namelist() if name == "docProps/core.xml" or name.endswith(".opf"))
         root = etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
 

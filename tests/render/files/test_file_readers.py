@@ -10,10 +10,33 @@ from render.files.file_formats import OLE_MAGIC, may_be_file
 from render.files.file_limits import FileLimits
 from render.files.worker import read_here
 from render.target import PageError
-from tests.made_files import docx, epub, line, outcome_of, paragraph, pdf, pptx, xlsx, zipped
+from tests.made_files import docx, edited, epub, line, outcome_of, paragraph, pdf, pptx, xlsx, zipped
 
 PDF = pdf(*[line("The tide turns at noon.", 200)] * 3)
 DOCX = docx(paragraph("The tide turns at noon."))
+TWO_CHAPTERS = edited(
+    epub("Tides", "<p>First.<br>"),
+    {
+        "第 2.xhtml": lambda _: "<html><body><p>Second.</p></body></html>",
+        "book.opf": lambda index: index.replace(b"</spine>", b'<itemref idref="two"/></spine>').replace(
+            b"</manifest>", b'<item id="two" href="%E7%AC%AC%202.xhtml" media-type="application/xhtml+xml"/></manifest>'
+        ),
+    },
+)
+
+
+def with_encrypted(name):
+    listing = f'<encryption><EncryptedData><CipherReference URI="{name}"/></EncryptedData></encryption>'
+    return edited(TWO_CHAPTERS, {"META-INF/encryption.xml": lambda _: listing})
+
+
+def garbled(package, name):
+    start = package.index(name.encode()) + len(name.encode())
+    return package[:start] + b"\xff" * 8 + package[start + 8 :]
+
+
+def cut_at(word, body):
+    return edited(docx(body), {"word/document.xml": lambda xml: xml[: xml.index(word)]})
 
 
 def test_a_word_file_keeps_headings_merged_cells_and_footnotes():
@@ -41,8 +64,31 @@ def test_a_word_file_keeps_headings_merged_cells_and_footnotes():
 )
 def test_a_format_is_known_by_its_bytes(data, kind, text):
     document = outcome_of(data).document
-    assert document.media_type.endswith(kind) and document.text.endswith(text)
+    assert document.media_type.endswith(kind) and document.text.endswith(text) and not document.incomplete
     assert "\n".join(chunk.text for chunk in document.chunks()) == document.text
+
+
+@pytest.mark.parametrize(
+    ("data", "part"),
+    [
+        (cut_at(b"Second", paragraph("First.") + paragraph("Second.")), "word/document.xml"),
+        (edited(TWO_CHAPTERS, {"第 2.xhtml": lambda _: None}), "第 2.xhtml"),
+        (garbled(TWO_CHAPTERS, "第 2.xhtml"), "第 2.xhtml"),
+    ],
+    ids=["cut", "missing", "garbled"],
+)
+def test_a_damaged_part_makes_a_document_incomplete(data, part):
+    document = outcome_of(data).document
+    assert document.text.endswith("First.") and document.incomplete == f"file: it is damaged in {part}"
+
+
+def test_a_file_with_nothing_but_damage_is_broken_and_not_empty():
+    assert outcome_of(cut_at(b"First", paragraph("First."))).status == "broken"
+
+
+def test_a_book_with_loose_markup_and_encrypted_fonts_is_whole():
+    document = outcome_of(with_encrypted("serif.otf")).document
+    assert document.text.endswith("First.\nSecond.") and document.incomplete is None
 
 
 @pytest.mark.parametrize("text", [b"<p>A PDF begins with\n%PDF-1.7\n", b"A PDF begins with %PDF-1.7 or so", b""])
@@ -55,6 +101,7 @@ def test_text_about_files_is_no_file(text):
     [
         (pdf(line("Secret.", 200), password="key"), "encrypted"),
         (OLE_MAGIC + bytes(600) + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        (with_encrypted("one.xhtml"), "encrypted"),
         (PDF[:200], "broken"),
         (DOCX[:-40], "broken"),
         (zipped({"notes.txt": "tide"}), "not_html"),
