@@ -11,6 +11,7 @@ CJK_CHARACTER_LENGTH = 3
 _CJK_RUN = re.compile(f"[{CJK}]+")
 _PUNCTUATION = re.compile("[,.;:!?，。；：！？、．､｡…،؛؟।]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
@@ -21,6 +22,11 @@ def length(text: str) -> int:
     if text.isascii():
         return len(text)
     return len(text) + (CJK_CHARACTER_LENGTH - 1) * len("".join(_CJK_RUN.findall(text)))
+
+
+def is_longer(text: str, limit: int) -> bool:
+    """The same as `length(text) > limit`, but most texts need not be searched."""
+    return len(text) > limit or (len(text) * CJK_CHARACTER_LENGTH > limit and length(text) > limit)
 
 
 def punctuation(text: str) -> int:
@@ -40,6 +46,8 @@ def tidy(text: str) -> str:
 
 def comparable(text: str) -> str:
     """What is left of a text when case, spacing and punctuation are set aside."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_NOT_LETTERS).decode().lower()
     return _NOT_LETTERS.sub("", text).casefold()
 
 

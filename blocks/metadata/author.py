@@ -63,6 +63,7 @@ class _AuthorFinder:
     def __init__(self, lines: Bylines, site: SiteNames) -> None:
         self.lines, self.site, self.nodes, self.elements = lines, site, lines.nodes, lines.snapshot.elements
         self._dated: dict[int, bool] = {}
+        self._shapes: dict[str, list[str]] = {}
 
     def declared(self) -> Iterator[Mention]:
         declared = self.lines.declared
@@ -70,6 +71,8 @@ class _AuthorFinder:
         sources["json-ld"] = declared.field(declared.works + declared.pages, "author")
         sources["twitter"] = declared.meta("twitter:data1") * ("Written by" in declared.meta("twitter:label1"))
         for source, values in sources.items():
+            if not values:
+                continue
             whole = [value for value in values if self.site.names(value)]
             found = declared_names([value for value in values if value not in whole], self.lines.locale)
             people = [name for name in found if not self.site.names(name)]
@@ -198,6 +201,11 @@ class _AuthorFinder:
         return Mention(value, comparable(value), [*features, *wording], node)
 
     def _shape(self, name: str) -> list[str]:
+        if name not in self._shapes:
+            self._shapes[name] = self._read_shape(name)
+        return self._shapes[name]
+
+    def _read_shape(self, name: str) -> list[str]:
         """A person's name is two or three capitalised words, which the page does not use in lower case."""
         words = name.split()
         common = sum(word.lower() in self._lower_case_words for word in words)

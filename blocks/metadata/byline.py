@@ -13,7 +13,7 @@ from blocks.metadata.locales import PageLocale
 from blocks.metadata.ranker import Mention, above, flags, tagged
 from blocks.nodes.node import Node
 from blocks.snapshot import Element, Snapshot, Style
-from blocks.text import length
+from blocks.text import is_longer, length
 
 PROSE_LENGTH = 200
 _LINES_BEFORE, _LINES_AFTER = 6, 30  # the headline
@@ -23,7 +23,7 @@ _MAX_ELEMENTS = 60
 _NAMED_ANCESTORS = 3
 _MAX_DEPTH = 40
 _REGION_TAGS = frozenset("nav aside footer header main article li figure table blockquote form address dialog".split())
-_COMMENT = re.compile(r"(?<![a-z-])comment(?!ar[yi])")
+_COMMENT = re.compile(r"comment(?<![a-z-]comment)(?!ar[yi])")
 _NAME_WORD = re.compile("[A-Z]?[a-z]{2,}")
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "property", "rel", "data-testid")
 
@@ -59,10 +59,10 @@ class Bylines:
         self._prose = [
             index
             for index, node in enumerate(nodes)
-            if len(node.text) > PROSE_LENGTH // 3 and node.kind != "code" and length(node.text) > PROSE_LENGTH
+            if len(node.text) > PROSE_LENGTH // 3 and node.kind != "code" and is_longer(node.text, PROSE_LENGTH)
         ]
         self.headline = headline if headline is not None else next(iter(self._prose), 0)
-        self._ordinals = list(accumulate(bool(node.text) for node in nodes))
+        self._ordinals = list(accumulate([bool(node.text) for node in nodes]))
         around = ancestors(self.snapshot, nodes[self.headline].element) if nodes else ()
         self._around_headline = {element: steps for steps, element in enumerate(around)}
         self._own_prose = self._prose[bisect_left(self._prose, self.headline) :]
@@ -114,8 +114,8 @@ class Bylines:
     def is_comment(self, index: int) -> bool:
         element = self.nodes[index].element
         around = islice(ancestors(self.snapshot, element), _NAMED_ANCESTORS)
-        names = (names_of(self.snapshot.elements[at]) for at in around if at not in self._around_headline)
-        return element in self._comments or bool(_COMMENT.search(" ".join(names).lower()))
+        names = " ".join([names_of(self.snapshot.elements[at]) for at in around if at not in self._around_headline])
+        return element in self._comments or bool(_COMMENT.search(names.lower()))
 
     def holder(self, index: int, text: str) -> int:
         """The element in a node that shows this part of its text."""

@@ -23,6 +23,8 @@ _PERSIAN_MONTHS = {fold(name): number for number, name in enumerate(MONTH_NAMES_
 _NUMERALS = "〇一二三四五六七八九"
 _DIGITS = str.maketrans(_NUMERALS + "零○元", "0123456789001")
 
+_DIGIT_OR_YEAR = re.compile(r"[\d年]")
+
 # These patterns read folded text.
 _YEAR = re.compile(rf"[12](?<!\d.)\d{{3}}(?!\d)|({'|'.join(_ERAS)})\s?(\d{{1,3}}|元)(?=\s?[年./-])")
 _AFTER_YEAR = re.compile(r"\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?:\s?[日号號일]|(?=\d\d:\d\d)|(?!\d))")
@@ -57,6 +59,8 @@ class _Spellings(NamedTuple):
 
 def find_dates(text: str, locale: PageLocale = ANY_LANGUAGE, month_first: bool | None = None) -> Iterator[Found]:
     """Each date in the text. `month_first` overrules the locale on 03/04/2020; dotted dates begin with the day."""
+    if not _DIGIT_OR_YEAR.search(text):
+        return
     folded = fold(text)
     for match in _YEAR.finditer(folded):
         if year := _year(match, locale):

@@ -25,6 +25,7 @@ _NO_NAME = re.compile(
     rf"|^{any_of('metadata.no_name')}$|\b{any_of('metadata.not_in_name')}\b",
     re.IGNORECASE,
 )
+_FULL_STOP = re.compile(r"\.$(?<=\w{3}\.)")
 _MAX_NAME_WORDS = 6
 _MAX_NAME_LENGTH = 60
 _MAX_AUTHORS = 30
@@ -81,8 +82,8 @@ def _leading_names(pieces: list[str], locale: PageLocale) -> list[str]:
 
 
 def _split_names(text: str, locale: PageLocale, commas: bool = True) -> list[str]:
-    pieces = (piece.strip(" ,;:：，/-–—") for piece in _between_names(locale, commas).split(text))
-    return [re.sub(r"(?<=\w{3})\.$", "", piece) for piece in pieces if piece][:_MAX_AUTHORS]
+    pieces = [piece.strip(" ,;:：，/-–—") for piece in _between_names(locale, commas).split(text)]
+    return [_FULL_STOP.sub("", piece) for piece in pieces if piece][:_MAX_AUTHORS]
 
 
 @lru_cache(maxsize=256)

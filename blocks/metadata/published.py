@@ -20,7 +20,7 @@ _CHANGED = re.compile(any_of("metadata.changed"), re.IGNORECASE)
 _PUBLISHED = re.compile(f"{any_of('metadata.published')}|post[-_]?(?:date|time|meta)|entry[-_]date", re.IGNORECASE)
 _OF_A_MEMBER = re.compile(any_of("metadata.joined"), re.IGNORECASE)
 _DATE_NAME = re.compile("dat[eu]|time|publish", re.IGNORECASE)
-_MAY_HAVE_A_YEAR = re.compile(r"\d{4}|\d[./-]\d\d?[./-]\d|年")
+_MAY_HAVE_A_YEAR = re.compile(r"[\d年](?:(?<=年)|\d{3}|[./-]\d\d?[./-]\d)")  # one first class is found fastest
 _CLOCK = re.compile(r"\d[:h]\d\d")
 _LABEL_CHARACTERS = 24
 _MAX_SMALL_WORDS = 7

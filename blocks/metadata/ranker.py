@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from math import exp
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +32,7 @@ def shipped_weights() -> dict[str, Weights]:
 
 def rank(mentions: Sequence[Mention], weights: Weights) -> list[Mention]:
     """The likeliest value first, and its likeliest mention first. The chances of a value's mentions add up."""
-    scores = [sum([weights.get(feature, 0.0) for feature in set(mention.features)]) for mention in mentions]
+    scores = [sum(map(weights.get, set(mention.features), repeat(0.0))) for mention in mentions]
     totals: dict[str, float] = {}
     for mention, score in zip(mentions, scores, strict=True):
         totals[mention.key] = totals.get(mention.key, 0.0) + exp(round(score, 6))
@@ -48,9 +49,14 @@ def flags(**facts: object) -> list[str]:
     return [name for name, fact in facts.items() if fact]
 
 
-def above(name: str, value: float, steps: Sequence[float]) -> list[str]:
+def above(name: str, value: float, steps: tuple[float, ...]) -> list[str]:
     """A feature for each step that the value exceeds, so that close values share most of their weights."""
-    return [f"{name}>{step}" for step in steps[: bisect_left(steps, value)]]
+    return _step_names(name, steps)[: bisect_left(steps, value)]
+
+
+@cache
+def _step_names(name: str, steps: tuple[float, ...]) -> list[str]:
+    return [f"{name}>{step}" for step in steps]
 
 
 def tagged(prefix: str, features: Iterable[str]) -> list[str]:

@@ -57,9 +57,10 @@ class SiteNames:
         return title[spans[0][0] :]
 
     def mentions(self, part: str) -> bool:
-        return length(part) <= _MAX_NAME_LENGTH and any(
-            len(name) > 3 and name in comparable(part) for name in self._keys
-        )
+        if length(part) > _MAX_NAME_LENGTH:
+            return False
+        letters = comparable(part)
+        return any(len(name) > 3 and name in letters for name in self._keys)
 
     def display_name(self, titles: list[str]) -> str | None:
         parts = (part for title in titles for part in _SEPARATOR.split(title) if part and self.names(part))

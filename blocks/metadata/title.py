@@ -1,6 +1,7 @@
 """The candidates for the title: the declared ones and their parts, and the lines that could be the headline."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from blocks.metadata.site_names import MAX_TITLE, SiteNames, leads_home, title_p
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
-from blocks.text import CJK, comparable, length, tidy
+from blocks.text import CJK, comparable, is_longer, length, tidy
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 # What editors and frameworks put in a page that was given no title.
@@ -61,11 +62,11 @@ def declared_titles(declared: Declared) -> dict[str, str]:
 def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> list[Mention]:
     titles = {source: title for source, title in declared_titles(declared).items() if not _UNSET.fullmatch(title)}
     written = [mention for source, title in titles.items() for mention in _declared(source, title, site)]
-    words = set(_WORD.findall(" ".join(map(site.strip, titles.values())).casefold()))
+    words = _words(" ".join(map(site.strip, titles.values())))
     shown = list(_shown(declared.snapshot, nodes, site, {mention.key for mention in written}, words))
     mentions = _without_the_sites(written, shown, site, only_window=[*titles] == ["window"])
     prose = " ".join(islice((node.text for node in nodes if len(node.text) > _LONG_LINE), _PROSE_SAMPLED))
-    said = set(_WORD.findall(prose[:_PROSE_CHARACTERS].casefold()))
+    said = _words(prose[:_PROSE_CHARACTERS])
     given: dict[str, set[str]] = {}
     for mention in mentions:
         given.setdefault(mention.key, set()).update(f for f in mention.features if f.startswith(("whole:", "level:")))
@@ -73,9 +74,9 @@ def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> li
     # A newsroom declares its headline, and often shows it with a kicker or a subtitle attached.
     kind = "news" if declared.of_type(_NEWS_TYPE) else "article" if declared.is_article else "page"
     kind += "+headline" * ("headline" in titles)
-    address = set(_WORD.findall(declared.snapshot.url.casefold().split("/", 3)[-1]))
+    address = _words(declared.snapshot.url.split("/", 3)[-1])
+    wordings = {text: _wording(text, site, address, said) for text in {mention.value or "" for mention in mentions}}
     for mention in mentions:
-        text = mention.value or ""
         facts = [
             *tagged("also", given[mention.key]),
             *flags(
@@ -84,9 +85,7 @@ def title_mentions(declared: Declared, nodes: list[Node], site: SiteNames) -> li
                 declared=mention.node is None,
             ),
         ]
-        mention.features.extend([*facts, *tagged(kind, facts), *_wording(text, site)])
-        mention.features.extend(above("in_address", _share(text, address), _SHARES))
-        mention.features.extend(above("in_prose", _share(text, said), _SHARES))
+        mention.features.extend([*facts, *tagged(kind, facts), *wordings[mention.value or ""]])
     return mentions or [Mention(title, comparable(title), []) for title in declared_titles(declared).values()]
 
 
@@ -112,8 +111,12 @@ def _is_in_a_menu(mention: Mention) -> bool:
     return bool(features & {"in:nav", "in:aside", "in:menu"}) and not features & {"in:main", "in:article"}
 
 
-def _wording(text: str, site: SiteNames) -> list[str]:
+def _wording(text: str, site: SiteNames, address: set[str], prose: set[str]) -> list[str]:
+    """`address` and `prose` are the words of the page's URL and of its first paragraphs."""
+    words = _words(text)
     return [
+        *above("in_address", _share(words, address), _SHARES),
+        *above("in_prose", _share(words, prose), _SHARES),
         *above("length", length(text), (8, 16, 30, 60, 120)),
         *above("parts", len(title_parts(text)), (1, 2)),
         *flags(
@@ -156,13 +159,14 @@ def _shown(
         and comparable(text) in keys
     )
     chosen = {*islice(spelling, _MAX_REPEATS)}
+    headings = [index for index in lines if nodes[index].level]
     for level, most in _MAX_HEADINGS.items():
-        chosen.update(islice((index for index in lines if nodes[index].level == level), most))
+        chosen.update(islice((index for index in headings if nodes[index].level == level), most))
     sizes = {index: style_of(snapshot, nodes[index].element).font_size for index in sorted(chosen)}
     prose = [
         index
         for index, node in enumerate(nodes)
-        if len(node.text) > _LONG_LINE // 3 and length(node.text[:_LONG_LINE]) >= _LONG_LINE
+        if len(node.text) > _LONG_LINE // 3 and is_longer(node.text, _LONG_LINE - 1)
     ]
     for index, size in sizes.items():
         node = nodes[index]
@@ -173,14 +177,15 @@ def _shown(
             continue
         peers = [other for other in sizes if nodes[other].level == node.level]
         landmarks = list(_landmarks(snapshot, node))
-        to_prose = next((other - index for other in prose if other > index), len(nodes) + MAX_TITLE)
+        following = bisect_right(prose, index)
+        to_prose = prose[following] - index if following < len(prose) else len(nodes) + MAX_TITLE
         features = [
             f"level:{min(node.level, 3)}",
             *tagged("in", landmarks),
             *name_features("own", names_of(snapshot.elements[node.element])),
-            *above("shared", _share(text, words), _SHARES),
+            *above("shared", _share(_words(text), words), _SHARES),
             *above("to_prose", to_prose, (2, 6, 15, 40)),
-            *above("prose_before", sum(other < index for other in prose), (0, 2, 6)),
+            *above("prose_before", bisect_left(prose, index), (0, 2, 6)),
             *flags(
                 spells=comparable(text) in keys and not site.names(text),
                 nothing_declared=not words,
@@ -205,6 +210,9 @@ def _landmarks(snapshot: Snapshot, node: Node) -> Iterator[str]:
             yield "menu"
 
 
-def _share(text: str, words: set[str]) -> float:
-    own = set(_WORD.findall(text.casefold()))
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _share(own: set[str], words: set[str]) -> float:
     return len(own & words) / max(len(own), 3)
