@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from blocks.metadata.locales import PageLocale, fold
 from blocks.phrases import any_of
-from blocks.text import length, tidy
+from blocks.text import CJK, length, tidy
 
 _BY = rf"{any_of('metadata.by')}(?:\s?:|\s|$|(?-i:(?=[A-Z][a-z])))"
 CREDIT = re.compile(rf"(?<![a-z]){any_of('metadata.credit')}|{any_of('metadata.role')}", re.IGNORECASE)
@@ -18,7 +18,11 @@ _OTHER_LABEL = re.compile(r"[^\W\d]+(?: \w+)?\s?[:：]\s*")
 _OTHER_CREDIT = re.compile(any_of("metadata.other_credit"), re.IGNORECASE)
 _JOB = re.compile(rf"{any_of('metadata.job')}\b", re.IGNORECASE)
 ROLE = re.compile(rf"\s?{any_of('metadata.role')}")
-_BETWEEN_PARTS = re.compile(r"[|｜•·»(（)）【】<\n\t]|\s[-–—/]\s|(?<![^\s])[@\d][\d:.,]*(?:\s?[ap]m)?(?!\w)")
+# A middle dot with no space around it stands within a foreign name in Chinese, and between two names in Korean.
+_BETWEEN_PARTS = re.compile(
+    rf"[|｜•»(（)）【】<\n\t]|·(?!(?<=[{CJK}가-힣].)[{CJK}가-힣])|\s[-–—/]\s|\s(?=[{CJK}]{{2,4}}：)"
+    r"|(?<![^\s])[@\d][\d:.,]*(?:\s?[ap]m)?(?!\w)"
+)
 _AFTER_NAMES = re.compile(any_of("metadata.after_names"), re.IGNORECASE)
 _NO_NAME = re.compile(
     r"https?:|www\.|[{}\[\]=?!:：+~©。]|^[\d\W]*$"
@@ -90,7 +94,8 @@ def _split_names(text: str, locale: PageLocale, commas: bool = True) -> list[str
 def _between_names(locale: PageLocale, commas: bool) -> re.Pattern[str]:
     """A one-letter "and" needs a full name after it, or it would cut "Ortega y Gasset"."""
     words = [re.escape(word) + (r"(?=\s\S+\s\S)" if len(word) == 1 else "") for word in sorted(locale.conjunctions)]
-    return re.compile(rf",?\s(?:&|{'|'.join(words)})\s|[、;]" + ("|[,，/]" if commas else ""))
+    comma = rf"|[，/]|,(?!\s?{any_of('metadata.name_suffix')}\b)" if commas else ""
+    return re.compile(rf",?\s(?:&|{'|'.join(words)})\s|[、;]|·(?=[가-힣]){comma}")
 
 
 def _could_be_a_name(text: str) -> bool:
