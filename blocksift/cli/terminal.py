@@ -74,7 +74,7 @@ def describe(summary: Summary) -> Iterator[str]:
         yield f"{counted(summary.incomplete, 'document')} may be incomplete{retry}."
         yield f'For the reasons: {sql} "SELECT url, incomplete FROM documents WHERE incomplete IS NOT NULL"'
     if summary.skipped:
-        yield f"No content pages, which chunks and Markdown leave out: {_listed(summary.skipped)}."
+        yield f"Left out of chunks and Markdown, as not content pages: {_listed(summary.skipped)}."
         yield f'For the pages: {sql} "SELECT url, skip_reason, duplicate_of FROM documents WHERE skip_reason NOTNULL"'
     learned = counted(summary.impurities, "impurity", "impurities")
     exported = "" if summary.out == summary.db else f"; Parquet in {summary.out}"

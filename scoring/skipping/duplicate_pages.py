@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from blocks.layout import Ints
-from scoring.impurity.outline import Shape
+from scoring.impurity.outline import Shape, Trait
 from scoring.impurity.repeat_signs import Flags
 from scoring.skipping.page_signs import PageSign, address_hash
 from scoring.skipping.profiled_site import ProfiledSite, occurrences
 
 MAX_RIVALS = 4  # of each kind: more pages than this with one title and one longest line come from a template
-MAX_ADDED_LENGTH = 200  # of the labels that a copy adds, such as "Redirected from" or "Printed on"
+MAX_ADDED_LENGTH = 200  # of the labels that a copy adds, such as "Redirected from"
 MAX_ADDED_SHARE = 0.2
 MIN_SHARE_OF_ORIGINAL = 0.9
 
@@ -78,7 +78,12 @@ class _PageComparer:
     def is_copy(self, page: int, other: int) -> bool:
         ours, theirs = self._table.pages[page], self._table.pages[other]
         declared = self._profiles[page].canonical in self._profiles[other].addresses
-        if not (declared or ours.title == theirs.title or _extends(ours.url, theirs.url)):
+        is_view = declared or _extends(ours.url, theirs.url)
+        # A title that says more may be all that names a variant, unless the address says what view it is.
+        is_named_view = self._profiles[page].signs & PageSign.OPERATION
+        if ours.title != theirs.title and not (
+            is_view and (is_named_view or (ours.title or "") in (theirs.title or ""))
+        ):
             return False
         if ours.published and theirs.published and ours.published[:10] != theirs.published[:10] and not declared:
             return False
@@ -91,16 +96,17 @@ class _PageComparer:
         if not added:
             return (declared and ours.title == theirs.title) or lacked <= (1 - MIN_SHARE_OF_ORIGINAL) * whole
         # A line in place of another, such as a price or a version's default, is content of its own.
-        is_view = declared or _extends(ours.url, theirs.url)
-        if lacked or not is_view or any(shape != Shape.PHRASE for _, shape in added):
+        if lacked or not is_view or not all(is_label for _, is_label in added):
             return False
         return sum(length for length, _ in added) <= min(MAX_ADDED_LENGTH, MAX_ADDED_SHARE * whole)
 
-    def _lines(self, page: int) -> dict[int, tuple[int, int]]:
-        """The length and shape of each, by its hash."""
+    def _lines(self, page: int) -> dict[int, tuple[int, bool]]:
+        """By its hash, each one's length, and whether it could be a label: a phrase with no number but in a link."""
         span = slice(*self._table.starts[page : page + 2])
         nodes = self._table.nodes[self._table.line_nodes[span]]
-        measures = zip(nodes["length"].tolist(), self._table.lines["shape"][span].tolist(), strict=True)
+        lines = self._table.lines[span]
+        has_number = lines["traits"] & int(Trait.HAS_DIGIT | Trait.HAS_LINK) == Trait.HAS_DIGIT.value
+        measures = zip(nodes["length"].tolist(), ((lines["shape"] == Shape.PHRASE) & ~has_number).tolist(), strict=True)
         return dict(zip(nodes["hash"].tolist(), measures, strict=True))
 
 

@@ -4,7 +4,17 @@ import numpy as np
 
 from blocks.layout import Ints
 from scoring.impurity.repeat_signs import Flags
-from scoring.skipping.page_profile import DATE, DIGITS, FULL_STOP, MIN_PROSE_SENTENCE, STARTS_LINE, TABLE_ROW, TEASER
+from scoring.skipping.page_profile import (
+    DATE,
+    DATUM,
+    DIGITS,
+    FULL_STOP,
+    MIN_PROSE_SENTENCE,
+    STARTS_LINE,
+    TABLE_ROW,
+    TEASER,
+)
+from scoring.skipping.page_signs import PageSign
 from scoring.skipping.profiled_site import ProfiledSite, occurrences
 
 MIN_BORROWED_SHARE = 0.5  # of its text, in links and teasers
@@ -31,7 +41,8 @@ def index_like(site: ProfiledSite, anchors: Ints) -> Flags:
     compiled = np.bincount(
         holders[is_rare & (2 * sizes[by_size[smallest[places[lines]]]] < sizes[holders])], minlength=len(sizes)
     )
-    return (site.sums(borrowed) >= MIN_BORROWED_SHARE * sizes) | (compiled >= MIN_COMPILED_PAGES)
+    is_like = (site.sums(borrowed) >= MIN_BORROWED_SHARE * sizes) | (compiled >= MIN_COMPILED_PAGES)
+    return is_like & ~site.has(PageSign.PRODUCT)
 
 
 def index_pages(site: ProfiledSite, candidates: Flags, kept: Flags, documents: Flags) -> list[int]:
@@ -48,17 +59,23 @@ def index_pages(site: ProfiledSite, candidates: Flags, kept: Flags, documents: F
     held |= in_excerpt & (marks & (TEASER | TABLE_ROW) == TEASER)
     known = [key for page in np.flatnonzero(documents).tolist() for key in site.profiles[page].addresses]
     leads = occurrences(sentences["target"], np.array(known, np.uint32)) > 0
-    own = np.where(held | (marks & (DATE | TABLE_ROW) == DATE), 0, lengths - sentences["linked"] * leads)
-    # "Read more" or "Posted in", which a template repeats, is no content. An unlisted page's title is.
-    is_short = own < np.where(marks & FULL_STOP, MIN_PROSE_SENTENCE, MAX_LABEL_LENGTH)
-    is_template = is_short & (marks & (DIGITS | TABLE_ROW) == 0) & (leads | (sentences["linked"] == 0))
-    own[is_template & (occurrences(keys, keys) > 1)] = 0
-    says_more = ~is_short | ((marks & TABLE_ROW > 0) & (own > MAX_LABEL_LENGTH // 8))
 
     def by_page(values: np.ndarray) -> Ints:
         return np.bincount(pages, values, len(candidates)).astype(np.intp)
 
     links, excerpts = by_page(leads), by_page(held & (lengths >= MIN_PROSE_SENTENCE))
+    # An entry has a date. A page with more dates than entries is a timeline.
+    dates = marks & (DATE | TABLE_ROW) == DATE
+    dates &= (marks & TEASER > 0) | leads | (by_page(dates & ~(held | leads)) <= links)[pages]
+    own = np.where(held | dates, 0, lengths - sentences["linked"] * leads)
+    # "Read more" or "Posted in", which a template repeats, is no content. An unlisted page's title is.
+    is_short = own < np.where(marks & FULL_STOP, MIN_PROSE_SENTENCE, MAX_LABEL_LENGTH)
+    is_template = is_short & (marks & (DIGITS | TABLE_ROW) == 0) & (leads | (sentences["linked"] == 0))
+    own[is_template & (occurrences(keys, keys) > 1)] = 0
+    says_more = ~is_short | ((marks & TABLE_ROW > 0) & (own > MAX_LABEL_LENGTH // 8))
+    # Outside the entries, even a short sentence, a number or a dated line is the page's own.
+    says_more |= (own > 0) & ~leads & (marks & (FULL_STOP | DATUM | DATE) > 0) & (marks & TEASER == 0)
+
     fits = candidates & ((links >= MIN_LINKS) | (excerpts > 0) | ((links > 0) & (by_page(own) == 0)))
     fits &= by_page(own * ~says_more) <= MAX_LABEL_LENGTH + LABELS_PER_LINK * links
     return _without_text_of_their_own(pages[says_more], keys[says_more], marks[says_more], fits, by_page(lengths))

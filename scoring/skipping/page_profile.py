@@ -30,6 +30,7 @@ SENTENCE = np.dtype(
 )
 # Bits of `marks`. A row of a table, a line of code and an image each count as a sentence.
 STARTS_LINE, TEASER, FULL_STOP, DATE, TABLE_ROW, DIGITS = 1, 2, 4, 8, 16, 32
+DATUM = 64  # it has a long number or an e-mail address, and no date
 
 KEY_BYTES = 32
 MAX_LENGTH = 0xFFFF
@@ -39,10 +40,12 @@ MIN_PROSE_SENTENCE, MIN_PROSE_WITHOUT_STOP, MIN_PROSE = 25, 80, 250
 MAX_TINY_LENGTH = 100
 MIN_FORM_FIELDS = 2
 MIN_CHANGE_LINKS = 2
+MIN_CHANGE_SHARE = 1 / 3  # of the links, and of the text that is linked. Release notes have more text of their own.
 
 _SENTENCE = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？।]|$)", re.MULTILINE)
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d:\d\d|\d月\d")
+_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d月\d")
+_DATUM = re.compile(r"(?:\d\D{0,3}){4}|\w@\w")
 _DIGIT = re.compile(r"\d")
 _STOPS = tuple(".!?。！？।")
 
@@ -78,6 +81,7 @@ def profile_of(outcome: Outcome) -> PageProfile | None:
     signs = _content_signs(sentences, code, links) | _address_signs(own[0])
     signs |= PageSign.NOINDEX * ("noindex" in (*capture.opt_out, *analysis.metadata.opt_out))
     signs |= PageSign.FORM * (analysis.form_fields >= MIN_FORM_FIELDS)
+    signs |= PageSign.PRODUCT * bool(analysis.scores.page_type == "product" and (sentences["marks"] & DIGITS).any())
     # Pages with little text may differ only in their titles.
     title = None if signs & PageSign.PROSE else analysis.metadata.title
     return PageProfile(
@@ -125,6 +129,8 @@ def _sentences(passage: Linked, is_whole: bool) -> Iterator[Row]:
         marks = FULL_STOP * sentence.endswith(_STOPS)
         if _DIGIT.search(sentence):
             marks |= DIGITS | DATE * bool(not marks and size <= MAX_DATE_LENGTH and _DATE.search(sentence))
+        if not marks & DATE and _DATUM.search(sentence):
+            marks |= DATUM
         linked, target = min(size, sum(part for part, _ in links)), address_hash(max(links)[1]) if links else 0
         yield crc32(letters.lower().encode()[-KEY_BYTES:]), size, linked, target, marks
 
@@ -134,10 +140,13 @@ def _content_signs(sentences: np.ndarray, code_length: int, links: set[str]) -> 
     least = np.where(marks & FULL_STOP, MIN_PROSE_SENTENCE, MIN_PROSE_WITHOUT_STOP)
     prose = plain[(plain >= least) & (marks & TABLE_ROW == 0)].sum() + code_length
     changes = sum(read_address(url).shows_change for url in links)
+    is_brief = plain.sum() < MIN_PROSE and not (marks & DATUM).any()
+    is_linked = sentences["linked"].sum() >= MIN_CHANGE_SHARE * sentences["length"].sum()
     return (
         PageSign.PROSE * bool(prose >= MIN_PROSE)
-        | PageSign.TINY * bool(plain.sum() < MAX_TINY_LENGTH)
-        | PageSign.LISTS_CHANGES * (changes >= max(MIN_CHANGE_LINKS, len(links) / 3))
+        | PageSign.BRIEF * bool(is_brief)
+        | PageSign.TINY * bool(is_brief and plain.sum() < MAX_TINY_LENGTH)
+        | PageSign.LISTS_CHANGES * bool(is_linked and changes >= max(MIN_CHANGE_LINKS, MIN_CHANGE_SHARE * len(links)))
     )
 
 
@@ -150,4 +159,5 @@ def _address_signs(url: str) -> int:
         | PageSign.COMMIT * address.has_commit
         | PageSign.HISTORY * address.is_history
         | PageSign.SEVERAL_FIELDS * (len(address.fields) > 1)
+        | PageSign.GENERATED * bool(address.fields or address.prefixed_name)
     )

@@ -1,6 +1,6 @@
 """What the judging of a site's pages needs beside their outlines. It is made with each page, and holds no text."""
 
-from enum import IntFlag
+from enum import IntFlag, auto
 from functools import cache
 from zlib import crc32
 
@@ -13,21 +13,24 @@ MIN_INDEXABLE_PAGES = 2  # with prose, before `noindex` tells anything about a s
 
 
 class PageSign(IntFlag):
-    NOINDEX = 1
-    FORM = 2
-    PROSE = 4  # it has a paragraph's worth of sentences or code
-    TINY = 8
-    LISTS_CHANGES = 16  # its links are mostly to revisions and diffs
+    NOINDEX = auto()
+    FORM = auto()  # it has fields to fill in
+    PROSE = auto()  # it has a paragraph's worth of sentences or code
+    PRODUCT = auto()  # it offers one, and may say no more than a name and a price
+    BRIEF = auto()  # it has less than a paragraph's worth of any text, and no long number or e-mail address
+    TINY = auto()  # it is brief, with a sentence or two at most
+    LISTS_CHANGES = auto()  # much of its text is links, and many of them are to revisions and diffs
     # Of its address.
-    OPERATION = 32
-    COMMAND = 64
-    REVISION = 128
-    COMMIT = 256
-    HISTORY = 512
-    SEVERAL_FIELDS = 1024
+    OPERATION = auto()
+    COMMAND = auto()
+    REVISION = auto()
+    COMMIT = auto()
+    HISTORY = auto()
+    SEVERAL_FIELDS = auto()
+    GENERATED = auto()  # it has a query or a namespace
     # These come from the site's other pages.
-    CITED = 2048  # the text of a content page links to it
-    REWRITE = 4096  # it is another version of a content page
+    CITED = auto()  # the text of a content page links to it
+    REWRITE = auto()  # it is another version of a content page
 
 
 VERSIONED = PageSign.REVISION | PageSign.COMMIT
@@ -65,19 +68,21 @@ def is_utility(signs: int) -> bool:
     def has(sign: PageSign) -> bool:
         return bool(signs & sign)
 
-    noindex, form, tiny = has(PageSign.NOINDEX), has(PageSign.FORM), has(PageSign.TINY)
+    noindex, form = has(PageSign.NOINDEX), has(PageSign.FORM)
+    # A form for comments or orders may stand beside a timeline or a table, which is no prose either.
+    says_little = has(PageSign.TINY) or (form and has(PageSign.BRIEF))
     if has(PageSign.COMMIT) and has(PageSign.HISTORY):
         return True
     if has(VERSIONED) and has(PageSign.REWRITE):
         return True
     if noindex and has(PageSign.COMMAND | PageSign.REVISION):
         return True
-    if has(PageSign.PROSE):
+    if has(PageSign.PROSE | PageSign.PRODUCT):
         return False
-    if has(PageSign.LISTS_CHANGES) or (has(PageSign.COMMAND) and (form or tiny)):
+    if has(PageSign.LISTS_CHANGES) or (has(PageSign.COMMAND) and says_little):
         return True
     if has(PageSign.CITED):
         return False
     if has(PageSign.OPERATION):
-        return noindex or form or tiny
-    return noindex and (form or has(PageSign.SEVERAL_FIELDS))
+        return noindex or says_little
+    return noindex and ((form and has(PageSign.GENERATED)) or has(PageSign.SEVERAL_FIELDS))

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from itertools import chain, compress
+from urllib.parse import urlsplit
 
 import numpy as np
 
+from blocks.links.operations import read_address
 from scoring.impurity.repeat_signs import Flags
 from scoring.skipping.page_profile import TEASER
 from scoring.skipping.page_signs import MIN_INDEXABLE_PAGES, VERSIONED, PageSign, is_utility
@@ -21,12 +23,32 @@ def utility_pages(site: ProfiledSite) -> Flags:
     if np.count_nonzero(site.has(PageSign.PROSE) & ~noindex) < MIN_INDEXABLE_PAGES:
         signs &= ~int(PageSign.NOINDEX)
         noindex[:] = False
+    signs[_named_by_chance(site, noindex)] &= ~int(PageSign.OPERATION)
     in_namespace = _in_namespaces_of_tools(site, signs.tolist())
     ordinary = ~(site.has(MACHINE_ADDRESS) | in_namespace)
     cited = site.times_linked(by=ordinary & (~noindex | site.has(PageSign.PROSE))) > 0
     signs |= cited * int(PageSign.CITED) | _rewrites(site, ordinary) * int(PageSign.REWRITE)
     found: Flags = np.array(list(map(is_utility, signs.tolist()))) | (in_namespace & ~cited)
     return found
+
+
+def _named_by_chance(site: ProfiledSite, noindex: Flags) -> Flags:
+    """The pages whose addresses differ from an article's only in a name or a value, as `/cli/log` from `/cli/add`.
+
+    A site's root holds its tools and its articles alike, so it tells nothing.
+    """
+    asked = site.has(PageSign.OPERATION) & ~noindex
+    if not asked.any():
+        return asked
+    places = [_place(header.url) for header in site.table.pages]
+    with_articles = set(compress(places, site.has(PageSign.PROSE) & ~noindex)) - {("", ())}
+    found: Flags = asked & np.array([place in with_articles for place in places])
+    return found
+
+
+def _place(url: str) -> tuple[str, tuple[str, ...]]:
+    """Its folder, and the names in its query."""
+    return urlsplit(url).path.rstrip("/").rpartition("/")[0], read_address(url).fields
 
 
 def _in_namespaces_of_tools(site: ProfiledSite, signs: list[int]) -> Flags:

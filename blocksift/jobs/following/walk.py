@@ -207,11 +207,17 @@ class Walk:
             self._found.take_up_again(self._number, kind)
 
     def _regrown(self, copy: str, original: str, links: list[Judged]) -> Iterator[str]:
-        """A site may answer any path below a page with that page, whose relative links then lead further down."""
+        """A site may answer any path below a page with that page, whose relative links then lead further down.
+
+        The sign is a link that repeats a segment by which the path has grown. A translation or a version whose front
+        page is a copy has none.
+        """
         folder, above = (url.partition("?")[0].rpartition("/")[0] + "/" for url in (copy, original))
         if folder != above and folder.startswith(above):
-            below = (link.url for link in links if link.url.startswith(folder) and link.url != folder)
-            yield from (url for url in below if self._found.state(above + url.removeprefix(folder)) is not None)
+            grown = set(folder.removeprefix(above).split("/")) - {""}
+            below = [link.url.removeprefix(folder) for link in links if link.url.startswith(folder)]
+            if any(rest.partition("/")[0] in grown for rest in below):
+                yield from (folder + rest for rest in below if rest and self._found.state(above + rest) is not None)
 
     def _shows_nothing_new(self, page: FoundPage, lead: Leads, links: list[Judged]) -> bool:
         """Whether the page's family has already shown all of its lines, and all of its links to ordinary pages."""

@@ -144,6 +144,13 @@ def test_a_path_does_not_grow_from_a_copy():
     assert paths == ["/", "/terms/", "/terms/b/", "/terms/www.example.org/a/"] and left[State.TRAPPED] == 4
 
 
+def test_a_translation_is_followed_although_its_front_page_is_a_copy():
+    def site(path):
+        return profiled("Home", ["guide", "/de/"]) if path.endswith("/") else profiled(path)
+
+    assert "/de/guide" in walked(site)[0]
+
+
 def test_depth_is_the_least_number_of_links():
     graph = {"/": ["/a", "/q?x=y"], "/a": ["/b"], "/b": ["/c"], "/q?x=y": ["/c"], "/c": ["/d"], "/d": ["/e"]}
     paths, left = walked(lambda path: (path, graph[path]), depth=3)

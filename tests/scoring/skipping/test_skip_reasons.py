@@ -113,7 +113,29 @@ def test_one_page_keeps_what_only_the_indexes_say():
 
 
 ROWS = "".join(f'<tr><td><a href="{p}">The team of {p}</a><td>3{n}<td>1{n}<td>7{n}' for n, p in enumerate(POSTS))
+LINKS = "".join(f'<p><a href="{path}">All that we have written on {path}</a></p>' for path in ("/oak", "/elm"))
+YEARS = "".join(f"<p>{1990 + number} The wardens plant wood number {number}</p>" for number in range(9))
+FIXES = "".join(f'<li>Keep the roots of tree {n} wet (<a href="/commit/{n}{COMMIT[1:]}">5f5f5f5</a>)' for n in range(4))
+PRODUCT = """<script type="application/ld+json">
+{"@type": "Product", "name": "Acorns", "offers": {"@type": "Offer", "price": "9", "priceCurrency": "GBP"}}</script>"""
 CONTENT = {
+    "a product above related pages": {"/x": page("Acorns", f"<p>£9</p><button>Add to cart</button>{LINKS}", PRODUCT)},
+    "a timeline": {"/x": page("X", YEARS + LINKS)},
+    "a timeline beside a form": {"/history": page("Our history", YEARS), "/firm?action=info": page("Us", YEARS * 2)},
+    "opening hours": {"/x": page("X", f"<p>Monday 9:00-17:00</p><p>Friday 9:00-12:00</p><p>Sunday closed</p>{LINKS}")},
+    "a telephone number": {"/x": page("X", f"<p>Phone 0113 496 0000</p>{LINKS}")},
+    "an address for the press": {"/media": page("Media", "<p>Enquiries: press@a.test</p>")},
+    "a noindex contact page": {"/contact": page("Contact", "<p>12 Mill Lane, Leeds</p>", NOINDEX)},
+    "a short sentence above the links": {"/x": page("X", f"<p>Plant in autumn.</p>{LINKS}")},
+    "release notes that link to commits": {"/x": page("Version 2", f"<ul>{FIXES}</ul>")},
+    "a short page that is named like a tool": {
+        "/cli/log": page("log", "<p>Shows what was planted.</p>"),
+        "/cli/plant": post("planting"),
+        "/?q=node/1": page("Closed", "<p>The wood is closed today.</p>"),
+        "/?q=node/2": post("opening"),
+    },
+    "a price that only a variant has": {"/oak?size=2": post("oak", more="<p>Price: 19 pounds</p>")},
+    "a variant that only its title names": {"/oak/red": page("The red oak", prose("oak"), canonical("/oak"))},
     "a summary of its own": {"/x": page("X", teaser("oak", "<p>Why we planted it where the barn once stood.</p>"))},
     "a post that is not stored": {"/x": page("X", teaser("oak") + teaser("fir"))},
     "links to other sites": {
