@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from blocks.metadata.declared import Declared, Entity
 from blocks.money import read_number
+from blocks.snapshot import Snapshot
 
 _PRODUCT_TYPE = re.compile(r"(?i)(?:^|[/:])(?:Product(?:Group|Model)?|IndividualProduct|Car|Vehicle)$")
+_PRODUCT_WORD = re.compile(r'(?:roduct|Car|Vehicle)(?:Group|Model)?"')
+_SHOP_WORD = re.compile("product|price|sku|availability")
 _DECIMAL = re.compile(r"\d{1,12}(?:\.\d+)?")
 _NUMBER = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _AVAILABLE = re.compile("instock|limitedavail|onlineonly|instoreonly|presale|preorder|backorder|^available")
@@ -25,20 +28,30 @@ class Offer(NamedTuple):
     in_stock: bool | None
 
 
-def read_offer(declared: Declared) -> Offer:
+NO_OFFER = Offer(0, [], [], None, [], None)
+
+
+def read_offer(snapshot: Snapshot) -> Offer:
+    marked = [(index, each.attrs) for index, each in enumerate(snapshot.elements) if "itemprop" in each.attrs]
+    names = [
+        *(content if name == "og:type" else name for name, content in snapshot.meta),
+        *(a["itemprop"] for _, a in marked),
+    ]
+    # Most pages are spared the parsing.
+    if not (_SHOP_WORD.search(" ".join(names).lower()) or any(map(_PRODUCT_WORD.search, snapshot.json_ld))):
+        return NO_OFFER
+    declared = Declared(snapshot)
     products = declared.of_type(_PRODUCT_TYPE)
     parts = products[:1] if len({str(each.get("name")) for each in products}) > 1 else products[:_MAX_PARTS]
     for key in ("hasVariant", "offers", "offers", "priceSpecification"):
         parts = [*parts, *(each for part in parts for each in _entities(part.get(key)))][:_MAX_PARTS]
-    elements = declared.snapshot.elements
-    marked = [(index, each.attrs) for index, each in enumerate(elements) if "itemprop" in each.attrs]
 
     def values(key: str, *tags: str) -> list[str]:
         """Microdata counts only once: its later values are often those of related products."""
         numbers = [str(part[key]) for part in parts if type(part.get(key)) in (int, float)]
         texts = [text for part in parts for text in declared.field([part], key)]
         shown = (
-            attrs.get("content") or attrs.get("href") or declared.snapshot.text(index)
+            attrs.get("content") or attrs.get("href") or snapshot.text(index)
             for index, attrs in marked
             if key in attrs["itemprop"].split()
         )
@@ -52,7 +65,9 @@ def read_offer(declared: Declared) -> Offer:
     words = values("availability", "product:availability", "og:availability")
     words = [re.sub("[^a-z]", "", word.lower()) for word in words]
     stock = [not _UNAVAILABLE.search(word) for word in words if _AVAILABLE.search(word) or _UNAVAILABLE.search(word)]
-    scopes = sum(bool(_PRODUCT_TYPE.search(each.attrs["itemtype"])) for each in elements if "itemtype" in each.attrs)
+    scopes = sum(
+        bool(_PRODUCT_TYPE.search(each.attrs["itemtype"])) for each in snapshot.elements if "itemtype" in each.attrs
+    )
     tagged = any("product" in kind.lower() and "group" not in kind for kind in declared.meta("og:type"))
     return Offer(
         len({str(each.get("name")) for each in products}) or scopes or int(tagged),

@@ -1,6 +1,7 @@
 """Tells whether a page offers one product, and reads it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import exp
@@ -8,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blocks.layout import Layout
-from blocks.metadata.declared import Declared
 from blocks.metadata.ranker import Mention, Weights, above, flags, rank
-from blocks.money import Amount, currency_of
+from blocks.money import Amount, currency_of, find_amounts
 from blocks.products.candidates import IN_STOCK, NONE, name_mentions, price_mentions, regular_mentions, stock_mentions
 from blocks.products.offers import read_offer
 from blocks.products.shop_page import MAX_BUTTON_CHARACTERS, ShopPage, phrase
@@ -20,6 +20,7 @@ from blocks.stages import Metadata, PageType, Product
 WEIGHTS_FILE = Path(__file__).with_name("ranker.json")
 # These cannot be learned, since the labels of values come from the markup itself.
 DECLARED_WEIGHTS = {"name": 4.0, "price": 4.0, "regular_price": 0.0, "in_stock": 5.0, "is_product": 0.0}
+_FIGURES = re.compile(r"^(?:.{1,3}$|[^\d\n]*+\d.*)", re.MULTILINE)  # a line with a number, or a currency's sign alone
 
 Rankers = Mapping[str, Weights]
 
@@ -41,13 +42,17 @@ def shipped_rankers() -> Rankers:
 
 def shop_page(layout: Layout, page_type: PageType) -> ShopPage | None:
     """None, at little cost, for a page with no sign of a product."""
-    declared = Declared(layout.tree.snapshot)
-    offer = read_offer(declared)
+    offer = read_offer(layout.tree.snapshot)
     if page_type == "product" or offer.products or offer.prices:
         return ShopPage(layout, offer)
     if page_type in ("forum", "documentation"):
         return None
-    lines = "\n".join({node.text for node in layout.nodes if len(node.text) <= MAX_BUTTON_CHARACTERS})
+    pairs = zip(layout.nodes, layout.measures, strict=True)
+    short = [(node.text, measure.link_length) for node, measure in pairs if len(node.text) <= MAX_BUTTON_CHARACTERS]
+    lines = "\n".join([text for text, linked in short if not linked])
+    # Most short lines are the links of menus, which are read only if the page has an amount.
+    if any(find_amounts("\n".join(_FIGURES.findall(lines)))):
+        lines = "\n".join([text for text, _ in short])
     return ShopPage(layout, offer) if phrase("buy").search(lines) or phrase("sold_out").search(lines) else None
 
 

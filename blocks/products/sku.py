@@ -7,6 +7,7 @@ from blocks.products.shop_page import ShopPage, phrase
 _SEPARATOR = re.compile(r"\.?\s?(?:[:：#№]\s?){0,2}")
 _CODE = re.compile(r"[^\W_][\w./+-]*(?: (?:- )?[A-Z\d][\w./+-]*){0,3}")
 _CODE_SIGN = re.compile(r"\d|^[A-Z_-]{3,}$|\w[-_]\w+[-_]\w")
+_MIN_CODE_CHARACTERS = 3  # unless it has the surest label
 _MAX_CODE_CHARACTERS = 40
 _MAX_LABEL_LINE = 120
 
@@ -16,14 +17,20 @@ def read_sku(page: ShopPage, name: int) -> str | None:
     found = []
     for rank, labels in enumerate(("sku", "item_number", "model_number")):
         for at in page.short_lines_with(labels, _MAX_LABEL_LINE):
-            if (code := _code_after(page, labels, at)) and not {"card", "far:related"} <= set(page.look(at)):
+            code = _code_after(page, labels, at)
+            if code and (rank == 0 or len(code) >= _MIN_CODE_CHARACTERS) and not _is_of_another_page(page, at):
                 found.append((code not in page.offer.skus, rank, page.shared(name, at), at, code))
     undeclared, rank, *_, shown = min(found, default=(True, 3, None))
-    declared = [code for code in page.offer.skus if 2 < len(code) <= _MAX_CODE_CHARACTERS]
+    declared = [code for code in page.offer.skus if _MIN_CODE_CHARACTERS <= len(code) <= _MAX_CODE_CHARACTERS]
     if not undeclared or rank == 0:
         return shown
     on_page = (code for code in declared if len(code) > 3 and re.search(rf"(?<!\w){re.escape(code)}(?!\w)", page.text))
     return next(on_page, None) or (shown if rank == 1 else next(iter(declared), None))
+
+
+def _is_of_another_page(page: ShopPage, at: int) -> bool:
+    look = set(page.look(at))
+    return "link" in look or {"card", "far:related"} <= look
 
 
 def _code_after(page: ShopPage, labels: str, at: int) -> str | None:

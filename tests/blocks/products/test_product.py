@@ -66,6 +66,11 @@ def test_what_is_declared_fills_in_for_what_is_not_shown(outcome_of):
     assert outcome_of("", head).document.product == Product("Brass storm lantern", 1299, "EUR", None, "WW-100", False)
 
 
+def test_a_number_in_a_link_or_a_list_is_no_sku(outcome_of):
+    offer = f'<p>$48.00</p>{BUY}<p><a href="/c">Catalog #2041</a></p><p>Item 1</p><p>SKU: N/A</p>'
+    assert outcome_of(offer).document.product.sku is None
+
+
 def test_microdata(outcome_of):
     offer = """<div itemscope itemtype="https://schema.org/Product"><meta itemprop="priceCurrency" content="GBP">
     <span itemprop="price">48.00</span><link itemprop="availability" href="https://schema.org/SoldOut"></div>"""
