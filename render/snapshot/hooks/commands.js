@@ -4,7 +4,7 @@
 
 import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
 import { sightings } from "./observers.js";
-import { failures, forgetRepeats, hasAskedForData, isRestless, requests, work, writes } from "./requests.js";
+import { failures, forgetRepeats, hasAskedForData, isRestless, requests, sockets, work, writes } from "./requests.js";
 import { departure } from "./restraints.js";
 import { listensToWindow, nameScrollers } from "./scrollers.js";
 import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
@@ -29,14 +29,14 @@ const COMMANDS = {
   hold(when) {
     departure.hold = when;
   },
-  press({ isLoggedIn, isGuess }) {
+  press({ isLoggedIn, allowedWrites }) {
     departure.pressing = true;
     writes.areRefused = isLoggedIn;
-    writes.areWithheld = isGuess;
+    writes.allowed = isLoggedIn && allowedWrites === "POST" ? "any" : allowedWrites; // the browser refuses them all
     writes.withheld = false;
   },
   pressed() {
-    writes.areWithheld = false;
+    writes.allowed = "any";
   },
   arrive() {
     releaseTimers();
@@ -60,6 +60,7 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     requests,
     failures,
     work,
+    hasSocket: sockets.open > 0,
     skewMs: clock.skewMs,
     newestTimer: clock.newestTimer,
     leaving: departure.begun,

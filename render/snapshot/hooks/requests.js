@@ -21,24 +21,29 @@ import { clock, soon } from "./timers.js";
 
 const MAX_REPEATS = 2; // a request that has been made more often than this is polling
 const SAFE_METHOD = /^(GET|HEAD)$/i;
+const POST = /^POST$/i;
 const CACHE_BUSTER = /^([^]*?\?(?:[^]*?[&=])?)(?:0\.\d{6,}|(\d{10})(?:\d{3})?)(&[^]*|)$/;
 
 Navigator.prototype.sendBeacon = () => true;
 export const requests = { __proto__: null };
 export const failures = [];
 // Once the browser refuses all but GET and HEAD, a write that fails is counted here, and is no fault of the server's.
-// While a control is tried that only looks like a disclosure, writes are withheld here, and never answered.
-export const writes = { areRefused: false, refusals: 0, areWithheld: false, withheld: false };
+// During a press, a write is withheld here and never answered, unless its method is `allowed`: "any", "POST" or "none".
+// `withheld` says that the page waits for such an answer.
+export const writes = { areRefused: false, refusals: 0, allowed: "any", withheld: false };
 let requestCount = 0;
 let timesMade = { __proto__: null };
 const then = unbound(Promise.prototype.then);
 const parse = URL.parse;
 const exec = unbound(RegExp.prototype.exec);
 
-function withholds(method = "GET") {
-  if (!writes.areWithheld || exec(SAFE_METHOD, method)) return false;
+const isWithheld = (method = "GET") =>
+  writes.allowed !== "any" && !exec(SAFE_METHOD, method) && !(writes.allowed === "POST" && exec(POST, method));
+
+// Stands in for `begin`.
+function noteWithheld() {
   writes.withheld = true;
-  return true;
+  return () => {};
 }
 
 // An address less the random number or present time with which a page defeats caches.
@@ -65,14 +70,14 @@ function begin(address, body, method = "GET") {
   };
 }
 
-function whenRead(promise, url, body, method) {
+function whenRead(promise, start) {
   let end;
   // Hiding `constructor` makes `await` call our `then`.
   defineProperty(promise, "constructor", { value: undefined });
   defineProperty(promise, "then", {
     value(onAnswer, onError) {
       if (typeof onAnswer === "function" && !end) {
-        end = begin(url, body, method);
+        end = start();
         then(
           promise,
           (answer) => end(answer instanceof Response && answer.status >= 500),
@@ -86,16 +91,18 @@ function whenRead(promise, url, body, method) {
 }
 wrap(window, "fetch", (fetch, self, args) => {
   const method = args[1]?.method ?? args[0]?.method;
-  if (withholds(method)) return new Promise(() => {});
-  const promise = apply(fetch, self, args);
+  const withholds = isWithheld(method);
+  const promise = withholds ? new Promise(() => {}) : apply(fetch, self, args);
   if (args[1]?.keepalive || args[1]?.mode === "no-cors") return promise;
   const body = args[1]?.body ?? (args[0]?.method === "POST" ? null : "");
-  return whenRead(promise, args[0]?.url ?? args[0], body, method);
+  return whenRead(promise, withholds ? noteWithheld : () => begin(args[0]?.url ?? args[0], body, method));
 });
 for (const name of ["text", "json", "arrayBuffer", "blob"]) {
-  wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), self.url));
+  wrap(Response.prototype, name, (read, self, args) => whenRead(apply(read, self, args), () => begin(self.url)));
 }
-wrap(ReadableStreamDefaultReader.prototype, "read", (read, self, args) => whenRead(apply(read, self, args), ""));
+wrap(ReadableStreamDefaultReader.prototype, "read", (read, self, args) =>
+  whenRead(apply(read, self, args), () => begin("")),
+);
 
 const OPENED_WITH = Symbol();
 const heard = new WeakSet();
@@ -104,11 +111,13 @@ wrap(XMLHttpRequest.prototype, "open", (open, self, args) => {
   return apply(open, self, args);
 });
 wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
-  if (withholds(self[OPENED_WITH]?.[0])) return;
-  apply(send, self, args);
+  const withholds = isWithheld(self[OPENED_WITH]?.[0]);
+  if (!withholds) apply(send, self, args);
+  else if (self[OPENED_WITH][2] === false) noteWithheld(); // a synchronous one needs no listener
   soon(() => {
     const read = self.onload || self.onloadend || self.onreadystatechange || has(heard, self);
     if (!read || self.readyState % 4 === 0) return;
+    if (withholds) return noteWithheld();
     const end = begin(self[OPENED_WITH]?.[1], args[0] ?? "", self[OPENED_WITH]?.[0]);
     listen(self, "error", () => end(true));
     listen(self, "loadend", () => end(self.status >= 500));
@@ -122,9 +131,12 @@ wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
 
 // Sockets and workers may bring text at any time.
 let restless = false;
+export const sockets = { open: 0 };
 for (const name of ["WebSocket", "EventSource"])
-  watchNew(name, () => {
+  watchNew(name, (socket) => {
     restless = true;
+    sockets.open++;
+    listen(socket, name === "WebSocket" ? "close" : "error", () => sockets.open--, { once: true });
   });
 // When the page last had to do with a worker, and whether the worker has spoken since it was started or spoken to.
 export const work = { at: null, isAnswered: true };

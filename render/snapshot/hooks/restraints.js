@@ -1,6 +1,7 @@
 // The page stays readable, stays put, and leaves nothing behind that could serve or outlive the next one.
 
 import { apply, Element, listen, wrap } from "./builtins.js";
+import { writes } from "./requests.js";
 import { clock, now } from "./timers.js";
 
 const READING_MS = 900; // a page that leaves later than this has been seen
@@ -30,6 +31,11 @@ if (window.navigation) {
     else departure.begun = true;
   });
 }
+// This fires no event, and its target may be a frame.
+wrap(HTMLFormElement.prototype, "submit", (submit, self, args) => {
+  if (departure.pressing) writes.withheld = true;
+  else apply(submit, self, args);
+});
 listen(
   window,
   "submit",

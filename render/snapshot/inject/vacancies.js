@@ -1,5 +1,6 @@
-// Whether the content has a place that waits for its text: an empty box with a name, or one that says "Loading".
+// The places in the content that wait for their text: empty boxes with a name, and those that say "Loading".
 
+import { LOADING } from "blocksift:phrases";
 import { nameOf } from "../dom.js";
 import { ownLength } from "./prose.js";
 
@@ -7,8 +8,12 @@ const NAMED = `:is(div, section, p, ul, ol, tbody, pre):is([id], [aria-live], [a
   [class*=result i], [class*=loading i], [class*=skeleton i])`;
 const FOR_OTHERS = /(^|[\s_-])ads?([\s_\d-]|$)|advert|banner|gpt|sponsor|widget|share|social|modal|popup|anchor|clear/i;
 
-export const hasVacancy = (isInContent) =>
-  [...document.querySelectorAll(NAMED)].some(
+const LOADING_WORDS = new RegExp(LOADING, "iu");
+
+export const saysLoading = (element) => element.ariaBusy === "true" || LOADING_WORDS.test(element.textContent);
+
+export const vacancies = (isInContent) =>
+  [...document.querySelectorAll(NAMED)].filter(
     (element) =>
       !element.firstElementChild &&
       ownLength(element.textContent.trim()) === 0 &&

@@ -8,15 +8,15 @@ import { contentFrames, hasEnded, isAwaitingImages, isFrameLoading, pendingScrip
 import { isFull, isInContent, isShown, saysSomething } from "./prose.js";
 import { rebuildList } from "./scroll.js";
 import { Article } from "./sequel.js";
-import { hasVacancy } from "./vacancies.js";
+import { saysLoading, vacancies } from "./vacancies.js";
 
 const MIN_GROWTH = 20;
 const MAX_HURRIED = 300;
 const PROMPT_MS = 100;
 const REACTION_MS = 3000; // of page time, for the timers that a scroll or a press has set
-const AWAITED_TIMERS_MS = 120_000; // of page time, for an element that the user waits for
-// While the content has an empty place: page time for timers that do not loop, and real time for a worker's answer and
-// for what it may send after that.
+const AWAITED_TIMERS_MS = 120_000; // of page time, for an element that the user waits for, or that says "Loading"
+// While the content has an empty place: page time for timers that do not loop, and real time for the answer of a
+// socket or worker, and for what a worker may send after that.
 const VACANCY_MS = { timers: 30_000, answer: 3000, afterAnswer: 300 };
 const IMAGES_MS = 5000;
 // A "full" page shows real text, and a "thin" one only its frame. `timers` is page time since the text last grew, and
@@ -127,19 +127,24 @@ export class LivePage {
     }
   }
 
-  // Gives a late timer or a worker its turn, if the content has a place for its text. Returns whether it did.
+  // Gives a late timer, a socket or a worker its turn, if the content has a place for its text. Returns whether it did.
   async #mayFillVacancy(state) {
-    const { stirring, work, realMs } = state;
-    if (!stirring || !hasVacancy(this.isInContent)) return false;
-    if (ask("hurry", { maxSkewMs: VACANCY_MS.timers, after: 0, skipsLoops: true }).ran) return true;
-    if (work.at === null) return false;
+    const { stirring, hasSocket, work, realMs } = state;
+    const places = stirring ? vacancies(this.isInContent) : [];
+    if (!places.length) return false;
+    const isLoading = places.some(saysLoading);
+    const maxSkewMs = isLoading ? AWAITED_TIMERS_MS : VACANCY_MS.timers;
+    if (ask("hurry", { maxSkewMs, after: 0, skipsLoops: true }).ran) return true;
+    const awaitsSocket = hasSocket && isLoading; // many a finished page has a socket and an empty box
+    if (work.at === null && !awaitsSocket) return false;
     this.#workAwaitedAt ??= realMs;
-    const isDue = !work.isAnswered || realMs - work.at < VACANCY_MS.afterAnswer;
+    const isDue = awaitsSocket || !work.isAnswered || realMs - work.at < VACANCY_MS.afterAnswer;
     if (isDue && realMs - this.#workAwaitedAt < VACANCY_MS.answer) {
       await sleep(POLL_MS);
       return true;
     }
     if (!work.isAnswered) this.missed("wait", "a worker had not answered");
+    else if (awaitsSocket) this.missed("wait", "a socket was open, and the content was still loading");
     return false;
   }
 

@@ -41,6 +41,17 @@ function paired(gone, come) {
   return [...gone].map((old) => [old, heirOf(old)]).filter(([, heir]) => heir);
 }
 
+// The answer that has come in behind the pressed question, as its sibling. It is new, however like the last one it is.
+function insertedAnswer(old, now, { kind, around }) {
+  const question = kind === "disclosure" && old.children.find((child) => child.text && around.has(child.node));
+  if (!question) return null;
+  const [before, after] = [old, now].map(({ children }) => {
+    const place = children.findIndex((child) => child.text === question.text);
+    return place < 0 ? [] : children.slice(place + 1).filter((child) => child.text);
+  });
+  return after[0] && after[0].text !== before[0]?.text && after[1]?.text === before[0]?.text ? after[0] : null;
+}
+
 // Such as "Page 2 of 9", or a clock.
 const isCounter = (old, now) =>
   old.text.replace(/\P{L}/gu, "").length <= MAX_COUNTER_LETTERS &&
@@ -104,7 +115,8 @@ export class Collected {
     this.#inherit(old, now);
     if (old.node === press.bar) return;
     if (old.shell.hasAttribute(SURPLUS)) mark(now.node, SURPLUS, null);
-    const { gone, come } = this.#differing(old, now);
+    const answer = insertedAnswer(old, now, press);
+    const { gone, come } = this.#differing(old, now, answer);
     const pairs = paired(gone, come);
     const isRun = (versions) => new Set([...versions].map(kindOf)).size < versions.size;
     const areRecords = press.turns && (isRun(gone) || isRun(come));
@@ -120,12 +132,12 @@ export class Collected {
       }
     }
     this.#hold(old, now, gone, press);
-    this.#welcome(now, come, press);
+    this.#welcome(now, answer ? come.add(answer) : come, press, answer);
   }
 
-  // The children that show text on one side only.
-  #differing(old, now) {
-    const come = new Set(now.children.filter((child) => child.text));
+  // The children that show text on one side only, but for the `answer`.
+  #differing(old, now, answer) {
+    const come = new Set(now.children.filter((child) => child.text && child !== answer));
     const gone = new Set(old.children.filter((child) => child.text && !come.delete(child)));
     const byText = Map.groupBy(come, (child) => child.text);
     for (const child of gone) {
@@ -174,11 +186,11 @@ export class Collected {
     const { node, shell, text } = version;
     if (kind === "more" || !isElement(version) || shell.hasAttribute(SURPLUS) || isPlaceholder(version)) return false;
     if (shell.matches(POPUP) || (kind === "chosen" && around.has(node)) || !/[\p{L}\p{N}]/u.test(text)) return false;
-    if (turns || kind === "tab") return true;
+    if (turns || kind === "tab" || shell.hasAttribute(OPENED)) return true;
     return !shell.matches("button, [role=button]") && !parent.text.includes(text.replace(/[.…]+$/, ""));
   }
 
-  #welcome(parent, come, press) {
+  #welcome(parent, come, press, answer) {
     const { result, kind } = press;
     const entries = this.#entries(parent.node);
     for (const version of come) {
@@ -193,7 +205,8 @@ export class Collected {
         const label = kind === "tab" && !result.opened.length ? press.label : null;
         if (kind === "tab") mark(node, TAB, label);
         const key = `${node.getAttribute(TAB)} ${text}`;
-        const known = entries.findIndex((entry) => entry.key === key);
+        const isHere = ({ after }) => version !== answer || this.#heirOf(after) === node.previousSibling;
+        const known = entries.findIndex((entry) => entry.key === key && isHere(entry));
         // Tabs are pressed in order, so a panel that shows again is now in its right place.
         if (known >= 0 && kind === "tab") entries.splice(known, 1);
         mark(node, SURPLUS, known >= 0 && kind !== "tab" ? "" : null);

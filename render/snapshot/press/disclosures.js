@@ -40,7 +40,8 @@ export function* moreButtons(root) {
   for (const node of MORE_WORDS.test(root.textContent) ? textNodes(root) : []) {
     if (node.data.trim().length > MAX_LABEL_LENGTH || !MORE_WORDS.test(node.data)) continue;
     const control = node.parentElement.closest(CONTROLS) ?? node.parentElement;
-    if (MORE_LABEL.test(words(control))) found.push(control);
+    const isPlainHeading = control.closest(HEADINGS) && !looksPressable(control); // over links to other articles
+    if (!isPlainHeading && MORE_LABEL.test(words(control))) found.push(control);
   }
   for (const element of found) {
     if (element.ariaExpanded === "true" || element.closest("summary, label")) continue;
@@ -50,10 +51,18 @@ export function* moreButtons(root) {
   }
 }
 
+// A wide control that stands alone and names no panel is more often a player or a list of ways to share.
+const headsPanel = (element) =>
+  isRow(element) &&
+  (element.hasAttribute("aria-controls") ||
+    [...document.querySelectorAll("[aria-expanded]")].some(
+      (other) => other !== element && other.classList[0] === element.classList[0] && isRow(other),
+    ));
+
 export function* disclosures(root) {
   for (const element of root.querySelectorAll(`[aria-expanded=false]:not(${TAB}), details:not([open]) > summary`)) {
     if (element.matches(MENU) || MORE_LABEL.test(words(element))) continue;
-    const isPromising = words(element).length <= MAX_QUESTION_LENGTH && (isHeadline(element) || isRow(element));
+    const isPromising = words(element).length <= MAX_QUESTION_LENGTH && (isHeadline(element) || headsPanel(element));
     if (element.localName === "summary") {
       if (ownLength(words(element.parentElement).replace(words(element), ""))) continue;
       if (!element.parentElement.querySelector("img")) yield { element, kind: "disclosure" };

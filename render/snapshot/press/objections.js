@@ -3,11 +3,12 @@
 import { ACTIONS_COMMANDS, AGREEMENT, CONSENT } from "blocksift:phrases";
 import { nameOf } from "../dom.js";
 import { AROUND_CONTENT, CONTAINER_LENGTH } from "../inject/prose.js";
-import { ancestors, isHeadline, isRow, QUESTION } from "./traits.js";
+import { ancestors, isHeadline, isRow, NEAR_LEVELS, QUESTION } from "./traits.js";
 
 const CONSENT_WORDS = new RegExp(CONSENT, "iu");
 const AGREEMENT_LABEL = new RegExp(`^[^\\p{L}]*${AGREEMENT}[^/]*$`, "iu");
 const COMMAND_LABEL = new RegExp(`^${ACTIONS_COMMANDS}(?![a-z])`, "iu");
+const ANSWER_FIELDS = "textarea, [required], input:is([type=radio], [type=email], [type=password], [type=tel])";
 
 export function leavesPage(control) {
   const link = control.closest("a[href]")?.getAttribute("href").trim();
@@ -44,11 +45,26 @@ export function liesInContent({ element, kind, bar }, isInContent) {
 export function objectionTo({ element, kind, label, isDeclared, isGuess }) {
   const isSafeInForm = isDeclared || (kind === "tab" && !isGuess);
   if (element.form && element.type !== "button" && !isSafeInForm) return "it would submit a form";
-  if (isGuess && COMMAND_LABEL.test(label) && !QUESTION.test(label)) return "it might be a command";
+  if (
+    isGuess &&
+    !QUESTION.test(label) &&
+    (COMMAND_LABEL.test(label) || (kind !== "tab" && AGREEMENT_LABEL.test(label)))
+  )
+    return "it might be a command";
   if (kind === "tab" || (kind === "disclosure" && isHeadline(element))) return null;
   const beside = (kind === "next" && !isGuess ? [] : ancestors(element, Infinity))
     .flatMap((at) => [at, at.previousElementSibling, at.nextElementSibling])
     .filter((other) => other && other.textContent.length < CONTAINER_LENGTH);
   const mayConsent = AGREEMENT_LABEL.test(label) || beside.some((other) => CONSENT_WORDS.test(other.textContent));
   return mayConsent ? "it might give consent" : null;
+}
+
+// What a press may send besides GET and HEAD. Many pages read by POST, but none by PUT, PATCH or DELETE.
+/** @param {import("./pressables.js").Control} control */
+export function allowedWrites({ element, kind, bar, isDeclared, isGuess, isPromising }) {
+  if (kind === "chosen") return "any";
+  const mayOpenMenu = isDeclared && !isPromising && !element.hasAttribute("aria-controls");
+  const maySendAnswers =
+    kind === "next" && (element.closest("form") ?? ancestors(bar, NEAR_LEVELS).at(-1))?.querySelector(ANSWER_FIELDS);
+  return isGuess || mayOpenMenu || maySendAnswers ? "none" : "POST";
 }

@@ -5,7 +5,7 @@ import { arrowRows, bareHeadlines, disclosures, moreButtons } from "./disclosure
 import { isDisabled, isInBanner, leavesPage, liesInContent } from "./objections.js";
 import { barOf, pagers } from "./pagers.js";
 import { allTabs, declaredTabs, hasPanelsInPage } from "./strips.js";
-import { hasPanelInPage, isHeading, labelOf, panelOf } from "./traits.js";
+import { hasPanelInPage, isHeading, isRow, labelOf, panelOf } from "./traits.js";
 
 /**
  * @typedef {object} Control
@@ -41,7 +41,8 @@ export function* pressables(root, isInContent, isSpent, onlyDeclared = false) {
       if (control.isDeclared && hasPanelInPage(element)) continue;
       if (kind === "tab" && !panelOf(element) && hasPanelsInPage(control.strip)) continue;
       if (kind === "tab") control.isPromising &&= isInContent(element); // and not in a feed that follows it
-      control.isLabel = kind === "disclosure" && (control.isPromising || control.isGuess) && !isHeading(element);
+      control.isLabel =
+        kind === "disclosure" && (control.isPromising || control.isGuess || isRow(element)) && !isHeading(element);
       yield { bar: kind === "tab" ? barOf(element) : element, ...control };
     }
   }

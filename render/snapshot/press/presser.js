@@ -7,7 +7,7 @@ import { POLL_MS, sleep } from "../inject/events.js";
 import { isInContent, isShown, proseRuns } from "../inject/prose.js";
 import { finishAnimations } from "../inject/settle.js";
 import { Collected, OPENED } from "./collected.js";
-import { objectionTo } from "./objections.js";
+import { allowedWrites, objectionTo } from "./objections.js";
 import { pressables } from "./pressables.js";
 import { labelOf } from "./traits.js";
 import { revert, Versions } from "./versions.js";
@@ -44,10 +44,11 @@ export function unopenedWithoutScripts() {
     runs ??= [...proseRuns()];
     return isInContent(element, runs);
   };
-  const [first, second] = pressables(document.body, inContent, (each) => !each.isPromising, true).filter(
+  const [first, ...others] = pressables(document.body, inContent, (each) => !each.isPromising, true).filter(
     (each) => each.isPromising,
   );
-  return second ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
+  const areSeveral = others.some(({ label }) => label !== first.label); // a menu's button comes in several sizes
+  return areSeveral ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
 }
 
 export class Presser {
@@ -63,6 +64,8 @@ export class Presser {
   #counts = { more: 0, next: 0, chosen: 0, tab: 0, disclosure: 0, asking: 0, all: 0 };
   #reported = new Set();
   #hasEnded = false;
+  #unpressedGuesses = new Map(); // for each kind, why one that has only its look to go by was left alone
+  #fruitfulGuesses = new Set(); // the kinds of which another such brought text
 
   // `selectors` are the user's own controls.
   constructor(page, selectors) {
@@ -93,8 +96,9 @@ export class Presser {
           const objection = objectionTo(control);
           if (!objection) return control;
           this.#spend(control);
-          if (control.isPromising || (control.kind === "next" && !control.isGuess))
-            this.#report("unopened", `${quoted(control.label)} was not pressed, since ${objection}`);
+          const detail = `${quoted(control.label)} was not pressed, since ${objection}`;
+          if (control.isGuess) this.#unpressedGuesses.set(control.kind, detail);
+          else if (control.isPromising || control.kind === "next") this.#report("unopened", detail);
         }
       }
       if (!this.#opened.pop()) return null;
@@ -119,6 +123,8 @@ export class Presser {
   // Puts all that was collected in its place, in a page that no longer runs.
   finish() {
     if (!this.#versions) return;
+    for (const [kind, detail] of this.#unpressedGuesses)
+      if (this.#fruitfulGuesses.has(kind)) this.#report("unopened", detail);
     this.#versions.close();
     this.#collected.finish();
     const { url, title } = this.#identity;
@@ -144,7 +150,7 @@ export class Presser {
     const before = this.#versions.current();
     const start = { url: new URL(location.href), headline: headline(), requests: requestCount() };
     const [prose, height] = [page.changes.shown.size, element.parentElement.scrollHeight];
-    const { refusals } = ask("press", { isLoggedIn: page.isLoggedIn, isGuess: Boolean(control.isGuess) });
+    const { refusals } = ask("press", { isLoggedIn: page.isLoggedIn, allowedWrites: allowedWrites(control) });
     let after = await this.#react(() => click(element));
     if (this.#hasLeft(control, start, after)) return this.#takeBack(control, keys, before, prose);
     let result = this.#collected.add(before, after, press);
@@ -162,6 +168,7 @@ export class Presser {
     const state = ask("pressed");
     this.#counts.asking += Number(requestCount() > start.requests);
     this.#judge(control, result, state, after === before);
+    if (control.isGuess && result.length) this.#fruitfulGuesses.add(kind);
 
     if (kind !== "disclosure" && kind !== "more") this.#views.add(number);
     if (result.opened.length && kind !== "next" && kind !== "more" && kind !== "chosen")

@@ -155,6 +155,50 @@ def test_a_guess_sends_nothing_but_get(read, server):
     assert item.incomplete == 'unopened: "Is it free?" tried to send more than a GET'
 
 
+@pytest.mark.parametrize(
+    "control",
+    [
+        "<h3><button aria-expanded=false onclick=\"send('DELETE')\">Close the account</button></h3>",
+        "<button aria-expanded=false onclick=\"send('POST')\">Jetzt kaufen</button>",
+        "<form><textarea></textarea><button type=button onclick=\"send('POST')\">Next page</button></form>",
+        "<h4 onclick=\"send('GET')\">I agree</h4><h4 onclick=\"send('GET')\">Buy the plan</h4>",
+        "<iframe name=t hidden></iframe><form id=f target=t action=/act></form><p onclick=f.submit()>Load more",
+    ],
+)
+def test_a_press_does_not_act_for_the_user(capture, new_server, text_of, control):
+    site = new_server()
+    script = "const send = (method) => fetch('/act', { method }).then(() => a.append('Sent.'))"
+    assert "Sent." not in text_of(capture(site.page(page(script, after=control))))
+    assert not site.hits("/act")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "<h4 style='cursor: pointer'>Tides</h4><h4 style='cursor: pointer'>Winds</h4>",
+        "<p>Have a cookie.</p><h3>Read more</h3><a href=/other>Another story</a>",
+        "<div role=button aria-expanded=false>Listen to this article</div>",
+    ],
+)
+def test_a_plain_article_that_counts_its_clicks_is_complete(capture_live, after):
+    count = "document.onclick = () => { fetch('/count', { method: 'POST' }) }"
+    assert capture_live(page(count, after=after)).incomplete is None
+
+
+def test_a_heading_that_may_be_a_command_is_missed_if_its_fellows_had_text(read):
+    text, item = read(accordion(HEADS["pointer"]), start=-1, script="Q[1] = 'Reset a password'")
+    assert ANSWERS[2] in text
+    assert item.incomplete == 'unopened: "Reset a password" was not pressed, since it might be a command'
+
+
+@pytest.mark.parametrize("renderer", RENDERERS)
+@pytest.mark.parametrize("answers", [["Yes."] * 3, ["Yes.", "No.", "Yes."], [f"<p>{n}.<p>Helpful?" for n in "ABC"]])
+def test_answers_that_are_alike_each_stay_under_their_question(read, answers, renderer):
+    view = f"Q.map((q, i) => `{HEADS['declared']}${{i === n ? `<div>${{{answers}[i]}}</div>` : ''}}`).join('')"
+    text, _ = read(view, renderer, start=-1)
+    assert text == "".join(map("".join, zip(QUESTIONS, answers, strict=True))).replace("<p>", "")
+
+
 def test_a_press_that_leads_to_another_route_is_taken_back(read):
     leave = f"window.leave = () => {{ history.pushState(0, 0, '/other'); a.innerHTML = '<h1>Other</h1><p>{OTHER[0]}' }}"
     text, item = read(accordion(HEADS["pointer"].replace("go(${i})", "leave()")), start=-1, script=leave)
@@ -179,6 +223,10 @@ def test_a_control_that_brings_nothing_leaves_the_page_incomplete(capture_live, 
 def test_a_saved_page_says_that_its_answers_are_missing(capture_html):
     heads = "".join(f"<h3><button aria-expanded=false>{question}</button></h3>" for question in QUESTIONS)
     assert capture_html(page("", after=heads)).incomplete == 'unopened: "Is it free?" and others open only with scripts'
+
+
+def test_a_saved_page_with_a_menu_button_in_two_sizes_is_complete(capture_html):
+    assert capture_html(page("", after="<div role=button aria-expanded=false>Menu</div>" * 2)).incomplete is None
 
 
 def test_a_button_named_for_loading_more_is_pressed_in_any_language(capture_live, text_of):

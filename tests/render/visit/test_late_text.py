@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.render.visit.test_arrival import LINES, OTHER, page, paragraphs
+from tests.render.visit.test_waiting import slowly
 
 FILL = f"out.textContent = '{OTHER[0]}'"
 
@@ -31,6 +32,25 @@ def test_a_closed_shadow_root_in_the_html_is_read(capture_live, text_of, host, s
 def test_a_late_timer_fills_an_empty_box(capture_live, text_of, box, delay_ms):
     item = capture_live(page(f"setInterval(() => {{}}, 900); setTimeout(() => {FILL}, {delay_ms})", after=box))
     assert (OTHER[0] in text_of(item), item.incomplete) == (True, None)
+
+
+def test_a_box_that_says_loading_is_given_longer(capture_live, text_of):
+    assert OTHER[0] in text_of(capture_live(page(f"setTimeout(() => {FILL}, 60000)", after="<p id=out>Loading…")))
+
+
+@pytest.mark.parametrize(
+    ("box", "delay_s", "has_text", "gap"),
+    [
+        ("Loading…", 0.5, True, None),
+        ("Loading…", 6, False, "wait: a socket was open, and the content was still loading"),
+        ("", 6, False, None),
+    ],
+)
+def test_a_socket_is_awaited_while_the_content_says_loading(capture, new_server, text_of, box, delay_s, has_text, gap):
+    site = new_server()
+    site.route("/events", slowly("data: 1\n\n", "text/event-stream", delay_s))
+    item = capture(site.page(page(f"new EventSource('/events').onmessage = () => {FILL}", after=f"<p id=out>{box}")))
+    assert (OTHER[0] in text_of(item), item.incomplete) == (has_text, gap)
 
 
 def test_a_late_timer_is_not_run_for_an_advertisement(capture_live, text_of):

@@ -34,7 +34,7 @@ def site(new_server):
 
 def article(site, on_press, before=""):
     script = f"const show = {SHOW}; {before}; b.onclick = () => {{ {on_press} }}"
-    return site.page(page(script, after="<div id=out></div><button id=b>Read the full article</button>"))
+    return site.page(page(script, after="<div id=out><hr></div><button id=b>Read the full article</button>"))
 
 
 def worker(source):
@@ -52,7 +52,7 @@ WRITES = {
     "blocking xhr": ("const x = new XMLHttpRequest(); x.open('POST', '/spend', false); x.send()", ""),
     "delayed": (f"setTimeout(() => {POST}, 2000)", ""),
     "form into a frame": (
-        "document.forms[0].submit()",
+        "t.HTMLFormElement.prototype.submit.call(document.forms[0])",  # the page's own `submit` is hooked
         "out.innerHTML = '<iframe name=t></iframe><form action=/spend method=post target=t>'",
     ),
 }

@@ -115,11 +115,13 @@ def test_choices_stay_parts_are_joined_and_the_users_process_is_left_alone(tmp_p
 
     link = '<div class="pagination"><a href="?page=2">Next page</a></div>'
     urls = [site.route("/story?page=1", article("oak", extra=link)), site.route("/story?page=2", second)]
+    last = paragraphs("ash")[-1]
+    pressed = article("ash").replace(last, f"<b id=rest onclick='this.replaceWith(this.title)' title='{last}'>On</b>")
     script = f"""if True:
         import os, sys, blocksift
         before = dict(os.environ)
         blocksift.crawl({urls}, out="spread", ray="local", keep=".story", drop=[".story p:first-child", ".absent"])
-        crawl = blocksift.crawl({site.route("/ash", article("ash"))!r}, out="spread", ray="local")
+        crawl = blocksift.crawl({site.route("/ash", pressed)!r}, out="spread", ray="local", click="#rest")
         assert os.environ == before and not {{"ray", "unittest.mock"}} & set(sys.modules)
     """
     done = run(tmp_path, script, command=[sys.executable, "-c"])
