@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blocks.fields.cuts import apply_cut, has_letters, learn_cut
+from blocks.fields.cuts import COMMON, apply_cut, has_letters, learn_cut
 from blocks.fields.field import Cut, Place, SiteField, Unit
 from blocks.fields.reading import OWN_LABEL, candidates, read_field, read_place, run_from
 from blocks.fields.spots import FieldPage, Spot
@@ -24,7 +24,7 @@ _KIND_WEIGHTS = {"path": 3.0, "label": 2.5, "order": 1.0, "beside": 0.7, "shape"
 _MAX_OCCURRENCES = 12
 _MAX_PEERS = 20
 _SAME_TEMPLATE = 0.3  # the share of their paths that two pages have in common
-_COMMON = 0.25  # the share of a template's pages from which a text is the template's own
+_LABEL_PAGES = 3  # words that stand before a value on this many pages are a label
 _SINGLES_OUT = 0.85
 _MAX_SEPARATOR = 3
 _FULLY_USED = 3  # examples; each further one is used only if it is read wrongly
@@ -83,10 +83,11 @@ def _is_boundary(page: FieldPage, at: int) -> bool:
 
 
 def _peers(page: FieldPage, others: Sequence[FieldPage]) -> list[FieldPage]:
-    """The pages of the same template."""
+    """The pages of the same template. Others can share its menus, so the most alike are taken."""
     own = set(page.paths)
-    alike = (other for other in others if len(own.intersection(other.paths)) >= _SAME_TEMPLATE * len(own))
-    return list(islice((other for other in alike if other is not page), _MAX_PEERS))
+    shared = {other: len(own.intersection(other.paths)) for other in others if other is not page}
+    alike = [other for other, count in shared.items() if count >= _SAME_TEMPLATE * len(own)]
+    return sorted(alike, key=lambda other: -shared[other])[:_MAX_PEERS]
 
 
 def _places(example: FieldExample, values: list[str], peers: list[FieldPage], is_list: bool) -> Iterator[Place]:
@@ -126,32 +127,26 @@ def _spot_around(page: FieldPage, start: int, stop: int) -> tuple[Unit, Spot]:
 
 
 def _cut(page: FieldPage, unit: Unit, spot: Spot, start: int, stop: int, peers: list[FieldPage]) -> Cut:
-    def is_common(text: str) -> bool:
-        path = page.paths[spot.element]
-        having = sum(
-            any(
-                peer.paths[each.element] == path and text in peer.text[each.start : each.stop]
-                for each in peer.spots(unit)
-            )
-            for peer in peers
-        )
-        return having > _COMMON * len(peers)
-
-    return learn_cut(page.text[spot.start : start], page.text[start:stop], page.text[stop : spot.stop], is_common)
+    path = page.paths[spot.element]
+    elsewhere = [
+        "\n".join(peer.text[each.start : each.stop] for each in peer.spots(unit) if peer.paths[each.element] == path)
+        for peer in peers
+    ]
+    return learn_cut(page.text[spot.start : start], page.text[start:stop], page.text[stop : spot.stop], elsewhere)
 
 
 def _weighed(place: Place, page: FieldPage, spot: Spot, peers: list[FieldPage]) -> Place:
     """A trait counts by how many pages have it, and by how few spots of a page do."""
     own = dict(candidates(page, place)).get(spot, frozenset())
     counts = [Counter(t for _, traits in candidates(each, place) for t in traits & own) for each in (page, *peers)]
-    has_colon = page.text[max(spot.start - 3, 0) : spot.start + 1].strip("\n ").count(":") or OWN_LABEL in own
+    has_colon = OWN_LABEL in own or not set(":：").isdisjoint(page.text[max(spot.start - 3, 0) : spot.start + 1])
     sharpness, merit = {}, {}
     for trait in own:
         having = [count[trait] for count in counts if trait in count]
         sharpness[trait] = sum(1 / number for number in having) / len(having)
         share = (len(having) - 1) / len(peers) if peers else 1.0
         if trait.startswith("label"):  # an optional field's label is on few pages
-            share = 1.0 if has_colon else min(share / _COMMON, 1.0)
+            share = 1.0 if has_colon or len(having) >= _LABEL_PAGES else min(share / COMMON, 1.0)
         merit[trait] = sharpness[trait] ** 0.5 * share
     by_kind = defaultdict(list)
     for trait in sorted(own):

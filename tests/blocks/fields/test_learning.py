@@ -63,3 +63,34 @@ def test_a_later_example_adds_a_template():
 
 def test_nothing_is_learned_from_a_value_that_is_only_part_of_a_word():
     assert learned("name", [(yard("Holmsund")[0], {"name": "Holm"})]) is None
+
+
+@pytest.mark.parametrize(
+    ("row", "labels"),
+    [
+        ("<li><span>{}</span> <span>{}</span></li>", ("Phone", "Fax", "Telex")),
+        ("{}: {}<br>", ("Phone", "Fax", "Telex")),
+        ("{}: {} | ", ("Phone", "Fax", "Telex")),
+        ("{}：{}<br>", ("电话", "传真", "电传")),
+        ("{}：{} ", ("电话", "传真", "电传")),
+    ],
+)
+@pytest.mark.parametrize("wanted", [0, 1])
+def test_a_rare_template_with_shifting_rows_gives_null_and_not_the_neighbour(row, labels, wanted):
+    def firm(number, kept):
+        values = {labels[at]: f"555-{number}{at}0" for at in kept}
+        rows = "".join(row.format(*pair) for pair in values.items())
+        return plain_snapshot(f"<main><h1>Firm {number}</h1><div>{rows}</div></main>"), values
+
+    firms = [firm(*each) for each in enumerate([(0, 1, 2), (0, 1, 2), (1, 2), (0, 2), (2,), (0, 1, 2)])]
+    stories = [(plain_snapshot(f"<main><h1>Story {n}</h1><div>Text of story {n}.</div></main>"), {}) for n in range(20)]
+    name, pages = labels[wanted], stories + firms
+    field = learned(name, firms[:1], pages)
+    assert [read_fields(page, [field])[name] for page, _ in pages] == [values.get(name) for _, values in pages]
+
+
+def test_words_before_a_colon_are_no_label_if_each_page_has_its_own():
+    titles = {"Holm": "Tides", "Vik": "Ropes and knots", "Berg": "Fog", "Lund": "Harbours"}
+    pages = [(plain_snapshot(f"<h1>{author}: {title}</h1>"), {"title": title}) for author, title in titles.items()]
+    field = learned("title", pages[:1], pages)
+    assert [read_fields(page, [field]) for page, _ in pages] == [values for _, values in pages]
