@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -52,11 +53,13 @@ def _texts(cell: object) -> list[str]:
 
 def _csv_rows(path: Path) -> list[dict[str, str]]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding=json.detect_encoding(path.read_bytes()))
         separator = max(",;\t", key=text.partition("\n")[0].count)
         names, *rows = list(csv.reader(io.StringIO(text), delimiter=separator)) or [[]]
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise BlocksiftError(f"{path} cannot be read as CSV in UTF-8: {error}") from None
+    except UnicodeError:
+        raise BlocksiftError(f'{path} is not text in UTF-8: in a spreadsheet, save it as "CSV UTF-8"') from None
+    except (OSError, csv.Error) as error:
+        raise BlocksiftError(f"{path} cannot be read as CSV: {error}") from None
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise BlocksiftError(f"{path} has two columns named {twice[0]}: give a list's values on several rows")
     for number, row in enumerate(rows, 2):

@@ -61,3 +61,12 @@ def test_bad_examples_are_refused(text, error, tmp_path):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(blocksift.BlocksiftError, match=error):
         read_examples(tmp_path / "a.csv")
+
+
+def test_a_spreadsheets_unicode_text_is_read_and_a_local_encoding_is_refused_with_advice(tmp_path):
+    text, path = "url\t城市\t\r\nu\t北京\t\r\n\t\t\r\n", tmp_path / "a.csv"
+    path.write_bytes(text.encode("utf-16"))
+    assert read_examples(path) == {"u": {"城市": ["北京"]}}
+    path.write_bytes(text.encode("gbk"))
+    with pytest.raises(blocksift.BlocksiftError, match='save it as "CSV UTF-8"'):
+        read_examples(path)
