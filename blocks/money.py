@@ -29,9 +29,11 @@ _CODE = "|".join(_CODES)
 _SIGNS = "|".join(map(re.escape, sorted(_CURRENCIES_BY_SIGN.keys() - {"R"}, key=len, reverse=True)))
 _SIGN = f"{_SIGNS}|{_CODE}"
 _LETTER = "A-Za-zÀ-ỹ"
-_PLAIN_NUMBER = r"\d+(?:[.,'’٫٬]\d+){0,5}"
+_PLAIN_NUMBER = r"\d+(?:[.,．'’٫٬]\d+){0,5}"
 _NUMBER = rf"\d{{1,3}}(?:[ \xa0\u202f]\d{{3}}){{1,4}}(?:[.,]\d\d?)?(?!\d)|{_PLAIN_NUMBER}"
 _SPACE = "[ \xa0\u202f]?"
+_FACTORS = {"万": 1e4, "萬": 1e4, "만": 1e4, "亿": 1e8, "億": 1e8, "억": 1e8}
+_FACTOR = f"[{''.join(_FACTORS)}]"
 _CENTS = re.compile(r"(?<![\d.,])(\d[\d.,]{0,14})\^(?=\d\d(?!\d))")
 MAX_DIGITS = 15
 
@@ -54,13 +56,14 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     leading = (
         rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))(?:(?P<code>{_CODE}){_SPACE})?(?P<lead>{_SIGN}|R(?= ?\d+[,.]\d\d))"
         rf"(?:\.?{_SPACE}|(?<=^[$€£¥￥₹])\n)(?P<led>(?<=[$£¥￥]){_PLAIN_NUMBER}|{_NUMBER})"
-        rf"(?:{_SPACE}(?P<later_code>{_CODE})\b(?! ?\W?\d))?"
+        rf"(?P<led_factor>{_FACTOR})?(?:{_SPACE}(?P<later_code>{_CODE})\b(?! ?\W?\d))?"
     )
     # In "2 $19.99" the sign is the second number's, and in "20,00 $ 15,00 $" it is the first's.
     trailing = (
-        rf"(?<![\d.,{_LETTER}])(?P<number>{_NUMBER})(?:[.,][-–]+)?(?!\s(?:{_SIGN})\d)"
+        rf"(?<![\d.,{_LETTER}])(?<!\d{_FACTOR})(?P<number>{_NUMBER})(?:[.,][-–]+)?(?!\s(?:{_SIGN})\d)"
         rf"(?!\s?[$£¥￥₹]\s?(?>{_NUMBER})(?! ?[$£¥￥₹](?!\d)))"
-        rf"(?:{_SPACE}|\n(?=€$))(?P<trail>{_SIGN})(?:(?![{_LETTER}])|(?<![{_LETTER}]))(?:{_SPACE}(?P<last_code>{_CODE})\b)?"
+        rf"(?:{_SPACE}(?P<factor>{_FACTOR}))?(?:{_SPACE}|\n(?=€$))(?P<trail>{_SIGN})"
+        rf"(?:(?![{_LETTER}])|(?<![{_LETTER}]))(?:{_SPACE}(?P<last_code>{_CODE})\b)?"
     )
     return (
         re.compile(f"{leading}|{trailing}", re.MULTILINE),
@@ -74,14 +77,15 @@ def find_amounts(text: str) -> Iterator[Amount]:
     for found in _patterns()[0].finditer(text):
         if (value := read_number(found["led"] or found["number"])) is not None:
             sign = next(filter(None, found.group("code", "later_code", "last_code", "lead", "trail")))
-            yield Amount(*found.span(), value, sign)
+            factor = _FACTORS.get(found["led_factor"] or found["factor"])
+            yield Amount(*found.span(), round(value * factor, 2) if factor else value, sign)
 
 
 def read_number(text: str) -> float | None:
     """With any locale's separators."""
     from price_parser.parser import parse_number  # slow to import
 
-    text = re.sub(r"[\s'’٬]", "", text).replace("٫", ".")
+    text = re.sub(r"[\s'’٬]", "", text).replace("٫", ".").replace("．", ".")
     number = parse_number(text) if len(text) <= MAX_DIGITS else None
     return float(number) if number is not None and number.is_finite() else None
 

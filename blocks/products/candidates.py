@@ -115,12 +115,11 @@ def price_mentions(page: ShopPage, name: int, amounts: Sequence[Amount]) -> list
     largest = max((size for size, around in zip(sizes, shared, strict=True) if around == nearest), default=0)
     mentions, seen = [NONE], set[float]()
     for place, (amount, wording) in enumerate(zip(amounts, _wordings(page, amounts), strict=True)):
-        if "range_end" in wording:
+        if "range_end" in wording or "struck" in wording or _is_labelled_otherwise(page, amount):
             continue
         between = {
             each.value for each in amounts if name < each.start < amount.start or amount.start < each.start < name
         }
-        is_former = "struck" in wording or "replaced" in wording
         features = [
             *(each for each in wording if each != "former"),  # many shops call their only price "regular"
             *page.look(amount.middle),
@@ -131,12 +130,21 @@ def price_mentions(page: ShopPage, name: int, amounts: Sequence[Amount]) -> list
                 nearest=shared[place] == nearest,
                 largest=sizes[place] >= largest,
                 again=amount.value in seen,
-                declared=amount.value in page.offer.prices and not is_former,
+                declared=amount.value in page.offer.prices and "replaced" not in wording,
             ),
         ]
         seen.add(amount.value)
         mentions.append(Mention(str(amount.value), str(amount.value), features, amount.start))
     return mentions
+
+
+def _is_labelled_otherwise(page: ShopPage, amount: Amount) -> bool:
+    """As in "Shipping: $6". Without the colon, the words can be a badge beside the price, so they are only weighed."""
+    before = page.text[max(amount.start - _LABEL_CHARACTERS, 0) : amount.start].rstrip()
+    label = before.rstrip(":： ")
+    if label == before or phrase("price").search(label.rpartition("\n")[2]):  # "Price with delivery:"
+        return False
+    return any(found.end() == len(label) for found in phrase("not_price_before").finditer(label))
 
 
 def regular_mentions(page: ShopPage, price: Amount) -> list[Mention]:
