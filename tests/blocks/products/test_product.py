@@ -55,6 +55,16 @@ def test_another_amount_is_not_taken_for_a_missing_price(outcome_of):
     assert (product.price, product.currency, product.in_stock) == (None, None, False)
 
 
+@pytest.mark.parametrize("line", ["Shipping: $6.95", "运费：¥12", "<del>$64.00</del>"])
+def test_a_fee_or_a_struck_amount_is_no_price(outcome_of, line):
+    assert outcome_of(f"<p>{line}</p>{BUY}", declaring()).document.product.price is None
+
+
+@pytest.mark.parametrize("line", ["SKU: AB 12 In stock", "SKU: AB 12 Category: Lamps", "货号：AB 12库存：5件"])
+def test_a_sku_ends_before_the_next_words_of_its_line(outcome_of, line):
+    assert outcome_of(f"<p>$48.00</p><p>{line}</p>{BUY}").document.product.sku == "AB 12"
+
+
 def test_what_is_shown_wins_over_what_is_declared(outcome_of):
     head = declaring(price="64.00", priceCurrency="CAD")
     product = outcome_of(f"<p><s>$64.00</s> $48.00</p>{BUY}", head).document.product
