@@ -1,8 +1,9 @@
 """Trains the model from a folder of archives and labels: `python -m blocksift.train FOLDER --out FILE`."""
 
 import gzip
+import json
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -33,6 +34,7 @@ CACHE = Path(".cache/captures")
 _TIMEOUT_S = 120  # a busy machine must not change what is learned
 
 Notify = Callable[[str], None]
+RankerTrainer = Callable[[Path, Sequence[str], Path, Notify], object]  # folder, sets and cache to weights
 T = TypeVar("T")
 
 
@@ -120,6 +122,28 @@ def write_whole(path: Path, data: bytes) -> None:
     part = path.with_suffix(f".{os.getpid()}.part")
     part.write_bytes(data)
     part.replace(path)
+
+
+def ranker_command(example: str) -> Callable[[RankerTrainer], click.Command]:
+    """Makes a function that trains rankers the command `FOLDER SET... --out FILE`."""
+
+    def command(train: RankerTrainer) -> click.Command:
+        @click.command(help=train.__doc__, epilog=f"Example: python -m {example}")
+        @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+        @click.argument("sets", nargs=-1, required=True)
+        @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="For the weights.")
+        @click.option("--cache", type=click.Path(file_okay=False, path_type=Path), default=CACHE, show_default=True)
+        def run(folder: Path, sets: tuple[str, ...], out: Path, cache: Path) -> None:
+            try:
+                weights = train(folder, sets, cache, partial(click.echo, err=True))
+                write_whole(out, f"{json.dumps(weights, ensure_ascii=False, indent=0)}\n".encode())
+            except (BlocksiftError, OSError) as error:
+                raise click.ClickException(str(error)) from None
+            click.echo(f"the weights are in {out}", err=True)
+
+        return run
+
+    return command
 
 
 @click.command(epilog="Example: python -m blocksift.train corpus/ --out mine.npz")

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -12,7 +12,7 @@ from blocks.hosts import read_host
 from blocks.layout import lay_out
 from blocks.snapshot import unpack
 from blocks.stages import Capture
-from blocksift.train import CACHE, LabelledSet, read_sets
+from blocksift.train import LabelledSet, Notify, ranker_command, read_sets
 from scoring.training.fit_ranker import FIELDS, MetadataPage, agrees, fit_rankers
 from scoring.training.softmax import FOLDS
 
@@ -28,30 +28,21 @@ def read_pages(folder: Path, sets: list[LabelledSet]) -> Iterator[tuple[Metadata
                 yield MetadataPage(labelled.name, label.site, wanted, snapshot, lay_out(snapshot).nodes), capture
 
 
-@click.command(
-    epilog="Example: python -m blocksift.train_metadata corpus/ news blogs --out blocks/metadata/ranker.json"
-)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("sets", nargs=-1, required=True)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file of weights.")
-@click.option("--cache", type=click.Path(file_okay=False, path_type=Path), default=CACHE, show_default=True)
-def main(folder: Path, sets: tuple[str, ...], out: Path, cache: Path) -> None:
+@ranker_command("blocksift.train_metadata corpus/ news blogs --out blocks/metadata/ranker.json")
+def main(folder: Path, sets: Sequence[str], cache: Path, notify: Notify) -> object:
     """Trains on the `title`, `author` and `published` of each set's labels, where null means that a page gives none."""
-    try:
-        labelled = read_sets(folder, cache, lambda message: click.echo(message, err=True), sets)
-        if missing := set(sets) - {each.name for each in labelled}:
-            raise BlocksiftError(f"{folder} has no labels for {', '.join(sorted(missing))}")
-        pages = [page for page, _ in read_pages(folder, labelled)]
-        weights, held_out = fit_rankers(pages)
-        out.write_text(json.dumps(weights, ensure_ascii=False, indent=0) + "\n", encoding="utf-8")
-    except (BlocksiftError, OSError) as error:
-        raise click.ClickException(str(error)) from None
+    labelled = read_sets(folder, cache, notify, sets)
+    if missing := set(sets) - {each.name for each in labelled}:
+        raise BlocksiftError(f"{folder} has no labels for {', '.join(sorted(missing))}")
+    pages = [page for page, _ in read_pages(folder, labelled)]
+    weights, held_out = fit_rankers(pages)
     for name in sets:
         own = [(page.labels, found) for page, found in zip(pages, held_out, strict=True) if page.source == name]
         for field in FIELDS:
             if right := [agrees(field, found[field], labels[field]) for labels, found in own if labels.get(field)]:
                 click.echo(f"{name}\t{field}\t{sum(right) / len(right):.3f}")
-    click.echo(f"shares right by {FOLDS}-fold cross-validation over sites; the weights are in {out}", err=True)
+    notify(f"shares right by {FOLDS}-fold cross-validation over sites")
+    return weights
 
 
 if __name__ == "__main__":

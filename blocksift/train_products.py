@@ -1,22 +1,19 @@
 """Trains the rankers of a product's values: `python -m blocksift.train_products FOLDER SET... --out FILE`."""
 
 import gzip
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import click
 import msgspec
 from fastwarc.warc import ArchiveIterator
 
-from blocks.errors import BlocksiftError
 from blocks.hosts import read_host, site_of
 from blocks.layout import lay_out
 from blocks.metadata import read_metadata
 from blocks.products.reader import shop_page
 from blocks.snapshot import unpack
 from blocks.stages import Capture, Product
-from blocksift.train import CACHE, Notify, read_captures
+from blocksift.train import Notify, ranker_command, read_captures, read_labels
 from scoring.methods import score_page
 from scoring.model.page_model import shipped_model
 from scoring.training.fit_products import ProductExample, fit_product_rankers
@@ -36,8 +33,7 @@ def read_product_examples(
 ) -> Iterator[tuple[ProductExample, Capture]]:
     """A set whose labels have values is also read without its stylesheets, as many archives have their pages."""
     for name in sets:
-        lines = gzip.decompress((folder / f"{name}.jsonl.gz").read_bytes())
-        labels = msgspec.json.Decoder(ProductLabel).decode_lines(lines)
+        labels = read_labels(folder / f"{name}.jsonl.gz", ProductLabel)
         archives = {name: folder / f"{name}.warc.gz"}
         if any(label.product for label in labels):
             archives[name + UNSTYLED] = _without_stylesheets(archives[name], cache / f"{name}{UNSTYLED}.warc")
@@ -71,21 +67,10 @@ def _without_stylesheets(archive: Path, copy: Path) -> Path:
     return copy
 
 
-@click.command(
-    epilog="Example: python -m blocksift.train_products corpus/ shops kinds --out blocks/products/ranker.json"
-)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("sets", nargs=-1, required=True)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file of weights.")
-@click.option("--cache", type=click.Path(file_okay=False, path_type=Path), default=CACHE, show_default=True)
-def main(folder: Path, sets: tuple[str, ...], out: Path, cache: Path) -> None:
+@ranker_command("blocksift.train_products corpus/ shops kinds --out blocks/products/ranker.json")
+def main(folder: Path, sets: Sequence[str], cache: Path, notify: Notify) -> object:
     """Trains on each set's labels: a page's `product`, or else its `type` and what its own markup declares."""
-    try:
-        pages = read_product_examples(folder, sets, cache, lambda message: click.echo(message, err=True))
-        rankers = fit_product_rankers([example for example, _ in pages])
-        out.write_text(json.dumps(rankers[-1], indent=0) + "\n", encoding="utf-8")
-    except (BlocksiftError, OSError, msgspec.DecodeError) as error:
-        raise click.ClickException(str(error)) from None
+    return fit_product_rankers([example for example, _ in read_product_examples(folder, sets, cache, notify)])[-1]
 
 
 if __name__ == "__main__":
