@@ -17,8 +17,8 @@ import msgspec
 from held_out import SHARED
 
 from blocks.fields.field import SiteField
-from blocks.fields.learning import FieldExample, learn_field
-from blocks.fields.reading import read_fields
+from blocks.fields.field_reader import read_fields
+from blocks.fields.place_learner import FieldExample, learn_field
 from blocks.fields.spots import FieldPage
 from blocks.snapshot import unpack
 from blocks.stages import Choices

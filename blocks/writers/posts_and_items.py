@@ -10,7 +10,7 @@ from blocks.document_tree import Branch, tree_of, walk
 from blocks.money import currency_of
 from blocks.nodes.lines import plain
 from blocks.nodes.node import BOLD, Cell, Nest, Node, TextRun
-from blocks.products.cards import card_price, unstruck
+from blocks.products.card_prices import card_price, unstruck
 from blocks.records.record import Field, Item, ItemNodes, Post, PostNodes
 from blocks.stages import Analysis, Verdict
 from blocks.tree import absolute_link

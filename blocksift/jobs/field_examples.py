@@ -10,7 +10,7 @@ from pathlib import Path
 
 from blocks.errors import BlocksiftError
 from blocks.fields.field import SiteField
-from blocks.fields.learning import FieldExample, learn_field, occurrences
+from blocks.fields.place_learner import FieldExample, learn_field, occurrences
 from blocks.fields.spots import FieldPage
 from blocks.hosts import read_host
 from blocks.snapshot import unpack

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blocks.changes import content_hash
-from blocks.fields.reading import read_fields
+from blocks.fields.field_reader import read_fields
 from blocks.files.analysis import analyse_file, is_file
 from blocks.hosts import Hosted, read_host, site_of
 from blocks.impurities import Impurity

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from blocks.document_tree import Branch, Placed, assemble, unpack_tree, walk
 from blocks.fields.field import SiteField
-from blocks.fields.reading import read_field
+from blocks.fields.field_reader import read_field
 from blocks.fields.spots import FieldPage
 from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, BlockVerdict, Method

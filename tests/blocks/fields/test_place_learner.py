@@ -3,8 +3,8 @@ import random
 import pytest
 
 from blocks.fields.field import SiteField
-from blocks.fields.learning import FieldExample, learn_field
-from blocks.fields.reading import read_fields
+from blocks.fields.field_reader import read_fields
+from blocks.fields.place_learner import FieldExample, learn_field
 from blocks.fields.spots import FieldPage
 from tests.blocks.plain_pages import plain_snapshot
 

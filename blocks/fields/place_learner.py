@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from blocks.fields.cuts import COMMON, apply_cut, has_letters, learn_cut
 from blocks.fields.field import Cut, Place, SiteField, Unit
-from blocks.fields.reading import OWN_LABEL, candidates, read_field, read_place, run_from
+from blocks.fields.field_reader import OWN_LABEL, candidates, read_field, read_place, run_from
 from blocks.fields.spots import FieldPage, Spot
 from blocks.text import CJK
 
