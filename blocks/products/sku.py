@@ -9,9 +9,7 @@ _SEPARATOR = re.compile(r"\.?\s?(?:[:：#№]\s?){0,2}")
 _CODE_REST = rf"(?:[^\W{CJK}]|[./+-])*"
 # A code can have several parts, but the next label or sentence on its line is none of them.
 _NO_PART = r"[A-Z]\w* ?[:：]|[A-Z][a-z]+ [a-z]"
-_CODE = re.compile(
-    rf"[^\W_{CJK}]{_CODE_REST}(?: (?:- )?(?!{_NO_PART})[A-Z\d]{_CODE_REST}){{0,3}}"
-)
+_CODE = re.compile(rf"[^\W_{CJK}]{_CODE_REST}(?: (?:- )?(?!{_NO_PART})[A-Z\d]{_CODE_REST}){{0,3}}")
 _CODE_SIGN = re.compile(r"\d|^[A-Z_-]{3,}$|\w[-_]\w+[-_]\w")
 _MIN_CODE_CHARACTERS = 3  # unless it has the surest label
 _MAX_CODE_CHARACTERS = 40
