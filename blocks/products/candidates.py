@@ -141,10 +141,11 @@ def price_mentions(page: ShopPage, name: int, amounts: Sequence[Amount]) -> list
 def _is_labelled_otherwise(page: ShopPage, amount: Amount) -> bool:
     """As in "Shipping: $6". Without the colon, the words can be a badge beside the price, so they are only weighed."""
     before = page.text[max(amount.start - _LABEL_CHARACTERS, 0) : amount.start].rstrip()
-    label = before.rstrip(":： ")
-    if label == before or phrase("price").search(label.rpartition("\n")[2]):  # "Price with delivery:"
-        return False
-    return any(found.end() == len(label) for found in phrase("not_price_before").finditer(label))
+    label = before.rstrip(":： ").rpartition("\n")[2] if before.endswith((":", "：")) else ""
+    return any(
+        found.end() == len(label) and not phrase("price").search(label, 0, found.start())  # "Price with delivery:"
+        for found in phrase("not_price_before").finditer(label)
+    )
 
 
 def regular_mentions(page: ShopPage, price: Amount) -> list[Mention]:
@@ -168,9 +169,11 @@ def stock_mentions(page: ShopPage, name: int, price: int | None) -> list[Mention
     sold_out = page.short_lines_with("sold_out", _STOCK_CHARACTERS)
     denied = set(map(page.element_at, sold_out))
     in_stock = [at for at in page.short_lines_with("in_stock", _STOCK_CHARACTERS) if page.element_at(at) not in denied]
-    can_buy = any(not _is_disabled(page, at) and abs(at - (price or name)) < 1000 for at in page.buttons)
+    # Many shops leave the button on when the line under the price says that nothing is left.
+    buttons = [] if _says_sold_out(page, price, sold_out, in_stock) else page.buttons
+    can_buy = any(not _is_disabled(page, at) and abs(at - (price or name)) < 1000 for at in buttons)
     mentions = [NONE]
-    for kind, places in (("out", sold_out), ("in", in_stock), ("buy", page.buttons)):
+    for kind, places in (("out", sold_out), ("in", in_stock), ("buy", buttons)):
         nearest = sorted(places, key=lambda at: (page.shared(at, price or name), abs(at - (price or name))))[:2]
         for at in nearest:
             disabled = _is_disabled(page, at)
@@ -195,6 +198,16 @@ def stock_mentions(page: ShopPage, name: int, price: int | None) -> list[Mention
         value = IN_STOCK if page.offer.in_stock else SOLD_OUT
         mentions.append(Mention(value, value, ["none", "declared"]))
     return mentions
+
+
+def _says_sold_out(page: ShopPage, price: int | None, sold_out: list[int], in_stock: list[int]) -> bool:
+    """Whether the only note on stock near the price says so, and is no variant's, nor a badge that CSS would hide."""
+    near = [at for at in sold_out + in_stock if price and abs(at - price) <= _PAIR_CHARACTERS]
+    return (
+        len(near) == 1
+        and near[0] in sold_out
+        and {"choice", "link", "card", "folded", "near:badge", "near:hidden"}.isdisjoint(page.look(near[0]))
+    )
 
 
 def _is_disabled(page: ShopPage, offset: int) -> bool:

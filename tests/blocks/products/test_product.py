@@ -55,7 +55,7 @@ def test_another_amount_is_not_taken_for_a_missing_price(outcome_of):
     assert (product.price, product.currency, product.in_stock) == (None, None, False)
 
 
-@pytest.mark.parametrize("line", ["Shipping: $6.95", "运费：¥12", "<del>$64.00</del>"])
+@pytest.mark.parametrize("line", ["Shipping: $6.95", "会员价：¥279", "运费：¥12", "<del>$64.00</del>"])
 def test_a_fee_or_a_struck_amount_is_no_price(outcome_of, line):
     assert outcome_of(f"<p>{line}</p>{BUY}", declaring()).document.product.price is None
 
@@ -63,6 +63,11 @@ def test_a_fee_or_a_struck_amount_is_no_price(outcome_of, line):
 @pytest.mark.parametrize("line", ["SKU: AB 12 In stock", "SKU: AB 12 Category: Lamps", "货号：AB 12库存：5件"])
 def test_a_sku_ends_before_the_next_words_of_its_line(outcome_of, line):
     assert outcome_of(f"<p>$48.00</p><p>{line}</p>{BUY}").document.product.sku == "AB 12"
+
+
+@pytest.mark.parametrize("line", ["Availability: Out of stock", "暂时没有货", "库存：0"])
+def test_the_note_under_the_price_outranks_a_button_that_is_left_on(outcome_of, line):
+    assert outcome_of(f"<p>$48.00</p><p>{line}</p>{BUY}").document.product.in_stock is False
 
 
 def test_what_is_shown_wins_over_what_is_declared(outcome_of):
