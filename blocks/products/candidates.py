@@ -117,6 +117,8 @@ def price_mentions(page: ShopPage, name: int, amounts: Sequence[Amount]) -> list
     for place, (amount, wording) in enumerate(zip(amounts, _wordings(page, amounts), strict=True)):
         if "range_end" in wording or "struck" in wording or _is_labelled_otherwise(page, amount):
             continue
+        if any(name < blank < amount.start for blank in page.blanks):
+            continue
         between = {
             each.value for each in amounts if name < each.start < amount.start or amount.start < each.start < name
         }

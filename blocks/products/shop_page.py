@@ -54,7 +54,10 @@ class ShopPage(PageText):
         self.layout, self.offer = layout, offer
         self.body_size = layout.tree.body_font_size()
         self.buttons = self.short_lines_with("buy")
-        signed = list(islice((each for each in find_amounts(self.text) if each.value), MAX_CANDIDATES))
+        found = list(islice(find_amounts(self.text), 2 * MAX_CANDIDATES))
+        signed = [each for each in found if each.value][:MAX_CANDIDATES]
+        # A line that is only "$0.00" holds the place of a price that the page does not give.
+        self.blanks = [each.start for each in found if not each.value and self._fills_line(each)]
         self.amounts = sorted(signed + self._bare_amounts(signed))
 
     def short_lines_with(self, name: str, limit: int = MAX_BUTTON_CHARACTERS) -> list[int]:
@@ -62,6 +65,10 @@ class ShopPage(PageText):
         pieces = zip(self.pieces, [*self.pieces[1:], len(self.text)], strict=False)
         found = (phrase(name).search(self.text, start, stop) for start, stop in pieces if stop - start <= limit)
         return [each.start() for each in islice(filter(None, found), MAX_CANDIDATES)]
+
+    def _fills_line(self, amount: Amount) -> bool:
+        start, stop = self.line(amount.start)
+        return not (self.text[start : amount.start] + self.text[amount.stop : stop]).strip()
 
     def _bare_amounts(self, signed: list[Amount]) -> list[Amount]:
         """Numbers without a sign, if their element is named as a price or the page declares them."""

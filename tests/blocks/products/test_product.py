@@ -60,6 +60,11 @@ def test_a_fee_or_a_struck_amount_is_no_price(outcome_of, line):
     assert outcome_of(f"<p>{line}</p>{BUY}", declaring()).document.product.price is None
 
 
+def test_the_amount_after_a_price_of_nothing_is_not_the_price(outcome_of):
+    offer = f'<p style="font-size:30px">$0.00</p><p>Gift wrap $3.00</p>{BUY}'
+    assert outcome_of(offer, declaring()).document.product.price is None
+
+
 @pytest.mark.parametrize("line", ["SKU: AB 12 In stock", "SKU: AB 12 Category: Lamps", "货号：AB 12库存：5件"])
 def test_a_sku_ends_before_the_next_words_of_its_line(outcome_of, line):
     assert outcome_of(f"<p>$48.00</p><p>{line}</p>{BUY}").document.product.sku == "AB 12"
