@@ -4,6 +4,7 @@ import shlex
 import shutil
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
 from langchain_core.vectorstores import InMemoryVectorStore
@@ -30,10 +31,10 @@ def test_an_export_has_the_chunks_of_the_document(crawled, db, tmp_path):
     folder, url = crawled
     done = run(folder, "export", "--db", db, "--format", "chunks", "--chunk-size", "600", "--out", tmp_path)
     assert done.returncode == 0, done.stderr
-    rows = [
-        row | {"headings": list(row["headings"])} for row in pd.read_parquet(tmp_path / "chunks").to_dict("records")
-    ]
-    assert rows == [asdict(chunk) for chunk in blocksift.extract(url, keep=".story").chunks(600)]
+    rows = [row | {"headings": list(row["headings"])} for row in pq.read_table(tmp_path / "chunks").to_pylist()]
+    document = blocksift.extract(url, keep=".story")
+    about = {name: getattr(document, name) for name in ("title", "published", "language", "page_type")}
+    assert rows == [asdict(chunk) | about for chunk in document.chunks(600)]
     assert (rows[-1]["link"], rows[-1]["headings"]) == (f"{url}#bark", ["On ash", "About bark"])
 
 
@@ -57,7 +58,7 @@ def test_chunks_are_sharded_may_be_none_and_belong_to_their_database(tmp_path):
     with pytest.raises(blocksift.BlocksiftError, match="another database"):
         blocksift.Crawl(fill(tmp_path / "b.duckdb")).export(tmp_path / "out", format="chunks")
     crawl.export(tmp_path / "out", format="chunks", where="false")
-    assert pd.read_parquet(tmp_path / "out/chunks").shape == (0, 6)
+    assert pd.read_parquet(tmp_path / "out/chunks").shape == (0, 10)
 
 
 @pytest.mark.parametrize(

@@ -177,9 +177,10 @@ def test_what_cannot_be_confirmed_stays_and_is_reported(tmp_path, new_server):
 @pytest.mark.parametrize(("status", "to", "added"), [(302, "/", []), (301, "/", []), (301, "/manual/", ["/manual/a"])])
 def test_a_start_page_that_redirects_does_not_widen_the_crawl(tmp_path, new_server, status, to, added):
     site = new_server()
-    for path in ("/", "/shop", "/docs/", "/manual/", "/manual/a"):
-        site.route(path, page(path, "/shop", "/manual/a"))
+    for path in ("/", "/shop", "/docs/", "/docs/a", "/manual/", "/manual/a"):
+        site.route(path, page(path, "/shop", "/docs/a", "/manual/a"))
     crawl(tmp_path, f"{site.origin}/docs/", follow=True)
     site.route("/docs/", lambda handler: handler.reply("", status=status, headers={"Location": to}))
     crawl(tmp_path, [], refresh=True)
-    assert list(statuses(crawl(tmp_path, f"{site.origin}/docs/", follow=True), site)) == ["/docs/", *added]
+    again = crawl(tmp_path, f"{site.origin}/docs/", follow=True)
+    assert list(statuses(again, site)) == ["/docs/", "/docs/a", *added]

@@ -99,7 +99,7 @@ def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show
     pages = [outcome(f"{HOSTILE}{n}", "Text.", site=f"{HOSTILE}{n}", title=HOSTILE) for n in range(count)]
     db = fill(tmp_path / "crawl.duckdb", *pages, failure(HOSTILE))
     with connections.write(db) as connection:
-        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false, 'wording' FROM range(99)"
+        rows = "SELECT $text || '0', range, 'paragraph', $text, 1, 0, false, $text, 1 FROM range(99)"
         connection.execute(f"INSERT INTO impurities {rows}", {"text": HOSTILE})
     (tmp_path / "run.html").write_text(report_html(db, connections.ignore), encoding="utf-8")
     page = show(tmp_path / "run.html")

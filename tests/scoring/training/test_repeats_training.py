@@ -50,7 +50,8 @@ def test_a_classifier_learns_from_some_lines_to_judge_others(monkeypatch):
         learned = learn([page.outlined(classifier.wording) for page in site.pages], "guarded", classifier.network)
         for page in site.pages:
             total.update(page.truths.tolist())
-            lost.update(page.truths[at] for at in learned.removals.get(page.url, ()))
+            gone = learned.removals.get(page.url, ())
+            lost.update(page.truths[at] for at in gone if not page.nodes[at].linked)  # links go with their heading
     assert lost[Truth.IMPURITY] > 0.5 * total[Truth.IMPURITY]
     assert lost[Truth.REPEATED] < 0.12 * total[Truth.REPEATED]
     assert lost[Truth.UNIQUE] < 0.005 * total[Truth.UNIQUE]
