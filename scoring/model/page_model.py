@@ -94,12 +94,16 @@ class Model:
             types = type_chances(self.type_trees, self.type_regression, type_table(features, typical, chances))
         return Judgement(chances, survey, discord, evidence, types)
 
-    def to_bytes(self) -> bytes:
+    def arrays(self) -> dict[str, Any]:
+        """By their names in the file."""
         arrays: dict[str, Any] = {"calibration": self.calibration, "features": np.array(self.features, dtype=np.str_)}
         for name, kind in _learners().items():
             arrays |= {f"{name}.{field.name}": getattr(getattr(self, name), field.name) for field in fields(kind)}
+        return arrays
+
+    def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, allow_pickle=False, **self.arrays())
         return file.getvalue()
 
     @classmethod

@@ -16,6 +16,13 @@ def test_the_shipped_model_survives_a_round_trip():
     assert Model.from_bytes(shipped_model().to_bytes()).features == shipped_model().features
 
 
+def test_a_model_with_other_numbers_of_words_is_accepted(tmp_path):
+    words = shipped_model().words
+    fewer = replace(shipped_model(), words=replace(words, tokens=words.tokens[:9], values=words.values[:9]))
+    (tmp_path / "mine.npz").write_bytes(fewer.to_bytes())
+    assert checked_digest(str(tmp_path / "mine.npz"))
+
+
 def test_a_model_is_refused_once_the_code_swaps_two_features(monkeypatch):
     text_columns = page_features.text_columns
 
@@ -57,6 +64,17 @@ def test_a_file_that_is_no_model_is_refused(tmp_path, kind):
     (tmp_path / "mine.npz").write_bytes(NO_MODELS[kind])
     with pytest.raises(BlocksiftError, match=r"mine\.npz is damaged, or is not a model"):
         checked_digest(str(tmp_path / "mine.npz"))
+
+
+ARRAYS = shipped_model().arrays()
+
+
+@pytest.mark.parametrize("name", [name for name, array in ARRAYS.items() if array.ndim and name != "features"])
+def test_a_model_with_a_truncated_array_is_refused(tmp_path, name):
+    for axis in range(ARRAYS[name].ndim):
+        np.savez(tmp_path / "mine.npz", **ARRAYS | {name: np.delete(ARRAYS[name], -1, axis)})
+        with pytest.raises(BlocksiftError, match=r"mine\.npz is damaged"):
+            checked_digest(str(tmp_path / "mine.npz"))
 
 
 def test_a_model_that_has_changed_since_it_was_chosen_is_refused(tmp_path):
