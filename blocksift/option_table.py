@@ -37,7 +37,11 @@ class PacingOptions(TypedDict, total=False):
     per_host: Annotated[int, Flag("Pages at once on one host.", "N")]
     delay: Annotated[
         float | None,
-        Flag("Time between starts on one host.  [default: 1, or none on loopback]", "SECONDS", field="delay_s"),
+        Flag(
+            "Time between starts on one host.  [default: 1, down to 0.25 on a quick host; 0 on loopback]",
+            "SECONDS",
+            field="delay_s",
+        ),
     ]
 
 

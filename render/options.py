@@ -39,7 +39,7 @@ class RenderOptions:
     timeout_s: float = 30
     concurrency: int | None = None  # None: fitted to the machine
     per_host: int = 2
-    delay_s: float | None = None  # between starts on one host. None: a second, but no delay on loopback
+    delay_s: float | None = None  # between starts on one host. None: as the host answers, and none on loopback
     ignore_robots: bool = False
     allow_private: bool = False
     proxy: str | None = field(default=None, repr=False)  # scheme://[user:password@]host:port

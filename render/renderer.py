@@ -87,9 +87,9 @@ class Renderer:
         referrer = page.partition("#")[0] if page and is_web_url(page) else None
 
         async def attempt() -> Resource:
-            async with pace.turn():
+            async with pace.turn() as asked_at:
                 reply = await network.fetch(url, permit, referrer=referrer)
-            pace.heed(reply.code, reply.headers)
+            pace.heed(reply.code, reply.headers, asked_at)
             if error := judge_code(reply.code):
                 raise error
             if len(reply.body) > MAX_PAGE_BYTES:

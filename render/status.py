@@ -45,6 +45,11 @@ def is_too_large(headers: Mapping[str, str]) -> bool:
     return length.isdecimal() and int(length) > MAX_PAGE_BYTES
 
 
+def is_sound(code: int) -> bool:
+    """Whether an answer shows a host that is well and does not object to the crawl."""
+    return code < 400 or code in _GONE
+
+
 def judge_code(code: int) -> PageError | None:
     if code < 300:
         return None

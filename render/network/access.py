@@ -1,6 +1,7 @@
 """The crawl's rules for each host (consent, robots.txt and pace), and downloads made under them."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -59,7 +60,7 @@ class HostAccess:
         # The browser checks the certificate for the page itself. Here it matters only if the user's headers are sent.
         reply = await self.fetch(url, permit, MAX_ROBOTS_BYTES, verify=bool(self._options.headers))
         if reply.code in SLOW_DOWN:
-            self.pace(url).heed(reply.code, reply.headers)
+            self.pace(url).heed(reply.code, reply.headers, time.monotonic())
         return reply.code, reply.body
 
     async def fetch(
@@ -93,12 +94,11 @@ class HostAccess:
         headers = {"Accept": "text/html,*/*;q=0.8", **self.consent.headers(url, validators.url or url)}
         request = HttpRequest(validators.url or url, permit, 0, headers | {k: v for k, v in conditions.items() if v})
         pace, reply = self.pace(url), None
-        async with pace.turn(), self.clients.borrow(url, permit) as client:
-            with suppress(PageError, TimeoutError):
-                async with asyncio.timeout(self._options.timeout_s):
-                    reply = await client.get(request)
+        with suppress(PageError, TimeoutError):  # the visit that follows tells the cause
+            async with pace.turn() as asked_at, self.clients.borrow(url, permit) as client:
+                reply = await asyncio.wait_for(client.get(request), self._options.timeout_s)
         if reply:
-            pace.heed(reply.code, reply.headers)
+            pace.heed(reply.code, reply.headers, asked_at)
         return bool(reply and reply.code == 304 and opt_out.from_headers(reply.fields) == validators.opt_out)
 
     async def _get_with_browser(self, request: HttpRequest) -> Reply:

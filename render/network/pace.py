@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 
 from blocks import urls
 from render.network.address import is_loopback
+from render.network.throttle import Throttle
 from render.options import RenderOptions
 from render.status import SLOW_DOWN, retry_after_s
 from render.target import PageError
 
-DEFAULT_DELAY_S = 1.0
 FIRST_BACK_OFF_S = 1.0
 MAX_BACK_OFF_S = 8.0
 MAX_WAIT_S = 300.0  # a host that asks for more has its pages failed, so that the crawl ends
@@ -33,10 +33,10 @@ def host_key(url: str) -> str:
 class Pace:
     """One host's limits: pages at once, the time between starts, and any pause that it asked for."""
 
-    def __init__(self, limit: int, delay_s: float) -> None:
+    def __init__(self, limit: int, throttle: Throttle) -> None:
         self.users = 0  # pages that hold this record, started or not
         self.crawl_delay_s = 0.0
-        self._limit, self._delay_s = limit, delay_s
+        self._limit, self._throttle = limit, throttle
         self._active = 0
         self._last_start = self._paused_until = float("-inf")
         self._back_off_s = FIRST_BACK_OFF_S
@@ -44,7 +44,8 @@ class Pace:
 
     @property
     def wait_s(self) -> float:
-        return max(self._last_start + max(self._delay_s, self.crawl_delay_s), self._paused_until) - time.monotonic()
+        delay_s = max(self._throttle.delay_s, self.crawl_delay_s)
+        return max(self._last_start + delay_s, self._paused_until) - time.monotonic()
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -59,7 +60,7 @@ class Pace:
         """Returns once a page could start. It reserves nothing, so a waiting page holds up no other."""
         while not self._is_free():
             await self.wait_out_pause()
-            if self.wait_s > 0 and self.crawl_delay_s > max(MAX_WAIT_S, self._delay_s):
+            if self.wait_s > 0 and self.crawl_delay_s > max(MAX_WAIT_S, self._throttle.delay_s):
                 message = f"robots.txt asks for {self.crawl_delay_s:g} s between pages; --ignore-robots overrides it"
                 raise PageError("robots", message)
             if self.wait_s > 0:
@@ -69,15 +70,17 @@ class Pace:
                 await self._finished.wait()
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """One request's turn, for a request that needs no tab."""
+    async def turn(self) -> AsyncIterator[float]:
+        """One request's turn, for a request that needs no tab. Gives the time at which it began."""
         with self.held():
             await self.wait()
             self.try_start()
+            is_answered = False
             try:
-                yield
+                yield self._last_start
+                is_answered = True
             finally:
-                self.finish()
+                self.finish(is_answered)
 
     async def wait_out_pause(self) -> None:
         """Returns once any pause that the host asked for is over. Raises PageError if that is too far off."""
@@ -93,19 +96,23 @@ class Pace:
         self.note_request()
         return True
 
-    def note_request(self) -> None:
+    def note_request(self) -> float:
         """Counts the delay from now: a busy browser sends a page's request some time after it was told to."""
         self._last_start = time.monotonic()
+        return self._last_start
 
-    def finish(self) -> None:
+    def finish(self, is_answered: bool) -> None:
+        if not is_answered:
+            self._throttle.fall_back()
         self._active -= 1
         self._finished.set()
 
-    def heed(self, code: int, headers: Mapping[str, str]) -> None:
-        """Pauses the host if a response asks for that: for as long as it says, or else twice as long as last time.
+    def heed(self, code: int, headers: Mapping[str, str], asked_at: float) -> None:
+        """Fits the pace to a response, and pauses the host if it asks for that.
 
-        Raises PageError if that is more than is ever waited.
+        A pause is as long as it says, or else twice the last. Raises PageError if that is more than is ever waited.
         """
+        self._throttle.note_answer(code, time.monotonic() - asked_at)
         if code not in SLOW_DOWN:
             self._back_off_s = FIRST_BACK_OFF_S
             return
@@ -134,8 +141,9 @@ class Paces:
                 self._hosts[oldest_key] = oldest
         if key not in self._hosts:
             delay_s = self._options.delay_s
-            if delay_s is None:
-                delay_s = 0 if is_loopback(urls.host(url)) else DEFAULT_DELAY_S
-            self._hosts[key] = Pace(self._options.per_host, delay_s)
+            if delay_s is None and is_loopback(urls.host(url)):
+                delay_s = 0
+            throttle = Throttle() if delay_s is None else Throttle(delay_s, delay_s)
+            self._hosts[key] = Pace(self._options.per_host, throttle)
         self._hosts.move_to_end(key)
         return self._hosts[key]

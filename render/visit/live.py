@@ -109,7 +109,7 @@ class LiveVisit:
         has_login = tab.kind.login_site or may_authorise(terms.headers(url)) or urls.host(url) in tab.password_hosts
         self._guard = tab.write_guard if has_login and tab.kind.scripts else None
         self._ours = self._is_doubtful = False
-        self._commits_at_request = -1
+        self._commits_at_request, self._asked_at = -1, 0.0
 
     @property
     def _in_flight(self) -> bool:
@@ -242,7 +242,7 @@ class LiveVisit:
                 self._check_same_page(url)
             await self._terms.vet(url)
         else:
-            self._terms.pace.note_request()
+            self._asked_at = self._terms.pace.note_request()
         if self._terms.login.site_for(url) != self._tab.kind.login_site:
             raise OtherLoginError(url, await self._tab.cookies())
         self._tab.proxy.note_page(url)
@@ -306,7 +306,7 @@ class LiveVisit:
             return None
         self._check_same_page(self.final_url or self._url)
         self.error = judge_response(code, self._headers)
-        self._terms.pace.heed(code, self._headers)
+        self._terms.pace.heed(code, self._headers, self._asked_at)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
             raise self.error
         return media_type(self._headers)

@@ -136,7 +136,7 @@ class TargetVisit:
             try:
                 await self._in_tab(tab, host_key(url), partial(visit.run, cookies))
             finally:
-                pace.finish()
+                pace.finish(is_answered=visit.http_status is not None)
                 found.final_url, found.http_status, found.fields = visit.final_url, visit.http_status, visit.fields
                 if found.redirect != "temporary":  # the redirects may have begun in another tab
                     found.redirect = visit.redirect or found.redirect
