@@ -20,8 +20,11 @@ if TYPE_CHECKING:
     from blocksift.api.extraction import extract_async as extract_async
     from blocksift.api.extractor import Extractor as Extractor
     from blocksift.api.extractor import extract as extract
+    from blocksift.api.extractor import map_site as map_site
     from blocksift.api.failure import PageFailure as PageFailure
     from blocksift.jobs.field_counts import FieldCount as FieldCount
+    from blocksift.jobs.following.map_request import MappedPage as MappedPage
+    from blocksift.jobs.following.map_request import SiteMap as SiteMap
     from blocksift.jobs.summary import Summary as Summary
     from blocksift.option_table import Options as Options
     from render.browser.install import find_browser as find_browser
@@ -39,16 +42,19 @@ _HOMES = {
     "FieldCount": "blocksift.jobs.field_counts",
     "Image": "blocks.stages",
     "Item": "blocks.records.record",
+    "MappedPage": "blocksift.jobs.following.map_request",
     "Options": "blocksift.option_table",
     "PageFailure": "blocksift.api.failure",
     "Post": "blocks.records.record",
     "Product": "blocks.stages",
     "Rule": "blocks.stages",
+    "SiteMap": "blocksift.jobs.following.map_request",
     "Summary": "blocksift.jobs.summary",
     "crawl": "blocksift.api.crawling",
     "extract": "blocksift.api.extractor",
     "extract_async": "blocksift.api.extraction",
     "find_browser": "render.browser.install",
+    "map_site": "blocksift.api.extractor",
 }
 
 if not TYPE_CHECKING:

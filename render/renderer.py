@@ -105,6 +105,10 @@ class Renderer:
         """
         return await self._network.sitemaps(self._network.consent.permit_alone(url, listed), url, likely)
 
+    async def robots_filter(self, url: str, listed: bool) -> Callable[[str], bool]:
+        """Tells which addresses the robots.txt of the URL's site allows. Raises PageError."""
+        return await self._network.robots_filter(self._network.consent.permit_alone(url, listed), url)
+
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)

@@ -64,6 +64,7 @@ class Target:
     maybe_feed: bool = False  # to be downloaded first, and replaced by its pages if it is a sitemap or feed
     found: bool = False  # by following: a redirect to another page is then one more link, and is not taken at once
     in_feed: bool = False  # a sitemap or feed names it, and the user does not
+    title: str = ""  # as its feed gives it
     validators: Validators | None = None  # of the stored capture: the page is rendered only if they no longer hold
 
     @property

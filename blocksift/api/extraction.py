@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterable
-from contextlib import AsyncExitStack, aclosing
+from collections.abc import AsyncGenerator, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -14,6 +14,7 @@ from blocks.errors import BlocksiftError
 from blocks.metadata.continuation import part_key
 from blocks.stages import Capture, Document
 from blocksift.api.failure import PageFailure
+from blocksift.jobs.following.map_request import MapOptions, MapRequest, SiteMap
 from blocksift.messages import logger
 from blocksift.option_table import Options, Source, as_sources
 from blocksift.pipeline.flow import page_result, results
@@ -21,11 +22,12 @@ from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.workers import Workers
 from blocksift.settings import SelectorUse, read_options
 from render.files.file_formats import is_named_as_file
+from render.network.identity import may_authorise
 from render.renderer import Renderer
 from render.sources.feeds import expand, source_target
 from render.sources.saved import is_named_as_page
-from render.sources.targets import html_target, read_sources
-from render.target import Target
+from render.sources.targets import html_target, read_sources, url_target
+from render.target import PageError, Target
 
 if TYPE_CHECKING:
     from blocksift.api.documents import DocumentMaker, Extracted
@@ -83,6 +85,32 @@ class AsyncExtractor:
     def extract_many(self, urls: Iterable[Source]) -> AsyncGenerator[Document | PageFailure, None]:
         """Yields a document or a failure for each page, as each finishes: tell them apart by `url`."""
         return self._stream([target for source in as_sources(urls) for target in _many_targets(source)])
+
+    async def map_site(self, url: str, **request: Unpack[MapOptions]) -> SiteMap:
+        """The pages of the site or folder at `url`, with their titles, within `timeout`. Raises `PageFailure`."""
+        return await self.map_target(url_target(url), MapRequest(**request), self._settings.render.timeout_s)
+
+    async def map_target(
+        self,
+        start: Target,
+        request: MapRequest,
+        timeout_s: float,
+        turn: Callable[[Target], AbstractAsyncContextManager[object]] = nullcontext,
+    ) -> SiteMap:
+        """Each page is opened during its `turn`."""
+        from blocksift.jobs.following.mapping import SiteMapping  # slow to import
+
+        renderer, options = await self._started(), self._settings.render
+
+        async def visit(target: Target) -> Capture:
+            async with turn(target):
+                return await renderer.capture(target)
+
+        logged_in = bool(options.storage_state) or may_authorise(options.headers) or start.source == "secret"
+        try:
+            return await SiteMapping(start, request, renderer, visit, timeout_s, logged_in).run()
+        except PageError as error:
+            raise PageFailure(start.url, error.status, error.message) from None
 
     async def extract_target(self, target: Target) -> Document:
         renderer = await self._started()

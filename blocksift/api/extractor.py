@@ -11,6 +11,7 @@ from blocks.errors import BlocksiftError
 from blocks.stages import Document
 from blocksift.api.extraction import INHERITED, AsyncExtractor, check_page_alone
 from blocksift.api.failure import PageFailure
+from blocksift.jobs.following.map_request import MapOptions, SiteMap
 from blocksift.loop import LoopThread
 from blocksift.option_table import Options, Source
 
@@ -53,6 +54,10 @@ class Extractor:
     def extract_many(self, urls: Iterable[Source]) -> Generator[Document | PageFailure, None, None]:
         """Yields a document or a failure for each page, as each finishes: tell them apart by `url`."""
         return self._drain(self._started(), self._extractor.extract_many(urls))
+
+    def map_site(self, url: str, **request: Unpack[MapOptions]) -> SiteMap:
+        """The pages of the site or folder at `url`, with their titles, within `timeout`. Raises `PageFailure`."""
+        return self._started().run(self._extractor.map_site(url, **request))
 
     def close(self) -> None:
         """Ends the browser and the workers. This also happens when the program ends."""
@@ -116,6 +121,12 @@ def extract(
     """`Extractor.extract` for a single page: it starts a browser, and ends it."""
     with Extractor(db, **options) as extractor:
         return extractor.extract(url, html=html, page=page, site=site)
+
+
+def map_site(url: str, **request: Unpack[MapOptions]) -> SiteMap:
+    """`Extractor.map_site`, with a browser of its own and the default options."""
+    with Extractor() as extractor:
+        return extractor.map_site(url, **request)
 
 
 async def _next(stream: Results) -> Document | PageFailure | None:

@@ -13,6 +13,7 @@ from render.network.address import Permit
 from render.network.clients import Clients
 from render.network.consent import Consent
 from render.network.exchange import HttpRequest, Reply
+from render.network.identity import AGENT
 from render.network.pace import Pace, Paces
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
 from render.network.robots import Robots
@@ -42,6 +43,12 @@ class HostAccess:
             fetch = partial(self._fetch_robots, permit)
             crawl_delay_s = await self._robots.check(url, fetch, private=urls.host(url) in permit.hosts)
             self.pace(url).crawl_delay_s = crawl_delay_s
+
+    async def robots_filter(self, permit: Permit, url: str) -> Callable[[str], bool]:
+        if self._options.ignore_robots:
+            return lambda _: True
+        rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
+        return lambda page: rules is None or rules.can_fetch(page, AGENT)
 
     async def sitemaps(self, permit: Permit, url: str, likely: list[str]) -> list[str]:
         """As `Renderer.sitemaps`. Raises PageError if robots.txt cannot be asked."""

@@ -1,9 +1,11 @@
 """Sitemaps and RSS, Atom or JSON feeds, replaced by the pages that they list."""
 
+import asyncio
+import html
 import json
 import re
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -47,6 +49,7 @@ class FeedEntry(NamedTuple):
     place: str  # where it stands in its feed
     is_sitemap: bool = False
     bases: tuple[str, ...] = ()  # between the feed's address and a relative link: each resolves against the one before
+    title: str = ""
 
 
 class BrokenFeedError(Exception):
@@ -91,8 +94,11 @@ async def expand(targets: list[Target], download: Download) -> list[Target]:
     return distinct(pages)
 
 
-async def sitemap_pages(sitemaps: list[str], download: Download) -> AsyncIterator[list[str]]:
-    """The pages of each sitemap, and of those that it lists, a file at a time. One that cannot be read is left out."""
+async def sitemap_pages(sitemaps: list[str], download: Download) -> AsyncGenerator[dict[str, str], None]:
+    """The pages of each sitemap, and of those that it lists, a file at a time. One that cannot be read is left out.
+
+    Each URL comes with its title, which only a feed has.
+    """
     queue, seen = deque(url_target(url, listed=False) for url in sitemaps), set[str]()
     while queue and len(seen) < MAX_SITEMAPS:
         sitemap = queue.popleft()
@@ -100,7 +106,9 @@ async def sitemap_pages(sitemaps: list[str], download: Download) -> AsyncIterato
             seen.add(sitemap.url)
             entries = [entry for entry in await _download_entries(sitemap, download) if entry.url != sitemap.url]
             queue += (entry for entry in entries if entry.maybe_feed)
-            yield [public_url(entry.request_url) for entry in entries if entry.request_url and not entry.maybe_feed]
+            yield {
+                public_url(each.request_url): each.title for each in entries if each.request_url and not each.maybe_feed
+            }
 
 
 def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iterator[Target]:
@@ -108,14 +116,14 @@ def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iter
     text = _decode(body)
     read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
     try:
-        for link, place, is_sitemap, bases in (read or _xml_entries)(text):
+        for link, place, is_sitemap, bases, title in (read or _xml_entries)(text):
             # Unlike the browser's parser, `urljoin` keeps the link's spelling, which is the row's key.
             with suppress(ValueError):  # which url_target goes on to report
                 link = link if urls.is_web_url(link) else reduce(urljoin, (*bases, link), url)
             target = url_target(link, listed=False, place=f"{url}, {place}")
             if target.request_url:
                 listed = trusted_host is not None and urls.host(target.request_url) == trusted_host
-                target = replace(target, listed=listed, maybe_feed=is_sitemap)
+                target = replace(target, listed=listed, maybe_feed=is_sitemap, title=title)
             yield target
     except BrokenFeedError as error:
         yield invalid_target(url, f"{url}, {error}")
@@ -143,7 +151,7 @@ def _json_entries(text: str) -> Iterator[FeedEntry]:
         if isinstance(item, dict):
             permanent_link = item.get("id") if urls.is_web_url(str(item.get("id"))) else None
             if link := item.get("url") or permanent_link or item.get("external_url"):
-                yield FeedEntry(str(link).strip(), f"item {number}")
+                yield FeedEntry(str(link).strip(), f"item {number}", title=str(item.get("title") or ""))
 
 
 def _xml_entries(text: str) -> Iterator[FeedEntry]:
@@ -159,7 +167,7 @@ def _xml_entries(text: str) -> Iterator[FeedEntry]:
                 link = _address(holder)
                 around = () if urls.is_web_url(link) else (holder, *holder.iterancestors())
                 bases = tuple([element.get(XML_BASE, "").strip() for element in reversed(around)])
-                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases)
+                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases, _title(entry))
                 entry.clear()
             while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
                 entry.getparent().remove(earlier)
@@ -177,6 +185,11 @@ def _link_holder(entry: etree._Element) -> etree._Element | None:
     return next(filter(_address, [*sorted(links, key=_unlikeness_to_html), *ids]), None)
 
 
+def _title(entry: etree._Element) -> str:
+    title = next(entry.iterchildren("{*}title"), None)
+    return "" if title is None else html.unescape("".join(title.itertext()))
+
+
 def _address(holder: etree._Element) -> str:
     return str(holder.get("href") or holder.text or "").strip()
 
@@ -190,12 +203,18 @@ async def _download_entries(feed: Target, download: Download) -> list[Target]:
     assert feed.request_url
     with suppress(PageError, *GZIP_ERRORS):
         file = await download(feed.request_url, feed.listed)
-        if unpacks_past(file.body, MAX_PAGE_BYTES):
-            return [failed_target(feed.url, "too_large", TOO_LARGE)]
-        body = gunzip(file.body, -1)
-        if is_feed(body) or TEXT_SITEMAP_START.match(_decode(body[:FEED_HEAD_BYTES])):
-            trusted_host = urls.host(feed.request_url) if feed.listed else None
-            was_redirected = file.url and urls.normalize(file.url) != feed.request_url
-            address = public_url(file.url) if file.url and was_redirected else feed.url
-            return distinct(feed_targets(body, address, trusted_host))
+        return await asyncio.to_thread(_file_entries, feed, file)  # a large one would hold up the other pages
     return [replace(feed, maybe_feed=False)]
+
+
+def _file_entries(feed: Target, file: Resource) -> list[Target]:
+    assert feed.request_url
+    if unpacks_past(file.body, MAX_PAGE_BYTES):
+        return [failed_target(feed.url, "too_large", TOO_LARGE)]
+    body = gunzip(file.body, -1)
+    if not (is_feed(body) or TEXT_SITEMAP_START.match(_decode(body[:FEED_HEAD_BYTES]))):
+        return [replace(feed, maybe_feed=False)]
+    trusted_host = urls.host(feed.request_url) if feed.listed else None
+    was_redirected = file.url and urls.normalize(file.url) != feed.request_url
+    address = public_url(file.url) if file.url and was_redirected else feed.url
+    return distinct(feed_targets(body, address, trusted_host))
