@@ -32,6 +32,25 @@ NO_STEPS = Steps()
 
 
 @dataclass(frozen=True, slots=True)
+class Screenshot:
+    whole_page: bool = True  # or only its first screen
+    quality: int = 80  # of the JPEG
+
+
+@dataclass(frozen=True, slots=True)
+class Extras:
+    """What is asked of one visit besides its capture."""
+
+    pause_s: float = 0  # between a live page's arrival and the usual wait for its content
+    markup: bool = False  # the document's HTML, as its scripts have left it
+    screenshot: Screenshot | None = None
+    owner: str | None = None  # in a shared browser, the pages of one owner may follow each other in a tab
+
+
+NO_EXTRAS = Extras()
+
+
+@dataclass(frozen=True, slots=True)
 class RenderOptions:
     """The fields that can hold credentials stay out of the `repr`."""
 

@@ -14,10 +14,11 @@ from render.browser.pool import Pool
 from render.browser.tab import Kind
 from render.files.reading import FileReaders
 from render.network.access import HostAccess
-from render.options import NO_STEPS, RenderOptions, Steps
+from render.options import NO_EXTRAS, NO_STEPS, Extras, RenderOptions, Screenshot, Steps
 from render.scheduler import Batch, Scheduler
 from render.status import TOO_LARGE, judge_code
 from render.target import MAX_PAGE_BYTES, PageError, Resource, Target
+from render.visit.findings import VisitFindings
 from render.visit.retries import with_retries
 from render.visit.routing import TargetVisit, check_url
 
@@ -56,15 +57,26 @@ class Renderer:
 
     async def capture(self, target: Target, timeout_s: float | None = None, steps: Steps = NO_STEPS) -> Capture:
         """For this page, `timeout_s` replaces the option's limit, and `steps` come after those of the options."""
+        return (await self.visit(target, timeout_s, steps))[0]
+
+    async def visit(
+        self, target: Target, timeout_s: float | None = None, steps: Steps = NO_STEPS, extras: Extras = NO_EXTRAS
+    ) -> tuple[Capture, VisitFindings]:
+        """As `capture`. The findings hold the markup and the picture that `extras` asks for."""
         options = replace(self._options, timeout_s=timeout_s) if timeout_s else self._options
         if steps != NO_STEPS:
             options = replace(options, click=options.click + steps.click, wait_for=options.wait_for + steps.wait_for)
-        return await TargetVisit(options, self._pool, self._network, self._files, Batch()).run(target)
+        visit = TargetVisit(options, self._pool, self._network, self._files, Batch(), extras)
+        return await visit.run(target), visit.found
 
     async def screenshot(self, target: Target) -> tuple[Capture, bytes | None]:
         """The capture, made with images and fonts loaded, and a JPEG of the whole page as the snapshot saw it."""
-        visit = TargetVisit(self._options, self._pool, self._network, self._files, Batch(), pictured=True)
-        return await visit.run(target), visit.found.picture
+        capture, found = await self.visit(target, extras=Extras(screenshot=Screenshot()))
+        return capture, found.picture
+
+    def close_tabs_of(self, owner: str) -> None:
+        """For when the `owner` of some `Extras` has no more pages."""
+        self._pool.close_tabs_of(owner)
 
     def open_spare_tabs(self) -> None:
         """Begins to open tabs for the first live pages."""

@@ -40,6 +40,7 @@ class Pool:
         self._tabs: dict[Chromium, set[Tab]] = {}
         self._visits: Counter[Chromium] = Counter()
         self._idle: list[Tab] = []
+        self._owners: dict[Tab, str] = {}  # of the shared browser's tabs that have shown a page
         self._lent = 0
         self._requests = count(1)
         self._has_launched = False
@@ -60,7 +61,7 @@ class Pool:
             launch = self._browsers[draws] = asyncio.create_task(self._launch(draws))
         return launch
 
-    async def borrow(self, kind: Kind, host: str) -> Tab:
+    async def borrow(self, kind: Kind, host: str, owner: str | None = None) -> Tab:
         """A tab, if possible one whose cache holds the host's assets. Raises PageError if the browser dies."""
         # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
         # Now and then it may not, or a long site would keep every other page waiting until it was done.
@@ -79,25 +80,31 @@ class Pool:
         try:
             launch = self.warm_up(kind.draws)
             browser = launch.result() if launch.done() else await asyncio.shield(launch)
-            tab = self._take_idle(browser, kind, host) or await self._open(browser, kind)
+            tab = self._take_idle(kind, host, owner) or await self._open(browser, kind)
             self._visits[browser] += 1
             return tab
         finally:
             if tab is None:
                 self._free()
 
-    async def give_back(self, tab: Tab, sound: bool) -> None:
+    async def give_back(self, tab: Tab, sound: bool, owner: str | None = None) -> None:
         """Takes back a tab after a visit. One that may be hung or bloated is not `sound`."""
-        if self._is_shared:  # no list of what to clear is complete, so the tab's whole context goes
+        if self._is_shared and not owner:  # no list of what to clear is complete, so the tab's whole context goes
             self.put_back(tab, reusable=False)
             self.open_spares(tab.kind)
-        else:
-            await self._reset(tab, sound)
+            return
+        if owner:
+            self._owners[tab] = owner
+        await self._reset(tab, sound)
+
+    def close_tabs_of(self, owner: str) -> None:
+        for tab in [tab for tab in self._idle if self._owners.get(tab) == owner]:
+            self._idle.remove(tab)
+            self._discard(tab)
 
     def open_spares(self, kind: Kind) -> None:
         """Opens tabs in the background, so that the next pages need not wait for theirs."""
-        ready = sum(tab.kind == kind and not tab.session.dead for tab in self._idle)
-        for _ in range(SPARE_TABS - ready - self._opening[kind]):
+        for _ in range(SPARE_TABS - len(self._idle_for(kind, None)) - self._opening[kind]):
             self._opening[kind] += 1
             self._in_background(self._open_spare(kind))
 
@@ -176,8 +183,13 @@ class Pool:
             self._discard(tab)
         self._close_if_unused(browser)
 
-    def _take_idle(self, browser: Chromium, kind: Kind, host: str) -> Tab | None:
-        fitting = [tab for tab in reversed(self._idle) if tab.kind == kind and not tab.session.dead]
+    def _idle_for(self, kind: Kind, owner: str | None) -> list[Tab]:
+        """The latest first. A tab that has an owner is never another's."""
+        usable = (tab for tab in reversed(self._idle) if tab.kind == kind and not tab.session.dead)
+        return [tab for tab in usable if self._owners.get(tab) in (None, owner)]
+
+    def _take_idle(self, kind: Kind, host: str, owner: str | None) -> Tab | None:
+        fitting = self._idle_for(kind, owner)
         tab = next((tab for tab in fitting if host in tab.cached_hosts), fitting[0] if fitting else None)
         # A crawl may need tabs with and without scripts by turns, and should not close one to open the other.
         most_open = min(self.tab_limit.limit + self.tab_limit.most_saved, file_budget().tabs)
@@ -213,6 +225,7 @@ class Pool:
 
     def _discard(self, tab: Tab) -> None:
         self._in_background(tab.close())
+        self._owners.pop(tab, None)
         self._tabs.get(tab.chromium, set()).discard(tab)
         self._close_if_unused(tab.chromium)
 

@@ -27,6 +27,7 @@ class VisitFindings:
     links: bytes | None = None
     added_texts: tuple[str, ...] | None = None
     picture: bytes | None = None
+    markup: str | None = None
     elapsed_s: float = 0  # waiting for one's turn or for a tab is not counted
 
     def note(self, read: page_reader.PageContent, scripts: bool) -> None:

@@ -93,7 +93,7 @@ class FileResponse(PageError):
 class LiveVisit:
     """The public fields tell what was learned of the response, whether or not `run` raised."""
 
-    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float, steps: Steps) -> None:
+    def __init__(self, tab: Tab, url: str, terms: Terms, timeout_s: float, steps: Steps, pause_s: float = 0) -> None:
         self.final_url: str | None = None
         self.http_status: int | None = None
         self.redirect: Redirect | None = None
@@ -101,7 +101,7 @@ class LiveVisit:
         self._headers: dict[str, str] = {}
         self._refresh_to: str | None = None  # where a refresh that was stopped would have led
         self.error: PageError | None = None  # of a response whose page is kept all the same
-        self._tab, self._url, self._terms, self._steps = tab, url, terms, steps
+        self._tab, self._url, self._terms, self._steps, self._pause_s = tab, url, terms, steps, pause_s
         self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self._navigations: Counter[str] = Counter()
         if urls.without_login(url) != url:
@@ -128,6 +128,8 @@ class LiveVisit:
         if self._guard:
             await self._guard.watch_children(self._tab.session)
         await self._load(self._url)
+        if self._pause_s:
+            await asyncio.sleep(self._pause_s)
         missed = None
         while True:
             commits = self._tab.commits

@@ -123,6 +123,16 @@ async def leave_open(send: Send) -> None:
     await _World(send, await _world_id(send, frame_id)).evaluate(f"{reader_script()}\nreader.leaveOpen()")
 
 
+async def read_markup(send: Send, frame_id: str) -> str:
+    """The document as HTML, without what its frames and shadow roots hold."""
+    world = _World(send, await _world_id(send, frame_id))
+    bounded = f"(html => html.length > {MAX_PAGE_BYTES} ? null : html.toWellFormed())"
+    markup: str | None = (await world.evaluate(f"{bounded}(document.documentElement.outerHTML)"))["value"]
+    if markup is None:
+        raise PageError("too_large", TOO_LARGE)
+    return markup
+
+
 async def may_refresh(send: Send, frame_id: str) -> bool:
     """Whether the page's refresh is a redirect. A page that shows text of its own is read instead."""
     world = _World(send, await _world_id(send, frame_id))

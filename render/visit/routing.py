@@ -17,7 +17,7 @@ from render.files.reading import FileReaders
 from render.network.access import HostAccess
 from render.network.address import Permit
 from render.network.pace import Pace, host_key
-from render.options import NO_STEPS, RenderOptions
+from render.options import NO_EXTRAS, NO_STEPS, Extras, RenderOptions
 from render.scheduler import Batch
 from render.status import MAY_BE_WALL, judge_code
 from render.target import PageError, SavedPage, Target, public_url
@@ -25,7 +25,7 @@ from render.visit.findings import VisitFindings
 from render.visit.live import FileResponse, LiveVisit, Terms
 from render.visit.logins import across_logins
 from render.visit.offline import OfflineVisit
-from render.visit.page_reader import PageContent
+from render.visit.page_reader import PageContent, read_markup
 from render.visit.retries import with_retries
 from render.visit.screenshots import take_screenshot
 
@@ -45,12 +45,12 @@ class TargetVisit:
         network: HostAccess,
         files: FileReaders,
         batch: Batch,
-        pictured: bool = False,
+        extras: Extras = NO_EXTRAS,
     ) -> None:
         self.found = VisitFindings()
         self._steps = NO_STEPS
         self._options, self._pool, self._network, self._batch = options, pool, network, batch
-        self._files, self._pictured = files, pictured
+        self._files, self._extras = files, extras
 
     async def run(self, target: Target) -> Capture:
         """Raises only what ends the whole run: BlocksiftError when no browser can be started."""
@@ -68,7 +68,7 @@ class TargetVisit:
         return self.found.capture(target, None)
 
     def _kind(self, live: bool, private: bool = False, login_site: str | None = None) -> Kind:
-        return Kind.of(self._options, live, self._pictured, private, login_site)
+        return Kind.of(self._options, live, bool(self._extras.screenshot), private, login_site)
 
     async def _visit_saved(self, open_saved: Callable[[], SavedPage]) -> None:
         found, saved = self.found, open_saved()
@@ -131,7 +131,7 @@ class TargetVisit:
         terms = Terms(permit, headers, vet, pace, self._pool.login, only)
         with pace.held():
             tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
-            visit = LiveVisit(tab, url, terms, self._options.timeout_s, self._steps)
+            visit = LiveVisit(tab, url, terms, self._options.timeout_s, self._steps, self._extras.pause_s)
             found.snapshots, found.incomplete = (), None
             try:
                 await self._in_tab(tab, host_key(url), partial(visit.run, cookies))
@@ -150,7 +150,7 @@ class TargetVisit:
             if room:
                 await room.wait()
             await pace.wait()
-            tab = await self._pool.borrow(kind, host)
+            tab = await self._pool.borrow(kind, host, self._extras.owner)
             if (room is None or room.is_set()) and pace.try_start():
                 return tab
             self._pool.put_back(tab)
@@ -161,8 +161,10 @@ class TargetVisit:
         try:
             async with asyncio.timeout(self._options.timeout_s):
                 self.found.note(await visit(), tab.kind.scripts)
-                if self._pictured:
-                    self.found.picture = await take_screenshot(tab)
+                if self._extras.markup:
+                    self.found.markup = await read_markup(tab.session.send, tab.frame_id)
+                if self._extras.screenshot:
+                    self.found.picture = await take_screenshot(tab, self._extras.screenshot)
             sound = True
         except TimeoutError as error:
             self.found.snapshots = ()
@@ -171,5 +173,5 @@ class TargetVisit:
             sound = error.status not in _SPOILS_TAB
             raise
         finally:
-            await self._pool.give_back(tab, sound)
+            await self._pool.give_back(tab, sound, self._extras.owner)
             self.found.elapsed_s += time.monotonic() - started
