@@ -1,11 +1,7 @@
-"""One tab's DevTools session, carried inside Playwright's browser-level one.
-
-Playwright never learns of the tab, so none of its own per-page event traffic flows.
-"""
+"""DevTools sessions: one for the browser, and one for each tab, frame or worker, all on one connection."""
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -25,17 +21,21 @@ class CommandError(Exception):
 
 
 class LostBrowserError(PassingError):
-    """The browser or its driver died, which need not be this page's doing."""
+    """The browser died, which need not be this page's doing."""
 
     def __init__(self) -> None:
         super().__init__("crashed", "the browser died")
 
 
 class Session:
-    def __init__(self, transmit: Callable[[str], Awaitable[object]]) -> None:
+    """Without a `parent` it is the browser's own, and is given every message that arrives."""
+
+    def __init__(self, transmit: Callable[[Message], None], parent: "Session | None" = None, own_id: str = "") -> None:
         self.on_event: Callable[[str, Message], None] = lambda method, params: None
         self.dead: PageError | None = None
-        self._transmit = transmit
+        self._transmit, self._parent = transmit, parent
+        self._address = {"sessionId": own_id} if parent else {}
+        self._attached: dict[str, Session] = parent._attached if parent else {}  # all of the connection's, by id
         self._ids = count(1)
         self._pending: dict[int, asyncio.Future[Message]] = {}
 
@@ -45,7 +45,7 @@ class Session:
         call = next(self._ids)
         reply = self._pending[call] = asyncio.get_running_loop().create_future()
         try:
-            await self._transmit(json.dumps({"id": call, "method": method, "params": params}, ensure_ascii=False))
+            self._transmit({"id": call, "method": method, "params": params, **self._address})
             message = await reply
         finally:
             del self._pending[call]
@@ -57,25 +57,42 @@ class Session:
         return result
 
     def child(self, session_id: str) -> "Session":
-        """The session of a frame or worker that this one has attached to. The caller passes it its messages."""
-        return Session(lambda text: self.send("Target.sendMessageToTarget", sessionId=session_id, message=text))
+        """The session of a target that this one has attached to. Raises PageError if it has gone again."""
+        if session_id not in self._attached:
+            raise self.dead or _closed()
+        return self._attached[session_id]
 
-    def receive(self, text: str) -> None:
-        message = json.loads(text)
-        if "id" in message:
-            if (reply := self._pending.get(message["id"])) and not reply.done():
+    def receive(self, message: Message) -> None:
+        session = self._attached.get(message["sessionId"]) if "sessionId" in message else self
+        if session and "id" in message:
+            if (reply := session._pending.get(message["id"])) and not reply.done():
                 reply.set_result(message)
-        elif message["method"] == "Inspector.targetCrashed":
-            self.die(PassingError("crashed", "the page's process died or ran out of memory"))
-        else:
-            self.on_event(message["method"], message.get("params", {}))
+        elif session and "method" in message:
+            session._notice(message["method"], message.get("params", {}))
+
+    def _notice(self, method: str, params: Message) -> None:
+        match method:
+            case "Inspector.targetCrashed":
+                self.die(PassingError("crashed", "the page's process died or ran out of memory"))
+            case "Target.attachedToTarget":
+                self._attached[params["sessionId"]] = Session(self._transmit, self, params["sessionId"])
+            case "Target.detachedFromTarget" if params["sessionId"] in self._attached:
+                self._attached[params["sessionId"]].die(_closed())
+        self.on_event(method, params)
 
     def die(self, cause: PageError) -> None:
-        """Fails every command from now on, those that wait included."""
+        """Fails every command from now on, those that wait and those of its children included."""
         if self.dead:
             return
         self.dead = cause
+        self._attached.pop(self._address.get("sessionId", ""), None)
+        for child in [each for each in self._attached.values() if each._parent is self]:
+            child.die(cause)
         for reply in self._pending.values():
             if not reply.done():
                 reply.set_result({})
         self.on_event("died", {})
+
+
+def _closed() -> PageError:
+    return PassingError("crashed", "the tab closed")

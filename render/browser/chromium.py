@@ -1,52 +1,51 @@
-"""One Chromium with its own Playwright driver: its launch, commands, health checks and shutdown."""
+"""One Chromium, which Playwright starts and owns: its launch, commands, health checks and shutdown."""
 
 import asyncio
-import inspect
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
+from typing import Any
 
 import psutil
-from playwright.async_api import Browser, BrowserType, CDPSession, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Playwright, async_playwright
 
 from blocks.errors import BlocksiftError
-from render.browser import cleanup
+from render.browser import cleanup, launcher
 from render.browser.cdp import CommandError, LostBrowserError, Message, Session
-from render.browser.install import BROWSER_VARIABLE, find_browser
+from render.browser.install import find_browser
 from render.browser.memory import MemoryLimits
+from render.browser.pipes import MAX_SOCKET_FOLDER_BYTES, MessagePipe, PipeListener
 from render.browser.switches import added_to, switches
-from render.status import PassingError
 
 LAUNCH_TIMEOUT_S = 60
 ANSWER_TIMEOUT_S = 20  # the browser process runs no page's code, so silence this long means that it hangs
 CLOSE_TIMEOUT_S = 3
 WATCH_EVERY_S = 0.5
-# All traffic with tabs goes through this command, although it is marked deprecated. Playwright gives a supported
-# session only for a page that it manages itself, and that takes more processor time (bench/sessions.py).
-RELAY_COMMAND = "Target.sendMessageToTarget"
+_UNWANTED_SWITCHES = ("--disable-popup-blocking",)
+_NO_SANDBOX_SIGNS = ("sandboxing failed", "usable sandbox", "SUID sandbox")  # the bare word is in the command line too
 
 
 class Chromium:
     """Made by `launch`. Once `lost`, it fails every command at once."""
 
     _playwright: Playwright
-    _browser: Browser
-    _channel: CDPSession
+    _session: Session
 
     def __init__(self, draws: bool, limits: MemoryLimits) -> None:
         self.draws, self._limits = draws, limits
         self.user_agent = ""
         self.is_shell = False  # the headless shell, as against a full Chromium
         self.lost = asyncio.get_running_loop().create_future()
-        self._sessions: dict[str, Session] = {}
+        self._listeners: list[PipeListener] = []  # one for each attempt to start
         self._processes: list[psutil.Process] = []  # the browser, then its ancestors up to the driver
-        self._watch: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
         self._cleanup = subprocess.Popen(
             [sys.executable, "-I", "-S", cleanup.__file__],
             stdin=subprocess.PIPE,
@@ -77,36 +76,80 @@ class Chromium:
         return chromium
 
     async def _start(self, executable: str, ours: list[str], warn: Callable[[str], None]) -> None:
-        folder = tempfile.mkdtemp(prefix="blocksift-")
-        self._clean_up_later(folder)
+        folder = self._new_folder(None)
         self._playwright = await async_playwright().start()
-        self._browser = await _launch(self._playwright.chromium, executable, ours, folder, warn)
-        self._browser.on("disconnected", lambda _: self.lose())
-        self._channel = await self._browser.new_browser_cdp_session()
-        self._channel.on("Target.receivedMessageFromTarget", _with_signature(self._receive))
-        self._channel.on("Target.detachedFromTarget", self._detached)
+        command = [executable, *added_to(await self._playwrights_switches(folder), ours), "--no-startup-window"]
+        if reason := await self._run_in_sandbox(command, folder):
+            warn(f"Chromium's sandbox is off: {reason}")
+            await self._run([*command, "--no-sandbox"], folder)
+        self._session.on_event = lambda method, params: self.lose() if method == "died" else None
         version, info = await asyncio.gather(self.send("Browser.getVersion"), self.send("SystemInfo.getProcessInfo"))
         self.user_agent = version["userAgent"]
         self.is_shell = version["product"].startswith("Headless")
         self._adopt(next(process["id"] for process in info["processInfo"] if process["type"] == "browser"))
-        await self._require_relay(executable)
-        self._watch = asyncio.create_task(self._keep_watch())
+        self._in_background(self._keep_watch())
 
-    async def _require_relay(self, executable: str) -> None:
-        """A browser that has the command complains of the missing parameters instead."""
+    def _new_folder(self, parent: str | None) -> str:
+        """One that only this user can enter, and that goes with the browser."""
+        folder = tempfile.mkdtemp(prefix="blocksift-", dir=parent)
+        self._clean_up_later(folder)
+        return folder
+
+    async def _have_playwright_start(self, arguments: list[str] | None, folder: str) -> None:
+        """Starts Python in a browser's place: with these arguments, or else with Playwright's own."""
+        await self._playwright.chromium.launch_persistent_context(
+            Path(folder, "profile"),
+            executable_path=sys.executable,
+            args=arguments,
+            ignore_default_args=True if arguments else _UNWANTED_SWITCHES,
+            chromium_sandbox=True,
+            handle_sigint=False,
+            artifacts_dir=folder,
+        )
+
+    async def _playwrights_switches(self, folder: str) -> list[str]:
+        """No call returns them, but it logs them when a launch fails. Python refuses them and exits at once."""
         try:
-            await self._channel.send(RELAY_COMMAND)
+            await self._have_playwright_start(None, folder)
         except PlaywrightError as error:
-            if "wasn't found" in error.message:
-                raise BlocksiftError(
-                    f"{executable} lacks the DevTools command {RELAY_COMMAND}, which blocksift needs: "
-                    f"upgrade blocksift, or set {BROWSER_VARIABLE} to an older Chromium"
-                ) from error
+            if logged := re.search(r"<launching> .*? (--.*?--remote-debugging-pipe)", error.message):
+                return re.split(r" (?=--)", logged[1])
+            raise
+        raise AssertionError("Python passed for a browser")
+
+    async def _run_in_sandbox(self, command: list[str], folder: str) -> str | None:
+        """Returns the reason if there can be no sandbox, and then nothing runs."""
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            return "it cannot run as root"
+        try:
+            await self._run(command, folder)
+        except PlaywrightError as error:
+            if not any(sign in error.message for sign in _NO_SANDBOX_SIGNS):
+                raise
+            return "this system does not permit it"
+        return None
+
+    async def _run(self, command: list[str], folder: str) -> None:
+        is_too_long = sys.platform != "win32" and len(os.fsencode(folder)) > MAX_SOCKET_FOLDER_BYTES
+        self._listeners.append(listener := PipeListener(self._connect))
+        address = await listener.start(self._new_folder("/tmp") if is_too_long else folder)
+        await self._have_playwright_start(["-I", "-S", launcher.__file__, address, *command], folder)
+
+    def _connect(
+        self, to_browser: MessagePipe, from_browser: MessagePipe, to_driver: MessagePipe, from_driver: MessagePipe
+    ) -> None:
+        session = self._session = Session(to_browser.write)
+        from_browser.on_message = session.receive
+        from_browser.on_close = lambda: session.die(LostBrowserError())
+        from_driver.on_message = lambda command: self._in_background(_pass_on(command, session, to_driver))
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     def _adopt(self, pid: int) -> None:
         process = psutil.Process(pid)
-        for profile in cleanup.profile_in(" ".join(process.cmdline())):
-            self._clean_up_later(profile)
         self._clean_up_later(os.getpgid(pid) if hasattr(os, "getpgid") else pid)
         while process and process.pid != os.getpid():
             self._processes.append(process)
@@ -119,42 +162,26 @@ class Chromium:
         self._cleanup.stdin.write(json.dumps(group_or_folder).encode() + b"\n")
 
     async def send(self, method: str, **params: object) -> Message:
-        if self.lost.done():
-            raise LostBrowserError
-        call = asyncio.ensure_future(self._channel.send(method, params))
-        call.add_done_callback(lambda done: done.cancelled() or done.exception())
-        await asyncio.wait((call, self.lost), timeout=ANSWER_TIMEOUT_S, return_when=asyncio.FIRST_COMPLETED)
-        if call.done() and not call.exception():
-            return call.result()
-        if call.done() and "Protocol error" in str(call.exception()):
-            raise CommandError(f"{method} was declined")
-        call.cancel()
-        self.lose()
-        raise LostBrowserError
+        try:
+            async with asyncio.timeout(ANSWER_TIMEOUT_S):
+                return await self._session.send(method, **params)
+        except TimeoutError:
+            self.lose()
+            raise LostBrowserError from None
 
     async def attach(self, target_id: str) -> Session:
-        session_id = (await self.send("Target.attachToTarget", targetId=target_id, flatten=False))["sessionId"]
-        session = Session(lambda text: self.send(RELAY_COMMAND, sessionId=session_id, message=text))
-        self._sessions[session_id] = session
-        return session
-
-    def _receive(self, event: Message) -> None:
-        if session := self._sessions.get(event["sessionId"]):
-            session.receive(event["message"])
-
-    def _detached(self, event: Message) -> None:
-        if session := self._sessions.pop(event["sessionId"], None):
-            session.die(PassingError("crashed", "the tab closed"))
+        attached = await self.send("Target.attachToTarget", targetId=target_id, flatten=True)
+        return self._session.child(attached["sessionId"])
 
     def lose(self) -> None:
         """Marks the browser as dead, and fails its sessions."""
         if not self.lost.done():
             self.lost.set_result(None)
-        while self._sessions:
-            self._sessions.popitem()[1].die(LostBrowserError())
+        if hasattr(self, "_session"):
+            self._session.die(LostBrowserError())
 
     async def _keep_watch(self) -> None:
-        """Notices a dead driver, which raises no event, and kills a renderer that passes the memory limit."""
+        """Notices a browser that hangs, and kills a renderer that passes the memory limit."""
         with suppress(LostBrowserError, CommandError):
             while True:
                 await asyncio.sleep(WATCH_EVERY_S)
@@ -164,12 +191,14 @@ class Chromium:
     async def close(self) -> None:
         """Kills the browser, whose profile holds nothing worth saving, and waits until its files are removed."""
         self.lose()
-        if self._watch:
-            self._watch.cancel()
+        for task in self._tasks:
+            task.cancel()
         assert self._cleanup.stdin
         with suppress(OSError, ValueError):  # the clean-up process is gone, or this is a second call
             self._cleanup.stdin.write(b"null\n")
         self._cleanup.stdin.close()
+        for listener in self._listeners:
+            listener.close()
         if hasattr(self, "_playwright"):
             stopping = asyncio.ensure_future(self._playwright.stop())
             stopping.add_done_callback(lambda done: done.cancelled() or done.exception())
@@ -182,49 +211,12 @@ class Chromium:
             await asyncio.sleep(0.005)
 
 
-def _with_signature(listener: Callable[[Message], None]) -> Callable[[Message], None]:
-    """Playwright inspects a listener anew for each event, which otherwise takes longer than handling it."""
-    signed = partial(listener)
-    vars(signed)["__signature__"] = inspect.signature(listener)
-    return signed
-
-
-async def _playwright_command_line(kind: BrowserType, folder: str) -> str:
-    """Text that quotes the switches which Playwright gives a browser.
-
-    It has no call that returns them, but logs them when a launch fails. Python refuses them and exits at once.
-    """
-    try:
-        await kind.launch(executable_path=sys.executable, handle_sigint=False, artifacts_dir=folder)
-    except PlaywrightError as error:
-        return error.message
-    return ""
-
-
-async def _launch(
-    kind: BrowserType, executable: str, ours: list[str], folder: str, warn: Callable[[str], None]
-) -> Browser:
-    arguments = added_to(await _playwright_command_line(kind, folder), ours)
-
-    async def start(sandbox: bool) -> Browser:
-        return await kind.launch(
-            executable_path=executable,
-            args=[*arguments, cleanup.MARK + folder],
-            ignore_default_args=["--disable-popup-blocking"],
-            chromium_sandbox=sandbox,
-            handle_sigint=False,
-            artifacts_dir=folder,
-        )
-
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        reason = "it cannot run as root"
-    else:
+async def _pass_on(command: Message, browser: Session, to_driver: MessagePipe) -> None:
+    """Answers a command of Playwright's. It is not told of tabs, each of which it would stop and examine."""
+    with suppress(LostBrowserError):
         try:
-            return await start(sandbox=True)
-        except PlaywrightError as error:
-            # The message quotes the command line too, so the word alone would be no evidence.
-            if not any(sign in error.message for sign in ("sandboxing failed", "usable sandbox", "SUID sandbox")):
-                raise
-        reason = "this system does not permit it"
-    warn(f"Chromium's sandbox is off: {reason}")
-    return await start(sandbox=False)
+            is_withheld = command["method"] == "Target.setAutoAttach"
+            result = {} if is_withheld else await browser.send(command["method"], **command.get("params", {}))
+            to_driver.write({"id": command["id"], "result": result})
+        except CommandError as error:
+            to_driver.write({"id": command["id"], "error": {"message": str(error)}})

@@ -17,23 +17,15 @@ from pathlib import Path
 
 ATTEMPTS = 20
 PAUSE_S = 0.05
-MARK = "--blocksift-folder="  # a switch that Chromium ignores, by which a browser is known as ours
-
-
-def profile_in(command_line: str) -> list[str]:
-    """The temporary profile, if any, that Playwright made for a browser with this command line."""
-    profile = command_line.partition("--user-data-dir=")[2].partition(" --")[0]
-    return [profile] if Path(profile).name.startswith("playwright") else []
 
 
 def unreported(folder: int | str) -> list[int | str]:
-    """The group and profile of a browser that was still starting when we ended. Works only on Linux."""
+    """The group of a browser that was still starting when we ended. Works only on Linux."""
     found: list[int | str] = []
     for file in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
-            line = os.fsdecode(file.read_bytes()).replace("\0", " ")
-            if f"{MARK}{folder} " in line:
-                found += [os.getpgid(int(file.parent.name)), *profile_in(line)]
+            if f"--user-data-dir={folder}/" in os.fsdecode(file.read_bytes()):
+                found.append(os.getpgid(int(file.parent.name)))
     return found
 
 
@@ -52,4 +44,5 @@ def remove(leftovers: list[int | str]) -> None:
 
 if __name__ == "__main__":
     reported = list(takewhile(lambda value: value is not None, map(json.loads, sys.stdin)))
-    remove(reported + unreported(reported[0]) if len(reported) == 1 else reported)
+    has_group = any(isinstance(each, int) for each in reported)
+    remove(reported if has_group else reported + unreported(reported[0]))

@@ -1,6 +1,5 @@
 """Chromium's command line."""
 
-import re
 import sys
 
 # These make a new frame or process for a new page or site, where the old one would do.
@@ -28,7 +27,7 @@ _SCRIPT_FLAGS = (
     "--invocation-count-for-turbofan=50000",
 )
 _DESKTOP = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
-_FEATURE_LIST = re.compile(r"(--(?:dis|en)able-features)=([\w,]+)")
+_FEATURE_LISTS = ("--disable-features", "--enable-features")
 
 
 def skips_frames(draws: bool, isolated: bool) -> bool:
@@ -64,14 +63,10 @@ def switches(draws: bool, isolated: bool, heap_flags: str) -> list[str]:
     return chosen
 
 
-def added_to(command_line: str, ours: list[str]) -> list[str]:
-    """Our switches, with each feature list extended by that of Playwright's command line.
-
-    Chromium reads only the last of a repeated switch, so ours would otherwise undo Playwright's.
-    """
-    theirs = dict(_FEATURE_LIST.findall(command_line))
-    merged = []
+def added_to(playwrights: list[str], ours: list[str]) -> list[str]:
+    """Both sets of switches. Chromium reads only the last of a repeated one, so the lists of features are joined."""
+    merged = {switch.partition("=")[0]: switch for switch in playwrights}
     for switch in ours:
-        name, _, features = switch.partition("=")
-        merged.append(f"{name}={theirs[name]},{features}" if name in theirs else switch)
-    return merged
+        name, _, value = switch.partition("=")
+        merged[name] = f"{merged[name]},{value}" if name in _FEATURE_LISTS and name in merged else switch
+    return list(merged.values())

@@ -10,7 +10,6 @@ from functools import partial
 from blocks import urls
 from render.browser.cdp import CommandError, Message, Session
 from render.network.proxy import Proxy
-from render.target import PageError
 
 EVERY_REQUEST = {"urlPattern": "*"}
 _SAFE_METHODS = ("GET", "HEAD")
@@ -24,7 +23,6 @@ class WriteGuard:
         self.is_engaged = False
         self._proxy, self._start_chore = proxy, start_chore
         self._has_refused = False
-        self._children: dict[str, Session] = {}
 
     @property
     def has_held_back(self) -> bool:
@@ -33,7 +31,7 @@ class WriteGuard:
 
     async def watch_children(self, session: Session) -> None:
         """The requests of a frame in another process are paused separately, so it may start only once they are."""
-        await session.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=False)
+        await session.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
 
     def engage(self) -> None:
         """The tab must have paused `EVERY_REQUEST` since before the page loaded: a running worker cannot be added."""
@@ -50,13 +48,9 @@ class WriteGuard:
                 cause = "Aborted" if params["resourceType"] == "Document" else "BlockedByClient"
                 self._start_chore(session.send("Fetch.failRequest", requestId=params["requestId"], errorReason=cause))
             case "Target.attachedToTarget":
-                child = self._children[params["sessionId"]] = session.child(params["sessionId"])
+                child = session.child(params["sessionId"])
                 child.on_event = partial(self._on_child_event, child)
                 self._start_chore(self._release(child, is_frame=params["targetInfo"]["type"] == "iframe"))
-            case "Target.receivedMessageFromTarget" if params["sessionId"] in self._children:
-                self._children[params["sessionId"]].receive(params["message"])
-            case "Target.detachedFromTarget" if params["sessionId"] in self._children:
-                self._children.pop(params["sessionId"]).die(PageError("crashed", "the frame or worker has ended"))
             case _:
                 return False
         return True

@@ -1,14 +1,22 @@
-"""The browser's command line, and what is required of a browser at the start."""
+"""The browser's command line, its start, and the pipes to it."""
 
+import os
+import random
+import re
 import shutil
 import socket
+import tempfile
+from itertools import pairwise, takewhile
+from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from blocks.errors import BlocksiftError
-from render.browser import chromium, memory
+from render.browser import chromium, launcher, memory
 from render.browser.install import FULL_COMMANDS, find_browser
+from render.browser.pipes import MessagePipe
 from render.browser.switches import switches
 from render.options import RenderOptions
 from render.renderer import Renderer
@@ -54,21 +62,60 @@ def test_webrtc_sends_nothing_around_the_proxy(build, with_policy, monkeypatch, 
     assert (bool(packets), bool(site.hits("/gathered"))) == (not with_policy, with_policy)
 
 
-def test_playwrights_feature_lists_are_added_to(renderers):
-    async def command_line():
+def test_the_browser_has_playwrights_switches_and_ours_and_nothing_listens(renderers, tmp_path, monkeypatch):
+    temporary = tmp_path / ("a folder whose name is too long for a socket " * 3).strip()
+    temporary.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+
+    def listening(processes):
+        found = (each for process in processes for each in process.net_connections("inet"))
+        return {each.laddr for each in found if each.status == psutil.CONN_LISTEN}
+
+    async def examine():
+        before = listening([psutil.Process()])
         browser = await chromium.Chromium.launch(False, lambda _: None, False, memory.OWN)
-        processes = (await browser.send("SystemInfo.getProcessInfo"))["processInfo"]
-        line = next(psutil.Process(each["id"]).cmdline() for each in processes if each["type"] == "browser")
-        await browser.close()
-        return " ".join(line).split()
+        try:
+            processes = (await browser.send("SystemInfo.getProcessInfo"))["processInfo"]
+            own = next(psutil.Process(each["id"]) for each in processes if each["type"] == "browser")
+            family = [own, *takewhile(lambda parent: parent.pid != os.getppid(), own.parents())]
+            assert listening(family) <= before
+            lines = [process.cmdline() for process in family]
+            assert any("run-driver" in line for line in lines)
+            address = next(line[line.index(launcher.__file__) + 1] for line in lines if launcher.__file__ in line)
+            assert Path(address).parent.stat().st_mode & 0o077 == 0
+            with socket.socket(socket.AF_UNIX) as late, pytest.raises((ConnectionRefusedError, FileNotFoundError)):
+                late.connect(address)
+            return " ".join(lines[0]), address
+        finally:
+            await browser.close()
 
-    words = renderers.run(command_line())
-    for name in ("--disable-features=", "--enable-features="):
-        theirs, ours = (set(word.removeprefix(name).split(",")) for word in words if word.startswith(name))
-        assert theirs < ours
+    line, address = renderers.run(examine())
+    (disabled,) = re.findall(r"--disable-features=(\S+)", line)
+    assert {"MediaRouter", "Prerender2"} < set(disabled.split(","))
+    assert f"--user-data-dir={temporary}/" in line
+    assert "--disable-popup-blocking" not in line
+    assert not Path(address).parent.exists()
+    assert not list(temporary.iterdir())
 
 
-def test_a_browser_without_the_relay_command_is_refused_at_the_start(renderers, monkeypatch):
-    monkeypatch.setattr(chromium, "RELAY_COMMAND", "Target.removedCommand")
-    with pytest.raises(BlocksiftError, match=r"lacks the DevTools command Target\.removedCommand"):
+def test_a_program_that_is_no_browser_is_refused_at_the_start(renderers, monkeypatch):
+    monkeypatch.setenv("BLOCKSIFT_BROWSER", shutil.which("false"))
+    with pytest.raises(BlocksiftError, match="could not start"):
         renderers.run(chromium.Chromium.launch(False, lambda _: None, False, memory.OWN))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_messages_arrive_whole_however_the_pipe_cuts_them(seed):
+    messages = [{"id": 1, "text": "中文\0"}, {"id": 2, "text": "half \ud83d"}, {"id": 3, "text": "x" * 500}]
+    sent, received, names = bytearray(), [], []
+    sender, receiver = MessagePipe(None), MessagePipe(lambda name, pipe: names.append(name))
+    sender.connection_made(SimpleNamespace(write=sent.extend, is_closing=lambda: False))
+    receiver.connection_made(SimpleNamespace(write=lambda data: None))
+    receiver.on_message = received.append
+    sent += b'from browser\0{"cut short\0'
+    for message in messages:
+        sender.write(message)
+    cuts = [0, *sorted(random.Random(seed).sample(range(len(sent)), seed * 20)), len(sent)]
+    for start, end in pairwise(cuts):
+        receiver.data_received(bytes(sent[start:end]))
+    assert (names, received) == (["from browser"], messages)

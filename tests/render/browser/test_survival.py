@@ -115,6 +115,7 @@ def test_a_memory_bomb_costs_its_page(own_run, server, monkeypatch):
         ("renderer", signal.SIGKILL),
         ("browser", signal.SIGKILL),
         ("driver", signal.SIGKILL),
+        ("launcher", signal.SIGKILL),
         ("browser", signal.SIGSTOP),
     ],
 )
@@ -127,6 +128,8 @@ def test_the_death_of_a_process_loses_no_page(own_run, new_server, monkeypatch, 
         line = " ".join(process.cmdline())
         if "--type=" in line:
             return "renderer" if "--type=renderer" in line else None
+        if "launcher.py" in line:
+            return "launcher"
         return "driver" if "run-driver" in line else "browser" if "--user-data-dir" in line else None
 
     def strike(handler):
