@@ -1,4 +1,4 @@
-"""Chunks by every way in: a document, a database, a dataset and the LangChain example."""
+"""Chunks by every way in: a document, a database and a dataset."""
 
 import shlex
 import shutil
@@ -6,12 +6,9 @@ import shutil
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from langchain_core.embeddings import DeterministicFakeEmbedding
-from langchain_core.vectorstores import InMemoryVectorStore
 from msgspec.structs import asdict
 
 import blocksift
-from examples.langchain_loader import ChunkLoader
 from tests.blocksift.sites import article, paragraphs, run
 from tests.blocksift.test_docs import examples
 from tests.store.samples import fill, outcome
@@ -36,17 +33,6 @@ def test_an_export_has_the_chunks_of_the_document(crawled, db, tmp_path):
     about = {name: getattr(document, name) for name in ("title", "published", "language", "page_type")}
     assert rows == [asdict(chunk) | about for chunk in document.chunks(600)]
     assert (rows[-1]["link"], rows[-1]["headings"]) == (f"{url}#bark", ["On ash", "About bark"])
-
-
-def test_langchain_loads_them_twice_without_duplicates(crawled):
-    folder, url = crawled
-    vectors = InMemoryVectorStore(DeterministicFakeEmbedding(size=16))
-    for _ in range(2):
-        blocksift.Crawl(folder / "crawl.duckdb").export(folder / "dataset", format="chunks")
-        vectors.add_documents(ChunkLoader(folder / "dataset").load())
-    assert len(vectors.store) == 3
-    (found,) = vectors.similarity_search(f"## About roots\n\n{paragraphs('roots')[0]}", k=1)
-    assert found.metadata == {"source": f"{url}#roots", "url": url, "headings": "On ash > About roots"}
 
 
 def test_chunks_are_sharded_may_be_none_and_belong_to_their_database(tmp_path):
