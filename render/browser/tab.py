@@ -116,7 +116,7 @@ class Tab:
         else:
             steps.append(send("Page.setBypassCSP", enabled=True))  # a policy names the site's hosts, not the copy's
         if self.kind.scripts:
-            ours = f"{watch_script()}\n{reader_script()}"
+            ours = f"if (window === top) {{\n{watch_script()}\n{reader_script()}\n}}"  # few frames are read from inside
             steps += [send(add, source=hooks_script()), send(add, source=ours, worldName=WORLD)]
         else:
             steps.append(send("Emulation.setScriptExecutionDisabled", value=True))

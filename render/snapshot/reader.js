@@ -11,6 +11,7 @@ import { finishOff, followRefresh, parsed } from "./inject/settle.js";
 import { hasClosedRoots } from "./inject/shadows.js";
 import { placeStreamedSegments } from "./inject/streamed.js";
 import { LivePage } from "./inject/wait.js";
+import { watched } from "./inject/watched.js";
 import { unopenedWithoutScripts } from "./press/presser.js";
 import { takeSnapshot } from "./walk/snapshot.js";
 
@@ -22,6 +23,7 @@ async function settle(plan, scripts) {
   if (!page) {
     if (!/^(text\/html|application\/xhtml\+xml)$/.test(document.contentType))
       throw new Interruption("NotHtml", { mediaType: document.contentType });
+    if (!plan.listsAddedTexts) watched.ignoreServed?.();
     if (plan.scripts) await parsed(plan);
     if (document.all.length > plan.maxElements) throw new Interruption("TooManyElements");
     if (performance.getEntriesByType("navigation")[0]?.decodedBodySize > plan.maxBytes)

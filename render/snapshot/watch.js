@@ -37,6 +37,11 @@ function watchServed() {
     }
   }
   if (document.readyState !== "loading") return note();
+  watched.ignoreServed = () => {
+    observer.disconnect();
+    document.removeEventListener("readystatechange", note);
+    watched.served ??= new Set();
+  };
   observer.observe(document, { childList: true, characterData: true, subtree: true });
   document.addEventListener("readystatechange", note, { once: true });
 }

@@ -37,9 +37,9 @@ export function barOf(element) {
 
 export function* pagers(root) {
   const withArrow = new Set();
-  for (const element of [
-    ...root.querySelectorAll(`${BUTTONS}, [class*=next i], :is(${PAGER}) :is(li, span)`),
-  ].reverse()) {
+  const bars = root.querySelectorAll(PAGER);
+  const items = bars.length || root.closest?.(PAGER) ? `, :is(${PAGER}) :is(li, span)` : ""; // slow to match
+  for (const element of [...root.querySelectorAll(`${BUTTONS}, [class*=next i]${items}`)].reverse()) {
     const text = element.textContent.trim();
     if (text.length > MAX_LABEL_LENGTH) continue;
     const labels = [text, element.getAttribute("value"), element.ariaLabel, element.getAttribute("title")].filter(
@@ -57,7 +57,7 @@ export function* pagers(root) {
     withArrow.add(bar);
     yield { element: control, kind: "next", bar, isGuess: !isSure };
   }
-  for (const bar of root.querySelectorAll(PAGER)) {
+  for (const bar of bars) {
     if (
       bar.textContent.length > CONTAINER_LENGTH ||
       [...withArrow].some((other) => other.contains(bar) || bar.contains(other))

@@ -55,7 +55,7 @@ export class Pass {
     }
     if (look.position !== "static" && css.zIndex < 0) state.isSunk = true;
     if (state.isAdrift) {
-      state.drift = Object.assign(state, { lowest: 0 });
+      state.drift = state;
       this.#adrift.push(state);
     }
     if (state.place === SHOWN) state.drift.lowest = Math.max(state.drift.lowest, bottom(state.box));

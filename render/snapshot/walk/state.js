@@ -39,6 +39,21 @@ export function newState(element, tag, css, display, position, order, outer) {
     inCode: outer.inCode,
     isProse: outer.isProse && !NO_PROSE.has(tag),
     isFold: false,
+    // These are found later. With all named here, every state has one shape, which V8 reads faster.
+    innerFrame: null,
+    overflow: undefined,
+    confines: undefined,
+    hasOpener: undefined,
+    mayHideLines: undefined,
+    lowest: 0,
+    isAdrift: false,
+    isSolid: false,
+    isLegible: false,
+    isOpened: false,
+    isSeen: false,
+    holdsText: false,
+    showsText: false,
+    keptEmpty: false,
   };
 }
 
@@ -48,6 +63,9 @@ export function rootState() {
   const frame = describeFrame(window, scrollX, scrollY, (link) => link);
   const look = {
     display: "block",
+    position: "static",
+    floated: false,
+    bordered: false,
     visibility: "visible",
     fontSize: 16,
     fontWeight: 400,
