@@ -2,7 +2,7 @@
 
     python bench/metadata.py CORPUS wcxb fundus blogs daniel docs docs-more
 
-Each set is NAME.warc.gz with its labels in NAME.jsonl.gz. docs/metadata.md states the matching rule. The exit status
+Each set is NAME.warc.gz with its labels in NAME.jsonl.gz. docs/benchmarks.md has the matching rule. The exit status
 is 1 if trafilatura is right on more labelled pages in any row.
 """
 

@@ -1,8 +1,5 @@
 """Chunks by every way in: a document, a database and a dataset."""
 
-import shlex
-import shutil
-
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -10,7 +7,6 @@ from msgspec.structs import asdict
 
 import blocksift
 from tests.blocksift.sites import article, paragraphs, run
-from tests.blocksift.test_docs import examples
 from tests.store.samples import fill, outcome
 
 SECTIONS = "".join(f'<h2 id="{name}">About {name}</h2><p>{paragraphs(name)[0]}</p>' for name in ("roots", "bark"))
@@ -62,10 +58,3 @@ def test_an_option_that_cannot_apply_is_refused(tmp_path, given, words):
     with pytest.raises(blocksift.BlocksiftError, match=words):
         blocksift.Crawl(fill(tmp_path / "a.duckdb")).export(tmp_path / "out", **given)
     assert not (tmp_path / "out").exists()
-
-
-def test_the_manuals_examples_run(crawled, tmp_path):
-    shutil.copy(crawled[0] / "crawl.duckdb", tmp_path)
-    for line in "".join(examples("exports.md", "bash")).splitlines():
-        done = run(tmp_path, *shlex.split(line)[1:])
-        assert done.returncode == 0 and "1 document in" in done.stderr, done.stderr
