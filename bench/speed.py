@@ -31,6 +31,7 @@ ROWS = {
     "heavy": Bench.heavy,
     "sites": Bench.sites,
     "archives": Bench.archived,
+    "pace": Bench.pace,
     "size": storage.live_size,
     "archives-size": storage.archived_size,
     "adding": storage.adding,

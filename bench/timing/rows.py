@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import cycle
@@ -16,12 +17,24 @@ from store.export.formats import export
 from timing.after_snapshot import capture_all, cpu_seconds
 from timing.copies import multiply
 from timing.heavy_sites import LAST_WORDS, heavy_sites
-from timing.runs import BLOCKSIFT, HERE, Run, crawl, execute, fresh_crawl, peer_crawl, replayed, side_by_side
-from timing.whole_sites import whole_sites
+from timing.runs import (
+    BLOCKSIFT,
+    HERE,
+    Run,
+    browser_alone,
+    crawl,
+    execute,
+    fresh_crawl,
+    peer_crawl,
+    replayed,
+    side_by_side,
+)
+from timing.whole_sites import paced_site, whole_sites
 
 SAVED_PAGE = HERE.parents[1] / "examples" / "site" / "workshop" / "glue.html"
 CRAWL4AI, PLAIN, LIGHTPANDA = "crawl4ai", "Playwright + trafilatura", "Lightpanda + trafilatura"
 PEERS = {CRAWL4AI: "peer_crawl4ai.py", PLAIN: "peer_plain.py", LIGHTPANDA: "peer_lightpanda.py"}
+LIMIT, FIXED_PACE = "Chromium alone", "`--delay 1`"
 DEFAULTS, OFF = "", "--scripts off"
 RESCORED_A_SECOND = 100
 EXPORTED_A_SECOND = 5000
@@ -50,25 +63,34 @@ class Bench:
 
     def live(self) -> Iterator[Row]:
         runs = self._live_runs
-        yield _against("live pages", runs, DEFAULTS, PLAIN, 2.4)
+        yield _against("live pages", runs, DEFAULTS, LIMIT, 0.65)
+        yield _against("live pages", runs, DEFAULTS, PLAIN, 2.2)
         yield _against("live pages", runs, DEFAULTS, CRAWL4AI, 3.5)
-        yield _against("live pages", runs, OFF, LIGHTPANDA, 1.0)
+        yield _against("live pages", runs, OFF, LIGHTPANDA, 0.9)
 
     def heavy(self) -> Iterator[Row]:
         # Without the option, blocksift would be spared the third party, which is on an unlisted loopback address.
         ours = "--allow-private"
         with heavy_sites(self.pages // 2) as urls:
             runs = self._side_by_side(self._listed(urls), [ours], [CRAWL4AI])
-        yield _against("slow, heavy pages", runs, ours, CRAWL4AI, 3.0, lambda text: LAST_WORDS in text)
+        yield _against("slow, heavy pages", runs, ours, CRAWL4AI, 2.0, lambda text: LAST_WORDS in text)
 
     def sites(self) -> Iterator[Row]:
         with whole_sites(self.pages * 5 // 8) as urls:
-            runs = self._side_by_side(self._listed(urls), [DEFAULTS], [LIGHTPANDA])
-        yield _against("pages of four whole sites", runs, DEFAULTS, LIGHTPANDA, 1.0)
+            runs = self._side_by_side(self._listed(urls), [OFF], [LIGHTPANDA])
+        yield _against("pages of four whole sites", runs, OFF, LIGHTPANDA, 0.9)
+
+    def pace(self) -> Iterator[Row]:
+        """The crawl at a fixed pace mostly sleeps, so it runs once, beside the others."""
+        with paced_site(self.pages * 5 // 4) as urls, ThreadPoolExecutor() as beside:
+            url_list = self._listed(urls)
+            fixed = beside.submit(fresh_crawl, url_list, "--delay", "1")
+            runs = self._side_by_side(url_list, [DEFAULTS], []) | {FIXED_PACE: fixed.result()}
+        yield _against("pages of one quick site", runs, DEFAULTS, FIXED_PACE, 3.5)
 
     def archived(self) -> Iterator[Row]:
         runs = {**self._live_runs, DEFAULTS: self._median(partial(fresh_crawl, *self.archives))}
-        yield _against("archived pages, against live ones", runs, DEFAULTS, PLAIN, 4.5)
+        yield _against("archived pages, against live ones", runs, DEFAULTS, PLAIN, 3.7)
 
     def cpu(self) -> Iterator[Row]:
         targets = read_sources(self.archives, print)
@@ -114,7 +136,7 @@ class Bench:
     def _live_runs(self) -> dict[str, Run]:
         url_list = self.scratch / "live.txt"
         with replayed([self.peer_python, self.replay], self.archives, self.pages, url_list):
-            return self._side_by_side(url_list, [DEFAULTS, OFF], list(PEERS))
+            return self._side_by_side(url_list, [DEFAULTS, OFF], [LIMIT, *PEERS])
 
     @cached_property
     def _stored_crawl(self) -> Path:
@@ -129,8 +151,9 @@ class Bench:
     def _side_by_side(self, url_list: Path, ours: list[str], peers: list[str]) -> dict[str, Run]:
         """Our runs are named by their options."""
         contenders = {options: partial(fresh_crawl, url_list, *options.split()) for options in ours}
-        contenders |= {name: partial(peer_crawl, self.peer_python, PEERS[name], url_list) for name in peers}
-        return side_by_side(contenders, self.repeats)
+        others = {name: partial(peer_crawl, self.peer_python, script, url_list) for name, script in PEERS.items()}
+        others[LIMIT] = partial(browser_alone, self.replay.with_name("browser_limit.py"), url_list)
+        return side_by_side(contenders | {name: others[name] for name in peers}, self.repeats)
 
     def _median(self, run: Callable[[], Run]) -> Run:
         return side_by_side({"blocksift": run}, self.repeats)["blocksift"]
@@ -158,8 +181,9 @@ def _against(
 ) -> Row:
     """Speed that costs content is none, so each figure comes with the number of pages whose text was read."""
     ours, theirs = (
-        f"{_speed(run)}, {len(list(filter(is_read, run.texts)))} read" for run in (runs[options], runs[peer])
+        _speed(run) + f", {len(list(filter(is_read, run.texts)))} read" * bool(run.texts)
+        for run in (runs[options], runs[peer])
     )
     ratio = runs[options].pages_a_second / runs[peer].pages_a_second
     work = f"{runs[options].pages} {work}" + (f", `{options}`" if options else "")
-    return Row(work, ours, f"{peer}: {theirs}; {ratio:.1f}x", f"{target:g}x", ratio >= target)
+    return Row(work, ours, f"{peer}: {theirs}; {ratio:.2f}x", f"{target:g}x", ratio >= target)

@@ -61,6 +61,13 @@ def peer_crawl(python: Path, script: str, url_list: Path) -> Run:
         return Run(seconds, len(url_list.read_text().splitlines()), json.loads(output.read_text()))
 
 
+def browser_alone(tool: Path, url_list: Path) -> Run:
+    """The tool loads and lays out the pages, reads none, and times itself from the browser's start."""
+    pages = len(url_list.read_text().splitlines())
+    _, said = execute([sys.executable, tool, url_list], url_list.parent)
+    return Run(pages / float(said.split()[0]), pages, [])
+
+
 def side_by_side(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str, Run]:
     """Each contender's median run. They take turns, so that a slow spell of the machine falls on all alike."""
     runs: dict[str, list[Run]] = {name: [] for name in contenders}
