@@ -10,8 +10,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from blocks.nodes.node import NOTE, Kind, Nest, Node, Row, TextRun
+from blocks.nodes.node import LABEL, NOTE, Kind, Nest, Node, Row, TextRun
 from blocks.nodes.note_pairs import pair_notes
+from blocks.nodes.numbering import STYLES, item_label
 
 BranchKind = Literal[
     "document", "section", "post", "item", "ul", "ol", "dl", "li", "blockquote", "callout", "note", "figure"
@@ -25,7 +26,7 @@ class Leaf(Struct, omit_defaults=True, gc=False, tag="leaf"):
 
     kind: Kind
     text: str
-    node: int | None = None  # its id on the page; None for the line that names a post's author
+    node: int | None = None  # its id on the page; None for a post's author's line, or an item's letter alone
     runs: tuple[TextRun, ...] = ()
     level: int = 0
     cells: tuple[Row, ...] = ()
@@ -116,6 +117,7 @@ def _place(nodes: list[Node], ids: Iterable[int | None]) -> Iterator[Placed]:
     levels: list[int] = []  # of the open sections' headings
     sections: tuple[Branch, ...] = ()
     figure: tuple[Branch, ...] = ()
+    lettered = {nest for node in nodes if node.runs and node.runs[0].marks & LABEL for nest in node.nesting}
 
     def opened_by(nest: Nest) -> Iterator[Branch]:
         if nest.tag in (*LISTS, "item"):
@@ -132,6 +134,12 @@ def _place(nodes: list[Node], ids: Iterable[int | None]) -> Iterator[Placed]:
             figure = (Branch("figure", []),)
         elif figure and (node.kind != "caption" or node.nesting != nodes[at - 1].nesting):
             figure = ()
-        nests = tuple([branch for nest in node.nesting for branch in opened_by(nest)]) if node.nesting else ()
+        nests: tuple[Branch, ...] = ()
+        for nest in node.nesting:
+            nests += tuple(opened_by(nest))
+            if nest.numbering and nest not in lettered:  # it has no line to carry its letter, only code or an image
+                lettered.add(nest)
+                letter = f"{item_label(STYLES[nest.numbering], nest.number)}."
+                yield sections + nests, Leaf("list_item", letter, None, (TextRun(letter, LABEL),))
         fields = node.runs, node.level, node.cells, node.language, node.image, node.alt, node.anchor
         yield sections + nests + figure, Leaf(node.kind, node.text, node_id, *fields, node.page, node.header_rows)

@@ -5,8 +5,8 @@ from string import ascii_lowercase
 from blocks.snapshot import NUMBERING, Element
 
 HTML_TYPES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+STYLES = {kind: style for style, kind in HTML_TYPES.items()}
 
-_STYLES = {kind: style for style, kind in HTML_TYPES.items()}
 _ALPHABETS = {
     "lower-alpha": ascii_lowercase,
     "upper-alpha": ascii_lowercase.upper(),
@@ -29,7 +29,7 @@ _MAX_ROMAN = 3999
 
 def counter_style(item: Element, owner: Element) -> str:
     """By its name in CSS; empty if nothing says. A snapshot of an older release has only the `type` attributes."""
-    style = item.attrs.get(NUMBERING) or _STYLES.get(item.attrs.get("type") or owner.attrs.get("type", ""), "")
+    style = item.attrs.get(NUMBERING) or STYLES.get(item.attrs.get("type") or owner.attrs.get("type", ""), "")
     return style.replace("latin", "alpha")
 
 

@@ -106,6 +106,13 @@ def test_a_list_keeps_its_letters(read, markup):
     assert to_markdown(read(markup)) == LISTS[markup]
 
 
+def test_an_item_of_only_code_or_an_image_keeps_its_letter(read):
+    tree = read('<ol type=a><li>Run<li><pre>make</pre><li><img src="/c.png" width=300 height=200></ol>')
+    assert to_text(tree) == "a. Run\nb.\nmake\nc."
+    assert to_markdown(tree).startswith("- a. Run\n- b.\n\n  ```\n  make\n  ```\n\n- c.\n\n  ![](")
+    assert '<ol type="a"><li>Run</li><li><pre>' in to_html(tree)
+
+
 def test_letters_are_in_every_form_and_come_from_older_snapshots_too(snap):
     snapshot = snap("<ol start=3><li>Pflichten:<ol type=a start=2><li>Melden<li>Räumen</ol></ol>")
     older = [replace(e, attrs={k: v for k, v in e.attrs.items() if k != NUMBERING}) for e in snapshot.elements]
