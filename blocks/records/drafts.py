@@ -1,5 +1,6 @@
 """Drafts of posts: the records around a repeated time stamp, and the others on the page that are built like them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ _NODES_COMPARED = 24
 _BODY_LENGTH = 50
 _MOST = 0.6
 _NEARLY_ALL = 0.8
+_SCATTERED = 0.15
+_YEAR = re.compile(r"\d{4}")
 
 
 @dataclass(slots=True)
@@ -47,11 +50,17 @@ class Drafter:
         self._stamped = [0, *accumulate(i in stamps and stamps[i].written for i in range(len(regions.nodes)))]
 
     def series(self) -> list[list[Stamp]]:
-        """The stamps that have the same path from the root, longest series first."""
+        """The stamps that have the same path from the root. Series that keep to an order in time come first."""
         by_path: dict[tuple[str, ...], list[Stamp]] = {}
         for stamp in self._stamps:
             by_path.setdefault(tuple(map(self._regions.tag, self._routes[stamp])), []).append(stamp)
-        return sorted(by_path.values(), key=len, reverse=True)
+        return sorted(by_path.values(), key=lambda series: (self._is_scattered(series), -len(series)))
+
+    def _is_scattered(self, series: Sequence[Stamp]) -> bool:
+        """Whether its years jump back and forth, as those of the dates that posts mention do."""
+        found = (_YEAR.search(self._regions.nodes[stamp.node].text, stamp.start, stamp.stop) for stamp in series)
+        steps = [int(later[0]) - int(earlier[0]) for earlier, later in pairwise(filter(None, found))]
+        return min(sum(step > 0 for step in steps), sum(step < 0 for step in steps)) > _SCATTERED * len(series)
 
     def around(self, series: Sequence[Stamp]) -> Iterator[list[Draft]]:
         """Ways to cut the page into records with one of the stamps each, at the depths where their paths part."""
@@ -209,7 +218,9 @@ class Drafter:
             depth = len(route) - len(tags) - 1
             if depth < 0 or stamp in own or route[depth] in taken:
                 continue
-            if list(map(regions.tag, route[depth + 1 :])) == tags:
+            # Where a record holds its stamp itself, the way down to it is empty, and only its own tag can tell.
+            is_like = tags or regions.tag(route[depth]) == regions.tag(first.root)
+            if is_like and list(map(regions.tag, route[depth + 1 :])) == tags:
                 taken.add(route[depth])
                 matches.append(self._draft(route[depth], stamp))
         if not matches:

@@ -78,6 +78,13 @@ def test_an_article_has_one_entry_for_each_comment(document_of, build):
     assert document.comments == TEXTS
 
 
+def test_the_dates_that_posts_mention_are_not_their_own(document_of):
+    row = '<tr><td><a href="/u/{0}">{0}</a><p>{2}</p><p>Built: 1 June {3}</p><p>Sold: 9 July {4}</p>{1} May 2024'
+    years = [(1978, 2016), (1961, 1990), (1984, 2001), (1955, 2011), (1972, 1999)]
+    rows = "".join(row.format(*post, *own) for post, own in zip(POSTS, years, strict=True))
+    assert [post.date for post in document_of(f"<table>{rows}</table>").posts] == [day for _, day, _ in EXPECTED]
+
+
 def test_markdown_shows_who_said_what(document_of):
     markdown = document_of(thread("panels")).markdown
     assert f"**Old Tom** · 2024-05-04T10:15:00\n\n{TEXTS[1]}\n\n**kestrel_9**" in markdown
