@@ -16,7 +16,7 @@ class PageText:
         self.tree = tree
         self.start, self.stop = [0] * len(tree.elements), [0] * len(tree.elements)
         self.pieces: list[int] = []  # where each text node starts
-        self._owners: list[int] = []
+        self.owners: list[int] = []  # and the element that it is in
         parts: list[str] = []
         size, gap = 0, ""
         pending: list[tuple[int | str, int]] = [(0, -1)] if tree.elements else []
@@ -30,7 +30,7 @@ class PageText:
                         gap = join_cents(probe + (words[2:6] or self._next_words(pending)))[len(probe) - 3]
                     gap = gap if size else ""
                     self.pieces.append(size + len(gap))
-                    self._owners.append(parent)
+                    self.owners.append(parent)
                     parts += gap, words
                     size += len(gap) + len(words)
                     gap = " " * item[-1].isspace()
@@ -48,6 +48,7 @@ class PageText:
             else:
                 self.stop[index] = size
         self.text = "".join(parts)
+        self.piece_stops = [*self.pieces[1:], size][: len(self.pieces)]
 
     def _are_cents(self, before: str, words: str, index: int) -> bool:
         """Whether two digits that follow a number are raised or smaller."""
@@ -55,7 +56,7 @@ class PageText:
             return False
         element, style = self.tree.elements[index], self.tree.style
         is_raised = element.attrs.get(SHIFT, element.tag) == "sup"
-        return is_raised or style(index).font_size < style(self._owners[-1]).font_size
+        return is_raised or style(index).font_size < style(self.owners[-1]).font_size
 
     def _next_words(self, pending: list[tuple[int | str, int]]) -> str:
         """The start of the text that is still to be read."""
@@ -64,7 +65,7 @@ class PageText:
 
     def element_at(self, offset: int) -> int:
         """The innermost element around a character."""
-        return self._owners[max(bisect_right(self.pieces, offset) - 1, 0)]
+        return self.owners[max(bisect_right(self.pieces, offset) - 1, 0)]
 
     def holder(self, start: int, stop: int) -> int:
         """The innermost element around a stretch of the text."""

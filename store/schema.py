@@ -228,6 +228,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("outline", "BLOB", "Its nodes as numbers, which is all that impurity learning reads of it"),
         ("gist", "VARCHAR", "Digests and the length of its content, by which a later fetch is judged, as JSON"),
         ("profile", "BLOB", "Its sentences, links and address as numbers, from which its skip_reason follows"),
+        ("site_fields", "VARCHAR", "A digest of its site's fields that its document was read with, or NULL"),
     ),
     "earlier": (
         PAGE_ID,

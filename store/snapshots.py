@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from store.database.connections import read
+from store.database.field_queries import first_snapshots_in
 from store.database.spool import stored_value
 from store.location import Location
 
@@ -11,8 +12,7 @@ def first_snapshots(location: Location, ids: Sequence[int]) -> dict[int, bytes]:
     """By page id, the snapshot of each page's first part. All must have one."""
     if not location.is_dir():
         with read(location) as connection:
-            query = "SELECT page_id, snapshots[1] FROM captures WHERE page_id IN (SELECT unnest(?::BIGINT[]))"
-            return dict(connection.execute(query, [ids]).fetchall())
+            return first_snapshots_in(connection, ids)
     from store.cluster import shards  # with Arrow's file systems, which are slow to import
     from store.cluster.volume import Volume
 

@@ -21,6 +21,7 @@ class Basis(Struct, frozen=True):
     analyser: str
     choices: str
     rules: dict[str, str] = {}  # by site: each bears only on that site's pages
+    fields: dict[str, str] = {}  # likewise, a digest of each site's fields
 
 
 class StoredPage(Struct, frozen=True):

@@ -1,11 +1,12 @@
 """Reads a site's fields from one page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from blocks.fields.cuts import apply_cut, has_letters
 from blocks.fields.field import Place, SiteField, Value
-from blocks.fields.spots import FieldPage, Spot
+from blocks.fields.spots import FieldPage, Spot, is_indexed
 from blocks.selectors import compile_selector, mirror_tree
 from blocks.snapshot import Snapshot
 
@@ -43,10 +44,12 @@ def read_field(page: FieldPage, field: SiteField) -> list[FieldReading]:
     return list({reading.spots[0]: reading for _, reading in sorted(best.items())}.values())
 
 
-def candidates(page: FieldPage, place: Place) -> Iterator[tuple[Spot, frozenset[str]]]:
+def candidates(
+    page: FieldPage, place: Place, among: Iterable[Spot] | None = None
+) -> Iterator[tuple[Spot, frozenset[str]]]:
     """The spots that have the place's tag or its label, with their traits."""
     is_labelled = has_letters(place.cut.before)
-    for spot in page.spots(place.unit):
+    for spot in page.spots(place.unit) if among is None else among:
         if page.tree.elements[spot.element].tag == place.tag or (place.required and page.label(spot) in place.weights):
             if not is_labelled:
                 yield spot, page.traits(spot)
@@ -56,17 +59,26 @@ def candidates(page: FieldPage, place: Place) -> Iterator[tuple[Spot, frozenset[
 
 def read_place(page: FieldPage, place: Place) -> FieldReading | None:
     """The spot that is most like the place, unless it is too little like it."""
-    scored = [
+    # Traits are costly, so the spots with the place's label or path are tried first. Mostly no other could win.
+    score, spot = _likest(page, place, page.spots_with(place.unit, place.weights))
+    others = {trait for trait in place.weights if trait == OWN_LABEL or not is_indexed(trait)}
+    could_win = round(sum([place.weights[trait] for trait in others]), 6) >= max(score, MIN_SCORE)
+    if could_win and not (place.required and others.isdisjoint(place.required)):
+        score, spot = _likest(page, place, page.spots(place.unit))
+    if spot is None or score < MIN_SCORE:
+        return None
+    spots = run_from(page, place, spot) if place.run else [spot]
+    values = [value for each in spots for value in apply_cut(place.cut, page.text[each.start : each.stop])]
+    return FieldReading(score, values, spots) if values else None
+
+
+def _likest(page: FieldPage, place: Place, spots: Iterable[Spot]) -> tuple[float, Spot | None]:
+    scored = (
         (round(sum([place.weights[trait] for trait in traits.intersection(place.weights)]), 6), spot)
-        for spot, traits in candidates(page, place)
-        if not place.required or not traits.isdisjoint(place.required)
-    ]
-    for score, spot in sorted(scored, key=lambda each: -each[0]):
-        if score >= MIN_SCORE and page.is_struck(spot) == place.struck:
-            spots = run_from(page, place, spot) if place.run else [spot]
-            values = [value for each in spots for value in apply_cut(place.cut, page.text[each.start : each.stop])]
-            return FieldReading(score, values, spots) if values else None
-    return None
+        for spot, traits in candidates(page, place, spots)
+        if (not place.required or not traits.isdisjoint(place.required)) and page.is_struck(spot) == place.struck
+    )
+    return max(scored, key=itemgetter(0), default=(0.0, None))
 
 
 def run_from(page: FieldPage, place: Place, first: Spot) -> list[Spot]:

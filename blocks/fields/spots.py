@@ -5,7 +5,8 @@ A trait is a short text whose first word is its kind. Stored fields name them, s
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +22,7 @@ MAX_VALUE_CHARACTERS = 20_000
 _MAX_LABEL_CHARACTERS = 40
 _NAMED_LEVELS = 6
 _WORD = re.compile(r"[^\W_]+")
+_INDEXED = re.compile(r"label |(?:path|order) (\d+)(?: \d+)?$")
 _SHAPES = (re.compile(r"[^\W\d]+(?:\W+[^\W\d]+)*"), "a"), (re.compile(r"\d+(?:[., ]\d+)*"), "0")
 
 
@@ -30,20 +32,26 @@ class Spot(NamedTuple):
     element: int
 
 
+def is_indexed(trait: str) -> bool:
+    """Whether `FieldPage.spots_with` finds every spot that has the trait: a label, a whole path or its order."""
+    return bool(_INDEXED.match(trait))
+
+
 class FieldPage(PageText):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(Tree(snapshot))
         self._spots: dict[Unit, list[Spot]] = {}
+        self._indexes: dict[Unit, defaultdict[str | int, list[int]]] = {}  # into the spots, by label and by path
         self._traits: dict[Spot, frozenset[str]] = {}
         self._steps = [path_step(element) for element in snapshot.elements]
         self.paths: list[int] = []  # for each element, a hash of the tags and classes that lead to it
         self._ordinals: list[int] = []
-        seen: Counter[int] = Counter()
+        seen: dict[int, int] = {}
         for element, step in zip(snapshot.elements, self._steps, strict=True):
             path = crc32(step.encode(), self.paths[element.parent] if self.paths else 0)
             self.paths.append(path)
-            self._ordinals.append(seen[path])
-            seen[path] += 1
+            seen[path] = ordinal = seen.get(path, -1) + 1
+            self._ordinals.append(ordinal)
 
     def spots(self, unit: Unit) -> list[Spot]:
         if unit not in self._spots:
@@ -52,11 +60,24 @@ class FieldPage(PageText):
             ]
         return self._spots[unit]
 
+    def spots_with(self, unit: Unit, traits: Iterable[str]) -> list[Spot]:
+        """The spots that have the label or the whole path that one of these traits names, in their order."""
+        spots = self.spots(unit)
+        if unit not in self._indexes:
+            starts, labels = self._worded
+            index = self._indexes[unit] = defaultdict(list)
+            for at, (start, _, element) in enumerate(spots):
+                index[labels[place - 1] if (place := bisect_left(starts, start)) else ""].append(at)
+                index[self.paths[element]].append(at)
+        named = filter(None, map(_INDEXED.match, traits))
+        keys = {int(each[1]) if each[1] else each.string[each.end() :] for each in named}
+        return [spots[at] for at in sorted({at for key in keys for at in self._indexes[unit][key]})]
+
     def _find(self, unit: Unit) -> list[Spot]:
         if unit == "text":
-            return [self._trimmed(at, self.piece_stop(at), self.element_at(at)) for at in self.pieces]
+            return list(map(self._trimmed, self.pieces, self.piece_stops, self.owners))
         if unit == "element":
-            return [self.spot_of(index) for index in range(len(self.start))]
+            return list(map(self._trimmed, self.start, self.stop, range(len(self.start))))
         lines = (line.span() for line in re.finditer(".+", self.text))
         return [Spot(start, stop, self.holder(start, stop)) for start, stop in lines]
 
@@ -73,7 +94,8 @@ class FieldPage(PageText):
     @cached_property
     def _worded(self) -> tuple[list[int], list[str]]:
         """The text nodes that have a word: where each starts, and its words as a label. A plural is the same label."""
-        found = ((at, _WORD.findall(self.text, at, min(self.piece_stop(at), at + 80))) for at in self.pieces)
+        pieces = zip(self.pieces, self.piece_stops, strict=True)
+        found = [(at, _WORD.findall(self.text, at, min(stop, at + 80))) for at, stop in pieces]
         labels = {at: " ".join(words).casefold().removesuffix(" s").removesuffix("s") for at, words in found if words}
         return list(labels), list(labels.values())
 

@@ -14,27 +14,53 @@ from blocksift.jobs.executor import Run
 from blocksift.jobs.summary import Progress
 from blocksift.pipeline.paging import PartFacts, find_holders
 from blocksift.pipeline.source_digest import learner_digest
-from blocksift.pipeline.worker_task import Decided, basis, decide_page
+from blocksift.pipeline.worker_task import Decided, basis, decide_page, read_stored_fields
 from blocksift.pipeline.workers import Workers
 from scoring.impurity.learning import learn_table
 from scoring.impurity.outline import Outline, unpack_outline
 from scoring.impurity.site_table import gather
 from scoring.skipping.page_signs import unpack_profile
 from scoring.skipping.skip_reasons import PageStanding, skip_reasons
+from store.database.field_queries import first_snapshots_in, save_fields
 from store.database.paged import paged_sites, save_holders, with_unheld_content
 from store.database.site_learning import SitePage, pending_groups, save_impurities, save_skips, site_pages
 from store.database.writer import Store
 
 QUEUED_PER_WORKER = 4
+FIELD_PAGES_PER_CALL, FIELD_PAGES_PER_WRITE = 25, 2000
 
 
 def update_sites(store: Store, workers: Workers, run: Run) -> None:
+    _read_fields_again(store, workers, run)
     _decide_again(store, workers, run, "Rescoring")
     if _mark_joined_parts(store):
         _decide_again(store, workers, run, "Joining")
     store.adopt_learner(f"{learner_digest()} {run.choices.impurity}")
     if learn_sites(store, run.choices.impurity, run.progress):
         _decide_again(store, workers, run, "Cleaning")
+
+
+def _read_fields_again(store: Store, workers: Workers, run: Run) -> None:
+    """Fields bear on nothing else, so a page for which only they have changed is spared being decided again."""
+    current = basis(run.choices)
+    if not (pages := store.outdated_fields(current)):
+        return
+    run.progress.begin("Reading fields", len(pages))
+    for start in range(0, len(pages), FIELD_PAGES_PER_WRITE):
+        sites = dict(pages[start : start + FIELD_PAGES_PER_WRITE])
+        with store.read() as connection:
+            stored = [(key, sites[key], packed) for key, packed in first_snapshots_in(connection, list(sites)).items()]
+        calls = [
+            workers.submit_page(read_stored_fields, stored[at : at + FIELD_PAGES_PER_CALL], run.choices)
+            for at in range(0, len(stored), FIELD_PAGES_PER_CALL)
+        ]
+        rows = []
+        for call in calls:
+            for key, values in call.result().items():
+                rows.append((key, values, current.fields.get(sites[key])))
+                run.progress.advance()
+        with store.write() as connection:
+            save_fields(connection, rows)
 
 
 def _mark_joined_parts(store: Store) -> bool:

@@ -98,6 +98,7 @@ def page_rows(
     entry = {
         "validators": validators,
         "rule": basis.rules.get(outcome.site or ""),
+        "site_fields": basis.fields.get(outcome.site or ""),
         "page_id": identifier,
         "grouped_as": capture.site,
         "removals": pack_removals(page.removals),

@@ -215,6 +215,12 @@ class Store:
             connection.execute(query, _parameters(basis))
             yield from map(stored_page, stream(connection, FETCH_PAGES))
 
+    def outdated_fields(self, basis: Basis) -> list[tuple[int, str]]:
+        """The id and site of each outdated document that needs nothing but its fields read again."""
+        with self.read() as connection:
+            query = f"WITH entries AS ({statement('outdated')}) {statement('outdated_fields')}"
+            return connection.execute(query, _parameters(basis)).fetchall()
+
     def adopt_learner(self, learner: str) -> None:
         """Marks every site as pending if the last site pass was another release's, or in another mode."""
         with self.read() as connection:
@@ -243,8 +249,9 @@ class Store:
 
 
 def _parameters(basis: Basis) -> dict[str, object]:
-    rules = {"sites": list(basis.rules), "rules": list(basis.rules.values())}
-    return {"analyser": basis.analyser, "choices": basis.choices, **rules}
+    sites = list(basis.rules | basis.fields)
+    by_site = {"rules": list(map(basis.rules.get, sites)), "fields": list(map(basis.fields.get, sites))}
+    return {"analyser": basis.analyser, "choices": basis.choices, "sites": sites, **by_site}
 
 
 def stored_page(row: tuple[Any, ...]) -> StoredPage:

@@ -32,6 +32,13 @@ def article(name, *, ending=PLEA, extra="", head=""):
         <footer>Copyright 2024</footer></html>"""
 
 
+def product_page(name, price, extra=""):
+    return f"""<!doctype html><html lang="en"><title>{name} | Wickworks</title>
+        <nav><a href="/">Wickworks</a></nav>
+        <main><div><h1>{name}</h1><p class="price">{price}</p>{extra}<button>Add to cart</button></div>
+        <h2>Description</h2><p>{paragraphs(name)[0]}</p></main><footer>Copyright 2024</footer></html>"""
+
+
 def run(folder, *arguments, command=COMMAND, **options):
     return subprocess.run(
         [*command, *map(str, arguments)], cwd=folder, capture_output=True, text=True, timeout=PATIENCE_S, **options

@@ -105,7 +105,8 @@ class RayExecutor:
     def site_pass(self, run: Run) -> None:
         current = basis(run.choices)
         settings = [current.analyser, current.choices, learner_digest(), run.choices.impurity]
-        self._groups = site_groups(shards.best_entries(self._volume).values(), settings, current.rules)
+        by_site = current.rules | {site: current.rules.get(site, "") + own for site, own in current.fields.items()}
+        self._groups = site_groups(shards.best_entries(self._volume).values(), settings, by_site)
         finished = partitions.finished(self._volume, self._groups)
         if left := {name: entries for name, entries in self._groups.items() if name not in finished}:
             files = published_files(self._volume)

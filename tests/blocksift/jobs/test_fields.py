@@ -4,14 +4,14 @@ import pytest
 
 import blocksift
 from blocksift.jobs.field_examples import read_examples
-from tests.blocksift.sites import article, run
+from tests.blocksift.sites import product_page, run
 from tests.store.samples import ask
 
 HEIGHTS = {"oak": "80 cm", "ash": "65 cm", "elm": "120 cm"}
 
 
 def publish(site, name, height):
-    return site.route(f"/{name}", article(name, extra=f"<p><b>Height:</b> {height}</p>" if height else ""))
+    return site.route(f"/{name}", product_page(name, "$48.00", f"<p><b>Height:</b> {height}</p>" if height else ""))
 
 
 def heights(source):
@@ -20,7 +20,7 @@ def heights(source):
 
 
 @pytest.mark.parametrize("ray", [None, pytest.param("local", marks=pytest.mark.slow)])
-def test_fields_are_learned_kept_and_missed(ray, new_server, tmp_path, caplog):
+def test_products_are_read_and_fields_are_learned_kept_and_missed(ray, new_server, tmp_path, caplog):
     site, out = new_server(), tmp_path / "out"
     where = {"out": out, "ray": ray} if ray else {"out": out, "db": tmp_path / "crawl.duckdb"}
     urls = [publish(site, *each) for each in HEIGHTS.items()]
@@ -29,6 +29,7 @@ def test_fields_are_learned_kept_and_missed(ray, new_server, tmp_path, caplog):
     assert (count.name, count.found, count.pages) == ("height", 3, 3) and crawl.fields() == [count]
     assert f"girth: '9 feet' is not on {urls[0]}" in caplog.text
     assert heights(out) == HEIGHTS
+    assert ask(out, "SELECT product.price, product.currency FROM documents") == [(48, "USD")] * 3
     if ray:
         return
 
@@ -39,11 +40,11 @@ def test_fields_are_learned_kept_and_missed(ray, new_server, tmp_path, caplog):
     assert heights(out) == HEIGHTS | {"elm": None, "fir": "30 cm"}
     assert "height is no longer found on 1 of the 3 pages" in caplog.text
 
-    assert crawl.add_field(fir, "menu", "nav a").found == 4
+    assert crawl.add_field(fir, "menu", "nav a, h2").found == 4
     assert run(tmp_path, "inspect", fir, "--db", "crawl.duckdb", "-o", "page.html").returncode == 0
     assert '"name":"height"' in (tmp_path / "page.html").read_text().replace(" ", "")
     crawl.remove_fields(fir, "height")
-    assert ask(out, "SELECT DISTINCT fields FROM documents") == [('{"menu":["Home","About","Newsletter"]}',)]
+    assert ask(out, "SELECT DISTINCT fields FROM documents") == [('{"menu":["Wickworks","Description"]}',)]
     with pytest.raises(blocksift.BlocksiftError, match="has no field height"):
         crawl.remove_fields(fir, "height")
 

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from blocks.fields.field import SiteField
 from blocks.stages import Choices
 from blocksift.jobs.executor import Run
 from blocksift.jobs.site_pass import update_sites
@@ -99,6 +100,18 @@ def test_any_order_and_any_split_give_the_same_tables(crawl, captures, undisturb
     order = random.Random(seed).sample(captures, len(captures))
     for portion in (order[: seed + 1], order[seed + 1 :], order[:1]):
         crawl(tmp_path / "db", portion)
+    assert tables(tmp_path / "db") == undisturbed
+
+
+def test_a_change_of_fields_decides_no_page_again(crawl, captures, undisturbed, tmp_path):
+    with_field = replace(CHOICES, fields=(SiteField("a.test", "heading", "h1"),))
+    crawl(tmp_path / "db", captures)
+    assert crawl(tmp_path / "db", choices=with_field) == {"Reading fields": 4, "Learning": 0}
+    assert ('{"heading":"On elm"}',) in ask(tmp_path / "db", "SELECT fields FROM documents")
+    assert crawl(tmp_path / "db", choices=with_field) == {"Learning": 0}
+    crawl(tmp_path / "fresh", captures, with_field)
+    assert tables(tmp_path / "db") == tables(tmp_path / "fresh")
+    assert crawl(tmp_path / "db") == {"Reading fields": 4, "Learning": 0}
     assert tables(tmp_path / "db") == undisturbed
 
 

@@ -3,7 +3,7 @@
 import duckdb
 
 from tests.blocksift.service.running import running
-from tests.blocksift.sites import PLEA, article, run
+from tests.blocksift.sites import PLEA, article, product_page, run
 
 
 def test_it_sees_what_a_later_crawl_learns_and_goes_on_while_the_database_is_held(new_server, tmp_path):
@@ -19,6 +19,10 @@ def test_it_sees_what_a_later_crawl_learns_and_goes_on_while_the_database_is_hel
         assert "Copyright" not in document["text"]
         assert run(tmp_path, "rules", "add", document["site"], "--keep", "footer").returncode == 0
         assert "Copyright" in service.get(fresh).json["text"]
+        assert run(tmp_path, "fields", "add", document["site"], "heading", "h1").returncode == 0
+        lantern = service.get(site.page(product_page("Storm lantern", "$48.00"))).json
+        assert lantern["fields"] == {"heading": "Storm lantern"}
+        assert (lantern["product"]["price"], lantern["product"]["currency"]) == (48, "USD")
         with duckdb.connect(tmp_path / "crawl.duckdb") as writer:
             writer.execute("DELETE FROM impurities")
             assert PLEA not in service.get(fresh).json["text"]
