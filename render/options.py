@@ -44,6 +44,7 @@ class Extras:
     pause_s: float = 0  # between a live page's arrival and the usual wait for its content
     markup: bool = False  # the document's HTML, as its scripts have left it
     screenshot: Screenshot | None = None
+    reads_data: bool = False  # a feed, JSON or other data that is text becomes a page, and is not `not_html`
     owner: str | None = None  # in a shared browser, the pages of one owner may follow each other in a tab
 
 

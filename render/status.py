@@ -1,6 +1,7 @@
 """What a response or a network error means for its page. Pure."""
 
 import math
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -14,6 +15,8 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN = frozenset({429, 503})
 MAY_BE_WALL = frozenset({401, 403, *SLOW_DOWN})  # their pages are kept, for analysis to recognise a challenge
 
+# Text that is for programs: JSON, XML, feeds, CSV and source code. A stream of events has no end.
+_DATA_TYPE = re.compile(r"text/(?!html|event-stream).+|application/(?!xhtml)(.*[+-])?((nd)?jsonl?|xml|yaml|javascript)")
 _GONE = frozenset({404, 410})
 _NO_CONTENT = frozenset({204, 205})
 _TRANSIENT = frozenset({408, 500, 502, 504, 520, 521, 522, 523, 524, *SLOW_DOWN})
@@ -25,7 +28,7 @@ class PassingError(PageError):
     """A fault that may be over by the next try."""
 
 
-def judge_response(code: int, headers: Mapping[str, str]) -> PageError | None:
+def judge_response(code: int, headers: Mapping[str, str], reads_data: bool = False) -> PageError | None:
     """What is wrong with a final response, going by its status and headers, whose names are in lower case."""
     if any(headers.get(name) in values for name, values in _WALL_HEADERS.items()):
         return PageError("blocked", f"HTTP {code} with a bot challenge")
@@ -33,6 +36,8 @@ def judge_response(code: int, headers: Mapping[str, str]) -> PageError | None:
         return PageError("empty", f"HTTP {code}")
     if error := judge_code(code):
         return error
+    if reads_data and is_data(media_type(headers)):
+        return PageError("too_large", TOO_LARGE) if is_too_large(headers) else None
     if not (is_html(headers) or media_type(headers) in TEXT_TYPES):
         return PageError("not_html", f"the response is {media_type(headers) or 'a download'}")
     if headers.get("content-disposition", "").lower().startswith("attachment"):
@@ -64,6 +69,10 @@ def media_type(headers: Mapping[str, str]) -> str:
 def bare_type(content_type: str) -> str:
     """The media type, without parameters such as the charset."""
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def is_data(media_type: str) -> bool:
+    return media_type not in TEXT_TYPES and bool(_DATA_TYPE.fullmatch(media_type))
 
 
 def is_html(headers: Mapping[str, str]) -> bool:

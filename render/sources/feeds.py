@@ -35,6 +35,11 @@ XML_FEED_START = re.compile(
     re.S,
 )
 JSON_FEED_START = re.compile(r'\s*\{.*?"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', re.S)
+FEED_TITLE = re.compile(
+    r'(?:(?!<item|<entry|"items"|<title|"title").)*+'
+    r'(?:<title[^>]*>\s*(?:<!\[CDATA\[)?(?P<xml>[^<]*?)(?:\]\]>)?\s*</|"title"\s*:\s*(?P<json>"(?:[^"\\]|\\.)*"))',
+    re.S,
+)
 TEXT_SITEMAP_START = re.compile(r"\s*https?://\S+[ \t]*(?:[\r\n]|\Z)")
 DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", re.I)
 XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
@@ -50,6 +55,15 @@ class FeedEntry(NamedTuple):
     is_sitemap: bool = False
     bases: tuple[str, ...] = ()  # between the feed's address and a relative link: each resolves against the one before
     title: str = ""
+    author: str = ""
+    date: str = ""  # as written
+    html: str = ""  # its content, or else its summary
+
+    def address(self, feed_url: str) -> str:
+        """Unlike the browser's parser, `urljoin` keeps the link's spelling, which is the row's key."""
+        with suppress(ValueError):  # which url_target goes on to report
+            return self.link if urls.is_web_url(self.link) else reduce(urljoin, (*self.bases, self.link), feed_url)
+        return self.link
 
 
 class BrokenFeedError(Exception):
@@ -113,20 +127,30 @@ async def sitemap_pages(sitemaps: list[str], download: Download) -> AsyncGenerat
 
 def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iterator[Target]:
     """The pages and further sitemaps that the file at `url` lists. Only those on `trusted_host` count as listed."""
-    text = _decode(body)
-    read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
     try:
-        for link, place, is_sitemap, bases, title in (read or _xml_entries)(text):
-            # Unlike the browser's parser, `urljoin` keeps the link's spelling, which is the row's key.
-            with suppress(ValueError):  # which url_target goes on to report
-                link = link if urls.is_web_url(link) else reduce(urljoin, (*bases, link), url)
-            target = url_target(link, listed=False, place=f"{url}, {place}")
+        for entry in feed_entries(body):
+            target = url_target(entry.address(url), listed=False, place=f"{url}, {entry.place}")
             if target.request_url:
                 listed = trusted_host is not None and urls.host(target.request_url) == trusted_host
-                target = replace(target, listed=listed, maybe_feed=is_sitemap, title=title)
+                target = replace(target, listed=listed, maybe_feed=entry.is_sitemap, title=entry.title)
             yield target
     except BrokenFeedError as error:
         yield invalid_target(url, f"{url}, {error}")
+
+
+def feed_entries(body: bytes) -> Iterator[FeedEntry]:
+    """Those that have a link. Raises BrokenFeedError."""
+    text = _decode(body)
+    read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
+    return (read or _xml_entries)(text)
+
+
+def feed_title(body: bytes) -> str:
+    """The first title that comes before the entries."""
+    found = FEED_TITLE.match(_decode(body[:FEED_HEAD_BYTES]))
+    with suppress(ValueError):
+        return json.loads(found["json"]) if found and found["json"] else html.unescape(found["xml"] if found else "")
+    return ""
 
 
 def _decode(body: bytes) -> str:
@@ -151,7 +175,16 @@ def _json_entries(text: str) -> Iterator[FeedEntry]:
         if isinstance(item, dict):
             permanent_link = item.get("id") if urls.is_web_url(str(item.get("id"))) else None
             if link := item.get("url") or permanent_link or item.get("external_url"):
-                yield FeedEntry(str(link).strip(), f"item {number}", title=str(item.get("title") or ""))
+                yield FeedEntry(str(link).strip(), f"item {number}", False, (), *_json_details(item))
+
+
+def _json_details(item: dict[str, object]) -> tuple[str, str, str, str]:
+    """The title, author, date and HTML."""
+    authors = item.get("authors") or [item.get("author")]
+    names = [each.get("name") for each in authors if isinstance(each, dict)] if isinstance(authors, list) else []
+    content = item.get("content_html") or html.escape(str(item.get("content_text") or item.get("summary") or ""))
+    author = ", ".join(str(name) for name in names if name)
+    return str(item.get("title") or ""), author, str(item.get("date_published") or ""), str(content)
 
 
 def _xml_entries(text: str) -> Iterator[FeedEntry]:
@@ -167,7 +200,8 @@ def _xml_entries(text: str) -> Iterator[FeedEntry]:
                 link = _address(holder)
                 around = () if urls.is_web_url(link) else (holder, *holder.iterancestors())
                 bases = tuple([element.get(XML_BASE, "").strip() for element in reversed(around)])
-                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases, _title(entry))
+                details = _xml_details(entry) if entry.tag.endswith(("item", "entry")) else ("", "", "", "")
+                yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases, *details)
                 entry.clear()
             while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
                 entry.getparent().remove(earlier)
@@ -185,9 +219,21 @@ def _link_holder(entry: etree._Element) -> etree._Element | None:
     return next(filter(_address, [*sorted(links, key=_unlikeness_to_html), *ids]), None)
 
 
-def _title(entry: etree._Element) -> str:
-    title = next(entry.iterchildren("{*}title"), None)
-    return "" if title is None else html.unescape("".join(title.itertext()))
+def _xml_details(entry: etree._Element) -> tuple[str, str, str, str]:
+    """The title, author, date and HTML of an RSS item or an Atom entry."""
+
+    def first(*paths: str) -> etree._Element:
+        found = (each for path in paths for each in entry.iterfind(f"{{*}}{path}") if "".join(each.itertext()).strip())
+        return next(found, etree.Element("none"))
+
+    def text(*paths: str) -> str:
+        return html.unescape("".join(first(*paths).itertext())).strip()
+
+    content = first("encoded", "content", "description", "summary")
+    markup = (content.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in content)
+    is_plain = content.get("type", "text" if entry.tag.endswith("entry") else "html") == "text"
+    author, date = text("author/{*}name", "creator", "author"), text("published", "pubDate", "date", "updated")
+    return text("title"), author, date, html.escape(markup) if is_plain else markup
 
 
 def _address(holder: etree._Element) -> str:

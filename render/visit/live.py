@@ -25,12 +25,14 @@ from render.network.address import Permit
 from render.network.identity import Login, may_authorise
 from render.network.pace import Pace
 from render.options import Steps
+from render.sources.feeds import is_feed
 from render.status import (
     MAY_BE_WALL,
     REDIRECTS,
     TEXT_TYPES,
     TOO_LARGE,
     PassingError,
+    is_data,
     is_html,
     is_too_large,
     judge_net_error,
@@ -39,6 +41,7 @@ from render.status import (
 )
 from render.target import MAX_PAGE_BYTES, PageError, check_size, public_url
 from render.visit import page_reader, plain_text
+from render.visit.data_text import data_markup
 from render.visit.logins import OtherLoginError
 from render.visit.page_reader import PageContent
 from render.visit.results import Moving, Stalled
@@ -80,6 +83,7 @@ class Terms:
     pace: Pace
     login: Login
     only: str | None = None  # the `page_key` of the one page that may be read, for a page that was found by a link
+    reads_data: bool = False  # as in `Extras`
 
 
 class FileResponse(PageError):
@@ -269,14 +273,15 @@ class LiveVisit:
         address = urls.parse(paused["request"]["url"])
         # A page is not held back to be looked at, unless its type is missing or its name casts doubt on that.
         is_doubtful = kind == "" or (kind and (self._is_doubtful or (address and is_named_as_file(address.pathname))))
-        if not (is_doubtful or kind in TEXT_TYPES) or self.error:
+        is_text = kind in TEXT_TYPES or is_data(kind or "")
+        if not (is_doubtful or is_text) or self.error:
             return await self._tab.proceed(paused)
         content = await self._tab.session.send("Fetch.getResponseBody", requestId=paused["requestId"])
         body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
         if may_be_file(body):
             self.error = FileResponse(body)
             raise self.error
-        return await (self._set_as_html(paused, body) if kind in TEXT_TYPES else self._tab.proceed(paused))
+        return await (self._set_as_html(paused, body) if is_text else self._tab.proceed(paused))
 
     async def _download_file(self, paused: Message) -> PageError | None:
         """Reads on only if the first bytes are a file's. The tab does it, so the crawl's login and rules all hold."""
@@ -307,19 +312,23 @@ class LiveVisit:
                 raise PageError("refused", f"the page redirects to a {scheme}: address")
             return None
         self._check_same_page(self.final_url or self._url)
-        self.error = judge_response(code, self._headers)
+        self.error = judge_response(code, self._headers, self._terms.reads_data)
         self._terms.pace.heed(code, self._headers, self._asked_at)
         if self.error and not (code in MAY_BE_WALL and is_html(self._headers)):
             raise self.error
         return media_type(self._headers)
 
     async def _set_as_html(self, paused: Message, body: bytes) -> None:
-        """Answers in the server's place with its plain text or Markdown as a page that can load and run nothing."""
+        """Answers in the server's place with its text or data as a page that can load and run nothing."""
         check_size(len(body))
         text = plain_text.decoded(body, self._headers["content-type"])
         if "\0" in text:
             raise PageError("not_html", "the response is called text, but is binary")
-        page = plain_text.as_html(text, media_type(self._headers), paused["request"]["url"])
+        kind, url = media_type(self._headers), paused["request"]["url"]
+        if self._terms.reads_data and (is_data(kind) or is_feed(body)):
+            page = plain_text.as_page(await asyncio.to_thread(data_markup, body, text, kind, url), kind)
+        else:
+            page = plain_text.as_html(text, kind, url)
         self._headers = _PLAIN_TEXT_HEADERS
         await self._tab.answer(paused, paused["responseStatusCode"], self._headers, page.encode())
 

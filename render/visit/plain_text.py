@@ -40,11 +40,15 @@ def as_html(text: str, media_type: str, url: str) -> str:
     text = text.replace("\r\n", "\n").lstrip("\ufeff")
     address = urls.parse(url)
     if "markdown" in media_type or (address and _MARKDOWN_NAME.search(address.pathname)) or text.startswith("# "):
-        return _PAGE.format("text/markdown", _markdown().render(_FRONT_MATTER.sub(r"```yaml\n\1\n```\n", text)))
+        return as_page(_markdown().render(_FRONT_MATTER.sub(r"```yaml\n\1\n```\n", text)), "text/markdown")
     paragraphs = (escape(paragraph) for paragraph in _BLANK_LINES.split(text.strip("\n")))
-    return _PAGE.format(
-        "text/plain", "".join(f'<p style="white-space: pre-wrap">{paragraph}</p>' for paragraph in paragraphs)
+    return as_page(
+        "".join(f'<p style="white-space: pre-wrap">{paragraph}</p>' for paragraph in paragraphs), "text/plain"
     )
+
+
+def as_page(markup: str, media_type: str) -> str:
+    return _PAGE.format(escape(media_type), markup)
 
 
 @cache

@@ -128,7 +128,7 @@ class TargetVisit:
         asked = target.request_url or target.url
         only = urls.page_key(urls.without_login(asked)) if target.found else None
         headers, vet = partial(network.consent.headers, asked), partial(network.check_robots, permit)
-        terms = Terms(permit, headers, vet, pace, self._pool.login, only)
+        terms = Terms(permit, headers, vet, pace, self._pool.login, only, self._extras.reads_data)
         with pace.held():
             tab = await self._await_turn(pace, self._kind(True, bool(permit.hosts), login_site), host_key(url))
             visit = LiveVisit(tab, url, terms, self._options.timeout_s, self._steps, self._extras.pause_s)
