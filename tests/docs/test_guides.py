@@ -77,7 +77,8 @@ def test_a_shop_becomes_a_table(new_server, tmp_path):
     for name, price, height in (("oak", "24.50", 80), ("ash", "19.00", 65)):
         offer = f"<h1>Young {name}</h1><p>£{price}</p><button>Add to cart</button><p>Height: {height} cm</p>"
         site.route(f"/{name}", f"<meta charset=utf-8><title>Young {name}</title><div>{offer}</div>{section(name)}")
-    replay("".join(examples("guides/shop-table.md", "console")), tmp_path, {EXAMPLE: site.origin})
+    local = {EXAMPLE: site.origin, "example.com": site.origin.removeprefix("http://")}
+    replay("".join(examples("guides/shop-table.md", "console")), tmp_path, local)
 
 
 def test_an_agent_reads_a_page(new_server, tmp_path):
