@@ -12,7 +12,7 @@ from blocksift.cli.terminal import say
 if TYPE_CHECKING:
     from blocksift.service.shared_extractor import SharedExtractor
 
-EXTRA_MODULES = ("mcp", "starlette", "uvicorn")
+EXTRA_MODULES = ("mcp", "re2", "starlette", "uvicorn")
 
 learning = click.option(
     "--db", metavar="FILE|DATASET", type=flags.PATH, help="Apply this crawl's choices, impurities and rules."
@@ -22,12 +22,15 @@ learning = click.option(
 @click.command()
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="Any but loopback needs BLOCKSIFT_TOKEN.")
 @click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@click.option(
+    "--jobs", metavar="FOLDER", type=flags.PATH, default="blocksift-jobs", help="Keeps the crawls that callers start."
+)
 @learning
 @flags.choosing
 @flags.pacing
 @flags.rendering_for_others
-def serve(host: str, port: int, db: Path | None, **options: Any) -> None:
-    """Answer HTTP requests for pages, and MCP at /mcp.
+def serve(host: str, port: int, jobs: Path, db: Path | None, **options: Any) -> None:
+    """Answer HTTP requests for pages, Firecrawl's API at /v2, and MCP at /mcp.
 
     \b
     Examples:
@@ -39,7 +42,7 @@ def serve(host: str, port: int, db: Path | None, **options: Any) -> None:
 
     from blocksift.service import web
 
-    asyncio.run(web.serve(extractor, host, port, say))
+    asyncio.run(web.serve(extractor, host, port, jobs.expanduser().absolute(), say))
 
 
 @click.command()

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from blocks import urls
 from blocksift.service.error_body import ServiceError
-from blocksift.service.responses import error_response
+from blocksift.service.responses import refusal_for
 from render.network.address import is_loopback
 
 TOKEN_VARIABLE = "BLOCKSIFT_TOKEN"
@@ -24,7 +24,7 @@ class AccessControl:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(Headers(scope=scope), scope["path"]) if scope["type"] == "http" else None
-        await (error_response(refusal) if refusal else self.app)(scope, receive, send)
+        await (refusal_for(scope["path"], refusal) if refusal else self.app)(scope, receive, send)
 
     def _refusal(self, headers: Headers, path: str) -> ServiceError | None:
         if self.token:  # no web page has it, and a reverse proxy may pass on any Host

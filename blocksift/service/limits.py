@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from blocksift.service.error_body import ServiceError
-from blocksift.service.responses import error_response
+from blocksift.service.responses import refusal_for
 
 MAX_BODY_BYTES = 10 << 20
 MAX_HELD_BYTES = 128 << 20  # the bodies of all the requests in progress
@@ -40,7 +40,7 @@ class RequestLimits:
                 body.clear()
                 self._append(body, unzipped)
         except ServiceError as error:
-            await error_response(error)(scope, receive, send)
+            await refusal_for(scope["path"], error)(scope, receive, send)
         except ClientDisconnect:
             pass
         else:

@@ -52,7 +52,7 @@ def read_request(query: Sequence[tuple[str, str]], json: bytes | None = None) ->
     """Combines a query string with a JSON body, whose fields win."""
     fields: dict[str, object] = dict(query)
     fields |= {name: [value for key, value in query if key == name] for name in SELECTOR_FIELDS}
-    with _invalid_request():
+    with as_invalid_request():
         fields = msgspec.structs.asdict(msgspec.convert(fields, Query, strict=False))
         if json is not None:
             fields |= msgspec.json.decode(json, type=dict[str, object])
@@ -70,14 +70,14 @@ def order_of(request: ExtractRequest, raw_html: str | bytes | None = None) -> Or
         raise ServiceError("invalid_request", "urls and chunk_size are answered only as JSON: leave out format")
     given = (getattr(request, name) for name in SELECTOR_FIELDS)
     keep, drop, click, wait_for = ((each,) if isinstance(each, str) else tuple(each) for each in given)
-    with _invalid_request():
+    with as_invalid_request():
         for selector in (*keep, *drop, *click, *wait_for):
             compile_selector(selector)
     return Order(urls, html, keep, drop, request.site, request.timeout, Steps(click, wait_for))
 
 
 @contextmanager
-def _invalid_request() -> Iterator[None]:
+def as_invalid_request() -> Iterator[None]:
     try:
         yield
     except (msgspec.DecodeError, BlocksiftError, UnicodeError) as error:

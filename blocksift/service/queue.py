@@ -11,13 +11,14 @@ from blocksift.service.error_body import ServiceError
 
 MAX_PAGES = 256
 MAX_HOST_PAGES = 64  # so that a slow host leaves most of the queue to the others
-RESERVED_SHARE = 0.25  # of the tabs, for callers who have no page running
+RESERVED_SHARE = 0.25  # of the tabs, for requests that have no page running
 
 
 @dataclass(slots=True)
 class Caller:
     """The pages that take turns as one: those of a request, or of a longer job."""
 
+    is_job: bool = False  # then it never takes a reserved tab
     running: int = 0
     waiting_since: float = field(default_factory=time.monotonic)
 
@@ -90,5 +91,5 @@ class PageQueue:
             started.set()
 
     def _may_start(self, caller: Caller, host: str) -> bool:
-        tabs = self._unreserved if caller.running else self._tabs
+        tabs = self._unreserved if caller.running else max(1, self._unreserved) if caller.is_job else self._tabs
         return self._running[host] < self._per_host and self._running.total() < tabs

@@ -29,6 +29,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+FIRECRAWL_PATHS = ("/v0/", "/v1/", "/v2/")
+_FIRECRAWL_CODES = {502: 500, 504: 408}  # its clients ask again after a 502, which the site would feel
 _BY_ACCEPT: tuple[Format, ...] = ("json", "markdown", "text")  # not HTML, which a browser asks for whatever it opens
 _QUALITY = re.compile(r"\bq=([01](?:\.\d*)?)")
 
@@ -39,6 +41,15 @@ def json_response(content: object, code: int = 200, headers: Mapping[str, str] |
 
 def error_response(error: ServiceError, headers: Mapping[str, str] | None = None) -> Response:
     return json_response(error.failure, error.http_code, headers or _ERROR_HEADERS.get(error.http_code))
+
+
+def refusal_for(path: str, error: ServiceError, headers: Mapping[str, str] | None = None) -> Response:
+    """An error in the form that the callers of this path expect."""
+    if not path.startswith(FIRECRAWL_PATHS):
+        return error_response(error, headers)
+    problem, code = error.failure.error, _FIRECRAWL_CODES.get(error.http_code, error.http_code)
+    body = {"success": False, "code": problem.status.upper(), "error": problem.message}
+    return json_response(body, code, headers or _ERROR_HEADERS.get(code))
 
 
 def extract_response(request: ExtractRequest, accept: str, results: list[Document | ServiceError]) -> Response:

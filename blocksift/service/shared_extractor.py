@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Self, Unpack
@@ -13,25 +12,23 @@ import msgspec
 
 from blocks.errors import BlocksiftError
 from blocks.hosts import site_of
-from blocks.stages import Capture, Document
+from blocks.impurities import Impurity
+from blocks.stages import Choices, Document
 from blocksift.api.documents import DocumentMaker
 from blocksift.api.extraction import AsyncExtractor
 from blocksift.api.failure import PageFailure
 from blocksift.messages import logger
 from blocksift.option_table import Options
-from blocksift.pipeline.flow import page_result
-from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.page import warm_up
 from blocksift.pipeline.workers import Workers, default_size
 from blocksift.service.crawl_watcher import LiveLearned
 from blocksift.service.error_body import ServiceError, page_error
 from blocksift.service.queue import Caller, PageQueue
+from blocksift.service.queued_renderer import FetchedPage, QueuedRenderer, host_of
 from blocksift.settings import SelectorUse, site_steps
 from render.browser.tab_limit import TabLimit
 from render.cores import usable_cores
-from render.network.pace import host_key
-from render.options import NO_STEPS, Steps
-from render.renderer import Renderer
+from render.options import NO_EXTRAS, NO_STEPS, Extras, Steps
 from render.sources.targets import html_target, url_target
 from render.target import Target
 
@@ -52,6 +49,7 @@ class Order:
     site: str | None = None
     timeout_s: float | None = None
     steps: Steps = NO_STEPS
+    extras: Extras = NO_EXTRAS
 
 
 class SharedExtractor(AsyncExtractor):
@@ -66,7 +64,7 @@ class SharedExtractor(AsyncExtractor):
         self._settings = replace(self._settings, render=render)
         self._live = LiveLearned(db.expanduser().absolute()) if db else None
         self._settings.choices(self._live.choices if self._live else None)  # a crawl's missing model fails the start
-        self.timeout_s = render.timeout_s
+        self.render_options, self.timeout_s = render, render.timeout_s
         self.queue = PageQueue(tabs, render.per_host)
 
     async def __aenter__(self) -> Self:
@@ -80,41 +78,55 @@ class SharedExtractor(AsyncExtractor):
         await asyncio.gather(renderer.capture(html_target("", None)), *warming)
         renderer.open_spare_tabs()
 
+    def time_limit_s(self, asked_s: float | None) -> float:
+        return min(asked_s or self.timeout_s, self.timeout_s)
+
     async def fulfil(self, order: Order) -> list[Document | ServiceError]:
         """A result for each page, in order. Raises ServiceError if the queue has no room for them."""
+        return list(map(_document_or_error, await self.fetch(order)))
+
+    async def fetch(self, order: Order) -> list[FetchedPage[Document | PageFailure] | ServiceError]:
+        """As `fulfil`, with all that the browser found."""
         if order.steps != NO_STEPS and self._settings.render.scripts is False:
             raise ServiceError(
                 "invalid_request", "click and wait_for need a page's scripts, which this service has off"
             )
         targets = [replace(target, site=order.site) for target in _targets(order)]
-        timeout_s = min(order.timeout_s or self.timeout_s, self.timeout_s)
-        caller = Caller()
-        with self.queue.admitted(list(map(_host, targets))):
+        timeout_s, caller = self.time_limit_s(order.timeout_s), Caller()
+        with self.queue.admitted(list(map(host_of, targets))):
             async with asyncio.TaskGroup() as group:
                 pages = [group.create_task(self._result(target, caller, order, timeout_s)) for target in targets]
         return [page.result() for page in pages]
 
-    async def _result(self, target: Target, caller: Caller, order: Order, timeout_s: float) -> Document | ServiceError:
+    async def _result(
+        self, target: Target, caller: Caller, order: Order, timeout_s: float
+    ) -> FetchedPage[Document | PageFailure] | ServiceError:
         if target.invalid:
             return ServiceError("invalid_url", target.invalid, target.url)
-        browser_deadline = asyncio.get_running_loop().time() + timeout_s * (1 - ANALYSIS_SHARE)
+        deadline = asyncio.get_running_loop().time() + timeout_s * (1 - ANALYSIS_SHARE)
         try:
             async with asyncio.timeout(timeout_s):
-                steps = await self._site_steps(target) + order.steps
-                renderer = _TimedRenderer(await self._started(), self.queue, caller, browser_deadline, steps)
-                capture = await renderer.capture(target)
-                process = partial((await self._maker_for(order)).in_worker, self._started_workers())
-                result = await page_result(capture, process, Parts(renderer, process) if target.request_url else None)
+                renderer = await self.renderer_for(target, caller, order, deadline)
+                page = await renderer.fetch(
+                    target, partial((await self.maker_for(order)).in_worker, self._started_workers())
+                )
         except TimeoutError:
-            result = PageFailure(target.url, "timeout")
+            return timed_out(target.url, timeout_s)
         except BlocksiftError as error:
             logger.error("%s", error)  # it may name the operator's files
             return ServiceError("unavailable", "the browser or the analysis could not be started", target.url)
-        if isinstance(result, Document):
-            return result
-        if result.status == "timeout":
-            result.error = f"not finished within {timeout_s:g} s, counting the time in the queue"
-        return page_error(result)
+        return timed_out(target.url, timeout_s) if page.capture.status == "timeout" else page
+
+    async def renderer_for(
+        self, target: Target, caller: Caller, order: Order, deadline: float | None = None
+    ) -> QueuedRenderer:
+        """For the pages of the target's site."""
+        steps, timeout_s = await self._site_steps(target) + order.steps, self.time_limit_s(order.timeout_s)
+        return QueuedRenderer(await self._started(), self.queue, caller, timeout_s, deadline, steps, order.extras)
+
+    def close_tabs_of(self, owner: str) -> None:
+        if self._renderer:
+            self._renderer.close_tabs_of(owner)
 
     async def _site_steps(self, target: Target) -> Steps:
         if not self._live or self._settings.render.scripts is False:
@@ -122,10 +134,17 @@ class SharedExtractor(AsyncExtractor):
         await asyncio.to_thread(self._live.refresh)
         return site_steps(self._live.choices).get(target.site or site_of(target.url), NO_STEPS)
 
-    async def _maker_for(self, order: Order) -> DocumentMaker:
+    async def choices(self) -> Choices:
+        """The operator's, as they are now."""
         if self._live:
             await asyncio.to_thread(self._live.refresh)
-        choices = self._settings.choices(self._live.choices if self._live else None)
+        return self._settings.choices(self._live.choices if self._live else None)
+
+    def impurities(self, site: str) -> list[Impurity]:
+        return self._live.impurities(site) if self._live else []
+
+    async def maker_for(self, order: Order) -> DocumentMaker:
+        choices = await self.choices()
         choices = msgspec.structs.replace(choices, keep=(*choices.keep, *order.keep), drop=(*choices.drop, *order.drop))
         return DocumentMaker(choices, self._live, SelectorUse())
 
@@ -136,29 +155,14 @@ class SharedExtractor(AsyncExtractor):
         return self._workers
 
 
-@dataclass(frozen=True, slots=True)
-class _TimedRenderer:
-    """Gives each part of a page the time that is left, so a long article comes back `incomplete` instead of failing."""
-
-    renderer: Renderer
-    queue: PageQueue
-    caller: Caller
-    deadline: float
-    steps: Steps
-
-    async def capture(self, target: Target) -> Capture:
-        try:
-            async with asyncio.timeout_at(self.deadline), self.queue.turn(self.caller, _host(target)):
-                left_s = self.deadline - asyncio.get_running_loop().time()
-                if left_s <= 0:
-                    raise TimeoutError
-                return await self.renderer.capture(target, left_s, self.steps)
-        except TimeoutError:
-            return Capture(target.url, "timeout", datetime.now(UTC))
+def timed_out(url: str, timeout_s: float) -> ServiceError:
+    return ServiceError("timeout", f"not finished within {timeout_s:g} s, counting the time in the queue", url)
 
 
-def _host(target: Target) -> str:
-    return host_key(target.request_url or "")
+def _document_or_error(page: FetchedPage[Document | PageFailure] | ServiceError) -> Document | ServiceError:
+    if isinstance(page, ServiceError):
+        return page
+    return page.result if isinstance(page.result, Document) else page_error(page.result)
 
 
 def _targets(order: Order) -> list[Target]:

@@ -5,7 +5,9 @@ import os
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import aclosing
 from email.message import Message
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
@@ -22,11 +24,12 @@ from blocks.errors import BlocksiftError
 from blocksift import __version__
 from blocksift.service.authorisation import TOKEN_VARIABLE, AccessControl
 from blocksift.service.error_body import ServiceError
+from blocksift.service.firecrawl.endpoints import FirecrawlApi
 from blocksift.service.limits import MAX_CONNECTIONS, TRANSFER_S, RequestLimits, TimedProtocol
 from blocksift.service.mcp_cancellation import MCP_PATH, McpCancellation
 from blocksift.service.openapi import description
 from blocksift.service.payloads import order_of, read_request
-from blocksift.service.responses import error_response, extract_response, json_response
+from blocksift.service.responses import error_response, extract_response, json_response, refusal_for
 from blocksift.service.shared_extractor import SharedExtractor
 from blocksift.service.tools import mcp_server
 from render.files.file_formats import FILE_TYPES, may_be_file
@@ -37,7 +40,7 @@ from render.status import HTML_TYPES, media_type
 UPLOAD_TYPES = HTML_TYPES | FILE_TYPES | {"application/octet-stream"}
 
 
-def application(extractor: SharedExtractor, token: str | None) -> Starlette:
+def application(extractor: SharedExtractor, firecrawl: FirecrawlApi, token: str | None) -> Starlette:
     async def extract(http: Request) -> Response:
         body = await http.body() if http.method == "POST" else b""
         html = body if media_type(http.headers) in UPLOAD_TYPES and http.method == "POST" else None
@@ -67,6 +70,7 @@ def application(extractor: SharedExtractor, token: str | None) -> Starlette:
             Route("/extract", extract, methods=["GET", "POST"]),
             Route("/health", health),
             Route("/openapi.json", openapi),
+            *firecrawl.routes(),
             *mcp.routes,
         ],
         middleware=[Middleware(AccessControl, token), Middleware(RequestLimits), Middleware(McpCancellation)],
@@ -79,11 +83,11 @@ def _no_route(http: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     message = f"{error.detail}: /openapi.json describes this service"
     problem = ServiceError("method_not_allowed" if error.status_code == 405 else "not_found", message)
-    return error_response(problem, error.headers)
+    return refusal_for(http.url.path, problem, error.headers)
 
 
 def _fault(http: Request, error: Exception) -> Response:
-    return error_response(ServiceError("internal_error", "the service failed; its standard error says why"))
+    return refusal_for(http.url.path, ServiceError("internal_error", "the service failed; its standard error says why"))
 
 
 def _decoded(html: bytes | None, http: Request) -> str | bytes | None:
@@ -94,13 +98,14 @@ def _decoded(html: bytes | None, http: Request) -> str | bytes | None:
     return webencodings.decode(html, encoding)[0] if html and encoding and not may_be_file(html) else html
 
 
-async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callable[[str], None]) -> None:
+async def serve(extractor: SharedExtractor, host: str, port: int, jobs: Path, notify: Callable[[str], None]) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests in progress have been answered."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip() or None
     with _listen(host, port, token) as listener:
         address, port = listener.getsockname()[:2]
+        firecrawl = FirecrawlApi(extractor, jobs)
         config = uvicorn.Config(
-            application(extractor, token),
+            application(extractor, firecrawl, token),
             http=TimedProtocol,
             ws="none",
             lifespan="on",
@@ -111,8 +116,9 @@ async def serve(extractor: SharedExtractor, host: str, port: int, notify: Callab
             limit_concurrency=min(MAX_CONNECTIONS, file_budget().callers),
             timeout_graceful_shutdown=int(extractor.timeout_s) + TRANSFER_S,
         )
-        async with extractor:
+        async with extractor, aclosing(firecrawl):
             await extractor.start()
+            firecrawl.start()
             notify(f"Listening on http://{f'[{address}]' if ':' in address else address}:{port}")
             await _Server(config).serve([listener])
 

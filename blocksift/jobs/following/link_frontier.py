@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from blocks.hosts import site_of
 from blocks.links.link import Folder, Follow
 from blocks.urls import is_web_url
+from blocksift.jobs.following.scope import Scope
 from blocksift.jobs.following.walk import Walk
 from blocksift.jobs.frontier import Frontier, RefetchPolicy, stored_target
 from blocksift.jobs.summary import Unfollowed
@@ -52,13 +53,19 @@ class FollowingFrontier(Frontier):
         self._waves: dict[int, _Wave] = {}  # by the ids of their unfinished pages
         self._ended: list[_Wave] = []
 
-    def start(self, starts: Iterable[tuple[Target, Follow]], folders: Mapping[str, tuple[Folder, ...]]) -> None:
+    def start(
+        self,
+        starts: Iterable[tuple[Target, Follow]],
+        folders: Mapping[str, tuple[Folder, ...]],
+        scope_of: Callable[[Follow], Scope] = Scope,
+    ) -> None:
         """Adds pages whose links are followed, with any stored scopes. Those of one site share its `max_pages`."""
         sites: defaultdict[tuple[str, str | None, Follow], list[Target]] = defaultdict(list)
         for target, follow in starts:
             sites[site_of(target.url), target.site, follow].append(target)
         for (_, _, follow), targets in sites.items():
-            walk = Walk(len(self._walks), targets, follow, self._found, self.policy.options.headers, self._login)
+            headers = self.policy.options.headers
+            walk = Walk(len(self._walks), targets, follow, self._found, headers, self._login, scope_of(follow))
             self._walks.append(walk)
             self._restore_scope(walk, [target.url for target in targets], folders)
             for target in targets:
@@ -79,7 +86,7 @@ class FollowingFrontier(Frontier):
             wave = self._ended.pop()
             walk, was_at_start = wave.walk, wave.walk.is_at_start
             await asyncio.to_thread(self._read, wave)
-            if was_at_start and walk.follow.depth is None:
+            if was_at_start and walk.scope.uses_sitemaps:
                 await self._read_sitemaps(walk)
             if targets := await asyncio.to_thread(walk.next_wave):
                 self._begin(walk, targets)

@@ -27,6 +27,7 @@ class Scope:
     """The folders of the start pages on their sites, or else what `include` names, less what `exclude` names."""
 
     def __init__(self, follow: Follow) -> None:
+        self.uses_sitemaps = follow.depth is None  # their pages have no depth
         self._folders: dict[str, set[str]] = {}  # by site
         self._include, self._exclude = _pattern(follow.include), _pattern(follow.exclude)
         self._elsewhere = _pattern(glob for glob in follow.include if "://" in glob)
@@ -62,7 +63,7 @@ def start_folder(listed: str, url: str, site: str | None, links: Iterable[Link])
     if site and site.startswith(f"{named}/"):
         # The page names an account that its address does not, so its folder holds the pages of all accounts.
         return Folder(site, "/")
-    asked, folder = _as_folder(listed), _as_folder(url)
+    asked, folder = as_folder(listed), as_folder(url)
     if site_of(listed) == named and folder != asked and folder.startswith(asked):
         return Folder(named, asked)
     own = [link for link in links if site_of(link.target) == named]
@@ -71,9 +72,9 @@ def start_folder(listed: str, url: str, site: str | None, links: Iterable[Link])
 
 def _has_pages_below(url: str, links: list[Link]) -> bool:
     """By their paths, their hash routes or their queries. A post's pictures and its links for sharing are none."""
-    folder, queries = _as_folder(url), set()
+    folder, queries = as_folder(url), set()
     for link in links:
-        below, parts = _as_folder(link.target), urlsplit(page_url(link.target))
+        below, parts = as_folder(link.target), urlsplit(page_url(link.target))
         if not below.startswith(folder) or link.is_control or _FILE.search(parts.path):
             continue
         if below != folder or parts.fragment:
@@ -82,7 +83,7 @@ def _has_pages_below(url: str, links: list[Link]) -> bool:
     return len(queries - {""}) >= MIN_QUERY_PAGES
 
 
-def _as_folder(url: str) -> str:
+def as_folder(url: str) -> str:
     """The same for `/docs`, `/docs/` and `/docs/index.html`."""
     return FOLDER_INDEX.sub("", _path(url)).rstrip("/") + "/"
 

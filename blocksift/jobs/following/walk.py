@@ -52,9 +52,10 @@ class Walk:
         found: FoundUrls,
         headers: Collection[str],
         login: Login,
+        scope: Scope | None = None,
     ) -> None:
         """`headers` names the user's, which must reach no other origin than those of the starts."""
-        self.follow, self.scope = follow, Scope(follow)
+        self.follow, self.scope = follow, scope or Scope(follow)
         self.folders: dict[str, tuple[Folder, ...]] = {}  # the scope, by the URL of the start page that set it
         self.homes: dict[str, set[str]] = {}  # the start pages' origins after redirects, with their likely sitemaps
         self.wave = [FoundPage(start.url) for start in starts]

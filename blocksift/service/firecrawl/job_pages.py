@@ -1,0 +1,87 @@
+"""How the pages of a job are fetched and kept. A batch is no more than that."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, closing
+from functools import partial
+
+from blocksift.pipeline.workers import Workers
+from blocksift.service.error_body import ServiceError
+from blocksift.service.firecrawl.job_folder import JobFolder
+from blocksift.service.firecrawl.request_bodies import ScrapeOptions
+from blocksift.service.firecrawl.scraped_page import PageFormatter, ReadPage
+from blocksift.service.queue import Caller
+from blocksift.service.shared_extractor import Order, SharedExtractor
+from render.sources.targets import url_target
+
+PAGES_IN_HAND = 32  # of one job: waiting for their turns, in the browser or being analysed
+
+Start = Callable[[Callable[[], Awaitable[None]]], Awaitable[None]]
+
+
+@asynccontextmanager
+async def side_by_side(most: int | None, delay_s: float = 0) -> AsyncIterator[Start]:
+    """Gives a function that starts a page once there is room. With a delay, they go one at a time."""
+    room = asyncio.Semaphore(1 if delay_s else min(most or PAGES_IN_HAND, PAGES_IN_HAND))
+    pause_s = 0.0
+
+    async def run(page: Callable[[], Awaitable[None]]) -> None:
+        await page()
+        room.release()
+
+    async def start(page: Callable[[], Awaitable[None]]) -> None:
+        nonlocal pause_s
+        await room.acquire()
+        await asyncio.sleep(pause_s)
+        pause_s = delay_s
+        group.create_task(run(page))
+
+    async with asyncio.TaskGroup() as group:
+        yield start
+
+
+class ResultKeeper:
+    """Has a worker of its own for the caller's selectors, so that slow ones hold up only this job."""
+
+    def __init__(self, job: JobFolder, formatter: PageFormatter, timeout_s: float) -> None:
+        self._job, self._formatter, self._timeout_s = job, formatter, timeout_s
+        self._turn = asyncio.Lock()
+
+    async def keep(self, key: int, url: str, page: ReadPage, needs_text: bool = False) -> None:
+        try:
+            async with self._turn, asyncio.timeout(self._timeout_s):
+                data = await self._formatter.data(page, url, needs_text)
+        except TimeoutError:
+            self._job.add_error(key, url, ServiceError("timeout", f"the tags took over {self._timeout_s:g} s"))
+        except ServiceError as error:
+            self._job.add_error(key, url, error)
+        else:
+            self._job.add_document(key, data)
+
+
+def job_order(job: JobFolder, options: ScrapeOptions) -> Order:
+    return Order((), timeout_s=options.timeout_s, extras=options.extras(owner=job.id))
+
+
+async def run_batch(job: JobFolder, extractor: SharedExtractor, workers: Workers) -> None:
+    """Each page is what a scrape of it would give. After a restart, those without a result are fetched."""
+    body = job.record.batch
+    assert body
+    order, caller, finished = job_order(job, body), Caller(is_job=True), job.finished_keys()
+
+    async def scrape(key: int, url: str) -> None:
+        target = url_target(url, listed=False)
+        renderer, maker = await extractor.renderer_for(target, caller, order), await extractor.maker_for(order)
+        await keeper.keep(key, url, await renderer.fetch(target, partial(maker.in_worker, workers)))
+        if len(job.documents) + len(job.errors) < len(body.urls):
+            job.check_size()
+
+    async def scrape_all(pages: Iterable[tuple[int, str]]) -> None:
+        async with side_by_side(body.max_concurrency) as start:
+            for key, url in pages:
+                await start(partial(scrape, key, url))
+
+    with closing(Workers(1)) as tag_worker:
+        formatter = PageFormatter(body, await extractor.choices(), extractor.impurities, tag_worker)
+        keeper = ResultKeeper(job, formatter, extractor.timeout_s)
+        await job.unless_stopped(scrape_all(page for page in enumerate(body.urls) if page[0] not in finished))
