@@ -9,7 +9,16 @@ export const isVisible = (element) => element.checkVisibility({ opacityProperty:
 export const isDataRequest = ({ initiatorType }) => /^(fetch|xml)/.test(initiatorType);
 export const baseOf = (url) =>
   URL.parse(document.querySelector("base[href]")?.getAttribute("href") ?? "", url)?.href ?? url;
-export const words = (element) => element.textContent.replace(/\s+/g, " ").trim();
+// The element that holds a shadow tree or a frame's document, if that is within this document.
+export const hostOf = (tree) => (tree === document ? null : (tree.host ?? tree.defaultView?.frameElement));
+
+// An element's text on one line, with what its slots show.
+export function words(element) {
+  const slots = element.getRootNode().host ? [element, ...element.querySelectorAll("slot")] : [];
+  const slotted = slots.flatMap((slot) => slot.assignedNodes?.({ flatten: true }) ?? []);
+  const texts = [element, ...slotted.filter((node) => !element.contains(node))].map((node) => node.textContent);
+  return texts.join("").replace(/\s+/g, " ").trim();
+}
 
 /** @returns {Generator<Text>} */
 export function* textNodes(root) {

@@ -21,6 +21,7 @@ declare module "blocksift:phrases" {
   export const COPY: string;
   export const COPYRIGHT: string;
   export const GATE: string;
+  export const ICON: string;
   export const LOADING: string;
   export const MORE: string;
   export const MORE_HINT: string;
@@ -29,6 +30,7 @@ declare module "blocksift:phrases" {
   export const PAGING_NEXT: string;
   export const PAGING_PAGE: string;
   export const PASSING_ON: string;
+  export const PICTURE_NAME: string;
   export const PREVIOUS: string;
   export const REQUIREMENT: string;
 }

@@ -1,5 +1,6 @@
 // Defines `reader` in our isolated world. Each result is one of the types in `render.visit.results`.
 
+import { treesOf } from "./dom.js";
 import { Interruption } from "./inject/ask.js";
 import { standInForFrames } from "./inject/frames.js";
 import { readLinks } from "./inject/links.js";
@@ -12,7 +13,7 @@ import { hasClosedRoots } from "./inject/shadows.js";
 import { placeStreamedSegments } from "./inject/streamed.js";
 import { LivePage } from "./inject/wait.js";
 import { watched } from "./inject/watched.js";
-import { unopenedWithoutScripts } from "./press/presser.js";
+import { unopenedWithin, unopenedWithoutScripts } from "./press/unopened.js";
 import { takeSnapshot } from "./walk/snapshot.js";
 
 let page = null;
@@ -67,11 +68,12 @@ function take(plan, url) {
   return snapshot(plan, url, gaps);
 }
 
-function snapshot(plan, url, gaps) {
+function snapshot(plan, url, gaps = []) {
   const json = takeSnapshot(url);
   if (json === null) return { type: "TooManyElements" };
-  const addedTexts = plan?.listsAddedTexts ? readAddedTexts() : null;
-  return { type: "Taken", json, gaps, links: readLinks(url), addedTexts };
+  const trees = [...treesOf(document)];
+  const addedTexts = plan?.listsAddedTexts ? readAddedTexts(trees) : null;
+  return { type: "Taken", json, gaps: [...gaps, ...unopenedWithin(trees)], links: readLinks(trees, url), addedTexts };
 }
 
 async function resultOf(work) {

@@ -224,6 +224,9 @@ async def _read_foreign_frames(world: _World, attach: Attach | None) -> list[Gap
             send = await attach(node["frameId"]) if attach and "contentDocument" not in node else world.send
             if not node.get("contentDocument", {}).get("documentURL", "").startswith("chrome-error:"):
                 inner = await read_untouched(send, node["frameId"], attach=attach)
-                leave = f"function () {{ this.foreignSnapshot = JSON.parse({json.dumps(inner.snapshot)}); }}"
+                leave = f"""function () {{
+                    this.foreignSnapshot = JSON.parse({json.dumps(inner.snapshot)});
+                    this.isIncomplete = {json.dumps(bool(inner.incomplete))};
+                }}"""
                 await world.send("Runtime.callFunctionOn", functionDeclaration=leave, objectId=element)
     return [Gap("bound", f"only {MAX_FOREIGN_FRAMES} of {count} frames were read")] * (count > MAX_FOREIGN_FRAMES)

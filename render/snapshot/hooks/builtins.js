@@ -1,7 +1,7 @@
 // The built-ins that the hooks need, taken before the page's scripts can overwrite them, and ways to replace others.
 
 export const { apply, construct, defineProperty, ownKeys } = Reflect;
-export const { CustomEvent, Element, Event, Proxy, Response, WeakSet, XMLHttpRequest, performance } = window;
+export const { CustomEvent, Element, Event, Proxy, Response, WeakSet, Worker, XMLHttpRequest, performance } = window;
 
 // A method as a function of its object.
 export function unbound(method) {

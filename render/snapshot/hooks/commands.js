@@ -4,7 +4,16 @@
 
 import { apply, CustomEvent, dispatch, listen, performance, realNow } from "./builtins.js";
 import { sightings } from "./observers.js";
-import { failures, forgetRepeats, hasAskedForData, isRestless, requests, sockets, work, writes } from "./requests.js";
+import {
+  failures,
+  forgetRepeats,
+  hasAskedForData,
+  isRestless,
+  requests,
+  sockets,
+  workState,
+  writes,
+} from "./requests.js";
 import { departure } from "./restraints.js";
 import { listensToWindow, nameScrollers } from "./scrollers.js";
 import { clock, hasTimers, hurry, releaseTimers, stopTimers } from "./timers.js";
@@ -59,7 +68,7 @@ listen(performance, "blocksift-ask", ({ detail: { command, argument } }) => {
     ran,
     requests,
     failures,
-    work,
+    work: workState(),
     hasSocket: sockets.open > 0,
     skewMs: clock.skewMs,
     newestTimer: clock.newestTimer,

@@ -13,6 +13,7 @@ import {
   realNow,
   unbound,
   WeakSet,
+  Worker,
   watchNew,
   wrap,
   XMLHttpRequest,
@@ -125,7 +126,7 @@ wrap(XMLHttpRequest.prototype, "send", (send, self, args) => {
 });
 
 wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
-  if (self instanceof XMLHttpRequest) add(heard, self);
+  if (self instanceof XMLHttpRequest || (self instanceof Worker && args[0] === "message")) add(heard, self);
   return apply(original, self, args);
 });
 
@@ -138,21 +139,31 @@ for (const name of ["WebSocket", "EventSource"])
     sockets.open++;
     listen(socket, name === "WebSocket" ? "close" : "error", () => sockets.open--, { once: true });
   });
-// When the page last had to do with a worker, and whether the worker has spoken since it was started or spoken to.
-export const work = { at: null, isAnswered: true };
-function noteWork(isAnswered) {
+// When the page last had to do with a worker, and the one that has not spoken since it was started or spoken to.
+const work = { at: null, silent: null };
+function noteWork(silent) {
   restless = true;
   work.at = realNow();
-  work.isAnswered = isAnswered;
+  work.silent = silent;
 }
 wrap(Worker.prototype, "postMessage", (post, self, args) => {
-  noteWork(false);
+  if (args[1]) add(heard, self); // it may be handed a port to answer on
+  noteWork(self);
   return apply(post, self, args);
 });
+wrap(Worker.prototype, "terminate", (terminate, self, args) => {
+  if (work.silent === self) noteWork(null);
+  return apply(terminate, self, args);
+});
 watchNew("Worker", (worker) => {
-  noteWork(false);
-  listen(worker, "message", () => noteWork(true));
-  listen(worker, "error", () => noteWork(true));
+  noteWork(worker);
+  listen(worker, "message", () => noteWork(null));
+  listen(worker, "error", () => noteWork(null));
+});
+// A worker that nobody listens to owes no answer.
+export const workState = () => ({
+  at: work.at,
+  isAnswered: !(work.silent && (work.silent.onmessage || has(heard, work.silent))),
 });
 export const isRestless = () => restless;
 export const hasAskedForData = () => requestCount > 0 || restless;

@@ -1,6 +1,6 @@
 // Lists a page's links, hidden ones included. Each has the shape of `blocks.links.link.Link`.
 
-import { baseOf, treesOf } from "../dom.js";
+import { baseOf } from "../dom.js";
 
 const MAX_LINK_TEXT = 200;
 const LINKS = "a[href], area[href], link[rel~=sitemap i][href]";
@@ -17,9 +17,9 @@ function namesHeading(href) {
 }
 
 // `url` stands in for the location of a saved page.
-export function readLinks(url) {
+export function readLinks(trees, url) {
   const savedBase = url && baseOf(url);
-  const anchors = [...treesOf(document)].flatMap((tree) => [...tree.querySelectorAll(LINKS)]);
+  const anchors = trees.flatMap((tree) => [...tree.querySelectorAll(LINKS)]);
   const hasHeadingRoutes = anchors.some((anchor) => namesHeading(anchor.getAttribute("href")));
   const links = new Map();
   for (const anchor of anchors) {

@@ -3,6 +3,7 @@
 import { COPYRIGHT, LOADING, PASSING_ON, REQUIREMENT } from "blocksift:phrases";
 import { isVisible, textNodes } from "../dom.js";
 import { reaches, weigh } from "../length.js";
+import { AROUND_CONTENT } from "../selectors.js";
 
 export const FULL_LENGTH = 400; // characters of prose, a Chinese one counting as three
 const MIN_RUN_LENGTH = 25;
@@ -10,8 +11,6 @@ const MIN_NOTICE_LENGTH = 25;
 const MAX_PLACEHOLDER_LENGTH = 250;
 export const CONTAINER_LENGTH = 200;
 const CONTENT_SHARE = 0.3;
-export const AROUND_CONTENT =
-  "nav, body > header, footer, aside, dialog, [role=navigation], [role=dialog], [role=alertdialog], [role=status]";
 const NOT_PROSE = `${AROUND_CONTENT}, header, a, script, style, noscript, template, select, svg`;
 const SHELLS = "main, [role=main], article, #app, #root, #__next, #__nuxt, #content, [aria-busy=true]";
 const PLACEHOLDER = new RegExp(`${LOADING}|${PASSING_ON}|${REQUIREMENT}|${COPYRIGHT}`, "iu");

@@ -1,8 +1,9 @@
 // Scrolls the window and the page's own scrollers, and reads the lists that hold only the rows in view.
 
+import { AROUND_CONTENT } from "../selectors.js";
 import { ask } from "./ask.js";
 import { nextTask } from "./events.js";
-import { AROUND_CONTENT, setStyle } from "./prose.js";
+import { setStyle } from "./prose.js";
 
 const MAX_SCROLL_ROUNDS = 5;
 const MAX_SCROLL_STOPS = 6;

@@ -1,7 +1,8 @@
 // Takes out a next article that loaded below the page's own, with the address and metadata that it brought.
 
 import { words } from "../dom.js";
-import { AROUND_CONTENT, isShown } from "./prose.js";
+import { AROUND_CONTENT } from "../selectors.js";
+import { isShown } from "./prose.js";
 
 const METADATA = 'title, meta, link[rel=canonical], link[rel=next], script[type="application/ld+json"]';
 

@@ -1,6 +1,6 @@
 // Tells the text that came in the page's own response from the text that did not. `../watch.js` notes the former.
 
-import { textNodes, treesOf } from "../dom.js";
+import { textNodes } from "../dom.js";
 import { ask } from "./ask.js";
 import { foreignFrames } from "./loading.js";
 import { watched } from "./watched.js";
@@ -20,10 +20,10 @@ function hasOwnFrames() {
 }
 
 // The start of each text that a script or a frame has added, or null if they cannot all be told.
-export function readAddedTexts() {
+export function readAddedTexts(trees) {
   if (foreignFrames().length || hasAskedForData()) return null;
   const added = new Set();
-  for (const tree of treesOf(document)) {
+  for (const tree of trees) {
     if (!watched.served && (tree.ownerDocument ?? tree) === document) continue; // no script has run
     for (const node of textNodes(tree)) {
       const text = node.data.trim();

@@ -1,6 +1,8 @@
 // React streams the late parts of a page into hidden elements at its end. Where no script runs, this moves each to the
 // place that a template holds for it, as the page's script would.
 
+import { AROUND_CONTENT } from "../selectors.js";
+
 const PLACE_ID = /^(.*)([BP]):([\da-f]+)$/; // a prefix; a boundary with a fallback, or a bare placeholder; a number
 const STARTS = /^(\$[?~!]?|&)$/;
 const ENDS = /^\/[$&]$/;
@@ -27,6 +29,6 @@ export function placeStreamedSegments() {
       segment.remove();
     } else waiting.push(template);
   }
-  const isMissed = (template) => template.isConnected && !template.closest("nav, header, footer, aside, [hidden]");
+  const isMissed = (template) => template.isConnected && !template.closest(`${AROUND_CONTENT}, header, [hidden]`);
   return waiting.some(isMissed) ? [{ cause: "part", detail: "a streamed part of the page is missing" }] : [];
 }

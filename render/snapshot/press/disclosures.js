@@ -3,10 +3,9 @@
 import { AFTER_MORE, BEFORE_MORE, MORE } from "blocksift:phrases";
 import { nameOf, textNodes, words } from "../dom.js";
 import { ownLength } from "../inject/prose.js";
+import { BUTTON_OR_LINK, IN_PAGE_BUTTON } from "../selectors.js";
 import {
   ancestors,
-  BUTTONS,
-  CONTROLS,
   HEADINGS,
   hasPanelInPage,
   hasText,
@@ -35,11 +34,11 @@ export function* moreButtons(root) {
   const found = [...named].filter((element) =>
     element.matches("input")
       ? MORE_LABEL.test(element.value)
-      : MORE_NAME.test(nameOf(element)) && element.matches(BUTTONS) && !element.hasAttribute("aria-expanded"),
+      : MORE_NAME.test(nameOf(element)) && element.matches(IN_PAGE_BUTTON) && !element.hasAttribute("aria-expanded"),
   );
   for (const node of MORE_WORDS.test(root.textContent) ? textNodes(root) : []) {
-    if (node.data.trim().length > MAX_LABEL_LENGTH || !MORE_WORDS.test(node.data)) continue;
-    const control = node.parentElement.closest(CONTROLS) ?? node.parentElement;
+    if (node.data.trim().length > MAX_LABEL_LENGTH || !MORE_WORDS.test(node.data) || !node.parentElement) continue;
+    const control = node.parentElement.closest(BUTTON_OR_LINK) ?? node.parentElement;
     const isPlainHeading = control.closest(HEADINGS) && !looksPressable(control); // over links to other articles
     if (!isPlainHeading && MORE_LABEL.test(words(control))) found.push(control);
   }
@@ -55,7 +54,7 @@ export function* moreButtons(root) {
 const headsPanel = (element) =>
   isRow(element) &&
   (element.hasAttribute("aria-controls") ||
-    [...document.querySelectorAll("[aria-expanded]")].some(
+    [...element.getRootNode().querySelectorAll("[aria-expanded]")].some(
       (other) => other !== element && other.classList[0] === element.classList[0] && isRow(other),
     ));
 
@@ -74,7 +73,7 @@ export function* disclosures(root) {
 export function* bareHeadlines(root) {
   const rows = new Set();
   for (const element of root.querySelectorAll(
-    `${HEADINGS}, ${BUTTONS}, [class*=pointer], [style*=pointer], [class*=question i], [class*=faq i] > *, [class*=accordion i] > *`,
+    `${HEADINGS}, ${IN_PAGE_BUTTON}, [class*=pointer], [style*=pointer], [class*=question i], [class*=faq i] > *, [class*=accordion i] > *`,
   )) {
     const label = element.textContent.trim();
     if (
@@ -86,7 +85,7 @@ export function* bareHeadlines(root) {
     const isNamed = () => PANEL_NAME.test(`${nameOf(element)} ${nameOf(element.parentElement)}`);
     if (!(isHeadline(element) || isNamed()) || !looksPressable(element)) continue;
     if (TAB_NAME.test(element.parentElement.getAttribute("class"))) continue;
-    const control = element.querySelector(BUTTONS) ?? element;
+    const control = element.querySelector(IN_PAGE_BUTTON) ?? element;
     if (
       !element.querySelector("a[href], [aria-expanded], summary, input") &&
       labelOf(control).length > label.length / 2

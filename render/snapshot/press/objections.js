@@ -2,7 +2,8 @@
 
 import { ACTIONS_COMMANDS, AGREEMENT, CONSENT } from "blocksift:phrases";
 import { nameOf } from "../dom.js";
-import { AROUND_CONTENT, CONTAINER_LENGTH } from "../inject/prose.js";
+import { CONTAINER_LENGTH } from "../inject/prose.js";
+import { AROUND_CONTENT } from "../selectors.js";
 import { ancestors, isHeadline, isRow, NEAR_LEVELS, QUESTION } from "./traits.js";
 
 const CONSENT_WORDS = new RegExp(CONSENT, "iu");
@@ -33,7 +34,7 @@ export function liesInContent({ element, kind, bar }, isInContent) {
   const isOwnFrame =
     frame?.textContent.trim().length < CONTAINER_LENGTH &&
     !frame.querySelector('a[href]:not([href^="#"], [href^="javascript:" i])');
-  const place = isOwnFrame ? frame.parentElement : element;
+  const place = (isOwnFrame && frame.parentElement) || element;
   if (kind === "more") return isInContent(place);
   if (place.closest(AROUND_CONTENT)) return false;
   if (place.closest("main, [role=main], article")) return true;

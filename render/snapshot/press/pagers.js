@@ -3,11 +3,10 @@
 import { NEXT_VIEW, PAGING_NEXT, PAGING_PAGE, PREVIOUS } from "blocksift:phrases";
 import { nameOf, textNodes, words } from "../dom.js";
 import { CONTAINER_LENGTH } from "../inject/prose.js";
+import { BUTTON_OR_LINK, IN_PAGE_BUTTON } from "../selectors.js";
 import {
   ancestors,
-  BUTTONS,
   CAROUSEL,
-  CONTROLS,
   isCurrent,
   labelOf,
   looksPressable,
@@ -39,7 +38,7 @@ export function* pagers(root) {
   const withArrow = new Set();
   const bars = root.querySelectorAll(PAGER);
   const items = bars.length || root.closest?.(PAGER) ? `, :is(${PAGER}) :is(li, span)` : ""; // slow to match
-  for (const element of [...root.querySelectorAll(`${BUTTONS}, [class*=next i]${items}`)].reverse()) {
+  for (const element of [...root.querySelectorAll(`${IN_PAGE_BUTTON}, [class*=next i]${items}`)].reverse()) {
     const text = element.textContent.trim();
     if (text.length > MAX_LABEL_LENGTH) continue;
     const labels = [text, element.getAttribute("value"), element.ariaLabel, element.getAttribute("title")].filter(
@@ -51,7 +50,7 @@ export function* pagers(root) {
     const isArrow = /^[>›→❯]$/.test(text) || (!/\p{L}/u.test(text) && NEXT_NAME.test(nameOf(element)));
     if (!(namesView || isArrow || labels.some((each) => NEXT_LABEL.test(each))) || element.closest(CAROUSEL)) continue;
     const bar = barOf(element);
-    const control = element.querySelector(CONTROLS) ?? element.closest(CONTROLS) ?? element;
+    const control = element.querySelector(BUTTON_OR_LINK) ?? element.closest(BUTTON_OR_LINK) ?? element;
     const isSure = namesView || bar.matches(PAGER) || (bar !== element && numbersIn(bar).length > 1);
     if (!isSure && (isArrow || !standsInPager(element))) continue;
     withArrow.add(bar);
@@ -66,7 +65,7 @@ export function* pagers(root) {
     const numbers = numbersIn(bar);
     const current = numbers.findIndex((number) => ancestors(number, 2).some(isCurrent) || !looksPressable(number));
     for (const number of numbers.slice(Math.max(current, 0) + 1))
-      yield { element: number.closest(CONTROLS) ?? number, kind: "next", bar, isNumber: true };
+      yield { element: number.closest(BUTTON_OR_LINK) ?? number, kind: "next", bar, isNumber: true };
   }
 }
 
@@ -75,6 +74,6 @@ function standsInPager(element) {
   const near = ancestors(element, NEAR_LEVELS);
   if (near.some((at) => at.querySelector(FIELDS))) return false;
   const bar = near.findLast((at) => at.textContent.length < CONTAINER_LENGTH) ?? element;
-  const others = [...(bar === element ? element.parentElement : bar).querySelectorAll(BUTTONS)];
+  const others = [...(bar === element ? element.parentNode : bar).querySelectorAll(IN_PAGE_BUTTON)];
   return others.some((other) => /^\d+$/.test(words(other)) || PREVIOUS_WORDS.test(labelOf(other)));
 }

@@ -1,5 +1,6 @@
 // Finds the controls in the content that would bring text: by their role and state, or failing that by their look.
 
+import { XHTML } from "../dom.js";
 import { isShown } from "../inject/prose.js";
 import { arrowRows, bareHeadlines, disclosures, moreButtons } from "./disclosures.js";
 import { isDisabled, isInBanner, leavesPage, liesInContent } from "./objections.js";
@@ -24,18 +25,20 @@ import { hasPanelInPage, isHeading, isRow, labelOf, panelOf } from "./traits.js"
  * @property {Element} [selected] the one of those that is open
  */
 
+/** @typedef {((root: Element) => Iterable<Control>)[]} Finders */
+/** @type {Finders} by role and state alone */
+export const DECLARED = [disclosures, declaredTabs];
+/** @type {Finders} by their labels too */
+export const UNGUESSED = [...DECLARED, moreButtons, pagers];
+/** @type {Finders} */
+const ALL = [moreButtons, disclosures, bareHeadlines, arrowRows, turners];
+
 // The controls within `root` in the order in which to press them, less those that `isSpent`.
-// With `onlyDeclared`, nothing is looked for by its label or its look.
-export function* pressables(root, isInContent, isSpent, onlyDeclared = false) {
-  /** @type {((root: Element) => Iterable<Control>)[]} */
-  const finders = onlyDeclared
-    ? [disclosures, declaredTabs]
-    : [moreButtons, disclosures, bareHeadlines, arrowRows, turners];
+export function* pressables(root, isInContent, isSpent, finders = ALL) {
   for (const find of finders) {
     for (const control of find(root)) {
       const { element, kind } = control;
-      if (!(element instanceof HTMLElement) || leavesPage(element) || isDisabled(element) || !isShown(element))
-        continue;
+      if (element.namespaceURI !== XHTML || leavesPage(element) || isDisabled(element) || !isShown(element)) continue;
       control.label = labelOf(element);
       if (isSpent(control) || !liesInContent(control, isInContent) || isInBanner(control)) continue;
       if (control.isDeclared && hasPanelInPage(element)) continue;

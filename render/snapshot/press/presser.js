@@ -4,21 +4,19 @@ import { isDataRequest } from "../dom.js";
 import { ask } from "../inject/ask.js";
 import { MIN_ADDED_LENGTH } from "../inject/changes.js";
 import { POLL_MS, sleep } from "../inject/events.js";
-import { isInContent, isShown, proseRuns } from "../inject/prose.js";
+import { isShown } from "../inject/prose.js";
 import { finishAnimations } from "../inject/settle.js";
 import { Collected, OPENED } from "./collected.js";
 import { allowedWrites, objectionTo } from "./objections.js";
 import { pressables } from "./pressables.js";
-import { labelOf } from "./traits.js";
+import { labelOf, quoted } from "./traits.js";
 import { revert, Versions } from "./versions.js";
 
 const MAX_PRESSES = { more: 20, next: 200, chosen: 200, tab: 200, disclosure: 500 };
 const MAX_ASKING_PRESSES = 50; // those that make the page ask its server for something
 const MAX_NESTING = 6;
 const LATE_PANEL_MS = 2000; // for a panel that says "Loading" while nothing is known to be on its way
-const MAX_QUOTED = 60;
 
-const quoted = (label) => `"${label.slice(0, MAX_QUOTED).toWellFormed()}"`;
 const requestCount = () => performance.getEntriesByType("resource").filter(isDataRequest).length;
 const headline = () => document.querySelector("h1")?.textContent;
 
@@ -34,21 +32,6 @@ function click(element) {
 function pathOf(element) {
   const parent = element.parentElement;
   return parent ? `${pathOf(parent)}/${[...parent.childNodes].indexOf(element)}` : "";
-}
-
-// The gap of a page whose scripts do not run, if it has controls whose text only they would bring.
-export function unopenedWithoutScripts() {
-  if (!document.querySelector("[aria-expanded=false], [role=tab]")) return [];
-  let runs;
-  const inContent = (element) => {
-    runs ??= [...proseRuns()];
-    return isInContent(element, runs);
-  };
-  const [first, ...others] = pressables(document.body, inContent, (each) => !each.isPromising, true).filter(
-    (each) => each.isPromising,
-  );
-  const areSeveral = others.some(({ label }) => label !== first.label); // a menu's button comes in several sizes
-  return areSeveral ? [{ cause: "unopened", detail: `${quoted(first.label)} and others open only with scripts` }] : [];
 }
 
 export class Presser {

@@ -1,10 +1,10 @@
 // Finds the tabs that are not selected.
 
 import { isShown } from "../inject/prose.js";
+import { BUTTON_OR_LINK } from "../selectors.js";
 import {
   ancestors,
   CAROUSEL,
-  CONTROLS,
   hasText,
   isCurrent,
   labelOf,
@@ -33,7 +33,7 @@ function namedStrips(root) {
       continue;
     const items = [...strip.children].filter((item) => item.localName === strip.firstElementChild.localName);
     if (items.length < 2 || items.some((item) => item.textContent.trim().length > MAX_LABEL_LENGTH)) continue;
-    const tabs = items.map((item) => item.querySelector(CONTROLS) ?? item);
+    const tabs = items.map((item) => item.querySelector(BUTTON_OR_LINK) ?? item);
     if (tabs.filter(isSelected).length === 1 && tabs.some(looksPressable)) strips.push(tabs);
   }
   return strips;
@@ -45,7 +45,7 @@ const isSelected = (tab) =>
 export function hasPanelsInPage(tabs) {
   const strip = ancestors(tabs[0], 2 * NEAR_LEVELS).find((at) => at.contains(tabs.at(-1)));
   return ancestors(strip, NEAR_LEVELS).some((at) => {
-    const near = [...at.parentElement.children].flatMap((sibling) => [sibling, ...sibling.children]);
+    const near = [...at.parentNode.children].flatMap((sibling) => [sibling, ...sibling.children]);
     const closed = near.filter(
       (each) => !each.matches("script, style") && !isShown(each) && isShown(each.parentElement),
     );

@@ -2,15 +2,15 @@
 
 import { words } from "../dom.js";
 import { isShown, ownLength } from "../inject/prose.js";
+import { BUTTON_OR_LINK } from "../selectors.js";
 
 export const MAX_LABEL_LENGTH = 50;
 export const NEAR_LEVELS = 3;
+const MAX_QUOTED = 60;
 const WIDE_PX = 400;
 export const whole = (pattern) => new RegExp(`^[^\\p{L}]*${pattern}[^\\p{L}]*$`, "iu");
 export const QUESTION = /[?？؟][^\p{L}\p{N}]*$/u;
 
-export const CONTROLS = "button, a, [role=button], [onclick], input[type=button]";
-export const BUTTONS = `button, [role=button], [onclick], input[type=button], a:not([href]), a[href^="#"], a[href^="javascript:" i]`;
 export const HEADINGS = "h2, h3, h4, h5, h6, dt, [role=heading]";
 export const TAB = "[role=tab]:is([aria-selected], :not([aria-expanded]))"; // some accordions use the role too
 export const TAB_NAME = /(^|[\s_-])tabs?(list|bar|s?[\s_-]|$)/i;
@@ -19,18 +19,22 @@ export const CAROUSEL = ".swiper, .slick-slider, .splide, [class*=carousel i]"; 
 
 export const labelOf = (element) =>
   words(element) || element.getAttribute("value") || element.ariaLabel || element.getAttribute("title") || "";
+export const quoted = (label) => `"${label.slice(0, MAX_QUOTED).toWellFormed()}"`;
 
 export function ancestors(element, count) {
-  return element && element !== document.body && count ? [element, ...ancestors(element.parentElement, count - 1)] : [];
+  return element && element !== element.ownerDocument.body && count
+    ? [element, ...ancestors(element.parentElement, count - 1)]
+    : [];
 }
 
-export const looksPressable = (element) => element.matches(CONTROLS) || getComputedStyle(element).cursor === "pointer";
+export const looksPressable = (element) =>
+  element.matches(BUTTON_OR_LINK) || getComputedStyle(element).cursor === "pointer";
 export const isCurrent = (element) =>
   element.matches("[aria-selected=true], [aria-pressed=true], [aria-current]:not([aria-current=false])") ||
   CURRENT_NAME.test(element.getAttribute("class"));
 const isClosed = (element) => !isShown(element) || element.clientHeight === 0;
 export const hasText = (element) => Boolean(element) && ownLength(words(element)) > 0;
-export const panelOf = (control) => document.getElementById(control.getAttribute("aria-controls"));
+export const panelOf = (control) => control.getRootNode().getElementById?.(control.getAttribute("aria-controls"));
 
 // The walk opens a panel that is only hidden, without a press.
 export function hasPanelInPage(control) {

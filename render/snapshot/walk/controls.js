@@ -2,12 +2,11 @@
 
 import { MORE, MORE_HINT } from "blocksift:phrases";
 import { nameOf, styleOf } from "../dom.js";
+import { OPENER } from "../selectors.js";
 import { isSubstantial } from "./boxes.js";
 import { ANCHOR_SIGN, COPY_LABEL } from "./furniture.js";
 import { isClippedAway, MIN_OPACITY } from "./sight.js";
 
-export const CONTROL = `button, summary, label[for], input[type=button], [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick],
-  [data-toggle], [data-bs-toggle], a[href^="#"], a[href^="javascript:" i], a[class]:not([href])`;
 export const PANEL =
   /accordion|collaps|tab[-_]?(pane|content|item|body|con\b|box)|tabs?[-_]+panel|tabbed|faq|answer|toggle|spoiler|expand|disclosure/i;
 const MORE_WORDS = new RegExp(`^\\W*${MORE}|${MORE_HINT}`, "iu");
@@ -36,14 +35,14 @@ export function isInSight(element) {
 function isControl(element) {
   if (element.matches("a") && ANCHOR_SIGN.test(element.textContent) && element.textContent.trim()) return false;
   return (
-    (element.matches(CONTROL) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) &&
+    (element.matches(OPENER) || (styleOf(element).cursor === "pointer" && !element.closest("a[href]"))) &&
     isInSight(element)
   );
 }
 
 export const holdsControl = (element) =>
   isControl(element) ||
-  [element.firstElementChild, ...element.querySelectorAll(CONTROL)]
+  [element.firstElementChild, ...element.querySelectorAll(OPENER)]
     .slice(0, MAX_TABS)
     .some((inner) => inner && isControl(inner));
 
@@ -60,7 +59,7 @@ export function hasOpener(clip) {
       const isNamed =
         MORE_NAME.test(`${nameOf(inner)} ${inner.getAttribute("aria-label")}`) ||
         /^[\s<>‹›«»←→❮❯▼▾…]+$/.test(inner.textContent);
-      if (saysMore(inner)) return (!inner.closest("a[href]") || inner.closest(CONTROL)) && isInSight(inner);
+      if (saysMore(inner)) return (!inner.closest("a[href]") || inner.closest(OPENER)) && isInSight(inner);
       return (
         (isNamed || inner.matches("button, label[for], [role=button], [role=tab], [aria-expanded], [onclick]")) &&
         isControl(inner) &&
@@ -70,7 +69,7 @@ export function hasOpener(clip) {
   };
   const head = clip.firstElementChild;
   if (
-    clip.matches(CONTROL) ||
+    clip.matches(OPENER) ||
     opens(head) ||
     opens(clip.lastElementChild) ||
     (head && PANEL.test(nameOf(clip)) && holdsControl(head))

@@ -1,9 +1,9 @@
 // Finds text that an opaque box is painted over. Boxes are compared first, and style is read only for those that overlap.
 
+import { OPENER } from "../selectors.js";
 import { bottom, contains, intersect, right, SLIVER_PX } from "./boxes.js";
 import { textBox } from "./clipping.js";
 import { colorsIn, isOpaque, parseColor } from "./colors.js";
-import { CONTROL } from "./controls.js";
 import { mayHaveScripts } from "./sight.js";
 
 const MAX_COVER_CHECKS = 2000;
@@ -67,7 +67,7 @@ function isCovering(cover, text) {
   if (other && own.attrs.class && own.element.classList[0] === other.element.classList[0]) return false;
   // A reader scrolls out from under a fixed bar, and closes a menu or a dialog.
   if (above.some(({ look }) => look.position === "fixed" || look.position === "sticky")) return false;
-  if (own.element !== own.outer.element && own.element.querySelector(`a[href], ${CONTROL}`)) return false;
+  if (own.element !== own.outer.element && own.element.querySelector(`a[href], ${OPENER}`)) return false;
   const isPlain = ({ css }) =>
     css.mixBlendMode === "normal" &&
     css.clipPath === "none" &&

@@ -1,5 +1,6 @@
 // What the page says about itself, outside the text that it shows.
 
+import { AROUND_CONTENT } from "../selectors.js";
 import { CHILDREN } from "./rows.js";
 
 const FILLING_SHARE = 0.7;
@@ -8,7 +9,7 @@ const MAX_DECLARED = 300;
 const MAX_JSON_LD = 200000;
 const FIELDS =
   "input:not([type=hidden i], [type=submit i], [type=button i], [type=checkbox i], [type=radio i]), select, textarea";
-const AROUND_CONTENT = "header, nav, aside, footer, dialog, [role=banner], [role=navigation], [role=search]";
+const AROUND_FORMS = `${AROUND_CONTENT}, header, [role=banner], [role=search]`;
 const UNREADABLE_SHEET_RULES = 100;
 
 function countRules(sheet) {
@@ -81,7 +82,7 @@ export function readDeclared(rules) {
       ...all("iframe[src], script[src]").map((widget) => widget.getAttribute("src").split("?")[0].slice(0, 200)),
     ],
     form_fields: all(FIELDS)
-      .filter((field) => !field.closest(AROUND_CONTENT) && field.checkVisibility())
+      .filter((field) => !field.closest(AROUND_FORMS) && field.checkVisibility())
       .reduce((sum, field) => sum + (field.localName === "textarea" ? 2 : 1), 0),
     variables: readVariables(rules),
   };

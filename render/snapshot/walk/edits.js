@@ -1,10 +1,9 @@
 // Changes to the page for the sake of a snapshot. Each is undone afterwards.
 
 import { styleOf, XHTML } from "../dom.js";
+import { NOT_CONTENT } from "../selectors.js";
 import { perSnapshot } from "./memory.js";
 
-export const NOT_CONTENT =
-  "nav, body > header, footer, dialog, [role=navigation], [role=banner], [role=menu], [role=dialog]";
 const OPEN_DISPLAYS = { span: "inline", li: "list-item", tr: "table-row", tbody: "table-row-group", table: "table" };
 export const OVERLAY = /cookie|consent|modal|dialog|popup|privacy|onetrust|gdpr/i;
 

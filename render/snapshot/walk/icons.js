@@ -3,6 +3,7 @@
 // An icon becomes an empty element with one attribute. `blocksift-icon` is a label that belongs in the line,
 // `blocksift-sign` one that counts only where nothing else is said, as in a table's cell, and `blocksift-task` a checkbox.
 
+import { ICON, PICTURE_NAME } from "blocksift:phrases";
 import { nameOf } from "../dom.js";
 import { intersect, isInline, PUSH_PX } from "./boxes.js";
 import { differs, OPAQUE, over, parseColor } from "./colors.js";
@@ -17,7 +18,8 @@ const LIGATURE = /^\s*[a-z\d]*[a-z][a-z\d_]*\s*$/;
 export const PRIVATE_USE = /\p{Co}/gu;
 const TICK = /(^|[\s#_-])(check(mark)?|tick|yes|done)([\s_-]|$)/i;
 const CROSS = /(^|[\s#_-])(times|x|xmark|cross|close|clear|cancel|no)($|\s|[_-](circle|mark|lg|square|icon))/i;
-const ICON_NAME = /^[a-z\d_-]+$|\b(icon|logo|svg|image|created with)\b|^(group|layer|path|shape|vector|asset)\b/;
+const ICON_NAME = new RegExp(`^[a-z\\d_-]+$|${PICTURE_NAME}`, "u");
+const ICON_WORD = new RegExp(ICON, "iu");
 const TASK_NAME = /task|todo|to-do|check-?list/i;
 const MAX_ICON_LABEL = 40;
 const MAX_DRAWN = 200;
@@ -65,7 +67,7 @@ export function readIcon(element, tag, ligature = "") {
     const speaks =
       element.getAttribute("aria-hidden") !== "true" &&
       (tag === "svg" ? declared || element.getAttribute("role") === "img" : element.hasAttribute("aria-label"));
-    return speaks && !ICON_NAME.test(label) && !/\bicon\b/i.test(label)
+    return speaks && !ICON_NAME.test(label) && !ICON_WORD.test(label)
       ? { "blocksift-icon": label }
       : { "blocksift-sign": label };
   }

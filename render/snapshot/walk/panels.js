@@ -2,10 +2,10 @@
 // hidden text in.
 
 import { firstChildren, isVisible, nameOf, styleOf, words, XHTML } from "../dom.js";
+import { NOT_CONTENT, OPENER } from "../selectors.js";
 import { SLIVER_PX } from "./boxes.js";
 import { CAROUSEL_COPY } from "./clipping.js";
 import {
-  CONTROL,
   hasOpener,
   holdsControl,
   isInSight,
@@ -17,7 +17,7 @@ import {
   PANEL,
   saysMore,
 } from "./controls.js";
-import { folded, force, NOT_CONTENT, OVERLAY } from "./edits.js";
+import { folded, force, OVERLAY } from "./edits.js";
 import { perSnapshot } from "./memory.js";
 import { mayHaveScripts } from "./sight.js";
 import { holdsData, proseLength } from "./text.js";
@@ -33,9 +33,9 @@ export const tabLabels = perSnapshot(new Map());
 export const movedLabels = perSnapshot(new Set());
 const strips = perSnapshot(new Map()); // the tabs of each set of panels, by its first panel
 
-function controlsById() {
+function controlsById(tree) {
   const controls = new Map();
-  for (const control of document.querySelectorAll(
+  for (const control of tree.querySelectorAll(
     '[aria-controls], [data-toggle], [data-bs-toggle], [role=tab], [class*=tab] a[href^="#"]',
   )) {
     for (const name of ["aria-controls", "data-target", "data-bs-target", "href"]) {
@@ -79,7 +79,7 @@ function findTabs(panels) {
     }
     const tabs = firstChildren(strip, MAX_TABS).filter((tab) => labelText(tab).length <= MAX_LABEL && isInSight(tab));
     if (tabs.length > 1 && (named || tabs.every(holdsControl))) return tabs;
-    const controls = [...element.querySelectorAll(`${CONTROL}, [class*=tab i] > *, [class*=nav i] li`)]
+    const controls = [...element.querySelectorAll(`${OPENER}, [class*=tab i] > *, [class*=nav i] li`)]
       .slice(0, 3 * MAX_TABS)
       .filter((control) => labelText(control) && isInSight(control));
     const innermost = controls.filter(
@@ -119,7 +119,7 @@ function labelPanel(panel, tab) {
 function followsItsHead(panel) {
   let head = panel.previousElementSibling;
   if (head?.matches("br, input")) head = head.previousElementSibling;
-  if (!isInSight(head) || !head.textContent.trim()) return false;
+  if (!isInSight(head) || !words(head)) return false;
   const expander = head.matches("[aria-expanded=false]")
     ? head
     : head.querySelector(":scope > [aria-expanded=false], :scope > * > [aria-expanded=false]");
@@ -150,7 +150,8 @@ function mayBePanel(element) {
     OVERLAY.test(nameOf(element))
   )
     return false;
-  return proseLength(element) > element.textContent.replace(/\s+/g, "").length / 2 && !holdsData(element);
+  const holder = (element.querySelector("slot") && element.getRootNode().host) || element; // of the text that it shows
+  return proseLength(holder) > holder.textContent.replace(/\s+/g, "").length / 2 && !holdsData(holder);
 }
 
 function opensAsTab(panel) {
@@ -244,12 +245,13 @@ export function notePressedPanels() {
 }
 
 export function closedPanels(hidden) {
-  let controls;
+  const controls = new Map(); // for each tree
   strips.clear();
   const controlsOf = (panel) => {
     if (!panel.hasAttribute("id")) return [];
-    controls ??= controlsById();
-    return controls.get(panel.getAttribute("id")) ?? [];
+    const tree = panel.getRootNode();
+    if (!controls.has(tree)) controls.set(tree, controlsById(tree));
+    return controls.get(tree).get(panel.getAttribute("id")) ?? [];
   };
   const switched = switchedPanels(hidden);
   const hasControl = (panel) =>

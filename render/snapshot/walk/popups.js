@@ -13,7 +13,6 @@ const NOTE_ATTRIBUTE = /^(data-([\w-]+-)?(content|text|title|(foot)?note|(tool)?
 const UNREAD = "script, style, template, button, annotation, [role=doc-backlink]";
 const MARKED_PART = /<(a|sup|sub)(\s[^<>]*)?>([^]*?)<\/\1>/gi;
 const HREF = /\shref\s*=\s*(?:"([^"]*)|'([^']*)|(\S+))/i;
-const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 const MIN_NOTE_CHARACTERS = 4;
 const MAX_NOTE_CHARACTERS = 4000;
 const MAX_MARKUP_CHARACTERS = 8 * MAX_NOTE_CHARACTERS;
@@ -36,12 +35,14 @@ function partsOf(node, without) {
 
 const textOf = (parts) => parts.map(({ text }) => text).join("");
 
+// The parser of subtitles knows all of HTML's character references, and no page's policy forbids it.
+const decoded = (reference) => new VTTCue(0, 0, reference).getCueAsHTML().textContent.replace("\u00a0", " ");
+
 const withoutMarkup = (html) =>
   html
     .replace(/<\/?(p|div|li|br)\b[^<>]*>/gi, " ")
     .replace(/<\/?[a-z][^<>]*>/gi, "")
-    .replace(/&(\w+);/g, (entity, name) => (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : entity))
-    .replace(/&#(\d{2,5}|x[\da-f]{2,4});/gi, (_, code) => String.fromCodePoint(Number(`0${code}`)));
+    .replace(/&#?\w+;/g, decoded);
 
 // Read with patterns, since a page's policy may forbid scripts to parse markup.
 function partsOfMarkup(html) {

@@ -1,7 +1,8 @@
 // Shows what a reader would get to see: closed panels, and a body that waits for a script.
 
 import { isVisible, nameOf, scriptsAreOff, styleOf, XHTML } from "../dom.js";
-import { folded, force, NOT_CONTENT, OVERLAY, reveal, revealed } from "./edits.js";
+import { NOT_CONTENT } from "../selectors.js";
+import { folded, force, OVERLAY, reveal, revealed } from "./edits.js";
 import { perSnapshot } from "./memory.js";
 import { closedPanels } from "./panels.js";
 import { ENTRANCE, mayHaveScripts } from "./sight.js";

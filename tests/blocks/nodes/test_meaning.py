@@ -177,6 +177,11 @@ def test_a_popup_note_keeps_its_links_and_exponents(read, mark):
     assert f"[^1]: {note}" in markdown and f"| Montag ({note}) |" in markdown
 
 
+def test_a_popup_note_in_an_attribute_has_every_character_reference_decoded(read):
+    note = escape("Caf&eacute;&nbsp;&mdash; &#x1F600; &amp;lt; &#8364;5 &nosuch;")
+    assert to_text(read(f'<p>Price<sup data-note="{note}">[1]</sup>')).endswith("Café — 😀 &lt; €5 &nosuch;")
+
+
 def test_a_popup_note_keeps_its_formula(read):
     tree = read(
         f"<p>面积<button popovertarget=f>1</button>不变<aside popover id=f>即 <math><msup>{X}{N}</msup></math>。"

@@ -232,3 +232,58 @@ def test_a_saved_page_with_a_menu_button_in_two_sizes_is_complete(capture_html):
 def test_a_button_named_for_loading_more_is_pressed_in_any_language(capture_live, text_of):
     add = f"b.onclick = () => {{ b.outerHTML = '<p>{OTHER[0]}' }}"
     assert OTHER[0] in text_of(capture_live(page(add, after="<button id=b class=js-loadMore>Näytä lisää</button>")))
+
+
+ASKING = "<h3><button aria-expanded=false>Why?</button></h3>"
+NOT_PRESSED = 'unopened: "{}" was not pressed, since it is in a frame or a shadow tree'
+
+
+def shadowed(inner, light="", mode="open"):
+    return f"<x-faq><template shadowrootmode={mode}>{inner}</template>{light}</x-faq>"
+
+
+def framed(inner):
+    return f'<iframe width=600 height=300 srcdoc="{inner}"></iframe>'
+
+
+@pytest.mark.parametrize(
+    ("part", "label"),
+    [
+        (shadowed(ASKING), "Why?"),
+        (shadowed(ASKING, mode="closed"), "Why?"),
+        (shadowed("<button aria-expanded=false><slot></slot></button>", "Why?"), "Why?"),
+        (shadowed("Read more <button>Load more</button>"), "Load more"),
+        (shadowed("<button>Previous</button><button>Next page</button>"), "Next page"),
+        (framed(ASKING), "Why?"),
+        (framed(shadowed(ASKING)), "Why?"),
+        (f"<aside>{shadowed(ASKING)}{framed(ASKING)}</aside>", None),
+        (shadowed("<button aria-expanded=false aria-haspopup=menu>Share</button>"), None),
+    ],
+)
+def test_a_control_in_a_frame_or_a_shadow_tree_leaves_the_page_incomplete(capture_live, part, label):
+    assert capture_live(page("", after=part)).incomplete == (label and NOT_PRESSED.format(label))
+
+
+@pytest.mark.parametrize(
+    ("around", "gap"), [("div", "unopened: a frame has text that was not opened"), ("aside", None)]
+)
+def test_so_does_one_in_a_frame_of_another_origin(capture, new_server, around, gap):
+    site, other = new_server(), new_server()
+    frame = f"<iframe width=600 height=300 src={other.page(ASKING)}></iframe>"
+    item = capture(site.page(page("", after=f"<{around}>{frame}</{around}>")), allow_private=True)
+    assert item.incomplete == gap
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        framed("<button aria-expanded=false aria-controls=p>Why?</button><hr><div id=p hidden>Because.</div>"),
+        shadowed(
+            "<button aria-expanded=false><slot name=q></slot></button><div hidden><slot></slot></div>",
+            "<b slot=q>Why?</b><p>Because.</p>",
+        ),
+    ],
+)
+def test_a_panel_there_that_is_only_hidden_is_read(capture_live, text_of, part):
+    item = capture_live(page("", after=part))
+    assert (text_of(item).partition("August.")[2], item.incomplete) == ("Why?Because.", None)

@@ -72,6 +72,19 @@ def test_a_silent_worker_leaves_the_page_incomplete(capture_live):
     assert capture_live(with_worker("")).incomplete == "wait: a worker had not answered"
 
 
+@pytest.mark.parametrize(
+    ("then", "gap"),
+    [
+        ("w.postMessage(1)", None),
+        ("w.onmessage = () => {}; w.terminate()", None),
+        ("w.addEventListener('message', () => {})", "wait: a worker had not answered"),
+    ],
+)
+def test_only_a_running_worker_that_is_listened_to_owes_an_answer(capture_live, then, gap):
+    script = f"const w = new Worker(URL.createObjectURL(new Blob([]))); {then}"
+    assert capture_live(page(script, after="<div id=out></div>")).incomplete == gap
+
+
 @pytest.mark.parametrize("scripts", [True, False])
 @pytest.mark.parametrize("way", ["tag", "header"])
 def test_a_full_page_with_a_prompt_refresh_is_always_read(capture_all, new_server, text_of, way, scripts):
