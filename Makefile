@@ -28,6 +28,8 @@ ifdef QUICK
 	$(PYTEST) -m "not browser and not slow" $(ARGS)
 else
 	@$(BIN)/blocksift install
+	@command -v firefox-esr >/dev/null || command -v firefox >/dev/null || ! command -v apt-get >/dev/null || \
+		{ $(APT) update && $(APT) install --yes --no-install-recommends firefox-esr; }
 	$(PYTEST) $(ARGS)
 endif
 

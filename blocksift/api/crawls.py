@@ -112,9 +112,19 @@ class Crawl:
         """Does what `blocksift rules add` does, and returns the site's whole rule."""
         return self._amendment(out, ray).add_rule(site, keep, drop, click, wait_for)
 
-    def remove_rule(self, site: str, *, out: Source | None = None, ray: str | None = None) -> None:
-        """Does what `blocksift rules remove` does."""
-        self._amendment(out, ray).remove_rule(site)
+    def remove_rule(
+        self,
+        site: str,
+        *,
+        keep: Selectors = (),
+        drop: Selectors = (),
+        click: Selectors = (),
+        wait_for: Selectors = (),
+        out: Source | None = None,
+        ray: str | None = None,
+    ) -> None:
+        """Does what `blocksift rules remove` does: without selectors, the whole rule goes."""
+        self._amendment(out, ray).remove_rule(site, keep=keep, drop=drop, click=click, wait_for=wait_for)
 
     def fields(self) -> list[FieldCount]:
         """Each site's fields, with the number of pages that have them."""

@@ -90,17 +90,22 @@ def list_rules(db: Location) -> None:
 
 @rules.command()
 @click.argument("site")
+@click.option("--keep", metavar="SELECTOR", multiple=True, help="Remove only this --keep.")
+@click.option("--drop", metavar="SELECTOR", multiple=True, help="Remove only this --drop.")
+@click.option("--click", metavar="SELECTOR", multiple=True, help="Remove only this --click.")
+@click.option("--wait-for", metavar="SELECTOR", multiple=True, help="Remove only this --wait-for.")
 @amending
-def remove(site: str, **where: Any) -> None:
-    """Remove a site's rule, and decide its pages again.
+def remove(site: str, db: Location, out: str | None, ray: str | None, **selectors: tuple[str, ...]) -> None:
+    """Remove a site's rule, or some of its selectors, and decide its pages again.
 
     \b
-    Example:
+    Examples:
       blocksift rules remove example.com
+      blocksift rules remove example.com --drop .newsletter
     """
-    with opened_amendment(**where) as amendment:
-        amendment.remove_rule(site)
-    say("The rule is removed.")
+    with opened_amendment(db, out, ray) as amendment:
+        rest = amendment.remove_rule(site, **selectors)
+    say(f"In force: {_spelled(rest)}" if rest else "The rule is removed.")
 
 
 @click.command()

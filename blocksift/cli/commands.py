@@ -150,7 +150,7 @@ def inspect(source: str, output: Path, db: Path | None, **options: Any) -> None:
 
     files.check_replaceable(output)
     subject = subjects.from_store(source, db, settings, say) if db else subjects.from_browser(source, settings, say)
-    files.save(inspector.inspector_html(subject), output)
+    files.save(inspector.inspector_html(subject), output, say, inspector.summary(subject))
 
 
 @cli.command()
@@ -167,7 +167,7 @@ def report(db: Location, output: Path) -> None:
     from blocksift.reports import files, run
 
     files.check_replaceable(output)
-    files.save(run.report_html(db, say), output)
+    files.save(run.report_html(db, say), output, say)
 
 
 @cli.command()

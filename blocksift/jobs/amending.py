@@ -1,6 +1,6 @@
 """Changes a crawl without fetching: its rules or fields, or pages to forget. Its documents and dataset then follow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,13 +69,16 @@ class Amendment:
             self.progress.note("--click and --wait-for act when a page is fetched: `crawl --refresh` does that again.")
         return rule
 
-    def remove_rule(self, site: str) -> None:
+    def remove_rule(self, site: str, **selectors: Selectors) -> Rule | None:
+        """Removes the given selectors, or else the whole rule. Returns what is left of it."""
         choices = read_choices(self.db, self.progress.note)
         rule = choices.rule_for(site) or choices.rule_for(self._site(site))
         if not rule:
             raise BlocksiftError(f"{self.db} has no rule for {site}: `blocksift rules list` shows those that it has")
+        rest = _without(rule, selectors) if any(selectors.values()) else None
         with self._opened() as (executor, storage):
-            self._set_rule(executor, storage, rule.site, None)
+            self._set_rule(executor, storage, rule.site, rest)
+        return rest
 
     def learn_fields(self, examples: Examples) -> list[FieldCount]:
         """An example that is of no use gets a remark. It is an error if all are so."""
@@ -171,6 +174,16 @@ class Amendment:
         if exists and not out and (last := read_invocation(self.db, self.progress.note).out) and Path(last).is_dir():
             out = Path(last)
         return LocalExecutor(self.db, out, self.progress.note, replace=False)
+
+
+def _without(rule: Rule, selectors: Mapping[str, Selectors]) -> Rule | None:
+    for name, given in selectors.items():
+        unwanted = [given] if isinstance(given, str) else list(given)
+        if unknown := [each for each in unwanted if each not in getattr(rule, name)]:
+            flag = f"--{name.replace('_', '-')}"
+            raise BlocksiftError(f"the rule for {rule.site} has no {flag} {unknown[0]!r}: see `blocksift rules list`")
+        rule = replace(rule, **{name: _merged(getattr(rule, name), (), unwanted)})
+    return None if rule == Rule(rule.site) else rule
 
 
 def _merged(old: Sequence[str], added: Sequence[str], opposed: Sequence[str] = ()) -> tuple[str, ...]:

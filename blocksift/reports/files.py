@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
@@ -58,9 +59,10 @@ def check_replaceable(path: Path) -> None:
             raise BlocksiftError(f"{path} is not a blocksift report, and was left untouched: name another with -o")
 
 
-def save(html: str, path: Path) -> None:
+def save(html: str, path: Path, notify: Callable[[str], None], summary: str = "") -> None:
     data = html.encode(errors="replace")
     if path == STANDARD_OUTPUT:
         sys.stdout.buffer.write(data)
     else:
         path.write_bytes(data)
+        notify(f"Wrote {path.absolute()}" + (summary and f": {summary}"))

@@ -2,27 +2,23 @@
 
 import base64
 import shlex
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 import lxml.html
 import msgspec
 from msgspec import Struct
 
 from blocks.document_tree import Branch, Placed, assemble, unpack_tree, walk
-from blocks.fields.field import SiteField
-from blocks.fields.field_reader import read_field
-from blocks.fields.spots import FieldPage
 from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, BlockVerdict, Method
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html
-from blocksift.option_table import as_flags
+from blocksift.messages import counted
 from blocksift.pipeline.page import read_parts
-from blocksift.reports.command_lines import repeating
 from blocksift.reports.files import fill
 from blocksift.reports.naming import Namer
+from blocksift.reports.outlines import entry_views, field_views, record_views
+from blocksift.reports.remedies import Parts, Undoing, deciding, rule_command, undoings
 from blocksift.reports.sketch import sketch
 from blocksift.reports.subjects import METHODS, Subject
 from render.snapshot.scripts import VIEWPORT
@@ -40,15 +36,6 @@ class NodeView(Struct, frozen=True, array_like=True):
     evidence: str | None
 
 
-class RecordView(Struct, frozen=True):
-    start: int
-    stop: int
-    box: tuple[int, int, int, int]
-    run_length: int
-    kind: str  # "post", "item" or "record"
-    fields: list[tuple[str, str]]
-
-
 class Selector(Struct, frozen=True):
     selector: str  # quoted for a shell
     others: int  # further nodes that it matches
@@ -57,11 +44,16 @@ class Selector(Struct, frozen=True):
 class MethodView(Struct, frozen=True):
     blocks: list[BlockVerdict]
     nodes: list[NodeView]
-    html: dict[int, str]  # of each node that the document shows
-    authors: dict[int, str]  # the line that opens each post, as HTML, by the post's first such node
+    html: dict[int, str]  # of each node that the document shows, with the line that opens a post
     in_posts: list[int]
     characters: int
     command: str
+    undoings: list[Undoing]
+
+
+def summary(subject: Subject) -> str:
+    verdicts = subject.verdicts[subject.choices.method]
+    return subject.notice or f"{sum(each.kept for each in verdicts):,} of {counted(len(verdicts), 'node')} kept."
 
 
 def inspector_html(subject: Subject) -> str:
@@ -76,13 +68,15 @@ def inspector_html(subject: Subject) -> str:
         # A page that a dialog keeps from scrolling says that it is no higher than the window.
         "height": max(analysis.size[1], 1, *(block.box[1] + block.box[3] for block in analysis.blocks)),
         "blocks": [msgspec.structs.asdict(block) for block in analysis.blocks],
-        "records": list(_record_views(analysis)),
-        "fields": list(_field_views(parts[0][0], subject.choices.fields_for(subject.capture.site or analysis.site))),
+        "records": record_views(analysis),
+        "entries": list(entry_views(analysis, [snapshot for snapshot, _ in parts])),
+        "fields": list(field_views(parts[0][0], subject.choices.fields_for(subject.capture.site or analysis.site))),
         "nodes": [(node.kind, node.text or node.alt or node.image, node.box) for node in analysis.nodes],
-        "methods": {method: _method_view(subject, method) for method in METHODS},
+        "methods": {method: _method_view(subject, method, parts) for method in METHODS},
         "selectors": {span: selector for part in parts for span, selector in _selectors(analysis, *part)},
         "sketches": sketches,
-        "rule_command": subject.rule_command,
+        "rule_command": rule_command(subject, "add"),
+        "rejected": analysis.status != "ok",
     }
     return fill(
         "inspector",
@@ -95,32 +89,7 @@ def inspector_html(subject: Subject) -> str:
     )
 
 
-def _field_views(snapshot: Snapshot, fields: list[SiteField]) -> Iterator[dict[str, object]]:
-    """Plain words in a line have no box of their own, so theirs is that of the nearest element which has one."""
-    if not fields:
-        return
-    page = FieldPage(snapshot)
-    for field in fields:
-        for spot in (spot for reading in read_field(page, field) for spot in reading.spots):
-            boxes = map(page.tree.box, page.ancestors(spot.element))
-            yield {"name": field.name, "box": next((box for box in boxes if box[2]), (0, 0, 0, 0))}
-
-
-def _record_views(analysis: Analysis) -> Iterator[RecordView]:
-    found = analysis.records
-    sizes = Counter(record.run for record in found.records)
-    kinds: dict[tuple[int, int], tuple[str, list[tuple[str, str]]]] = {}
-    for item in found.items:
-        kinds[item.start, item.stop] = "item", [("Title", item.title.value)]
-    for post in found.posts:
-        fields = ("Author", post.author), ("Date", post.date)
-        kinds[post.start, post.stop] = "post", [(name, field.value) for name, field in fields if field]
-    for record in found.records:
-        kind, values = kinds.get((record.start, record.stop), ("record", []))
-        yield RecordView(record.start, record.stop, record.box, sizes[record.run], kind, values)
-
-
-def _method_view(subject: Subject, method: Method) -> MethodView:
+def _method_view(subject: Subject, method: Method, parts: Parts) -> MethodView:
     analysis, verdicts = subject.analysis, subject.verdicts[method]
     learned = {impurity.hash: (impurity.pages, impurity.evidence) for impurity in subject.impurities}
     nodes = [
@@ -135,28 +104,23 @@ def _method_view(subject: Subject, method: Method) -> MethodView:
     ]
     document = build_document(subject.capture, analysis, verdicts, analysis.site)
     pane = _document_pane(unpack_tree(document.tree))
-    # A flag replaces its stored value, so a suggested command must repeat the present choices.
-    flags = chain(*as_flags(msgspec.structs.replace(subject.choices, method=method)))
-    command = repeating(subject.invocation, *subject.command, *flags)
-    return MethodView(judge_blocks(analysis, verdicts), nodes, *pane, len(document.text), command)
+    remedies = deciding(subject, method), list(undoings(subject, method, parts))
+    return MethodView(judge_blocks(analysis, verdicts), nodes, *pane, len(document.text), *remedies)
 
 
-def _document_pane(tree: Branch) -> tuple[dict[int, str], dict[int, str], list[int]]:
+def _document_pane(tree: Branch) -> tuple[dict[int, str], list[int]]:
     """The document a node at a time, so that each can be pointed at."""
     html: dict[int, str] = {}
-    authors: dict[int, str] = {}
     in_posts: list[int] = []
     author = ""
     for path, leaf in walk(tree):
         if leaf.node is None:
-            author += _inert((path, leaf))
+            author += f'<div class="author">{_inert((path, leaf))}</div>'
             continue
-        html[leaf.node] = html.get(leaf.node, "") + _inert((path, leaf))
-        if author:
-            authors[leaf.node], author = authors.get(leaf.node, "") + author, ""
+        html[leaf.node], author = html.get(leaf.node, "") + author + _inert((path, leaf)), ""
         if any(branch.kind == "post" for branch in path):
             in_posts.append(leaf.node)
-    return html, authors, in_posts
+    return html, in_posts
 
 
 def _inert(placed: Placed) -> str:

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 from math import ceil
 from operator import attrgetter
-from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
 
-from blocksift.reports.command_lines import command
 from blocksift.reports.files import fill
+from blocksift.reports.page_lists import ReportCommands, page_lists
 from store.database.connections import Notify
-from store.database.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, read_overview
+from store.database.overview import CONFIDENCE_STEPS, STEPS_A_DECADE, Cause, read_overview
 from store.location import Location
 
 MIN_DECADES = 2
@@ -36,8 +35,11 @@ def report_html(db: Location, notify: Notify) -> str:
     overview = read_overview(db, notify)
     bins = overview.bins
     impurities = _grouped(overview.impurities, "site")
-    # A command may be pasted in any folder. A dataset has no snapshots, so its pages are rendered anew.
-    db_flag = ["--db", str(db.absolute() if isinstance(db, Path) else db)]
+    commands = ReportCommands(db, has_snapshots=not db.is_dir())
+
+    def causes(*topics: str) -> list[list[Cause]]:
+        return _grouped((row for row in overview.causes if row.topic in topics), "kind")
+
     return fill(
         "run",
         "run.js",
@@ -47,14 +49,15 @@ def report_html(db: Location, notify: Notify) -> str:
         confidence=_linear(bins["confidence"]),
         length=_logarithmic(bins["characters"], lambda characters: f"{characters:,.0f}"),
         time=_logarithmic(bins["elapsed_ms"], _duration),
-        statuses=_grouped(overview.statuses, "status"),
-        incomplete=_grouped(overview.incomplete, "status"),
-        stale=_grouped(overview.stale, "status"),
+        statuses=causes("read", "failed"),
+        incomplete=causes("incomplete"),
+        stale=causes("stale"),
+        skipped=causes("skipped"),
         impurities=impurities,
         list_ids={rows[0].site: f"impurities-{place}" for place, rows in enumerate(impurities)},
         duration=_duration,
-        inspect=lambda url: command("inspect", url, *([] if db.is_dir() else db_flag)),
-        sql=lambda query: command("sql", *db_flag, query),
+        commands=commands,
+        lists=page_lists(overview, commands),
     )
 
 

@@ -39,7 +39,8 @@ class Subject(Struct, frozen=True):
     origin: str  # where the verdicts come from, for the reader
     impurities: Sequence[Impurity] = ()
     picture: bytes | None = None
-    rule_command: str | None = None  # that stores a selector for the page's site
+    rule_arguments: Sequence[str] = ()  # name the page's site and its store to `blocksift rules`
+    notice: str | None = None  # why the page as a whole gave no document, or is no longer there
 
 
 def from_browser(source: str, settings: Settings, notify: Notify) -> Subject:
@@ -53,11 +54,13 @@ def from_browser(source: str, settings: Settings, notify: Notify) -> Subject:
 
     capture, picture = asyncio.run(shoot())
     choices = settings.choices()
-    analysis = _readable(_tried(capture, choices, None, settings, notify))
+    outcome = _tried(capture, choices, None, settings, notify)
+    analysis = _readable(outcome)
     command = ["extract", targets[0].url if targets[0].request_url else source]
     origin = "Rendered on its own. Impurities show with --db, after a crawl."
     verdicts = _by_each_method(capture, analysis, choices, ())
-    return Subject(capture, analysis, choices, verdicts, command, described(settings.render), origin, picture=picture)
+    invocation, notice = described(settings.render), _notice(outcome)
+    return Subject(capture, analysis, choices, verdicts, command, invocation, origin, picture=picture, notice=notice)
 
 
 def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Subject:
@@ -73,9 +76,8 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
     choices = settings.choices(stored.choices)
     other_model = choices.model_digest != stored.choices.model_digest
     cached = None if other_model else cached
-    analysis = _readable(
-        Outcome(capture, stored.status, stored.error, stored.site, cached) if cached else sift(capture, choices)
-    )
+    as_stored = Outcome(capture, stored.status, stored.error, stored.site, cached or sift(capture, choices).analysis)
+    analysis = _readable(as_stored)
     _tried(capture, choices, analysis, settings, notify)
     verdicts = _by_each_method(capture, analysis, choices, stored.impurities)
     if other_model:
@@ -96,9 +98,10 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
     if not stored.invocation.out:
         origin += " If the crawl has a dataset, add its --out to a copied command."
     command = ["crawl", *places, "--defaults"]  # the choices that follow it are then the only ones
-    rule = command_lines.command("rules", "add", stored.site, *places) if stored.site else None
+    rule = [stored.site, *places] if stored.site else []
+    notice = _notice(replace(as_stored, analysis=analysis))
     return Subject(
-        capture, analysis, choices, verdicts, command, stored.invocation, origin, stored.impurities, rule_command=rule
+        capture, analysis, choices, verdicts, command, stored.invocation, origin, stored.impurities, None, rule, notice
     )
 
 
@@ -114,10 +117,22 @@ def _tried(
 
 
 def _readable(outcome: Outcome) -> Analysis:
-    """A page of which nothing was kept is no failure here: it is the one that most needs a look."""
-    if outcome.status not in ("ok", "empty") or not (outcome.analysis and outcome.analysis.nodes):
+    """Whatever the browser showed can be inspected: a page that gave no document most needs a look."""
+    if not outcome.analysis:
         raise failure_of(outcome)
     return outcome.analysis
+
+
+def _notice(outcome: Outcome) -> str | None:
+    analysis = _readable(outcome)
+    status = outcome.status + (f" ({outcome.error})" if outcome.error else "")
+    if analysis.status != "ok":
+        return f"This page gives no document: its status is {status}. No selector or method changes that."
+    if outcome.status not in ("ok", "empty"):
+        return f"This page's status is now {status}. This is how it was on {outcome.capture.fetched_at:%Y-%m-%d}."
+    if not analysis.nodes:
+        return "The browser found no text or image on this page. If it loads late, try --wait-for with a selector."
+    return None
 
 
 def _by_each_method(

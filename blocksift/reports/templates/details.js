@@ -1,15 +1,13 @@
 // The panel that explains one spot: a node, or a block of several.
 
 import { copyCommand } from "./copy.js";
-import { make } from "./dom.js";
+import { counted, make } from "./dom.js";
 
 const EXCERPT_CHARACTERS = 140;
 const MAX_LISTED_NODES = 30;
 const THRESHOLD = 0.5;
 export const HEADINGS = { kept: "Kept", dropped: "Dropped", impurity: "Impurity" };
 
-export const counted = (number, noun, plural = `${noun}s`) =>
-  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 const decimal = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 2 : 0 });
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).replaceAll("`", "")}.`;
 
@@ -31,7 +29,7 @@ export function excerpt(nodes) {
 const scored = (score) => score.toFixed(score > THRESHOLD && score < THRESHOLD + 0.005 ? 3 : 2);
 // A selector or an impurity outranks a score, which then explains nothing.
 const byScore = ({ state, score, reason }) =>
-  !/--keep|--drop|impurit/.test(reason) && (state === "kept") === score > THRESHOLD;
+  !/--keep|--drop|impurit|^the page is/.test(reason) && (state === "kept") === score > THRESHOLD;
 
 function why({ state, reason, seenOn, evidence, score }) {
   if (state === "impurity") {
@@ -80,7 +78,7 @@ function facts(rows) {
 function copyable(flag, command, label = flag) {
   const button = make("button", "", "Copy");
   const code = make("code", "flag", label);
-  button.title = `${command} ${flag}`;
+  button.title = `${command} ${flag}`.trim();
   button.onclick = () => copyCommand(button, code, button.title);
   button.ariaLabel = "Copy the whole command";
   return make("div", "remedy", code, button);
@@ -102,19 +100,36 @@ function selectorCommands(flag, spot, data, command) {
   return others ? [...commands, remark(`This also ${flag.slice(2)}s ${counted(others, "other node")}.`)] : commands;
 }
 
-function remedy(spot, data, command) {
+// Takes back the user's own selectors that match the node. Whatever else they drop is then judged like the rest.
+function undoingCommands({ start }, view) {
+  return view.undoings
+    .filter(({ nodes }) => nodes.includes(start))
+    .flatMap(({ selectors, for_site, command, nodes }) => {
+      const flags = selectors.map((selector) => `--drop ${selector}`).join(" ");
+      const others = nodes.length > 1 ? `, and matches ${counted(nodes.length - 1, "other node")} here` : "";
+      return [
+        copyable("", command, for_site ? `rules remove … ${flags}` : `without ${flags}`),
+        remark(`That is ${for_site ? "in this site’s rule" : "a choice for every page"}${others}.`),
+      ];
+    });
+}
+
+function remedy(spot, data, view) {
+  if (data.rejected) return [];
+  const { command } = view;
   const kept = spot.state === "kept";
-  const [flag, opposite] = kept ? ["--drop", "--keep"] : ["--keep", "--drop"];
+  const flag = kept ? "--drop" : "--keep";
   const heading = make("h3", "", kept ? "To leave it out" : "To get it back");
-  if (!kept && spot.reason.includes(opposite))
+  if (!kept && spot.reason.includes("--drop")) {
+    const node = spot.nodes?.find(({ reason }) => reason === spot.reason) ?? spot;
+    const undoing = [heading, ...undoingCommands(node, view)];
+    if (node.score > THRESHOLD) return undoing;
     return [
-      heading,
-      make(
-        "p",
-        "",
-        `Leave out the ${opposite} that matches it, or narrow it.${data.rule_command ? " It may be in this site’s rule: see blocksift rules list." : ""}`,
-      ),
+      ...undoing,
+      remark("Its score is too low as well, so then:"),
+      ...selectorCommands(flag, spot, data, command),
     ];
+  }
   const commands = selectorCommands(flag, spot, data, command);
   if (spot.state !== "impurity") return [heading, ...commands];
   return [heading, ...commands, remark("To keep every impurity:"), copyable("--impurity off", command)];
@@ -147,23 +162,34 @@ function wholeBlock({ parent }, pin) {
   return [button];
 }
 
-// The post or item that holds the spot's first node, or else its innermost record.
+// The post or item that holds the spot's first node, or else its innermost record. A whole table is no one post.
 function recordFacts(spot, data) {
-  const holding = data.records.filter(({ start, stop }) => start <= spot.start && spot.start < stop);
-  const record = holding.findLast(({ kind }) => kind !== "record") ?? holding.at(-1);
-  if (!record) return [];
-  const name = `Record ${data.records.indexOf(record)}${{ post: ", a post", item: ", an item" }[record.kind] ?? ""}`;
-  return [make("h3", "", name), facts([["Its run", counted(record.run_length, "record")], ...record.fields])];
+  const holds = ({ start, stop }) => start <= spot.start && spot.start < stop;
+  const entries = data.entries.filter(holds);
+  const entry = spot.entry ?? entries.at(-1);
+  if (!entry) {
+    const id = data.records.findLastIndex(holds);
+    if (id < 0) return [];
+    return [make("h3", "", `Record ${id}`), facts([["Its run", counted(data.records[id].run_length, "record")]])];
+  }
+  const inRows = entries.filter(({ first }) => first === entry.first);
+  if (!spot.entry && inRows.length > 1) return [make("h3", "", `A table of ${counted(inRows.length, entry.kind)}`)];
+  const alike = data.entries.filter(({ kind }) => kind === entry.kind);
+  return [make("h3", "", `${entry.kind} ${alike.indexOf(entry) + 1} of ${alike.length}`), facts(entry.fields)];
 }
 
 export function describe(spot, data, view, pin) {
   const { block } = spot;
-  const text = make("p", "excerpt", excerpt(data.nodes.slice(spot.start, spot.stop)));
+  const text = make(
+    "p",
+    "excerpt",
+    excerpt(spot.entry?.text ? [[spot.entry.kind, spot.entry.text]] : data.nodes.slice(spot.start, spot.stop)),
+  );
   text.dir = "auto";
   return [
     ...verdictOf(spot),
     text,
-    ...remedy(spot, data, view.command),
+    ...remedy(spot, data, view),
     ...differing(spot, data, pin),
     make("h3", "", spot.nodes ? "Verdict" : `Node ${spot.start}, ${data.nodes[spot.start][0].replace("_", " ")}`),
     facts([["Role", spot.role], ...byMethod(spot, data)]),

@@ -1,23 +1,27 @@
 // Outlines the page, writes the document, and keeps both in step with the panel.
 
-import { counted, describe, excerpt, HEADINGS, nodeVerdict } from "./details.js";
-import { $, make } from "./dom.js";
+import { describe, excerpt, HEADINGS, nodeVerdict } from "./details.js";
+import { $, counted, make } from "./dom.js";
 import { drawSketches } from "./sketch.js";
 
 export const data = JSON.parse(document.getElementById("data").textContent);
 const MAX_LAYER = 2 ** 30;
+const MARGIN_PX = 40;
 
 export const spotOf = new WeakMap();
-// A spot is what the panel can explain: a node, or a block of several. Only some have an outline of their own.
+// A spot is what the panel can explain: a node, a block of several, or a post or item by its first node.
+// Only some have an outline of their own.
 let view;
 let outlined;
 let blockSpots;
 let nodeSpots;
+let entrySpots;
 let rows;
 let shown = null;
 let pinned = null;
+let last = null; // the spot that was pinned last, from which the keys go on
 
-export const current = () => ({ pinned, nodeSpots, outlined, rows });
+export const current = () => ({ pinned, last, nodeSpots, entrySpots, outlined, rows });
 
 function place(element, [x, y, width, height]) {
   const [across, down] = [100 / data.width, 100 / data.height];
@@ -68,15 +72,10 @@ function outline(spot) {
   return button;
 }
 
-function outlineRecord({ kind, box }) {
-  const element = make("div", kind);
+function outlineMark({ box, name, start, stop }) {
+  const element = make("div", stop === start + 1 && data.nodes[start][0] === "table" ? "row" : "");
   place(element, box);
-  return element;
-}
-
-function outlineField({ name, box }) {
-  const element = outlineRecord({ kind: "field", box });
-  element.dataset.name = name;
+  if (name) element.dataset.name = name;
   return element;
 }
 
@@ -84,8 +83,7 @@ function row([, text], id) {
   const element = make("div", nodeVerdict(view, id).state);
   Object.assign(element, { dir: "auto", tabIndex: -1 });
   // Written by blocks.writers.html: none of it is the page's markup.
-  const author = id in view.authors ? `<div class="author">${view.authors[id]}</div>` : "";
-  if (id in view.html) element.innerHTML = author + view.html[id];
+  if (id in view.html) element.innerHTML = view.html[id];
   else element.textContent = text;
   element.classList.toggle("unwritten", !(id in view.html));
   spotOf.set(element, nodeSpots[id]);
@@ -108,7 +106,9 @@ function writeLegend() {
 
 // Everything is built anew, so the pinned spot, the focus and the place in the document are carried over.
 export function chooseMethod() {
-  const before = pinned ?? shown;
+  const before = pinned;
+  const renewed = (spot) =>
+    spot?.entry ? entrySpots[spot.place] : spot && (spot.nodes ? blockSpots[spot.blockId] : nodeSpots[spot.start]);
   const focused = document.activeElement.closest("#outlines, #text, #details");
   const top = $("#document .scroller").getBoundingClientRect().top;
   const topRow =
@@ -116,18 +116,22 @@ export function chooseMethod() {
   view = data.methods[$("#methods :checked").value];
   findSpots();
   fillWith($("#outlines"), outlined.map(outline));
+  entrySpots = data.entries.map((entry, place) => ({ ...nodeSpots[entry.first], box: entry.box, entry, place }));
   rows = data.nodes.map(row);
   fillWith($("#text"), rows);
   for (const id of view.in_posts) rows[id].classList.add("in-post");
   writeLegend();
-  pin(before && (before.nodes ? blockSpots[before.blockId] : nodeSpots[before.start]));
-  if (pinned) rows[pinned.start].scrollIntoView({ block: "center" });
+  const pointed = renewed(shown);
+  last = renewed(last);
+  pin(renewed(before));
+  if (!pinned) show(pointed);
+  if (pinned) reveal(pinned);
   else if (topRow > 0)
     rows
       .slice(topRow)
       .find((row) => row.checkVisibility())
       ?.scrollIntoView();
-  if (pinned && focused) focusOn(pinned, focused);
+  if (focused) focusOn(focused);
 }
 
 function mark(spot, name, on) {
@@ -139,43 +143,88 @@ function show(spot) {
   shown = spot;
   mark(shown, "current", true);
   $("#cursor").hidden = !spot;
-  $("#pin").textContent = pinned ? "Esc unpins." : "Click to pin.";
+  $("#pin").textContent = pinned ? "Esc unpins" : "Click to pin";
   if (!spot) return $("#details").replaceChildren($("#help").content.cloneNode(true));
   place($("#cursor"), spot.box);
   $("#details").replaceChildren(...describe(spot, data, view, (other) => goTo(other, $("#text"))));
 }
 
-// Each pane is one stop for the Tab key, at the pinned spot.
+// Each pane is one stop for the Tab key: at the pinned spot, or else at the shown line that is nearest to the last.
 export function pin(spot) {
   mark(pinned, "pinned", false);
   pinned = spot;
+  last = spot ?? last;
   mark(pinned, "pinned", true);
-  for (const stop of document.querySelectorAll(":is(#outlines, #text) > [tabindex='0']")) stop.tabIndex = -1;
-  outlineOf(spot ?? outlined[0]).tabIndex = 0;
-  rows[(spot ?? nodeSpots.find(({ start }) => start in view.html) ?? nodeSpots[0]).start].tabIndex = 0;
+  placeStops();
   show(spot);
 }
 
-export function focusOn(spot, pane) {
-  (pane === $("#outlines") ? outlineOf(spot) : rows[spot.start]).focus({ preventScroll: true });
+function placeStops() {
+  for (const stop of document.querySelectorAll(":is(#outlines, #text) > [tabindex='0']")) stop.tabIndex = -1;
+  if (!rows.length) return;
+  const isShown = (row) => row.matches(".everything > *, .pinned, :not(.unwritten)");
+  const row = rows.slice(last?.start).find(isShown) ?? rows.findLast(isShown);
+  for (const stop of [outlineOf(last ?? outlined[0]), row]) if (stop) stop.tabIndex = 0;
+}
+
+let movingFocus = false;
+
+// To the pane's stop, without pinning it.
+export function focusOn(pane) {
+  const stopOf = (holder) => holder.querySelector(":scope > [tabindex='0']");
+  movingFocus = true;
+  (stopOf(pane) ?? stopOf($("#text")) ?? stopOf($("#outlines")))?.focus({ preventScroll: true });
+  movingFocus = false;
+}
+
+// A line that was on show only because it was pinned goes, and so do the panel's buttons. The focus must not go too.
+export function unpin() {
+  const pane = document.activeElement.closest("#outlines, #text, #details");
+  pin(null);
+  if (pane) focusOn(pane);
+}
+
+// Unless it is in view, the middle of the pane shows it, or the start of what is too high for that.
+export function scrollTo(target, pane) {
+  const scroller = pane.closest(".scroller");
+  const [box, frame] = [target.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  if (box.top >= frame.top && box.bottom <= frame.bottom) return;
+  scroller.scrollTop += box.top - frame.top - Math.max((frame.height - box.height) / 2, MARGIN_PX);
+}
+
+// The posts or items of one table share a line of the document, and each has a row in it.
+function revealLine({ start, entry }) {
+  const bare = (text) => text.replace(/\s/g, "");
+  const own =
+    entry?.text &&
+    [...rows[start].querySelectorAll("tr")].find((row) => bare(row.textContent).includes(bare(entry.text)));
+  scrollTo(own || rows[start], $("#text"));
+}
+
+function reveal(spot) {
+  revealLine(spot);
+  scrollTo($("#cursor"), $("#outlines"));
 }
 
 // Pins a spot and scrolls to it in both panes. The focus goes to `pane`, if one is given.
 export function goTo(spot, pane) {
   if (!spot) return;
   pin(spot);
-  for (const element of [rows[spot.start], $("#cursor")]) element.scrollIntoView({ block: "nearest" });
-  if (pane) focusOn(spot, pane);
+  reveal(spot);
+  if (pane) focusOn(pane);
 }
 
-// On the page, the pointer means the node under it, or else the block.
+// On the page, the pointer means the node or the table's post under it, or else the block.
 function spotAt({ target, clientX, clientY, type, detail }) {
   const spot = spotOf.get(target.closest(":is(#outlines, #text) > *"));
-  if (!spot?.nodes || (type === "click" && !detail)) return spot;
+  if (!spot || !target.closest("#outlines") || (type === "click" && !detail)) return spot;
   const sheet = $("#sheet").getBoundingClientRect();
   const scale = data.width / sheet.width;
   const [x, y] = [(clientX - sheet.left) * scale, (clientY - sheet.top) * scale];
-  const under = spot.nodes.filter(
+  const inRows = entrySpots.filter(
+    ({ entry, start }) => entry.stop === entry.start + 1 && start >= spot.start && start < spot.stop,
+  );
+  const under = [...(spot.nodes ?? []), ...inRows].filter(
     ({ box: [left, top, width, height] }) => x >= left && x <= left + width && y >= top && y <= top + height,
   );
   return under.sort((a, b) => a.box[2] * a.box[3] - b.box[2] * b.box[3])[0] ?? spot;
@@ -189,16 +238,36 @@ for (const pane of [$("#outlines"), $("#text")]) {
   pane.onclick = (event) => {
     const spot = spotAt(event);
     pin(spot);
-    if (spot) (pane === $("#text") ? $("#cursor") : rows[spot.start]).scrollIntoView({ block: "nearest" });
+    if (spot && pane === $("#text")) scrollTo($("#cursor"), $("#outlines"));
+    else if (spot) revealLine(spot);
   };
+  pane.addEventListener("focusin", ({ target }) => {
+    const holdsPinned = pinned && [outlineOf(pinned), rows[pinned.start]].includes(target);
+    if (!movingFocus && !holdsPinned && target.matches(":focus-visible")) goTo(spotOf.get(target));
+  });
 }
 $("#methods").onchange = chooseMethod;
-$("#everything").onchange = ({ target }) => $("#text").classList.toggle("everything", target.checked);
+$("#everything").onchange = ({ target }) => {
+  $("#text").classList.toggle("everything", target.checked);
+  placeStops();
+  if (pinned) revealLine(pinned);
+};
 
-fillWith($("#records"), [...data.records.map(outlineRecord), ...data.fields.map(outlineField)]);
-$(".key.record").hidden = !data.records.length;
-$(".key.record span").textContent = counted(data.records.length, "record");
-$("#outlined").onchange = ({ target }) => ($("#records").hidden = !target.checked);
+const kinds = Object.entries(Object.groupBy(data.entries, ({ kind }) => kind));
+const others = data.records.filter(
+  ({ start, stop }) => !data.entries.some((each) => each.start === start && each.stop === stop),
+);
+fillWith($("#fields"), data.fields.map(outlineMark));
+for (const [box, holder, marks] of [
+  [$("#outlined"), $("#entries"), data.entries],
+  [$("#others"), $("#records"), others],
+]) {
+  fillWith(holder, marks.map(outlineMark));
+  box.parentElement.hidden = !marks.length;
+  box.onchange = () => (holder.hidden = !box.checked);
+}
+$(".key.record span").textContent = kinds.map(([kind, entries]) => counted(entries.length, kind)).join(", ");
+Object.assign($("#next-entry"), { hidden: !kinds.length, textContent: kinds[0]?.[0] });
 
 // The drawing lies under the screenshot, and shows where a very long page outruns that.
 function chooseBackdrop() {

@@ -1,6 +1,8 @@
-// Sorts and searches the report's lists. Without this script they can still be read.
+// Sorts and searches the report's lists.
 
 import { copyCommand } from "./copy.js";
+import { $ } from "./dom.js";
+import { openList, searchList } from "./page_lists.js";
 
 const all = (selector, holder = document) => [...holder.querySelectorAll(selector)];
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -25,23 +27,26 @@ function sortBy(header) {
   table.parentElement.scrollTop = 0;
 }
 
+// An entry that holds rows opens on those that match, or shows them all if its own name does.
 function search(input) {
   const section = input.closest("section");
   const wanted = input.value.trim().toLowerCase();
+  const matches = (holder) => all("bdi", holder).some((name) => name.textContent.toLowerCase().includes(wanted));
   const entries = all("[data-entry]", section);
   for (const entry of entries) {
-    const words = all("bdi", entry)
-      .map((name) => name.textContent)
-      .join("\n");
-    entry.hidden = !words.toLowerCase().includes(wanted);
+    const rows = all("tr", entry);
+    const named = matches(entry.firstElementChild);
+    for (const row of rows) row.hidden = !(named || matches(row));
+    entry.hidden = !named && rows.every((row) => row.hidden);
+    if (rows.length) entry.open = wanted ? !entry.hidden : entries.length === 1;
   }
   const found = entries.filter((entry) => !entry.hidden).length;
   section.querySelector("output").value =
-    wanted && `${found.toLocaleString("en")} of ${entries.length.toLocaleString("en")}`;
+    wanted && `${found.toLocaleString("en")} of ${entries.length.toLocaleString("en")} sites`;
 }
 
 function openImpurities(id) {
-  const input = document.querySelector("#impurities input");
+  const input = $("#impurities input");
   const list = document.getElementById(id);
   input.value = "";
   search(input);
@@ -50,10 +55,12 @@ function openImpurities(id) {
   list.scrollIntoView();
 }
 
-document.addEventListener("input", ({ target }) => search(target));
+document.addEventListener("input", ({ target }) => (target.closest("dialog") ? searchList() : search(target)));
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button?.matches("th > *")) sortBy(button.parentElement);
   else if (button?.dataset.opens) openImpurities(button.dataset.opens);
-  else if (button) copyCommand(button, button.previousElementSibling, button.previousElementSibling.textContent);
+  else if (button?.dataset.list) openList(JSON.parse(button.dataset.list));
+  else if (button?.matches(".command > *"))
+    copyCommand(button, button.previousElementSibling, button.previousElementSibling.textContent);
 });

@@ -1,5 +1,6 @@
 -- The documents' text is the costly column: it is read here, once.
-CREATE TEMP TABLE measured AS SELECT page_id, site, length(text) AS characters, confidence, incomplete FROM documents;
+CREATE TEMP TABLE measured AS
+SELECT page_id, site, length(text) AS characters, confidence, incomplete, stale, skip_reason, duplicate_of FROM documents;
 
 CREATE TEMP MACRO is_failure(status) AS status NOT IN ('ok', 'joined', 'redirected');
 

@@ -3,6 +3,7 @@ SELECT
     (SELECT count(*) FROM measured) AS documents,
     count(*) FILTER (is_failure(status)) AS failed,
     (SELECT count(incomplete) FROM measured) AS incomplete,
+    (SELECT count(skip_reason) FROM measured) AS skipped,
     (SELECT count(*) FROM site_totals) AS sites,
     (SELECT count(*) FROM impurities) AS impurities,
     (SELECT count(*) FROM site_totals WHERE impurities > 0) AS impure_sites,

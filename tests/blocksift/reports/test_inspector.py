@@ -9,23 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 import blocksift
-from blocksift.reports import inspector, subjects
-from blocksift.settings import read_options
 from render.browser.install import BROWSER_VARIABLE
 from render.sources.targets import url_target
 from store.database import connections
-from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, written
+from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, stored, written
 from tests.blocksift.sites import PLEA, article, paragraphs, run
 from tests.store.samples import ask
-
-
-def stored(db, url, into, **given):
-    path = into / "page.html"
-    path.write_text(
-        inspector.inspector_html(subjects.from_store(url, db, read_options(given), connections.ignore)),
-        encoding="utf-8",
-    )
-    return path
 
 
 def test_a_saved_page_is_outlined_on_its_screenshot_and_the_suggested_command_gets_a_block_back(show, tmp_path):
@@ -36,7 +25,8 @@ def test_a_saved_page_is_outlined_on_its_screenshot_and_the_suggested_command_ge
     expect(page.locator("#text").get_by_text("Newsletter")).to_be_hidden()
 
     page.get_by_role("button", name="Copyright").hover()
-    expect(page.locator("#details")).to_contain_text("Leave out the --drop")
+    expect(page.locator(".flag").first).to_have_text("without --drop footer")
+    assert shlex.split(copied(page.locator(".remedy button").first)) == ["blocksift", "extract", "it's.html"]
     page.get_by_role("button", name="Newsletter").click()
     page.locator("#outlines .kept").first.hover()
     for words in ("Dropped", "navigation", "Link density", "Score by density"):
@@ -160,9 +150,9 @@ def test_a_copied_command_repeats_the_run_and_only_names_its_secrets(show, serve
     assert ask(tmp_path / "my data", "SELECT text LIKE '%Copyright%' FROM documents") == [(True,)]
 
 
-def test_the_offered_rule_drops_a_line_by_every_method(show, crawled, tmp_path):
+def test_the_offered_rule_drops_a_line_by_every_method_and_the_next_offer_gets_it_back(show, crawled, tmp_path):
     url, line = crawled[1][0], paragraphs("ash")[1]
-    blocksift.crawl([url], tmp_path / "crawl.duckdb", tmp_path / "data")
+    crawl = blocksift.crawl([url], tmp_path / "crawl.duckdb", tmp_path / "data")
     page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
     page.locator("#text").get_by_text(line).click()
     done = in_shell(tmp_path, copied(page.locator(".remedy button").first))
@@ -172,6 +162,27 @@ def test_the_offered_rule_drops_a_line_by_every_method(show, crawled, tmp_path):
     page = show(stored(tmp_path / "crawl.duckdb", url, tmp_path))
     page.get_by_label("Find text").fill(line)
     expect(page.locator("#details dd.dropped")).to_contain_text(["overruled"] * 3)
+    undoing = copied(page.locator(".remedy button").first)
+    crawl.add_rule(url, keep="footer")
+    done = in_shell(tmp_path, undoing)
+    assert done.returncode == 0 and "--keep footer" in done.stderr, done.stderr
+    [(text,)] = ask(tmp_path / "data", "SELECT text FROM documents")
+    assert line in text and "Copyright" in text
+    with pytest.raises(blocksift.BlocksiftError, match="has no --drop 'footer'"):
+        crawl.remove_rule(url, drop="footer")
+    crawl.remove_rule(url, keep="footer")
+    assert crawl.rules() == []
+
+
+def test_a_line_that_two_selectors_drop_comes_back_without_both(show, crawled, tmp_path):
+    url, line, db = crawled[1][0], paragraphs("ash")[1], tmp_path / "crawl.duckdb"
+    blocksift.crawl([url], db, drop=[".story", "nav", "article p"])
+    page = show(stored(db, url, tmp_path))
+    page.get_by_label("Find text").fill(line)
+    expect(page.locator(".flag")).to_have_text(["without --drop .story --drop article p"])
+    undoing = copied(page.locator(".remedy button"))
+    assert undoing.endswith("--defaults --drop nav") and in_shell(tmp_path, undoing).returncode == 0
+    assert line in ask(db, "SELECT text FROM documents")[0][0]
 
 
 def test_a_pages_text_stays_text(show, server, tmp_path):

@@ -19,12 +19,12 @@ def test_posts_are_outlined_and_their_fields_shown_as_text(page, tmp_path):
     done = run(tmp_path, "inspect", "ash.html", "-o", "out.html")
     assert done.returncode == 0, done.stderr
     page.goto((tmp_path / "out.html").as_uri())
-    expect(page.locator("#records .post")).to_have_count(3)
+    expect(page.locator("#entries > *")).to_have_count(3)
     page.fill("#find", "We planted number 1")
     page.press("#find", "Enter")
-    expect(page.locator("#details")).to_contain_text(f"Its run3 recordsAuthor{NAMES[0]}Date2024-05-01")
+    expect(page.locator("#details")).to_contain_text(f"post 1 of 3Author{NAMES[0]}Date2024-05-01")
     page.uncheck("#outlined")
-    expect(page.locator("#records")).to_be_hidden()
+    expect(page.locator("#entries")).to_be_hidden()
 
 
 def test_a_threads_document_shows_each_post_under_its_author(page, tmp_path):

@@ -1,5 +1,6 @@
 """The run report, opened from its file in a browser."""
 
+import re
 import shlex
 import threading
 
@@ -10,8 +11,8 @@ from playwright.sync_api import expect
 import blocksift
 from blocksift.reports.run import report_html
 from store.database import connections, overview
-from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, written
-from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, run, started, until
+from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, reported, written
+from tests.blocksift.sites import PATIENCE_S, PLEA, article, run, started, until
 from tests.store.samples import failure, fill, outcome
 
 ACCOUNT = "mp.weixin.qq.com/MzA3"
@@ -51,11 +52,11 @@ def test_sites_are_named_worst_first_and_can_be_sorted_and_searched(show, troubl
 def test_each_cause_is_counted(show, troubled):
     page = show(troubled)
     expect(page.locator("#totals .bad")).to_have_text(["4", "1"])
-    expect(page.locator("#statuses summary")).to_have_text(["2 HTTP 400", "1 HTTP 403", "1 HTTP 500"])
-    page.get_by_text("HTTP 403").click()
-    expect(page.locator("#statuses .url:visible")).to_have_text(["https://x.test/2"])
-    expect(page.locator("#incomplete summary")).to_have_text(["1 a teaser", "1 a call"])
-    listed = run("/", *shlex.split(copied(page.locator("#statuses > .command button")))[1:])
+    expect(page.locator("#statuses .cause")).to_have_text(["2 HTTP 400", "1 HTTP 403", "1 HTTP 500"])
+    expect(page.locator("#incomplete .cause")).to_have_text(["1 a teaser", "1 a call"])
+    page.get_by_role("button", name="HTTP 403").click()
+    expect(page.locator("#list .url")).to_have_text(["https://x.test/2"])
+    listed = run("/", *shlex.split(copied(page.locator("#list .rest button")))[1:])
     assert listed.stdout.count("http_error") == 4
 
 
@@ -66,7 +67,9 @@ def test_a_doubtful_pages_command_runs_as_it_is_copied(show, server, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     done = in_shell(tmp_path / "elsewhere", copied(page.locator("#doubts button")))
     assert done.returncode == 0, done.stderr
-    assert "On ash" in (tmp_path / "elsewhere/page.html").read_text()
+    [file] = (tmp_path / "elsewhere").iterdir()
+    assert "On ash" in file.read_text() and re.fullmatch(r"page-doubt-a-1-b-id-x-\w{6}\.html", file.name)
+    assert re.fullmatch(rf"Wrote {re.escape(str(file))}: \d of \d nodes kept\.\n", done.stderr)
 
 
 def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp_path):
@@ -82,15 +85,16 @@ def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp
 @pytest.mark.parametrize("db", ["crawl.duckdb", "dataset"])
 def test_the_report_sums_up_a_store_or_a_dataset(show, crawled, db):
     page = show(written(crawled[0], "report", "--db", db))
-    expect(page.locator("#totals dd")).to_have_text(["4", "3", "1", "0", "1", "1", "3"])
+    expect(page.locator("#totals dd")).to_have_text(["4", "3", "1", "0", "0", "1", "1", "3"])
     expect(page.locator("#statuses")).to_contain_text("75.0%")
-    expect(page.locator("#statuses")).to_contain_text("/inspected/missing")
     expect(page.locator("#impurities tr")).to_contain_text([PLEA])
     expect(page.locator("#runs")).to_have_count(0 if db == "dataset" else 1)
     assert sorted(page.locator("#doubts bdi").all_inner_texts()) == ["On ash", "On birch", "On cedar"]
     for plot in page.locator("figure").all()[:2]:
         assert sum(int(bar.split()[-2]) for bar in plot.locator("rect title").all_text_contents()) == 3
     expect(page.locator("figure")).to_have_count(3)
+    page.locator("#totals .bad").click()
+    expect(page.locator("#list .page")).to_have_text([f"{crawled[1][-1]}goneHTTP 404"])  # with no snapshot to inspect
 
 
 def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show, tmp_path, monkeypatch):
@@ -109,7 +113,9 @@ def test_the_report_of_an_unfinished_crawl_says_so_and_is_bounded_and_inert(show
     page.locator("#impurities summary").click()
     page.get_by_role("button", name="99", exact=True).click()
     expect(page.locator("#impurities td bdi:visible")).to_have_text([HOSTILE] * 99)
-    expect(page.locator("script, img, [href]")).to_have_count(1)
+    page.locator("#totals .opener").first.click()
+    expect(page.locator("#list .name")).to_have_text([HOSTILE] * count)
+    expect(page.locator("script, img, [href]:not([href^='#'])")).to_have_count(2)
 
 
 @pytest.mark.parametrize(("pages", "words"), [([], "No page has arrived"), ([failure("https://a.test/")], "no answer")])
@@ -128,14 +134,85 @@ def test_a_running_crawl_is_reported_on_and_goes_on(new_server, tmp_path):
     assert "On slow" in report_html(tmp_path / "crawl.duckdb", connections.ignore)
 
 
-def test_a_refresh_shows_what_changed(show, new_server, tmp_path):
-    site, db = new_server(), tmp_path / "crawl.duckdb"
-    urls = [site.route(f"/{name}", article(name)) for name in ("ash", "birch", "cedar")]
-    blocksift.crawl(urls, db)
-    site.route("/ash", article("ash", extra=f"<p>{paragraphs('oak')[0]}</p>"))
-    del site.routes["/birch"]
-    blocksift.crawl([*urls, site.route("/elm", article("elm"))], db, tmp_path / "dataset", refresh=True)
-    for source in ("crawl.duckdb", "dataset"):
-        page = show(written(tmp_path, "report", "--db", source))
-        expect(page.locator("#changes td.n")).to_have_text(["1", "1", "1"])
-        expect(page.locator("#changes details tr")).to_contain_text(["/birch", "/ash", "/elm"])
+def test_every_page_behind_a_count_can_be_reached(show, tmp_path, monkeypatch):
+    monkeypatch.setattr(overview, "MAX_CAUSES_A_STATUS", 2)
+    codes = [400] * 103 + [401, 401, 402, 403]
+    pages = [failed(f"https://x.test/{n:03}", "x.test", code) for n, code in enumerate(codes)]
+    page = show(
+        reported(fill(tmp_path / "crawl.duckdb", *pages, failed("https://y.test/%E8%8C%B6", "y.test", 400)), tmp_path)
+    )
+    urls = page.locator("#list .url")
+    page.locator("#sites tr", has_text="x.test").locator(".bad").click()
+    page.get_by_role("button", name="Show 7 more").click()
+    expect(urls).to_have_text([each.capture.url for each in pages])
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="2 rarer causes").click()
+    expect(page.locator("#list .note")).to_have_text(["http_errorHTTP 402", "http_errorHTTP 403"])
+    page.mouse.click(5, 5)
+    page.locator("#totals .bad").click()
+    page.keyboard.type("茶")
+    expect(urls).to_have_text(["https://y.test/茶"])
+    expect(page.locator("dialog output")).to_have_text("1 of 108 pages")
+
+
+def test_a_bound_cuts_only_the_longest_lists_and_says_so(show, tmp_path, monkeypatch):
+    monkeypatch.setattr(overview, "MAX_LISTED_A_TOPIC", 6)
+    pages = [
+        failed(f"https://{site}/{n}", site, 400)
+        for site, count in (("x.test", 30), ("y.test", 2))
+        for n in range(count)
+    ]
+    page = show(reported(fill(tmp_path / "crawl.duckdb", *pages), tmp_path))
+    for site, count, words in (("x.test", 4, "This file holds 4 of these 30 pages"), ("y.test", 2, "All of this kind")):
+        page.locator("#sites tr", has_text=site).locator(".bad").click()
+        expect(page.locator("#list .page")).to_have_count(count)
+        expect(page.locator("#list .rest p")).to_have_text(re.compile(f"^{words}"))
+        page.get_by_role("button", name="Close").click()
+
+
+def test_skipped_pages_and_fields_are_shown(show, tmp_path):
+    values = [
+        {"maker": HOSTILE, "sizes": ["S", "大"]},
+        {"maker": None, "sizes": ["M"]},
+        {"maker": "茶记", "sizes": None},
+    ]
+    pages = [outcome(f"https://a.test/{n}", "Text.", fields=fields) for n, fields in enumerate(values)]
+    db = fill(tmp_path / "crawl.duckdb", *pages)
+    with connections.write(db) as connection:
+        connection.execute("UPDATE documents SET skip_reason = 'index' WHERE url LIKE '%1'")
+        connection.execute(
+            "UPDATE documents SET skip_reason = 'duplicate', duplicate_of = 'https://a.test/0' WHERE url LIKE '%2'"
+        )
+    page = show(reported(db, tmp_path))
+    expect(page.locator("#skipped .cause")).to_contain_text(["1 a copy of another page", "1 mostly links"])
+    expect(page.locator("#fields td.n")).to_have_text(["2", "1", "2", "1"])
+    for opener, notes, urls in (
+        ("#skipped .cause >> nth=0", ["duplicatea copy of https://a.test/0"], ["https://a.test/2"]),
+        ("#fields .opener >> nth=0", [f"maker{HOSTILE}", "maker茶记"], ["https://a.test/0", "https://a.test/2"]),
+        ("#fields .opener >> nth=1", [], ["https://a.test/1"]),
+        ("#fields .opener >> nth=2", ['sizes["S","大"]', 'sizes["M"]'], ["https://a.test/0", "https://a.test/1"]),
+    ):
+        page.click(opener)
+        expect(page.locator("#list .url")).to_have_text(urls)
+        expect(page.locator("#list .note")).to_have_text(notes)
+        page.get_by_role("button", name="Close").click()
+
+
+def test_each_run_shows_its_own_change_and_a_long_one_is_cut(show, tmp_path, monkeypatch):
+    monkeypatch.setattr(overview, "MAX_DIFFERING_CHARACTERS", 4000)
+    db = fill(tmp_path / "crawl.duckdb", outcome("https://a.test/", f"It costs 3 pounds. {HOSTILE}"))
+    with connections.write(db) as connection:
+        for run_number, earlier in enumerate(("Lost. " * 999, "It costs 1 pounds.", "It costs 2 pounds."), 2):
+            connection.execute(
+                "INSERT INTO changes BY NAME SELECT url, page_id, 'changed' AS change, $run AS run, "
+                "to_timestamp($run) AS seen_at, $text AS previous_markdown FROM pages",
+                {"run": run_number, "text": earlier},
+            )
+    page = show(reported(db, tmp_path))
+    expect(page.locator("#latest ins").last).to_contain_text(HOSTILE)
+    page.locator("#changes .opener").nth(1).click()
+    expect(page.locator("#list :is(del, ins)")).to_have_text(["1", "2"])
+    page.get_by_role("button", name="Close").click()
+    page.locator("#changes .opener").nth(2).click()
+    expect(page.locator("#list ins")).to_have_text("It costs 1 pounds.")
+    expect(page.locator("#list .edits")).to_contain_text("cut short")
