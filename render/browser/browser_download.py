@@ -14,7 +14,7 @@ from render.options import RenderOptions
 from render.status import PassingError, judge_net_error
 
 FIRST_READ_BYTES = 1024
-READ_BYTES = 256 * 1024  # Playwright's driver takes quadratic time over one long message
+READ_BYTES = 256 * 1024
 
 
 async def get(pool: Pool, options: RenderOptions, request: HttpRequest) -> Reply:

@@ -1,6 +1,6 @@
 """Hands a large saved file to the browser over loopback.
 
-Playwright's driver takes quadratic time over one long message, so a page of tens of megabytes cannot go through it.
+As a DevTools message it would be copied several times in each process, and hold up every other tab meanwhile.
 """
 
 import asyncio

@@ -15,7 +15,10 @@ import msgspec
 
 from render.browser.cdp import Message
 from render.browser.launcher import PIPE_NAMES
+from render.status import TOO_LARGE
+from render.target import PageError
 
+MAX_MESSAGE_BYTES = 100 << 20  # at a longer one Chromium stops reading its pipe
 MAX_SOCKET_FOLDER_BYTES = 64  # of a temporary folder, so that a socket's whole path fits in the 104 that macOS allows
 
 
@@ -50,8 +53,11 @@ class MessagePipe(asyncio.Protocol):
             self._unfinished.append(rest)
 
     def write(self, message: Message) -> None:
+        text = _encoded(message) + b"\0"
+        if len(text) > MAX_MESSAGE_BYTES:
+            raise PageError("too_large", TOO_LARGE)
         if not self._transport.is_closing():
-            self._transport.write(_encoded(message) + b"\0")
+            self._transport.write(text)
 
     def close(self) -> None:
         self._transport.abort()

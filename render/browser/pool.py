@@ -2,9 +2,8 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Container, Coroutine
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from blocks.errors import BlocksiftError
@@ -42,9 +41,9 @@ class Pool:
         self._idle: list[Tab] = []
         self._owners: dict[Tab, str] = {}  # of the shared browser's tabs that have shown a page
         self._lent = 0
-        self._requests = count(1)
+        self._contested = 0  # requests that came while others were waiting
         self._has_launched = False
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._waiting: deque[tuple[str, asyncio.Future[None]]] = deque()  # each with its host
         self._background: set[asyncio.Task[None]] = set()
 
     def warm_up(self, draws: bool) -> asyncio.Task[Chromium]:
@@ -65,13 +64,14 @@ class Pool:
         """A tab, if possible one whose cache holds the host's assets. Raises PageError if the browser dies."""
         # A caller that has just given a tab back may go ahead of the queue, which keeps that tab on its site.
         # Now and then it may not, or a long site would keep every other page waiting until it was done.
-        yields = bool(self._waiting) and self._lent > 0 and next(self._requests) % YIELD_EVERY == 0
+        yields = bool(self._waiting) and self._is_oldests_turn
+        self._contested += bool(self._waiting)
         while yields or self._lent >= self.tab_limit.limit:
             yields = False
-            self._waiting.append(asyncio.get_running_loop().create_future())
+            self._waiting.append((host, turn := asyncio.get_running_loop().create_future()))
             self._grow()
             try:
-                await self._waiting[-1]
+                await turn
             except asyncio.CancelledError:
                 self._wake()
                 raise
@@ -133,7 +133,7 @@ class Pool:
     def put_back(self, tab: Tab, reusable: bool = True) -> None:
         """Takes back a tab as it is."""
         (self._keep if reusable else self._discard)(tab)
-        self._free()
+        self._free(tab.cached_hosts if reusable else ())
 
     async def close(self) -> None:
         # A launch is allowed to finish, since a driver that is half started cannot be stopped.
@@ -239,12 +239,19 @@ class Pool:
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 
-    def _free(self) -> None:
-        self._lent -= 1
-        self._wake()
+    @property
+    def _is_oldests_turn(self) -> bool:
+        return self._contested % YIELD_EVERY == YIELD_EVERY - 1
 
-    def _wake(self) -> None:
+    def _free(self, cached_hosts: Container[str] = ()) -> None:
+        self._lent -= 1
+        self._wake(() if self._is_oldests_turn else cached_hosts)
+
+    def _wake(self, cached_hosts: Container[str] = ()) -> None:
+        """The first page whose host's assets are in the free tab, or else the one that has waited longest."""
         while self._waiting:
-            if not (waiter := self._waiting.popleft()).done():
-                waiter.set_result(None)
+            waiter = next((each for each in self._waiting if each[0] in cached_hosts), self._waiting[0])
+            self._waiting.remove(waiter)
+            if not waiter[1].done():
+                waiter[1].set_result(None)
                 return

@@ -16,11 +16,12 @@ import pytest
 from blocks.errors import BlocksiftError
 from render.browser import chromium, launcher, memory
 from render.browser.install import FULL_COMMANDS, find_browser
-from render.browser.pipes import MessagePipe
+from render.browser.pipes import MAX_MESSAGE_BYTES, MessagePipe
 from render.browser.switches import switches
 from render.options import RenderOptions
 from render.renderer import Renderer
 from render.sources.targets import url_target
+from render.target import PageError
 
 BUILDS = {find_browser(), next(filter(None, map(shutil.which, FULL_COMMANDS)), find_browser())}
 # The visit lasts until /hold is answered, which is once a packet has come or the peer has stopped trying.
@@ -96,6 +97,19 @@ def test_the_browser_has_playwrights_switches_and_ours_and_nothing_listens(rende
     assert "--disable-popup-blocking" not in line
     assert not Path(address).parent.exists()
     assert not list(temporary.iterdir())
+
+
+def test_a_message_that_is_too_long_for_the_pipe_costs_only_itself(renderers):
+    async def send_both():
+        browser = await chromium.Chromium.launch(False, lambda _: None, False, memory.OWN)
+        try:
+            with pytest.raises(PageError, match="limit"):
+                await browser.send("Browser.getVersion", padding="x" * MAX_MESSAGE_BYTES)
+            return await browser.send("Browser.getVersion", padding="x" * (MAX_MESSAGE_BYTES - 100))
+        finally:
+            await browser.close()
+
+    assert "product" in renderers.run(send_both())
 
 
 def test_a_program_that_is_no_browser_is_refused_at_the_start(renderers, monkeypatch):
