@@ -176,7 +176,10 @@ class _World(msgspec.Struct, frozen=True):
         """Calls a function of `reader`, which is sent along if this document does not have it yet."""
         call = f"reader.{function}(...{msgspec.json.encode(arguments).decode()})"
         answer = (await self.evaluate(f'Object.hasOwn(globalThis, "reader") ? {call} : null'))["value"]
-        answer = answer or (await self.evaluate(f"{reader_script()}\n{call}"))["value"]
+        if not answer:
+            # V8 keeps compiled code by its source, so the reader is sent apart from the call, whose arguments vary.
+            await self.evaluate(reader_script())
+            answer = (await self.evaluate(call))["value"]
         result: results.Result = msgspec.convert(answer, results.Result)
         return result
 
