@@ -9,9 +9,18 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 
+def _windows_loop_type() -> type[asyncio.AbstractEventLoop] | None:
+    """There only this kind of loop can start a process. Jupyter, among others, makes another kind the default."""
+    return getattr(asyncio, "ProactorEventLoop", None)
+
+
+def can_start_processes(loop: asyncio.AbstractEventLoop) -> bool:
+    return isinstance(loop, _windows_loop_type() or object)
+
+
 class LoopThread:
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = (_windows_loop_type() or asyncio.new_event_loop)()
         self._calls: set[asyncio.Task[Any]] = set()
         self._thread = threading.Thread(target=self._serve, name="blocksift-loop", daemon=True)
         self._thread.start()

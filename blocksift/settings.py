@@ -1,7 +1,6 @@
 """Checks the options that a user gave, and combines them with the choices that a crawl has stored."""
 
 import dataclasses
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +12,7 @@ from blocks.errors import BlocksiftError
 from blocks.links.link import MAX_PAGES, Follow
 from blocks.selectors import compile_selector
 from blocks.stages import Choices
+from blocksift import shell_words
 from blocksift.option_table import Options, Selectors, declared
 from render.options import RenderOptions, Steps
 
@@ -126,4 +126,4 @@ class SelectorUse:
         for name in ("keep", "drop"):
             for selector in settings.chosen.get(name, ()):
                 if self.pages_read and selector not in self.matched:
-                    yield f"--{name} {shlex.quote(selector)} matches nothing on the pages that were just read."
+                    yield f"--{name} {shell_words.quote(selector)} matches nothing on the pages that were just read."

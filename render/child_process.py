@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 Stream = IO[bytes] | int | None
 
@@ -25,8 +25,15 @@ def start_child(
         stdout=stdout,
         stderr=stderr,
         env={**os.environ, **environment, "PYTHONPATH": os.pathsep.join(path)},
-        start_new_session=True,  # Ctrl-C is the parent's to handle
+        **out_of_reach_of_ctrl_c(),
     )
+
+
+def out_of_reach_of_ctrl_c() -> dict[str, Any]:
+    """Keywords for `Popen`. Ctrl-C is the parent's to handle, and Windows has no sessions."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
 
 
 def reply_pipe() -> IO[bytes]:

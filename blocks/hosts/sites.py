@@ -47,7 +47,7 @@ def site_of(url: str) -> str:
         return ""
     path = unquote(parsed.pathname)
     if parsed.protocol == "file:":
-        return f"file:{path.rpartition('/')[0] or '/'}"
+        return f"file:{parsed.host and '//' + parsed.host}{path.rpartition('/')[0] or '/'}"
     host = parsed.hostname.rstrip(".").removeprefix("www.") + (f":{parsed.port}" if parsed.port else "")
     if host == WECHAT_HOST and (match := _WECHAT_ACCOUNT.search(parsed.search)):
         return wechat_site(unquote(match[1]))

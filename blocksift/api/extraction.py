@@ -2,11 +2,11 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 import msgspec
 
@@ -15,6 +15,7 @@ from blocks.metadata.continuation import part_key
 from blocks.stages import Capture, Document
 from blocksift.api.failure import PageFailure
 from blocksift.jobs.following.map_request import MapOptions, MapRequest, SiteMap
+from blocksift.loop import LoopThread, can_start_processes
 from blocksift.messages import logger
 from blocksift.option_table import Options, Source, as_sources
 from blocksift.pipeline.flow import page_result, results
@@ -31,6 +32,8 @@ from render.target import PageError, Target
 
 if TYPE_CHECKING:
     from blocksift.api.documents import DocumentMaker, Extracted
+
+Result = TypeVar("Result")
 
 INHERITED = "this extractor's browser belongs to the process that forked this one: make an extractor in each process"
 
@@ -50,6 +53,7 @@ class AsyncExtractor:
         self._renderer: Renderer | None = None
         self._workers: Workers | None = None
         self._resources = AsyncExitStack()
+        self._own_loop: LoopThread | None = None  # where the caller's loop cannot start a browser
         self._pid = 0  # of the process that started the renderer
 
     async def __aenter__(self) -> Self:
@@ -63,7 +67,10 @@ class AsyncExtractor:
         if self._is_inherited():
             return
         self._renderer = self._workers = None
-        await self._resources.aclose()
+        await self._on_able_loop(self._resources.aclose())
+        if own_loop := self._own_loop:
+            self._own_loop = None
+            await asyncio.to_thread(own_loop.close)
         for remark in self._selectors.remarks(self._settings):
             logger.warning("%s", remark)
         self._selectors.clear()
@@ -76,7 +83,7 @@ class AsyncExtractor:
         `site` names the site whose impurities apply, if it is not the page's own. Raises `PageFailure`.
         """
         if page is None:
-            return await self.extract_target(replace(_one_target(url, html), site=site))
+            return await self._on_able_loop(self.extract_target(replace(_one_target(url, html), site=site)))
         from render.visit.open_page import capture_page_async  # imports Playwright's second API
 
         check_page_alone(url, html)
@@ -84,11 +91,12 @@ class AsyncExtractor:
 
     def extract_many(self, urls: Iterable[Source]) -> AsyncGenerator[Document | PageFailure, None]:
         """Yields a document or a failure for each page, as each finishes: tell them apart by `url`."""
-        return self._stream([target for source in as_sources(urls) for target in _many_targets(source)])
+        return self._relayed(self._stream([target for source in as_sources(urls) for target in _many_targets(source)]))
 
     async def map_site(self, url: str, **request: Unpack[MapOptions]) -> SiteMap:
         """The pages of the site or folder at `url`, with their titles, within `timeout`. Raises `PageFailure`."""
-        return await self.map_target(url_target(url), MapRequest(**request), self._settings.render.timeout_s)
+        timeout_s = self._settings.render.timeout_s
+        return await self._on_able_loop(self.map_target(url_target(url), MapRequest(**request), timeout_s))
 
     async def map_target(
         self,
@@ -144,6 +152,30 @@ class AsyncExtractor:
                     yield result
         finally:
             loading.cancel()
+
+    async def _on_able_loop(self, work: Coroutine[Any, Any, Result]) -> Result:
+        if can_start_processes(asyncio.get_running_loop()):
+            return await work
+        self._own_loop = self._own_loop or LoopThread()
+        return await asyncio.wrap_future(self._own_loop.submit(work))
+
+    async def _relayed(self, stream: AsyncGenerator[Result, None]) -> AsyncGenerator[Result, None]:
+        reading = asyncio.Lock()  # on another loop, a read that was cancelled may still be ending
+
+        async def read() -> Result | None:
+            async with reading:
+                return await anext(stream, None)
+
+        async def close() -> None:
+            async with reading:
+                await stream.aclose()
+
+        try:
+            while (result := await self._on_able_loop(read())) is not None:
+                yield result
+        finally:
+            if self._own_loop or can_start_processes(asyncio.get_running_loop()):  # a loop that has ended closed it
+                await self._on_able_loop(close())
 
     async def _started(self) -> Renderer:
         if self._is_inherited():

@@ -17,9 +17,10 @@ def run(command: str | None) -> NoReturn:
     signal.signal(signal.SIGTERM, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core, for nothing
     if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Windows would change the line breaks in a CSV cell
     try:
-        (cli.commands[command] if command else cli).main(standalone_mode=False)
+        # On Windows, click would take a pattern, a selector or a query for the names of files. See `read_sources`.
+        (cli.commands[command] if command else cli).main(standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

@@ -1,12 +1,12 @@
 """What the command says on standard error: progress, and the closing summary."""
 
-import shlex
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from blocksift import shell_words
 from blocksift.jobs.summary import Progress, Summary
 from blocksift.messages import counted, printable
 
@@ -41,7 +41,7 @@ def describe(summary: Summary) -> Iterator[str]:
     statuses = _listed(counts | {"stale": stale})
     yield f"{counted(sum(summary.statuses.values()), 'page')}: {statuses or 'none'}"
     yield f"Fetched {counted(summary.fetched, 'page')} in {summary.seconds:.1f} s."
-    sql = f"blocksift sql --db {shlex.quote(str(summary.db))}"
+    sql = f"blocksift sql --db {shell_words.quote(str(summary.db))}"
     if changes := summary.changes:
         yield ", ".join(f"{getattr(changes, kind):,} {kind}" for kind in changes.__struct_fields__)
         if changes.added or changes.changed or changes.gone:

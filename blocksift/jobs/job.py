@@ -1,11 +1,11 @@
 """The crawl. `run_crawl` is all of it, on this machine and on a cluster alike."""
 
-import shlex
 from contextlib import closing
 from datetime import UTC, datetime
 
 from blocks.errors import BlocksiftError
 from blocks.stages import Choices
+from blocksift import shell_words
 from blocksift.jobs.executor import Executor, Run
 from blocksift.jobs.field_counts import lost_fields
 from blocksift.jobs.frontier import Frontier
@@ -97,4 +97,4 @@ def _update_choices(job: Job, storage: Storage, progress: Progress) -> Choices:
 
 
 def _spelled(flags: list[tuple[str, str]]) -> str:
-    return " ".join(map(shlex.join, flags))
+    return " ".join(map(shell_words.join, flags))

@@ -1,16 +1,16 @@
-"""The commands that the inspector and the report offer, quoted for a POSIX shell."""
+"""The commands that the inspector and the report offer."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from blocksift import shell_words
 from blocksift.messages import printable
 from store.database.invocation import Invocation
 
 
 def command(*arguments: str) -> str:
-    return printable(shlex.join(["blocksift", *arguments]))
+    return printable(shell_words.join(["blocksift", *arguments]))
 
 
 def location_flags(db: Path, invocation: Invocation) -> list[str]:
@@ -39,6 +39,6 @@ def _option_flags(invocation: Invocation) -> Iterator[str]:
 def _secret_flags(invocation: Invocation) -> Iterator[str]:
     for name in invocation.header_names:
         variable = re.sub(r"\W", "_", name).upper()
-        yield f'--header {shlex.quote(f"{name}: ")}"$HEADER_{variable}"'
+        yield "--header " + shell_words.with_variable(f"{name}: ", f"HEADER_{variable}")
     if invocation.secret_proxy:
-        yield '--proxy "$BLOCKSIFT_PROXY"'
+        yield "--proxy " + shell_words.with_variable("", "BLOCKSIFT_PROXY")

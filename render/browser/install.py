@@ -31,14 +31,14 @@ WINDOWS_FILES = (
 )
 
 PLAYWRIGHT = (sys.executable, "-m", "playwright")
-DEBIAN_PACKAGES = ("chromium-headless-shell", "fonts-noto-cjk")
+DEBIAN_PACKAGES = ("chromium-headless-shell", "fonts-noto-cjk", "libatomic1")  # the last for Playwright's Node
 
 
 def find_browser() -> str:
     """The Chromium to run: the user's choice, else a headless shell, which is the faster build, else a full one."""
     if chosen := os.environ.get(BROWSER_VARIABLE):
-        if path := shutil.which(Path(chosen).expanduser()):
-            return str(path)
+        if path := shutil.which(os.path.expanduser(chosen)):  # noqa: PTH111 - on Windows, Python 3.11 takes no Path
+            return path
         raise BlocksiftError(f"{BROWSER_VARIABLE} is {chosen!r}, which is no executable file: correct it or unset it")
     if path := next(_browsers(), None):
         return path
@@ -52,7 +52,7 @@ def install_browser(notify: Callable[[str], None]) -> str:
         if _succeeds(*PLAYWRIGHT, "install", "--only-shell", "chromium"):
             _complete_download(notify)
         else:
-            notify(f"The download failed; installing {' and '.join(DEBIAN_PACKAGES)} with apt-get instead")
+            notify(f"The download failed; installing {', '.join(DEBIAN_PACKAGES)} with apt-get instead")
             _install_debian_packages()
     return find_browser()
 

@@ -7,6 +7,7 @@ own pair is connected to our process too, which passes on its few commands. The 
 """
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -48,6 +49,7 @@ def start_browser(command: list[str], commands: int, replies: int) -> subprocess
         return subprocess.Popen(
             [*command, f"--remote-debugging-io-pipes={handles[0]},{handles[1]}"],
             stderr=sys.stderr,
+            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,  # which Ctrl-C does not reach
             startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
         )
     os.dup2(commands, READ_FD)
@@ -56,6 +58,7 @@ def start_browser(command: list[str], commands: int, replies: int) -> subprocess
 
 
 def main(address: str, *command: str) -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)  # on Windows this script shares the user's console
     driver_output, driver_input = os.dup(READ_FD), os.dup(WRITE_FD)
     to_browser, from_browser, to_driver, from_driver = (connect(address, name) for name in PIPE_NAMES)
     browser = start_browser(list(command), to_browser, from_browser)

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -65,6 +66,11 @@ def read_file(data: bytes, stop: threading.Event | None = None) -> FileContent:
     return answer.content
 
 
+def _memory_bytes(process: psutil.Process) -> int:
+    """On Windows a virtual environment's Python only starts the real one."""
+    return sum(each.memory_info().rss for each in (process, *(process.children() if sys.platform == "win32" else ())))
+
+
 def _watch(process: subprocess.Popen[bytes], stop: threading.Event) -> None:
     """Memory is watched from outside, as only Linux enforces a limit that a process sets on itself."""
     deadline = time.monotonic() + LIMITS.seconds
@@ -72,7 +78,7 @@ def _watch(process: subprocess.Popen[bytes], stop: threading.Event) -> None:
         if time.monotonic() > deadline:
             raise PageError("timeout", f"the file was not read within {LIMITS.seconds:g} s")
         with suppress(psutil.Error):
-            if psutil.Process(process.pid).memory_info().rss > LIMITS.memory_mb << 20:
+            if _memory_bytes(psutil.Process(process.pid)) > LIMITS.memory_mb << 20:
                 raise PageError(
                     "too_large", f"reading it takes more than the limit of {LIMITS.memory_mb:,} MB of memory"
                 )

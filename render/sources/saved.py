@@ -4,6 +4,7 @@ import email
 import os
 import posixpath
 import re
+import sys
 import zipfile
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
@@ -79,7 +80,13 @@ def path_of(file_url: str) -> Path:
     from urllib.request import url2pathname  # slow to import
 
     parsed = urls.parse(file_url)
-    return Path(url2pathname(parsed.pathname) if parsed else file_url)
+    share = f"//{parsed.host}" if parsed and parsed.host and sys.platform == "win32" else ""
+    return Path(url2pathname(share + parsed.pathname) if parsed else file_url)
+
+
+def local_address(file_url: str) -> str:
+    """Where a saved file is served. The path of a Windows share begins with two slashes and its host."""
+    return LOCAL_ORIGIN + file_url.removeprefix("file://" if file_url.startswith("file:///") else "file:")
 
 
 def read_head(path: Path) -> bytes:
@@ -189,7 +196,7 @@ def _page_type(path: Path, body: bytes) -> str:
 
 def _with_local_media(body: bytes, folder: Path) -> bytes:
     """Links saved pictures by their files. Against the page's web address, `post_files/a.png` would lead nowhere."""
-    prefix = f"{LOCAL_ORIGIN}{folder.as_uri().removeprefix('file://')}/".replace("'", "%27").encode()
+    prefix = f"{local_address(folder.as_uri())}/".replace("'", "%27").encode()
     is_saved_frame = COMPANION_FOLDER.fullmatch(folder.name)
 
     def relink(link: re.Match[bytes]) -> bytes:
@@ -217,6 +224,8 @@ def _find(read: ReadAsset, root: Path, page: Path, origin: str | None, url: str)
     """The file that a page means by a URL, if it is a web page's kind of file inside `root`."""
     with suppress(OSError, ValueError, RuntimeError, PageError):  # RuntimeError is a loop of links
         for candidate in _candidate_files(root, page, origin, url):
+            if candidate.drive not in (page.drive, root.drive):
+                continue  # merely to look at another machine's share, Windows would send it the user's login
             path = candidate.resolve()
             if path.is_relative_to(root) and (asset := _asset(path, path.relative_to(root), read)):
                 if origin and asset.content_type == "text/html":

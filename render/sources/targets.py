@@ -1,5 +1,6 @@
 """Turns what the user names into targets: URLs, lists, feeds, archives, saved pages and folders."""
 
+import glob
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -53,7 +54,7 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
     """One target for each distinct page of the sources. Nothing is fetched, and no page is held in memory."""
     targets: list[Target] = []
     archives: list[Path] = []
-    names = [os.fspath(source) for source in sources]
+    names = [name for source in sources for name in _expanded(source)]
     try:
         for name in names:
             if name == "-":
@@ -79,6 +80,14 @@ def read_sources(sources: Iterable[str | os.PathLike[str]], notify: Callable[[st
     if names and not targets:
         raise BlocksiftError(f"there is no URL or page in {names[0] if len(names) == 1 else 'any of the sources'}")
     return distinct(targets)
+
+
+def _expanded(source: str | os.PathLike[str]) -> list[str]:
+    """The shells of Windows leave `~` and a pattern such as `saved\\*.html` to the program."""
+    name = os.fspath(source)
+    if sys.platform != "win32" or not isinstance(source, str) or "://" in name or os.path.lexists(name):
+        return [name]
+    return sorted(glob.glob(os.path.expanduser(name), recursive=True)) or [name]  # noqa: PTH111, PTH207
 
 
 def _is_url(name: str) -> bool:

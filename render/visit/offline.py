@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from render.browser.cdp import Message
 from render.browser.tab import Tab
 from render.options import Steps
-from render.sources.saved import LOCAL_ORIGIN
+from render.sources.saved import LOCAL_ORIGIN, local_address
 from render.status import TEXT_TYPES, bare_type
 from render.target import Resource, SavedPage
 from render.visit import page_reader, plain_text
@@ -20,14 +20,18 @@ MAX_REMEMBERED = 100
 MAX_MESSAGE_BYTES = 2 << 20  # anything larger goes through the tab's `FileServer`
 IDLE_S = 3
 _BLANK = Resource("text/html; charset=utf-8", b"<!doctype html>")
-_LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}/")  # Chromium may upgrade it
+_LOCAL_ADDRESS = re.compile(rf"^https?:{re.escape(LOCAL_ORIGIN.removeprefix('http:'))}//?")  # Chromium may upgrade it
 _ISO_2022_SHIFT = b"\x1b$"  # that encoding passes for ASCII
 
 
 def _as_web_address(url: str) -> str:
     if url.startswith(("http://", "https://")):
         return url
-    return LOCAL_ORIGIN + (url.removeprefix("file://") if url.startswith("file:///") else "/")
+    return local_address(url) if url.startswith("file://") else f"{LOCAL_ORIGIN}/"
+
+
+def _as_file_url(address: re.Match[str]) -> str:
+    return "file://" if address[0].endswith("//") else "file:///"
 
 
 def _as_utf8(page: Resource) -> str | None:
@@ -58,7 +62,10 @@ class OfflineVisit:
     async def run(self) -> page_reader.PageContent:
         """Raises PageError if the page cannot be read."""
         read = await self._tab.perform(self._visit(), self._on_request)
-        snapshot, links = (text.replace(f'"{LOCAL_ORIGIN}/', '"file:///') for text in (read.snapshot, read.links))
+        snapshot, links = (
+            text.replace(f'"{LOCAL_ORIGIN}//', '"file://').replace(f'"{LOCAL_ORIGIN}/', '"file:///')
+            for text in (read.snapshot, read.links)
+        )
         return replace(read, snapshot=snapshot, links=links)
 
     async def _visit(self) -> page_reader.PageContent:
@@ -117,7 +124,7 @@ class OfflineVisit:
             tab.served = None  # its pending loads would outlive the page
 
     def _look_up(self, url: str) -> Resource | None:
-        return self._saved.find(_LOCAL_ADDRESS.sub("file:///", url))
+        return self._saved.find(_LOCAL_ADDRESS.sub(_as_file_url, url))
 
     async def _on_request(self, paused: Message) -> None:
         self._requests += 1

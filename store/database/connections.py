@@ -19,6 +19,7 @@ from blocks.errors import BlocksiftError
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
 from store.older import migration
 from store.older.released import released_columns, upgrade_sql
+from store.renaming import is_in_use, move
 from store.schema import EXPORTED, INTERNAL_SCHEMA, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
 Connection = duckdb.DuckDBPyConnection
@@ -205,9 +206,26 @@ def drafting(connection: Connection, path: Path, name: str = "draft") -> Iterato
         connection.execute(statement("write_settings"))
         yield draft
         connection.execute(f"CHECKPOINT {name}; USE memory; DETACH {name}")
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except OSError as error:
+            if not is_in_use(error):
+                raise
+            _replace_closed(connection, draft, path)
     finally:
         discard_draft(path)
+
+
+def _replace_closed(connection: Connection, draft: Path, path: Path) -> None:
+    """Windows replaces no open file, so ours is closed first. That lets a writer in, whose work must not be lost."""
+    written_ns = path.stat().st_mtime_ns if path.exists() else None
+
+    def check_unchanged() -> None:
+        if has_log(path) or (path.stat().st_mtime_ns if path.exists() else None) != written_ns:
+            raise BusyError(f"another program has written to {path} while it was being copied")
+
+    connection.execute("DETACH DATABASE IF EXISTS store")
+    move(draft, path, before_each_try=check_unchanged)
 
 
 def discard_draft(path: Path) -> Path:

@@ -11,6 +11,7 @@ import zstandard
 
 from store.database.connections import explained
 from store.older.spooled import upgraded_rows
+from store.renaming import move
 from store.schema import SCHEMA_VERSION
 from store.stored import PageRows
 
@@ -48,7 +49,7 @@ class Spool:
         with explained(f"write to {self.folder}"):
             self.folder.mkdir(exist_ok=True)
             draft.write_bytes(pack_rows(rows))
-            draft.replace(self.folder / f"{self._last_ns}{SUFFIX}")
+            move(draft, self.folder / f"{self._last_ns}{SUFFIX}")
 
     def files(self) -> list[Path]:
         return sorted(self.folder.glob(f"*{EXTENSION}*"))

@@ -15,6 +15,7 @@ from msgspec import Struct
 from blocks.errors import BlocksiftError
 from blocks.stages import Choices
 from store.older.released import schema_1_file_names
+from store.renaming import move
 from store.schema import SCHEMA_VERSION, refuse_newer
 
 MANIFEST = ".blocksift"
@@ -64,7 +65,7 @@ def read_manifest(folder: Path) -> Manifest:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     draft = folder / f"{MANIFEST}.draft"
     draft.write_bytes(msgspec.json.encode(manifest))
-    draft.replace(folder / MANIFEST)
+    move(draft, folder / MANIFEST)
 
 
 def write_manifest_beside(folder: Path, manifest: Manifest) -> None:

@@ -6,6 +6,7 @@ digest shows that it is still as an export left it.
 
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,10 +31,13 @@ from store.export.manifest import (
 from store.export.subset import revised_or_among
 from store.export.swap import drafting
 from store.older import markdown_files
+from store.renaming import move
 
 FOLDER = "markdown"
-NAME_BYTES = 120  # file systems allow 255, and Windows little more for the whole path
-DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+NAME_BYTES = 120  # file systems allow 255
+WINDOWS_PATH_UNITS = 259  # of UTF-16: most programs there open no file with a longer path
+WINDOWS_SITE_UNITS = 60
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(\.|$)", re.IGNORECASE)
 FRONT_MATTER = ("title", "url", "site_name", "author", "published", "language", "date", "incomplete", "opt_out")
 
 
@@ -54,7 +58,7 @@ def write_markdown(
     with drafting(out) as draft:
         after: dict[str, Written] = {}
         drafts: dict[str, Path] = {}
-        for name, content, written in _documents(connection, query, images):
+        for name, content, written in _documents(connection, query, folder, images):
             after[name] = written
             if digest_of(folder / name) not in written.digests:
                 drafts[name] = draft / str(len(drafts))
@@ -100,7 +104,9 @@ def _erase_forgotten(connection: Connection, folder: Path, images: ImageFolder, 
     images.keep_only(chain(stored, (file.read_text(encoding="utf-8", errors="replace") for file in staying)))
 
 
-def _documents(connection: Connection, query: str, images: ImageFolder) -> Iterator[tuple[str, bytes, Written]]:
+def _documents(
+    connection: Connection, query: str, folder: Path, images: ImageFolder
+) -> Iterator[tuple[str, bytes, Written]]:
     """Each document's path within the folder, its file's content, and its entry in the manifest."""
     names = dict(connection.execute(statement("account_names")).fetchall())
     gone_at = "strftime(make_timestamp(epoch_us(gone_at)), '%Y-%m-%dT%H:%M:%SZ')"
@@ -113,7 +119,26 @@ def _documents(connection: Connection, query: str, images: ImageFolder) -> Itera
         header = "".join(f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value)
         content = f"---\n{header}---\n\n{images.relinked(markdown).rstrip()}\n".encode()
         written = Written([xxhash.xxh3_128_hexdigest(content)], fields["date"], fields["incomplete"])
-        yield f"{site_folder}/{safe_name(words)}-{identifier % 2**64:016x}.md", content, written
+        yield _fitted(folder, site_folder, safe_name(words), f"-{identifier % 2**64:016x}.md"), content, written
+
+
+def _fitted(folder: Path, site: str, words: str, ending: str) -> str:
+    """The path within the folder. On Windows its names are cut to the room that the folder's own path leaves."""
+    if sys.platform == "win32":
+        room = WINDOWS_PATH_UNITS - _units(f"{folder.absolute()}//{ending}")
+        site = _cut(site, min(WINDOWS_SITE_UNITS, room // 2))
+        words = _cut(words, room - _units(site))
+    return f"{site}/{words}{ending}"
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _cut(name: str, units: int) -> str:
+    if _units(name) <= units:
+        return name
+    return safe_name(name.encode("utf-16-le")[: 2 * max(0, units)].decode("utf-16-le", "ignore"))
 
 
 def _yaml(value: str | list[str]) -> str:
@@ -130,7 +155,7 @@ def _move(draft: Path | None, file: Path) -> None:
     """Without a draft the file is deleted, and so is its folder if that leaves it empty."""
     if draft:
         file.parent.mkdir(exist_ok=True)
-        draft.replace(file)
+        move(draft, file)
     else:
         file.unlink(missing_ok=True)
         with suppress(OSError):

@@ -22,8 +22,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from store.location import STAGING
+from store.renaming import InUseError, move
 
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
+
+
+class _UndoneError(InUseError):
+    """The swap was given up, and the folder is as it was."""
 
 
 @contextmanager
@@ -43,8 +48,12 @@ def swap_in(out: Path, draft: Path) -> None:
     draft.with_name("old").mkdir()
     if _can_exchange(draft.parent):
         draft.with_name("current").symlink_to("old")
-    draft.rename(draft.with_name("new"))
-    resume_swap(out)
+    move(draft, draft.with_name("new"))
+    try:
+        resume_swap(out)
+    except _UndoneError:
+        move(draft.with_name("new"), draft)  # so it is discarded, and no later writer completes it
+        raise
 
 
 def resume_swap(out: Path) -> None:
@@ -54,7 +63,7 @@ def resume_swap(out: Path) -> None:
     if new.is_dir():
         waiting = sorted(entry.name for entry in new.iterdir() if not entry.is_symlink())
         (_swap_by_links if (staging / "current").is_symlink() else _swap_by_renames)(out, waiting)
-        new.rename(staging / "done")
+        move(new, staging / "done")
     shutil.rmtree(staging, ignore_errors=True)
 
 
@@ -78,11 +87,17 @@ def _swap_by_links(out: Path, names: list[str]) -> None:
 
 
 def _swap_by_renames(out: Path, names: list[str]) -> None:
+    """Where a reader on Windows holds a file of one old entry, the others are put back."""
+    old, present = out / STAGING / "old", [name for name in names if os.path.lexists(out / name)]
+    for at, name in enumerate(present):
+        try:
+            move(out / name, old / name, named=out / name)
+        except InUseError as error:
+            for moved in present[:at]:
+                move(old / moved, out / moved)
+            raise _UndoneError(str(error)) from error
     for name in names:
-        if os.path.lexists(out / name):
-            (out / name).rename(out / STAGING / "old" / name)
-    for name in names:
-        (out / STAGING / "new" / name).rename(out / name)
+        move(out / STAGING / "new" / name, out / name)
 
 
 def _can_exchange(staging: Path) -> bool:

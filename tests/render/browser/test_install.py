@@ -107,4 +107,4 @@ def test_debians_packages_are_installed_when_the_download_fails(program, failing
     program("bin/sudo", '"$@"')
     program("bin/apt-get", f'echo "$@" > {shell}; /bin/chmod +x {shell}')
     assert install_browser(lambda _: None) == str(shell)
-    assert shell.read_text().split()[-2:] == ["chromium-headless-shell", "fonts-noto-cjk"]
+    assert shell.read_text().split()[-3:] == ["chromium-headless-shell", "fonts-noto-cjk", "libatomic1"]
