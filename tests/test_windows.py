@@ -22,6 +22,7 @@ from blocks.links.link import unpack_links
 from blocksift import shell_words
 from blocksift.cli import running
 from render import child_process
+from render.browser.chromium import Chromium
 from render.files import reading
 from render.sources import saved, targets
 from render.target import Resource, SavedPage, Target
@@ -133,6 +134,8 @@ def test_ctrl_c_reaches_no_child(on_windows, monkeypatch):
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
     monkeypatch.setattr(subprocess, "Popen", lambda command, **options: options)
     assert child_process.start_child("any", {})["creationflags"] == 512
+    monkeypatch.setattr(asyncio, "get_running_loop", lambda: SimpleNamespace(create_future=lambda: None))
+    assert Chromium(False, None)._cleanup["creationflags"] == 512
 
 
 def test_a_file_readers_memory_includes_the_python_that_a_virtual_environment_starts(on_windows):

@@ -1,6 +1,5 @@
 """The commands that change a crawl without fetching: `rules` and `forget`."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from blocks.stages import Rule
+from blocksift import shell_words
 from blocksift.cli import flags
 from blocksift.cli.terminal import progress_on_stderr, say
 from blocksift.messages import counted, printable
@@ -34,7 +34,7 @@ def opened_amendment(db: Location, out: str | None, ray: str | None) -> Iterator
 def _spelled(rule: Rule) -> str:
     selectors = {"--keep": rule.keep, "--drop": rule.drop, "--click": rule.click, "--wait-for": rule.wait_for}
     given = [word for flag, values in selectors.items() for each in values for word in (flag, each)]
-    return printable(shlex.join([rule.site, *given]))
+    return printable(shell_words.join([rule.site, *given]))
 
 
 @click.group()

@@ -23,6 +23,7 @@ from render.browser.install import find_browser
 from render.browser.memory import MemoryLimits
 from render.browser.pipes import MAX_SOCKET_FOLDER_BYTES, MessagePipe, PipeListener
 from render.browser.switches import added_to, switches
+from render.child_process import out_of_reach_of_ctrl_c
 
 LAUNCH_TIMEOUT_S = 60
 ANSWER_TIMEOUT_S = 20  # the browser process runs no page's code, so silence this long means that it hangs
@@ -51,8 +52,8 @@ class Chromium:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
             bufsize=0,
+            **out_of_reach_of_ctrl_c(),
         )
 
     @classmethod
@@ -77,7 +78,10 @@ class Chromium:
 
     async def _start(self, executable: str, ours: list[str], warn: Callable[[str], None]) -> None:
         folder = self._new_folder(None)
-        self._playwright = await async_playwright().start()
+        try:
+            self._playwright = await async_playwright().start()
+        except Exception as error:  # Playwright has no class for this, and it would pass for the fault of one page
+            raise BlocksiftError(f"could not start Playwright's driver, which says why above: {error}") from error
         command = [executable, *added_to(await self._playwrights_switches(folder), ours), "--no-startup-window"]
         if reason := await self._run_in_sandbox(command, folder):
             warn(f"Chromium's sandbox is off: {reason}")

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from blocks.errors import BlocksiftError
+from blocksift import extract
 from render.browser import install
 from render.browser.install import find_browser, install_browser
 
@@ -108,3 +109,10 @@ def test_debians_packages_are_installed_when_the_download_fails(program, failing
     program("bin/apt-get", f'echo "$@" > {shell}; /bin/chmod +x {shell}')
     assert install_browser(lambda _: None) == str(shell)
     assert shell.read_text().split()[-3:] == ["chromium-headless-shell", "fonts-noto-cjk", "libatomic1"]
+
+
+def test_a_driver_that_cannot_start_is_no_fault_of_the_page(program, monkeypatch):
+    monkeypatch.setenv("BLOCKSIFT_BROWSER", program("bin/chromium"))
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", program("bin/node", "exit 127"))
+    with pytest.raises(BlocksiftError, match="could not start Playwright's driver"):
+        extract(html="<p>Some words.")
