@@ -1,6 +1,7 @@
-"""Measures a warm `blocksift serve` on loopback: one page's time, throughput, and a long run with faults.
+"""Measures a warm `blocksift serve` on loopback: one page's time, throughput, crawls, and a long run with faults.
 
     python bench/service.py
+    python bench/service.py --only latency crawl busy    # the three rows of Firecrawl's API
     python bench/service.py --only soak --requests 500
 
 The corpus pages name real hosts, so the runs take place in a network namespace that has only loopback.
@@ -21,13 +22,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import aiohttp
 import psutil
 from endurance.command import POLL_S, pss_bytes, tree
-from endurance.faults import plan
+from endurance.faults import Fault, article_with, plan
 from endurance.site import serving
 from speed import add_corpus_arguments, restart_isolated
 from timing.runs import BLOCKSIFT, HERE, execute, fresh_crawl, replayed
@@ -40,6 +42,9 @@ FAULTY_SHARE = 0.1
 KILLS = 5
 SAMPLE_S = 1.0
 UNANSWERED = "unanswered"
+LINKS_A_PAGE = 10
+SCRAPE_PAUSE_S = 0.2
+STATUS_EVERY_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,31 @@ class Service:
             await asyncio.gather(*(call(session) for _ in range(callers)))
         return [answers[number] for number in range(len(urls))]
 
+    async def scrape(self, session: aiohttp.ClientSession, url: str) -> Answer:
+        started_s = time.perf_counter()
+        async with session.post(f"{self.origin}/v2/scrape", json={"url": url}) as response:
+            body = await response.json()
+        status = ("ok" if body["data"]["markdown"] else "empty") if response.ok else body["code"].lower()
+        return Answer(time.perf_counter() - started_s, status)
+
+    async def scrape_each(self, urls: list[str]) -> list[Answer]:
+        async with aiohttp.ClientSession() as session:
+            return [await self.scrape(session, url) for url in urls]
+
+    async def crawl(self, url: str, limit: int) -> tuple[float, int]:
+        """The seconds until a client has all the documents, and their number."""
+        started_s, documents = time.perf_counter(), 0
+        async with aiohttp.ClientSession(raise_for_status=True) as session:
+            body = {"url": url, "limit": limit, "crawlEntireDomain": True}
+            link = (await (await session.post(f"{self.origin}/v2/crawl", json=body)).json())["url"]
+            while link:
+                job = await (await session.get(link)).json()
+                if job["status"] == "scraping":
+                    await asyncio.sleep(STATUS_EVERY_S)
+                else:
+                    link, documents = job.get("next"), documents + len(job["data"])
+        return time.perf_counter() - started_s, documents
+
     def kill_browser(self) -> bool:
         browser = []
         for process in tree(self.process):
@@ -85,9 +115,11 @@ class Service:
 
 @contextmanager
 def started(*options: str) -> Iterator[Service]:
-    with tempfile.NamedTemporaryFile() as file:
+    with tempfile.NamedTemporaryFile() as file, tempfile.TemporaryDirectory() as jobs:
         log = Path(file.name)
-        with subprocess.Popen([BLOCKSIFT, "serve", "--port", "0", "--allow-private", *options], stderr=file) as process:
+        with subprocess.Popen(
+            [BLOCKSIFT, "serve", "--port", "0", "--allow-private", "--jobs", jobs, *options], stderr=file
+        ) as process:
             try:
                 while not (found := re.search(r"Listening on (\S+)\n", log.read_text())) and process.poll() is None:
                     time.sleep(POLL_S)
@@ -114,12 +146,12 @@ def corpus_pages(options: argparse.Namespace, pages: int) -> Iterator[tuple[list
 def latency(options: argparse.Namespace) -> str:
     with corpus_pages(options, options.latency_pages) as (urls, url_list):
         with started() as service:
-            ours = asyncio.run(service.ask(urls, callers=1))[WARMING_PAGES:]
+            ours = asyncio.run(service.scrape_each(urls))[WARMING_PAGES:]
         peer = [options.peer_python, HERE / "peer_crawl4ai_warm.py", find_browser(), url_list]
         theirs = json.loads(execute(peer, url_list.parent)[1].splitlines()[-1])[WARMING_PAGES:]
     ours_s, theirs_s = median(answer.seconds for answer in ours), median(seconds for seconds, _ in theirs)
     return (
-        f"| median time for one of {len(ours)} pages | {1000 * ours_s:.0f} ms, {_read(ours)} read "
+        f"| median time of a scrape, over {len(ours)} pages | {1000 * ours_s:.0f} ms, {_read(ours)} read "
         f"| crawl4ai: {1000 * theirs_s:.0f} ms, {sum(read for _, read in theirs)} read; {ours_s / theirs_s:.2f}x |"
     )
 
@@ -137,6 +169,54 @@ def throughput(options: argparse.Namespace) -> str:
     return (
         f"| {len(urls)} pages, {CALLERS} callers | {speed:.1f} pages/s, {_read(answers)} read | `blocksift crawl`: "
         f"{crawl.pages_a_second:.1f} pages/s, {len(crawl.texts)} read; {speed / crawl.pages_a_second:.2f}x |"
+    )
+
+
+@contextmanager
+def linked_site(pages: int) -> Iterator[list[str]]:
+    """Generated articles that link to each other as a tree. Each is served by several hosts, which the URLs rotate."""
+
+    def links(number: int) -> str:
+        below = range(number * LINKS_A_PAGE + 1, min(pages, (number + 1) * LINKS_A_PAGE + 1))
+        return "".join(f'<a href="/story/{other}">Story {other}</a> ' for other in below)
+
+    with serving([Fault("sound", "ok", article_with(links(number))) for number in range(pages)]) as site:
+        yield site.urls
+
+
+def crawl(options: argparse.Namespace) -> str:
+    pages = options.crawl_pages
+    with linked_site(pages) as urls:
+        with started() as service:
+            asyncio.run(service.crawl(urls[1], WARMING_PAGES))
+            seconds, documents = asyncio.run(service.crawl(urls[0], pages))
+        command = fresh_crawl(urls[0], "--follow", "--max-pages", str(pages))
+    return (
+        f"| a crawl of {pages} pages through /v2/crawl | {seconds:.1f} s, {documents} read "
+        f"| `blocksift crawl --follow`: {command.seconds:.1f} s, {len(command.texts)} read; "
+        f"{seconds / command.seconds:.2f}x |"
+    )
+
+
+def busy(options: argparse.Namespace) -> str:
+    """One scrape in eight is for the host that is being crawled."""
+
+    async def scrape_during_crawl(service: Service, urls: list[str]) -> tuple[list[Answer], int]:
+        await service.scrape_each(urls[:WARMING_PAGES])
+        crawling, waiting, answers = asyncio.create_task(service.crawl(urls[0], len(urls))), cycle(urls), []
+        async with aiohttp.ClientSession() as session:
+            while not crawling.done() or len(answers) < 2:
+                answers.append(await service.scrape(session, next(waiting)))
+                await asyncio.sleep(SCRAPE_PAUSE_S)
+        return answers, crawling.result()[1]
+
+    with linked_site(options.crawl_pages) as urls, started() as service:
+        answers, documents = asyncio.run(scrape_during_crawl(service, urls))
+    seconds = [answer.seconds for answer in answers]
+    slow_s = quantiles(seconds, n=20, method="inclusive")[-1]
+    return (
+        f"| {len(answers)} scrapes during a crawl of {documents} pages | {slow_s:.2f} s at the 95th percentile, "
+        f"{_read(answers)} read | median {median(seconds):.2f} s, slowest {max(seconds):.2f} s |"
     )
 
 
@@ -185,17 +265,18 @@ def _read(answers: list[Answer]) -> int:
 
 
 def main() -> None:
-    rows = {"latency": latency, "throughput": throughput, "soak": soak}
+    rows = {"latency": latency, "throughput": throughput, "crawl": crawl, "busy": busy, "soak": soak}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=rows, default=list(rows), help="the rows to measure")
     parser.add_argument("--latency-pages", type=int, default=40, help="pages for latency (default: 40)")
     parser.add_argument("--pages", type=int, default=240, help="pages for throughput (default: 240)")
+    parser.add_argument("--crawl-pages", type=int, default=500, help="pages for crawl and busy (default: 500)")
     parser.add_argument("--requests", type=int, default=5000, help="requests for soak (default: 5,000)")
     parser.add_argument("--timeout", type=float, default=10, help="seconds for a request of soak (default: 10)")
     add_corpus_arguments(parser)
     options = parser.parse_args()
     options.shared = options.shared.resolve()
-    if not options.isolated and options.only != ["soak"]:
+    if not options.isolated and {"latency", "throughput"}.intersection(options.only):
         restart_isolated(options)
     print("| Work | blocksift serve | Against |\n|---|---|---|")
     for name in options.only:

@@ -35,6 +35,7 @@ NO_STEPS = Steps()
 class Screenshot:
     whole_page: bool = True  # or only its first screen
     quality: int = 80  # of the JPEG
+    viewport: tuple[int, int] | None = None  # the page is laid out again at this size, once it has been read
 
 
 @dataclass(frozen=True, slots=True)

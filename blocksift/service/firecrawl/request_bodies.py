@@ -16,6 +16,7 @@ MAX_TAGS = 100
 MAX_PATTERNS = 100
 MAX_DELAY_S = 60
 MAX_MAP_LINKS = 100_000
+MAX_VIEWPORT_PX = 3840
 WAIT_SHARE = 0.7  # of a page's time, the most that `waitFor` may take
 
 FORMATS = ("markdown", "html", "rawHtml", "links", "screenshot")
@@ -30,6 +31,11 @@ LACKING = {
     "location", "lockdown", "minAge", "mobile", "profile", "prompt", "redactPII", "robotsUserAgent", "threatProtection",
     "useMock", "webhook",
 }  # fmt: skip
+# n8n and LibreChat still send these. Each has its present name, and that option's values for false and true.
+OLDER_SWITCHES: dict[str, tuple[str, tuple[object, object]]] = {
+    "ignoreSitemap": ("sitemap", ("include", "skip")),
+    "parsePDF": ("parsers", ([], ["pdf"])),
+}
 
 Positive = Annotated[int, Meta(ge=1, lt=2**53)]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -44,10 +50,20 @@ class _Body(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fi
 Body = TypeVar("Body", bound=_Body)
 
 
+class Viewport(_Body, frozen=True):
+    width: Annotated[int, Meta(ge=1, le=MAX_VIEWPORT_PX)]
+    height: Annotated[int, Meta(ge=1, le=MAX_VIEWPORT_PX)]
+
+
 class FormatOption(_Body, frozen=True):
     type: str
     full_page: bool = False
     quality: Annotated[int, Meta(ge=1, le=100)] = Screenshot().quality
+    viewport: Viewport | None = None
+
+    def screenshot(self) -> Screenshot:
+        size = (self.viewport.width, self.viewport.height) if self.viewport else None
+        return Screenshot(self.full_page, self.quality, size)
 
 
 class PdfParser(_Body, frozen=True):
@@ -81,10 +97,12 @@ class ScrapeOptions(_Body, frozen=True, kw_only=True):
 
     def extras(self, owner: str | None = None) -> Extras:
         picture = self.format("screenshot")
-        screenshot = Screenshot(picture.full_page, picture.quality) if picture else None
+        screenshot = picture.screenshot() if picture else None
         return Extras(self.wait_for / 1000, bool(self.format("rawHtml")), screenshot, owner=owner)
 
     def check(self, timeout_s: float) -> None:
+        if not self.remove_base64_images:
+            raise unsupported("removeBase64Images: false")
         if self.wait_for / 1000 > timeout_s * WAIT_SHARE:
             most = f"{1000 * timeout_s * WAIT_SHARE:.0f} ms"
             raise ServiceError("invalid_request", f"waitFor is at most {most} when a page has {timeout_s:g} s")
@@ -147,6 +165,11 @@ def _effective(fields: dict[str, Any]) -> dict[str, Any]:
         for name in (each.get("type") if isinstance(each, dict) else each for each in formats):
             if name not in FORMATS:
                 raise unsupported(f"the format {name!r:.50}")
+    for older, (name, values) in OLDER_SWITCHES.items():
+        if isinstance(switch := fields.pop(older, None), bool):
+            fields.setdefault(name, values[switch])
+        elif switch is not None:
+            raise ServiceError("invalid_request", f"{older} is true or false")
     return dict(_given({name: value for name, value in fields.items() if name not in WITHOUT_EFFECT | LACKING}))
 
 

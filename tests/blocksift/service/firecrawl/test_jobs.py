@@ -53,7 +53,7 @@ def test_a_crawl_learns_its_site_and_accounts_for_every_page(plain, new_server):
     [
         ({"limit": 1}, {""}),
         ({"sitemap": "only"}, {"", "unlinked"}),
-        ({"includePaths": ["^/docs/(saws|oils|unlinked)$"], "excludePaths": ["oil"], "sitemap": "skip"}, {"saws"}),
+        ({"includePaths": ["^/docs/(saws|oils|unlinked)$"], "excludePaths": ["oil"], "ignoreSitemap": True}, {"saws"}),
         ({"crawlEntireDomain": True, "includePaths": ["about|unlinked"], "maxDiscoveryDepth": 1}, {"about"}),
     ],
 )

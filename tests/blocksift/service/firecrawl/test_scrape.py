@@ -28,7 +28,8 @@ def test_every_format(service, server):
     assert wanted.items() <= data["metadata"].items()
     whole = scraped(service, url, formats=[{"type": "screenshot", "fullPage": True}])
     assert set(whole) == {"screenshot", "metadata"}
-    assert _height(data["screenshot"]) < 3000 < _height(whole["screenshot"])
+    small = scraped(service, url, formats=[{"type": "screenshot", "viewport": {"width": 400, "height": 300}}])
+    assert 300 == _height(small["screenshot"]) < _height(data["screenshot"]) < 3000 < _height(whole["screenshot"])
 
 
 def _height(picture):
@@ -66,7 +67,9 @@ def test_a_file(service, server):
 def test_options_that_change_nothing_are_accepted(service, server):
     idle = {"maxAge": 1, "blockAds": True, "mobile": False, "headers": {}, "actions": [], "proxy": "basic"}
     url = server.page(article("idle"))
-    assert scraped(service, url, **idle, location=None, timeout="90000", origin="n8n") == scraped(service, url)
+    assert scraped(service, url, **idle, location=None, parsePDF=True, timeout="90000", origin="n8n") == scraped(
+        service, url
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,8 +78,9 @@ def test_options_that_change_nothing_are_accepted(service, server):
         ("scrape", {"actions": [{"type": "click", "selector": "a"}]}, "actions"),
         ("scrape", {"formats": [{"type": "json", "prompt": "the price"}]}, "json"),
         ("scrape", {"formats": ["summary"]}, "summary"),
-        ("scrape", {"formats": [{"type": "screenshot", "viewport": {"width": 1, "height": 1}}]}, "viewport"),
+        ("scrape", {"formats": [{"type": "screenshot", "viewport": {"width": 9999, "height": 1}}]}, "viewport"),
         ("scrape", {"proxy": "stealth"}, "stealth"),
+        ("scrape", {"removeBase64Images": False}, "removeBase64Images"),
         ("scrape", {"mobile": True}, "mobile"),
         ("scrape", {"headers": {"Cookie": "a=b"}}, "headers"),
         ("scrape", {"parsers": [{"type": "pdf", "mode": "ocr"}]}, "ocr"),
