@@ -13,7 +13,7 @@ TABS_PER_CORE = 24  # a page on the web takes two seconds or more, and the proce
 TAB_BYTES = 400 << 20
 GROW_EVERY_S = 0.2
 TABS_PER_IDLE_CORE = 6
-FULL_IDLE_SHARE = 0.1
+FULL_IDLE_SHARE = 0.1  # a busy processor has lulls of this size, which a new tab would cost more than it fills
 
 
 def _idle_and_total_s() -> tuple[float, float]:
@@ -52,7 +52,7 @@ class TabLimit:
         meter = IdleMeter()
         while is_wanted() and self.limit < self.most:
             await asyncio.sleep(GROW_EVERY_S)
-            for _ in range(int(meter.read() * self._cores * TABS_PER_IDLE_CORE)):
+            for _ in range(int((meter.read() - FULL_IDLE_SHARE) * self._cores * TABS_PER_IDLE_CORE)):
                 if is_wanted() and self.limit < self.most:
                     self.limit += 1
                     on_room()

@@ -24,8 +24,9 @@ def grow(renderers, room, asks=200):
 def test_tabs_are_added_only_while_the_processor_is_idle(renderers, idle_for):
     room = TabLimit(None)
     first = room.limit
-    idle_for(0.0)
-    assert (grow(renderers, room), room.limit) == (0, first)
+    for share in (0.0, tab_limit.FULL_IDLE_SHARE):
+        idle_for(share)
+        assert (grow(renderers, room), room.limit) == (0, first)
     idle_for(0.9)
     assert (grow(renderers, room), room.limit) == (room.most - first, room.most)
 
