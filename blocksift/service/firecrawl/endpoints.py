@@ -138,7 +138,7 @@ class FirecrawlApi:
             paging = msgspec.convert(dict(http.query_params), _Paging, strict=False)
         await self._jobs.await_ending(job)
         record, names = replace(job.record), list(job.documents)
-        completed, total = len(names), len(record.batch.urls if record.batch else names)
+        completed, total = len(names), record.listed or len(names)
         if record.crawl and not record.ended_at:
             completed, total = job.fetched, max(job.found, 1)
         data = await asyncio.to_thread(job.read_documents, names[paging.skip :][: paging.limit])

@@ -67,7 +67,7 @@ class JobBoard:
 
     def find(self, job_id: str, is_crawl: bool) -> JobFolder:
         job = self._jobs.get(job_id)
-        if not job or job.expires_at <= datetime.now(UTC) or bool(job.record.crawl) != is_crawl:
+        if not job or job.expires_at <= datetime.now(UTC) or (job.record.listed is None) != is_crawl:
             raise ServiceError("not_found", "no job has this id, or it has expired")
         return job
 

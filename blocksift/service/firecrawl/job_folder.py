@@ -16,12 +16,16 @@ from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
 RECORD_FILE = "job.json"
 LIFETIME = timedelta(hours=24)  # from a job's end, or from its start while it has not ended
 MAX_JOB_BYTES = 1 << 30
+BLOCK_BYTES = 4096  # the least that a file takes
 ANSWER_BYTES = 10 << 20
 
 JobStatus = Literal["scraping", "completed", "failed", "cancelled"]
 
 
 class JobRecord(Struct, kw_only=True):
+    """What was asked is forgotten at the end: it may be large, and its URLs may hold secrets."""
+
+    listed: int | None = None  # the number of a batch's URLs; None for a crawl
     crawl: CrawlBody | None = None
     batch: BatchBody | None = None
     created_at: datetime
@@ -49,7 +53,12 @@ class JobFolder:
     def create(cls, path: Path, body: CrawlBody | BatchBody) -> "JobFolder":
         path.mkdir(mode=0o700)
         crawl, batch = (body, None) if isinstance(body, CrawlBody) else (None, body)
-        job = cls(path, JobRecord(crawl=crawl, batch=batch, created_at=datetime.now(UTC)))
+        job = cls(
+            path,
+            JobRecord(
+                listed=len(batch.urls) if batch else None, crawl=crawl, batch=batch, created_at=datetime.now(UTC)
+            ),
+        )
         job.save()
         return job
 
@@ -69,7 +78,7 @@ class JobFolder:
         draft = file.with_name("draft")
         draft.write_bytes(content)
         draft.replace(file)
-        self.size_bytes += len(content)
+        self.size_bytes += max(len(content), BLOCK_BYTES)
 
     def check_size(self, share: float = 1) -> bool:
         """Whether the job is within this share of its disk space. If not, it is stopped."""
@@ -106,10 +115,11 @@ class JobFolder:
 
     async def end(self) -> None:
         await asyncio.to_thread(shutil.rmtree, self.work, ignore_errors=True)
-        self.size_bytes = await asyncio.to_thread(_size_bytes, self.path)
-        self.record.ended_at = datetime.now(UTC)
+        size_bytes = await asyncio.to_thread(_size_bytes, self.path)
+        self.record.ended_at, self.record.crawl, self.record.batch = datetime.now(UTC), None, None
         self.stop("completed")
         self.save()
+        self.size_bytes = size_bytes
 
     def finished_keys(self) -> set[int]:
         return {int(name.split(".")[1]) for name in (*self.documents, *self.errors)}
@@ -143,4 +153,4 @@ class JobFolder:
 
 
 def _size_bytes(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    return sum(max(file.stat().st_size, BLOCK_BYTES) for file in folder.rglob("*") if file.is_file())

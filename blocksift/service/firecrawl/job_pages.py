@@ -59,8 +59,8 @@ class ResultKeeper:
             self._job.add_document(key, data)
 
 
-def job_order(job: JobFolder, options: ScrapeOptions) -> Order:
-    return Order((), timeout_s=options.timeout_s, extras=options.extras(owner=job.id))
+def job_order(job: JobFolder, options: ScrapeOptions, reads_data: bool = True) -> Order:
+    return Order((), timeout_s=options.timeout_s, extras=options.extras(job.id, reads_data))
 
 
 async def run_batch(job: JobFolder, extractor: SharedExtractor, workers: Workers) -> None:

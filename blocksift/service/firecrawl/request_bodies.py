@@ -95,10 +95,12 @@ class ScrapeOptions(_Body, frozen=True, kw_only=True):
         asked = (FormatOption(each) if isinstance(each, str) else each for each in self.formats or ["markdown"])
         return next((each for each in asked if each.type == name), None)
 
-    def extras(self, owner: str | None = None) -> Extras:
+    def extras(self, owner: str | None = None, reads_data: bool = True) -> Extras:
         picture = self.format("screenshot")
         screenshot = picture.screenshot() if picture else None
-        return Extras(self.wait_for / 1000, bool(self.format("rawHtml")), screenshot, owner=owner)
+        return Extras(
+            self.wait_for / 1000, bool(self.format("rawHtml")), screenshot, reads_data=reads_data, owner=owner
+        )
 
     def check(self, timeout_s: float) -> None:
         if not self.remove_base64_images:

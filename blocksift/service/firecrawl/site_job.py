@@ -28,7 +28,7 @@ from blocksift.pipeline.worker_task import Decided, decide_page, prepare_worker
 from blocksift.pipeline.workers import Workers
 from blocksift.service.firecrawl.job_folder import JobFolder
 from blocksift.service.firecrawl.job_pages import ResultKeeper, job_order, side_by_side
-from blocksift.service.firecrawl.path_scope import PathPatterns, PathScope
+from blocksift.service.firecrawl.path_scope import PathScope
 from blocksift.service.firecrawl.request_bodies import CrawlBody
 from blocksift.service.firecrawl.scraped_page import PageFormatter
 from blocksift.service.queue import Caller
@@ -84,6 +84,8 @@ class _SiteJob:
     ) -> None:
         self._job, self._body, self._extractor, self._workers, self._choices = job, body, extractor, workers, choices
         self._start = url_target(body.url, listed=False)
+        self._follow = Follow(None if body.sitemap == "only" else body.max_discovery_depth, max_pages=body.limit)
+        self._scope = PathScope(body, self._start.url, self._follow)
         self._thread = ThreadPoolExecutor(1)  # so that the store is closed only after a call that was cancelled
         self._opened = ExitStack()
 
@@ -95,6 +97,7 @@ class _SiteJob:
             await self._in_thread(self._learn)
             await self._keep_results()
         finally:
+            self._scope.is_closed = True
             await self._in_thread(self._opened.close)
             self._thread.shutdown(wait=False)
 
@@ -119,14 +122,12 @@ class _SiteJob:
 
     async def _fetch(self) -> None:
         job, body, store = self._job, self._body, self._store
-        order = job_order(job, body.scrape_options)
+        order = job_order(job, body.scrape_options, reads_data=False)
         renderer = await self._extractor.renderer_for(self._start, Caller(is_job=True), order)
         stored, parts = await self._in_thread(store.known_pages), Parts(renderer, self._decide)
         policy = RefetchPolicy(self._extractor.render_options)
         frontier = FollowingFrontier(stored, policy, store.leads, renderer.renderer)
-        follow = Follow(None if body.sitemap == "only" else body.max_discovery_depth, max_pages=body.limit)
-        scope_of = partial(PathScope, body, self._start.url)
-        await self._in_thread(partial(frontier.start, [(self._start, follow)], {}, scope_of))
+        await self._in_thread(partial(frontier.start, [(self._start, self._follow)], {}, lambda _: self._scope))
         job.fetched = job.found = earlier = len(stored)
 
         async def fetch(target: Target) -> None:
@@ -179,7 +180,7 @@ class _SiteJob:
     def _wanted(self, pages: list[PageEnding]) -> list[PageEnding]:
         """Content pages and failures. A crawl that found no content page gives its start page, whatever that is."""
         start = [page for page in pages if page.url == self._start.url]
-        if start and start[0].status == "ok" and not PathPatterns(self._body).allow(self._start.url):
+        if start and start[0].status == "ok" and not self._scope.patterns.allow(self._start.url):
             pages, start = [page for page in pages if page not in start], []
         pages = [page for page in pages if page.status not in ("joined", "redirected")]
         if not any(page.status == "ok" and not page.skip_reason for page in pages):

@@ -87,6 +87,14 @@ def test_scope():
     assert not scope(include_paths=("(a+)+$",)).holds(f"https://example.com/docs/a/{'a' * 2000}!")  # for ever in `re`
 
 
+def test_patterns_are_bounded_together():
+    assert scope(include_paths=tuple(f"^/docs/a/section-{number}/.*" for number in range(100))).holds(
+        "https://example.com/docs/a/section-99/b"
+    )
+    with pytest.raises(ServiceError, match="excludePaths is too large"):
+        scope(exclude_paths=tuple(f"{number}[ab]{{1000}}" for number in range(100)))
+
+
 def test_a_batch_shows_its_pages_as_they_finish_and_can_be_cancelled(service, new_server):
     site = new_server()
     held, release = held_page(site, article("held"))
@@ -167,8 +175,8 @@ def test_jobs_are_bounded_in_number_and_disk(tmp_path, new_server, monkeypatch):
     site = new_server()
     batch = BatchBody(urls=tuple(site.page(article(topic)) for topic in TOPICS), max_concurrency=1)
     monkeypatch.setattr(job_board, "MAX_UNFINISHED", 1)
-    monkeypatch.setattr(job_board, "MAX_TOTAL_BYTES", 2500)
-    monkeypatch.setattr(job_folder, "MAX_JOB_BYTES", 2500)
+    monkeypatch.setattr(job_board, "MAX_TOTAL_BYTES", 10_000)
+    monkeypatch.setattr(job_folder, "MAX_JOB_BYTES", 10_000)
 
     async def run():
         async with SharedExtractor(allow_private=True) as extractor:
