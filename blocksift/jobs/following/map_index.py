@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from urllib.parse import urlsplit
 
 from blocks import urls
@@ -10,16 +11,18 @@ from blocks.hosts import site_of
 from blocks.links.actions import is_action
 from blocks.links.link import Folder, Follow, Link
 from blocks.links.operations import read_address
+from blocks.metadata.dates import find_date
 from blocks.text import tidy
 from blocksift.jobs.following.map_request import MappedPage, MapRequest
 from blocksift.jobs.following.scope import Scope
-from blocksift.jobs.following.traps import family_of
+from blocksift.jobs.following.traps import family_of, is_numbered
 from blocksift.jobs.following.word_search import WordSearch
 
 MAX_FOUND_PAGES = 100_000
 MAX_TITLE_CHARACTERS = 200
+SIBLING_DISTANCE = 0.5  # in levels of the path, for each page of its folder that has been opened
 MAX_LINK_TEXTS = 4  # of one page
-MAX_PAGES_OF_A_NAME = 3  # a text that stands for more pages, such as "Read more", is the title of none
+MAX_PAGES_OF_A_NAME = 3  # a link's text that stands for more pages, such as "Read more", is the title of none
 
 
 @dataclass(slots=True)
@@ -32,9 +35,13 @@ class _Entry:
     link_texts: Counter[str] = field(default_factory=Counter)
 
     def names(self) -> Iterator[str]:
-        """The best first."""
-        texts = sorted(self.link_texts, key=lambda text: (-self.link_texts[text], -len(text)))
-        return filter(None, (self.feed_title, self.own_title, *texts))
+        return filter(None, (self.feed_title, self.own_title, *self.link_texts))
+
+    def title(self, uses: Counter[str]) -> str | None:
+        """The name that the fewest pages have. A post's date links to it too, so a text with a date comes last."""
+        texts = [text for text, _ in self.link_texts.most_common() if uses[text] <= MAX_PAGES_OF_A_NAME]
+        texts.sort(key=lambda text: (bool(find_date(text)), uses[text]))
+        return min(filter(None, (self.feed_title, self.own_title, *texts[:1])), key=uses.__getitem__, default=None)
 
 
 class MapIndex:
@@ -77,20 +84,25 @@ class MapIndex:
             self.add_links(Link(moved_to, name) for name in (*entry.names(), ""))
 
     def unopened(self, count: int) -> list[str]:
-        """The pages to open next: those that match the search, and then those nearest the top, as they link to most."""
+        """The pages to open next: those that match the search, and then those that are likely to have new links.
+
+        They are near the top, or are a listing's further pages. The pages of one folder have much the same links.
+        """
+        opened = Counter(_folder(entry.url) for entry in self._entries.values() if entry.is_opened)
+
+        def rank(entry: _Entry) -> tuple[bool, float, float]:
+            distance = _depth(entry.url) + SIBLING_DISTANCE * opened[_folder(entry.url)]
+            return entry.is_doubtful and not is_numbered(entry.url), -self._score(entry), distance
+
         waiting = (entry for entry in self._entries.values() if not entry.is_opened)
-        ranked = sorted(waiting, key=lambda each: (each.is_doubtful, -self._score(each), _depth(each.url)))
-        return [entry.url for entry in ranked[:count]]
+        return [entry.url for entry in nsmallest(count, waiting, key=rank)]
 
     def pages(self) -> list[MappedPage]:
         """The best matches first, and otherwise in the order found, with doubtful addresses last."""
         uses = Counter(name for entry in self._entries.values() for name in set(entry.names()))
         scored = [(score, entry) for entry in self._entries.values() if (score := self._score(entry))]
         scored.sort(key=lambda each: (-each[0], each[1].is_doubtful))
-        return [
-            MappedPage(entry.url, next((name for name in entry.names() if uses[name] <= MAX_PAGES_OF_A_NAME), None))
-            for _, entry in scored
-        ]
+        return [MappedPage(entry.url, entry.title(uses)) for _, entry in scored]
 
     def _score(self, entry: _Entry) -> float:
         if not self._search:
@@ -122,6 +134,11 @@ class MapIndex:
 
 def _as_title(text: str) -> str:
     return tidy(text)[:MAX_TITLE_CHARACTERS]
+
+
+def _folder(url: str) -> str:
+    """The pages that differ in their query count as a folder."""
+    return url.partition("?")[0] + "?" if "?" in url else url.rstrip("/").rpartition("/")[0]
 
 
 def _depth(url: str) -> int:

@@ -17,7 +17,7 @@ class MapRequest(Struct, frozen=True):
     sitemap: SitemapUse = "include"  # feeds count as sitemaps
     subdomains: bool = False
     ignore_query: bool = False  # addresses that differ only in their query are one page
-    visits: int = 10  # the most pages that are opened for their links, the start page included
+    visits: int = 20  # the most pages that are opened for their links, the start page included
 
     def __post_init__(self) -> None:
         if not all(isinstance(number, int) and number >= 1 for number in (self.limit, self.visits)):

@@ -93,6 +93,20 @@ def test_a_text_that_stands_for_many_pages_is_no_title_and_queries_can_be_ignore
 
 
 @pytest.mark.browser
+def test_a_listings_next_page_is_opened_before_its_items_and_neither_a_date_nor_the_sites_name_is_a_title(
+    extractor, new_server
+):
+    site = new_server()
+    posts = {f"/posts/{tree}": tree for tree in ("ash", "elm", "fir")}
+    site.route(
+        "/", page("Trees", {"/posts/oak#date": "May 3, 2024", "/posts/oak": "Oak", **posts, "/?page=2": "Older"})
+    )
+    site.route("/?page=2", page("Trees", {"/posts/yew": "Yew"}))
+    found = titles(site, extractor.map_site(site.origin, visits=2))
+    assert [found[path] for path in ("/", "/posts/oak", "/?page=2", "/posts/yew")] == ["Trees", "Oak", "Older", "Yew"]
+
+
+@pytest.mark.browser
 def test_subdomains_are_listed_on_request(extractor, new_server):
     site = new_server()
     origin = site.origin.replace("127.0.0.1", "localhost")
