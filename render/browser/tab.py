@@ -133,6 +133,7 @@ class Tab:
 
     async def attach_frame(self, frame_id: str) -> Callable[..., Awaitable[Message]]:
         """A way to send commands to a frame that has a process of its own."""
+        await self.chromium.send("Target.getTargets")  # the browser makes a frame a target only when it lists them
         return (await self.chromium.attach(frame_id)).send
 
     async def intercept(self, patterns: list[Message]) -> None:
