@@ -19,6 +19,7 @@ from blocks.errors import BlocksiftError
 from store.location import PUBLISHING, STAGING, Location, Remote, file_system
 from store.older import migration
 from store.older.released import released_columns, upgrade_sql
+from store.older.users_views import broken_view_remark, working_views
 from store.renaming import is_in_use, move
 from store.schema import EXPORTED, INTERNAL_SCHEMA, SCHEMA_VERSION, VERSION_KEY, quote, refuse_newer
 
@@ -242,8 +243,12 @@ def upgrade(path: Path, notify: Notify = ignore) -> None:
         _attach(connection, path, "READ_ONLY", notify)
         if migration.is_current(connection, version := _check_version(_version(connection), path)):
             return
+        views = working_views(connection)
     with write(path, notify) as connection, explained(f"upgrade {path}, which is as it was"):
         remarks = _complete(connection, version)
+    with explained(f"read {path}"), _connect() as connection:
+        _attach(connection, path, "READ_ONLY", notify)
+        remarks += map(broken_view_remark, sorted(views - working_views(connection)))
     for remark in remarks:
         notify(remark)
 

@@ -94,3 +94,21 @@ def test_an_upgrade_that_fails_leaves_the_database_as_it_was(version, tmp_path):
     with pytest.raises(BlocksiftError, match=r"which is as it was.*site_stats"):
         upgrade(db)
     assert (plain(db, LAYOUT), plain(db, "FROM meta"), plain(db, "FROM captures")) == before
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_upgrade_names_each_view_of_the_users_that_it_breaks(version, tmp_path):
+    db = old_database(version, tmp_path)
+    (tmp_path / "lost.csv").write_text("a\n1\n")
+    plain(
+        db,
+        f"""CREATE VIEW "my visits" AS SELECT url FROM captures; CREATE VIEW titles AS SELECT title FROM documents;
+        CREATE VIEW sites AS SELECT site FROM site_stats; CREATE VIEW outer_one AS FROM "my visits";
+        CREATE TABLE lost (a INT); CREATE VIEW broken AS FROM lost; DROP TABLE lost;
+        CREATE VIEW of_a_file AS FROM '{tmp_path / "lost.csv"}'""",
+    )
+    (tmp_path / "lost.csv").unlink()
+    remarks = upgrade(db)
+    assert [remark.partition(" no longer")[0] for remark in remarks] == ["Your view my visits", "Your view outer_one"]
+    plain(db, 'CREATE OR REPLACE VIEW "my visits" AS SELECT url FROM blocksift_internal.captures')
+    assert (ASH,) in plain(db, "FROM outer_one") and ("On ash",) in plain(db, "FROM titles")
