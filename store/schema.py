@@ -177,6 +177,7 @@ TABLES: dict[str, tuple[Column, ...]] = {
         ("previous_markdown", "VARCHAR", "The document before it changed, or NULL"),
         ("run", "INTEGER", "The crawl that recorded it, counted from 1"),
         PAGE_ID,
+        ("previous_title", "VARCHAR", "Its title before it changed, or NULL"),
     ),
     "revisions": (
         PAGE_ID,

@@ -1,7 +1,6 @@
 """Gathers what the inspector shows of one page. Its script builds the view from this data."""
 
 import base64
-import shlex
 from collections.abc import Iterator
 
 import lxml.html
@@ -13,6 +12,7 @@ from blocks.snapshot import Snapshot
 from blocks.stages import Analysis, BlockVerdict, Method
 from blocks.writers.document import build_document
 from blocks.writers.html import to_html
+from blocksift import shell_words
 from blocksift.messages import counted
 from blocksift.pipeline.page import read_parts
 from blocksift.reports.files import fill
@@ -142,4 +142,4 @@ def _selectors(analysis: Analysis, snapshot: Snapshot, ids: range) -> Iterator[t
     blocks = {(block.start, block.stop) for block in analysis.blocks if block.start in ids}
     for start, stop in sorted(blocks | {(index, index + 1) for index in ids}):
         selector, others = namer.select([node.element for node in nodes[start:stop]])
-        yield f"{start}-{stop}", Selector(shlex.quote(selector), others)
+        yield f"{start}-{stop}", Selector(shell_words.quote(selector), others)

@@ -118,6 +118,8 @@ function remedy(spot, data, view) {
   if (data.rejected) return [];
   const { command } = view;
   const kept = spot.state === "kept";
+  if (!kept && !spot.nodes && spot.start in view.html)
+    return [make("p", "", "It is in the document all the same, as a part of a post, an item or a figure.")];
   const flag = kept ? "--drop" : "--keep";
   const heading = make("h3", "", kept ? "To leave it out" : "To get it back");
   if (!kept && spot.reason.includes("--drop")) {

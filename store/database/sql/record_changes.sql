@@ -14,8 +14,10 @@ SELECT *, CASE WHEN changed_at IS NULL OR gone_at IS NOT NULL AND NOT deleted TH
 FROM compared WHERE changed_at IS NULL OR differs OR deleted <> (gone_at IS NOT NULL);
 
 INSERT INTO changes BY NAME
-SELECT url, change, seen_at, CASE WHEN differs THEN markdown END AS previous_markdown, run, page_id
-FROM noticed LEFT JOIN (SELECT page_id, markdown FROM earlier) USING (page_id), this_run
+SELECT
+    url, change, seen_at, run, page_id,
+    CASE WHEN differs THEN markdown END AS previous_markdown, CASE WHEN differs THEN title END AS previous_title
+FROM noticed LEFT JOIN (SELECT page_id, markdown, title FROM earlier) USING (page_id), this_run
 WHERE change IS NOT NULL AND (refreshed OR changed_at IS NOT NULL)
 UNION ALL BY NAME
 SELECT url, 'gone' AS change, seen_at, run, page_id FROM noticed, this_run WHERE deleted AND gone_at IS NULL;

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import blocksift
 from blocksift.cli.commands import cli
+from store.database import connections
 from tests.blocksift.reports.browsers import Chromium
 from tests.blocksift.reports.pages import HOSTILE, reported, stored
 from tests.blocksift.sites import PLEA, article, paragraphs
@@ -64,7 +65,7 @@ def refreshed(tmp_path_factory):
         urls = {name: site.route(f"/{name}", html) for name, html in pages.items()}
         blocksift.crawl(urls.values(), folder / "crawl.duckdb", delay=0)
         site.route("/ash", article("ash", extra=f"<p>{paragraphs('oak')[0]} {escape(HOSTILE)}</p>"))
-        site.route("/tea", pages["tea"].replace("八十", "九十五"))
+        site.route("/tea", pages["tea"].replace("八十", "九十五").replace("On tea", "On green tea"))
         del site.routes["/birch"]
         again = [urls["ash"], urls["tea"], urls["birch"], site.route("/elm", article("elm"))]
         blocksift.crawl(again, folder / "crawl.duckdb", folder / "dataset", refresh=True, delay=0)
@@ -99,9 +100,9 @@ def texts(tab, selector):
 def test_a_refresh_shows_what_changed_in_each_page(tab, refreshed, tmp_path, source):
     tab.open(reported(refreshed[0] / source, tmp_path))
     assert texts(tab, "#changes td.n") == ["1", "2", "1"]
-    assert texts(tab, "#latest .name") == ["On ash", "On tea", "On birch", "On elm"]
+    assert texts(tab, "#latest .name") == ["On ash", "On green tea", "On birch", "On elm"]
     assert texts(tab, "#latest del") == ["八十"]
-    assert texts(tab, "#latest ins") == [f"{paragraphs('oak')[0]} {HOSTILE}", "九十五"]
+    assert texts(tab, "#latest ins") == [f"{paragraphs('oak')[0]} {HOSTILE}", "green ", "九十五"]
     assert tab.value("[window.broken ?? null, $$('img').length]") == [None, 0]
 
 
@@ -171,6 +172,16 @@ def test_each_post_is_outlined_and_counted_and_a_key_goes_to_the_next(tab, inspe
     assert tab.value(IN_VIEW.format(last, "#document"))
     tab.press("m", "Shift+P")
     assert authors[-2] in texts(tab, "#details dd")
+
+
+def test_a_posts_line_that_a_method_passes_over_is_not_said_to_be_missing(show, refreshed, tmp_path):
+    db = tmp_path / "crawl.duckdb"
+    db.write_bytes((refreshed[0] / "crawl.duckdb").read_bytes())
+    with connections.write(db) as connection:
+        connection.execute("UPDATE nodes SET kept = false, score = 0.1 WHERE contains(text, 'the tom of')")
+    page = show(stored(db, refreshed[1]["thread"], tmp_path))
+    page.locator("#text").get_by_text(paragraphs("tom")[0]).click()
+    assert "in the document all the same" in page.inner_text("#details") and not page.locator(".remedy").count()
 
 
 def test_each_pane_is_one_stop_for_the_tab_key(tab, inspect):
