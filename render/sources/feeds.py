@@ -78,9 +78,9 @@ def source_target(url: str) -> Target:
 
 def is_feed(body: bytes) -> bool:
     """Whether it is an XML or JSON feed, perhaps gzipped. A text sitemap cannot be told from a list."""
-    head = _decode(gunzip(body, FEED_HEAD_BYTES)[:FEED_HEAD_BYTES])
+    head = decoded_as_declared(gunzip(body, FEED_HEAD_BYTES)[:FEED_HEAD_BYTES])
     if head.lstrip().startswith("{"):  # its keys have no order, so `version` may follow all the items
-        return JSON_FEED_START.match(_decode(gunzip(body, MAX_PAGE_BYTES)[:MAX_PAGE_BYTES])) is not None
+        return JSON_FEED_START.match(decoded_as_declared(gunzip(body, MAX_PAGE_BYTES)[:MAX_PAGE_BYTES])) is not None
     return XML_FEED_START.match(head) is not None
 
 
@@ -129,6 +129,8 @@ def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iter
     """The pages and further sitemaps that the file at `url` lists. Only those on `trusted_host` count as listed."""
     try:
         for entry in feed_entries(body):
+            if not entry.link:
+                continue
             target = url_target(entry.address(url), listed=False, place=f"{url}, {entry.place}")
             if target.request_url:
                 listed = trusted_host is not None and urls.host(target.request_url) == trusted_host
@@ -139,21 +141,21 @@ def feed_targets(body: bytes, url: str, trusted_host: str | None = None) -> Iter
 
 
 def feed_entries(body: bytes) -> Iterator[FeedEntry]:
-    """Those that have a link. Raises BrokenFeedError."""
-    text = _decode(body)
+    """An item may have no link. Raises BrokenFeedError."""
+    text = decoded_as_declared(body)
     read = _text_entries if TEXT_SITEMAP_START.match(text) else _json_entries if JSON_FEED_START.match(text) else None
     return (read or _xml_entries)(text)
 
 
 def feed_title(body: bytes) -> str:
     """The first title that comes before the entries."""
-    found = FEED_TITLE.match(_decode(body[:FEED_HEAD_BYTES]))
+    found = FEED_TITLE.match(decoded_as_declared(body[:FEED_HEAD_BYTES]))
     with suppress(ValueError):
         return json.loads(found["json"]) if found and found["json"] else html.unescape(found["xml"] if found else "")
     return ""
 
 
-def _decode(body: bytes) -> str:
+def decoded_as_declared(body: bytes) -> str:
     """Encodings have the browser's meaning, in which `gb2312` is GBK. A bad byte costs only its own character."""
     declared = DECLARED_ENCODING.match(body)
     encoding = webencodings.lookup(declared[1].decode()) if declared else None
@@ -174,8 +176,8 @@ def _json_entries(text: str) -> Iterator[FeedEntry]:
     for number, item in enumerate(items if isinstance(items, list) else (), 1):
         if isinstance(item, dict):
             permanent_link = item.get("id") if urls.is_web_url(str(item.get("id"))) else None
-            if link := item.get("url") or permanent_link or item.get("external_url"):
-                yield FeedEntry(str(link).strip(), f"item {number}", False, (), *_json_details(item))
+            link = item.get("url") or permanent_link or item.get("external_url") or ""
+            yield FeedEntry(str(link).strip(), f"item {number}", False, (), *_json_details(item))
 
 
 def _json_details(item: dict[str, object]) -> tuple[str, str, str, str]:
@@ -196,11 +198,12 @@ def _xml_entries(text: str) -> Iterator[FeedEntry]:
         with suppress(etree.XMLSyntaxError):  # which the parser's log has too
             parser.feed(text[start : start + PARSE_CHARACTERS]) if start < len(text) else parser.close()
         for _, entry in parser.read_events():
-            if (holder := _link_holder(entry)) is not None:
-                link = _address(holder)
-                around = () if urls.is_web_url(link) else (holder, *holder.iterancestors())
+            holder, is_item = _link_holder(entry), entry.tag.endswith(("item", "entry"))
+            if holder is not None or is_item:
+                link = "" if holder is None else _address(holder)
+                around = () if holder is None or urls.is_web_url(link) else (holder, *holder.iterancestors())
                 bases = tuple([element.get(XML_BASE, "").strip() for element in reversed(around)])
-                details = _xml_details(entry) if entry.tag.endswith(("item", "entry")) else ("", "", "", "")
+                details = _xml_details(entry) if is_item else ("", "", "", "")
                 yield FeedEntry(link, f"line {entry.sourceline}", entry.tag.endswith("sitemap"), bases, *details)
                 entry.clear()
             while (earlier := entry.getprevious()) is not None and earlier.tag == entry.tag:
@@ -258,7 +261,7 @@ def _file_entries(feed: Target, file: Resource) -> list[Target]:
     if unpacks_past(file.body, MAX_PAGE_BYTES):
         return [failed_target(feed.url, "too_large", TOO_LARGE)]
     body = gunzip(file.body, -1)
-    if not (is_feed(body) or TEXT_SITEMAP_START.match(_decode(body[:FEED_HEAD_BYTES]))):
+    if not (is_feed(body) or TEXT_SITEMAP_START.match(decoded_as_declared(body[:FEED_HEAD_BYTES]))):
         return [replace(feed, maybe_feed=False)]
     trusted_host = urls.host(feed.request_url) if feed.listed else None
     was_redirected = file.url and urls.normalize(file.url) != feed.request_url

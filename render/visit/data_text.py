@@ -12,7 +12,7 @@ from lxml import etree
 
 from blocks import urls
 from blocks.text import printable
-from render.sources.feeds import BrokenFeedError, FeedEntry, feed_entries, feed_title, is_feed
+from render.sources.feeds import BrokenFeedError, FeedEntry, decoded_as_declared, feed_entries, feed_title, is_feed
 
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
@@ -22,6 +22,8 @@ def data_markup(body: bytes, text: str, media_type: str, url: str) -> str:
     if is_feed(body) and (entries := "".join(_feed_markup(body, url))):
         return (f"<h1>{escape(title)}</h1>" if (title := feed_title(body)) else "") + entries
     language = re.split(r"[/+-]", media_type)[-1]
+    if language == "xml" and "\ufffd" in text:
+        text = decoded_as_declared(body)
     code = _readable_json(text) if language == "json" else text
     return f'<pre><code class="language-{escape(language)}">{escape(code)}</code></pre>'
 
@@ -48,7 +50,7 @@ def _feed_markup(body: bytes, url: str) -> Iterator[str]:
 
 
 def _entry_markup(entry: FeedEntry, url: str) -> str:
-    link = f'<a href="{escape(url)}">{escape(entry.title or url)}</a>'
+    link = f'<a href="{escape(url)}">{escape(entry.title or url)}</a>' if entry.link else escape(entry.title)
     byline = " · ".join(filter(None, (entry.author, entry.date)))
     opening = f"<h2>{link}</h2>" if entry.title else f"<p>{link}</p>"
     return opening + (f"<p>{escape(byline)}</p>" if byline else "") + _enclosed(entry.html, url)
@@ -59,6 +61,8 @@ def _enclosed(markup: str, url: str) -> str:
     with suppress(etree.LxmlError, ValueError, AssertionError):  # lxml asserts that there is a body
         holder = lxml.html.fragment_fromstring(markup, create_parent="div")
         etree.strip_elements(holder, "script", "style", "meta", "base", "link", "iframe", with_tail=False)
+        for endless in holder.iter("plaintext"):  # the one element that no tag closes
+            endless.tag = "pre"
         holder.rewrite_links(lambda link: urls.join(url, link), resolve_base_href=False)
         return str(lxml.html.tostring(holder, encoding="unicode"))
     return f"<p>{escape(markup)}</p>"

@@ -194,6 +194,7 @@ def test_it_reads_json_and_files_but_no_picture(service, server):
     picture = server.page(b"\x89PNG\r\n\x1a\n" + bytes(99), content_type="image/png")
     texts = answers(service, (data, {}), (whole, {}), (table, {}), (file, {}), (picture, {"fails": True}))
     assert "\\ud800" in texts[0] and texts[1].endswith('```json\n{\n "name": "茶 <b>",\n "price": 1.10\n}\n```')
+    assert "\n# " not in texts[1]
     assert "tea,price\n茶,1" in texts[2] and "Steep it for a minute." in texts[3] and "not_html" in texts[4]
     assert service.get(data).problem == (422, "not_html")
 
