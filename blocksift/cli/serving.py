@@ -51,7 +51,7 @@ def serve(host: str, port: int, jobs: Path, db: Path | None, **options: Any) -> 
 @flags.pacing
 @flags.rendering_for_others
 def mcp(db: Path | None, **options: Any) -> None:
-    """Give an MCP client the tool read_page, over standard input and output.
+    """Give an MCP client the tools read_page and map_site, over standard input and output.
 
     \b
     Example, in the client's configuration:
