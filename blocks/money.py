@@ -28,6 +28,7 @@ _CODES = (
 _CODE = "|".join(_CODES)
 _SIGNS = "|".join(map(re.escape, sorted(_CURRENCIES_BY_SIGN.keys() - {"R"}, key=len, reverse=True)))
 _SIGN = f"{_SIGNS}|{_CODE}"
+_ANY_SIGN = re.compile(rf"{_SIGN}|R ?\d")  # far quicker to search for than an amount
 _LETTER = "A-Za-zÀ-ỹ"
 _PLAIN_NUMBER = r"\d+(?:[.,．'’٫٬]\d+){0,5}"
 _NUMBER = rf"\d{{1,3}}(?:[ \xa0\u202f]\d{{3}}){{1,4}}(?:[.,]\d\d?)?(?!\d)|{_PLAIN_NUMBER}"
@@ -74,7 +75,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 def find_amounts(text: str) -> Iterator[Amount]:
     """The numbers that have a currency's sign or code beside them."""
-    for found in _patterns()[0].finditer(text):
+    for found in _patterns()[0].finditer(text) if _ANY_SIGN.search(text) else ():
         if (value := read_number(found["led"] or found["number"])) is not None:
             sign = next(filter(None, found.group("code", "later_code", "last_code", "lead", "trail")))
             factor = _FACTORS.get(found["led_factor"] or found["factor"])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from blocks.layout import Layout
 from blocks.metadata.ranker import Mention, Weights, above, flags, rank
 from blocks.money import Amount, currency_of, find_amounts
+from blocks.phrases import entries
 from blocks.products.candidates import IN_STOCK, NONE, name_mentions, price_mentions, regular_mentions, stock_mentions
 from blocks.products.offers import read_offer
 from blocks.products.shop_page import MAX_BUTTON_CHARACTERS, ShopPage, phrase
@@ -53,7 +54,14 @@ def shop_page(layout: Layout, page_type: PageType) -> ShopPage | None:
     # Most short lines are the links of menus, which are read only if the page has an amount.
     if any(find_amounts("\n".join(_FIGURES.findall(lines)))):
         lines = "\n".join([text for text, _ in short])
-    return ShopPage(layout, offer) if phrase("buy").search(lines) or phrase("sold_out").search(lines) else None
+    is_shop = _shop_words().search(lines.lower()) and (phrase("buy").search(lines) or phrase("sold_out").search(lines))
+    return ShopPage(layout, offer) if is_shop else None
+
+
+@cache
+def _shop_words() -> re.Pattern[str]:
+    """In lower case and also within other words, which is twice as quick to rule out."""
+    return re.compile("|".join((*entries("products.buy"), *entries("products.sold_out"))), re.MULTILINE)
 
 
 def read_product(page: ShopPage, metadata: Metadata, page_type: PageType, rankers: Rankers) -> Findings:
