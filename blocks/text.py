@@ -1,6 +1,7 @@
 """Measures of text that are fair to Chinese and Japanese, and the forms in which texts are compared."""
 
 import re
+from collections.abc import Iterable
 
 import xxhash
 
@@ -27,6 +28,11 @@ def length(text: str) -> int:
 def is_longer(text: str, limit: int) -> bool:
     """The same as `length(text) > limit`, but most texts need not be searched."""
     return len(text) > limit or (len(text) * CJK_CHARACTER_LENGTH > limit and length(text) > limit)
+
+
+def longer_ones(texts: Iterable[str], limit: int) -> list[int]:
+    """The places of the texts that are longer than the limit."""
+    return [at for at, text in enumerate(texts) if len(text) > limit or (not text.isascii() and is_longer(text, limit))]
 
 
 def punctuation(text: str) -> int:

@@ -13,7 +13,7 @@ from blocks.metadata.locales import PageLocale
 from blocks.metadata.ranker import Mention, above, flags, tagged
 from blocks.nodes.node import Node
 from blocks.snapshot import Element, Snapshot, Style
-from blocks.text import is_longer, length
+from blocks.text import length, longer_ones
 
 PROSE_LENGTH = 200
 _LINES_BEFORE, _LINES_AFTER = 6, 30  # the headline
@@ -56,13 +56,10 @@ class Bylines:
     def __init__(self, declared: Declared, nodes: list[Node], headline: int | None, locale: PageLocale) -> None:
         self.declared, self.snapshot, self.nodes, self.locale = declared, declared.snapshot, nodes, locale
         self.has_headline = headline is not None
-        self._prose = [
-            index
-            for index, node in enumerate(nodes)
-            if len(node.text) > PROSE_LENGTH // 3 and node.kind != "code" and is_longer(node.text, PROSE_LENGTH)
-        ]
+        texts = [node.text for node in nodes]
+        self._prose = [index for index in longer_ones(texts, PROSE_LENGTH) if nodes[index].kind != "code"]
         self.headline = headline if headline is not None else next(iter(self._prose), 0)
-        self._ordinals = list(accumulate([bool(node.text) for node in nodes]))
+        self._ordinals = list(accumulate(map(bool, texts)))
         around = ancestors(self.snapshot, nodes[self.headline].element) if nodes else ()
         self._around_headline = {element: steps for steps, element in enumerate(around)}
         self._own_prose = self._prose[bisect_left(self._prose, self.headline) :]
@@ -115,7 +112,7 @@ class Bylines:
         element = self.nodes[index].element
         around = islice(ancestors(self.snapshot, element), _NAMED_ANCESTORS)
         names = " ".join([names_of(self.snapshot.elements[at]) for at in around if at not in self._around_headline])
-        return element in self._comments or bool(_COMMENT.search(names.lower()))
+        return bool(_COMMENT.search(names.lower())) or (index >= self.under_way and element in self._comments)
 
     def holder(self, index: int, text: str) -> int:
         """The element in a node that shows this part of its text."""
@@ -133,6 +130,10 @@ class Bylines:
         """Of a node, and of the element in it that shows the value."""
         return ["shown", *self._place(index), *self._look(index, holder), *self._markup(holder)]
 
+    def is_under_headline(self, index: int) -> bool:
+        lines = self._ordinals[index] - self._ordinals[self.headline]
+        return self.has_headline and 0 < lines <= _LINES_UNDER and bisect_left(self._own_prose, index) <= 1
+
     def _place(self, index: int) -> list[str]:
         lines = self._ordinals[index] - self._ordinals[self.headline]
         prose = bisect_left(self._own_prose, index)
@@ -141,7 +142,7 @@ class Bylines:
             *(above("after", lines, (0, 1, 2, 4, 8, 16, 40)) or above("before", -lines, (0, 1, 2, 4, 8))),
             *above("prose", prose, (0, 1, 3)),
             *flags(
-                under_headline=self.has_headline and 0 < lines <= _LINES_UNDER and prose <= 1,
+                under_headline=self.is_under_headline(index),
                 no_headline=not self.has_headline,
                 opens_body=self._body and 0 < self._body[0] - index <= _LINES_AROUND_PROSE,
                 ends_body=0 < after_body <= _LINES_AROUND_PROSE,

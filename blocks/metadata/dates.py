@@ -9,6 +9,7 @@ from typing import NamedTuple
 from persiantools.jdatetime import MONTH_NAMES_FA, JalaliDate
 
 from blocks.metadata.locales import PageLocale, fold, page_locale
+from blocks.phrases import any_of
 
 ANY_LANGUAGE = page_locale()  # reads numbers, and English
 
@@ -20,9 +21,12 @@ _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国
 _BUDDHIST_YEARS, _BUDDHIST_OFFSET, _BUDDHIST_LANGUAGES = range(2500, 2643), 543, {"th", "lo", "km"}
 _PERSIAN_YEARS, _PERSIAN_LANGUAGES = range(1350, 1421), {"fa", "ps"}  # a later one is a Hijri year
 _PERSIAN_MONTHS = {fold(name): number for number, name in enumerate(MONTH_NAMES_FA) if name}
+_ETHIOPIAN_MONTHS = "መስከረም ጥቅምት [ኅህሕ]ዳር ታ[ኅህሕ][ሣሳ][ሥስ] ጥር የካቲት መጋቢት ሚያዝያ|ሚያዚያ ግንቦት ሰኔ [ሐሀሃ]ምሌ ነ[ሐሀሃ]ሴ ጳጉሜን?".split()
+_ETHIOPIAN_EPOCH = 2796  # the ordinal of its first day
 _NUMERALS = "〇一二三四五六七八九"
 _DIGITS = str.maketrans(_NUMERALS + "零○元", "0123456789001")
 
+MAY_HAVE_A_YEAR = re.compile(r"[\d年](?:(?<=年)|\d{3}|[./-]\d\d?[./-]\d)")  # one first class is found fastest
 _DIGIT_OR_YEAR = re.compile(r"[\d年]")
 
 # These patterns read folded text.
@@ -30,8 +34,13 @@ _YEAR = re.compile(rf"[12](?<!\d.)\d{{3}}(?!\d)|({'|'.join(_ERAS)})\s?(\d{{1,3}}
 _AFTER_YEAR = re.compile(r"\s?[-/.年년]\s?(\d\d?)\s?[-/.月월]\s?(\d\d?)(?:\s?[日号號일]|(?=\d\d:\d\d)|(?!\d))")
 _NUMBERS = re.compile(r"(?<![\d.])(\d\d?)\s?([-/.])\s?(\d\d?)\s?\2\s?$")
 _SHORT = re.compile(r"(?<![\w./-])(?=\d\d\.\d\d\.|\d\d?[/-])(\d\d?)([-/.])(\d\d?)\2(\d\d)(?![\d/-]|\.\d)")
-_HIJRI_MARK = re.compile(r"\s?(?:ه(?:ـ|\b)(?!\W*ش)|قمری)")
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[ºo°ae]|-\w\w?)??"
+_ETHIOPIAN_MARK = r"ዓ[./]?\s?ም"
+_ETHIOPIAN = re.compile(
+    rf"(?P<name>{'|'.join(_ETHIOPIAN_MONTHS)})\s(?P<day>\d\d?)(?:\sቀን)?[\s,፣/]{{1,3}}(?P<year>\d{{4}})(?!\d)"
+    rf"|(?<!\d)(\d\d?)[/.-](\d\d?)[/.-](\d{{4}})\s?{_ETHIOPIAN_MARK}"
+)
+_OTHER_CALENDAR = re.compile(rf"\s?(?:ه(?:ـ|\b)(?!\W*ش)|قمری|{_ETHIOPIAN_MARK})")  # Hijri or Ethiopian
+_DAY = rf"(?P<day>\d\d?){any_of('metadata.ordinal')}??"
 _BEFORE_YEAR_CHARACTERS = 40
 _IN_NUMERALS = re.compile(f"([{_NUMERALS}零○]{{4}})年([{_NUMERALS}十]{{1,2}})月([{_NUMERALS}十]{{1,3}})日")
 
@@ -62,10 +71,12 @@ def find_dates(text: str, locale: PageLocale = ANY_LANGUAGE, month_first: bool |
     if not _DIGIT_OR_YEAR.search(text):
         return
     folded = fold(text)
+    if "am" in locale.languages:  # Tigrinya gives the same names to the Gregorian months
+        yield from _ethiopian_dates(folded)
     for match in _YEAR.finditer(folded):
         if year := _year(match, locale):
             for month, day, start, stop in _readings(text, match, locale, month_first):
-                if (when := _calendar_day(year, month, day)) and not _HIJRI_MARK.match(folded, stop):
+                if (when := _calendar_day(year, month, day)) and not _OTHER_CALENDAR.match(folded, stop):
                     yield Found(_with_time(when, text, stop), start, stop)
                     break
     if "年" in text:
@@ -83,7 +94,7 @@ def find_short_dates(text: str, locale: PageLocale) -> Iterator[Found]:
         year, orders = (
             (first, [(second, third)]) if locale.year_first else (third, _orders(first, mark, second, locale))
         )
-        if int(year) in _FOREIGN_SHORT_YEARS or _HIJRI_MARK.match(match.string, match.end()):
+        if int(year) in _FOREIGN_SHORT_YEARS or _OTHER_CALENDAR.match(match.string, match.end()):
             continue
         days = (_calendar_day(datetime.strptime(year.zfill(2), "%y").year, *order) for order in orders)
         if when := next(filter(None, days), None):
@@ -108,6 +119,21 @@ def declared_date(value: str, locale: PageLocale = ANY_LANGUAGE) -> str | None:
 def date_in_url(url: str, locale: PageLocale = ANY_LANGUAGE) -> str | None:
     days = (_calendar_day(m[1], locale.months.get(m[3], m[3]), m[4]) for m in _IN_URL.finditer(url))
     return next((day.isoformat() for day in days if day), None)
+
+
+def _ethiopian_dates(text: str) -> Iterator[Found]:
+    """Its year has twelve months of 30 days and a short thirteenth, and runs seven or eight behind the Gregorian."""
+    for match in _ETHIOPIAN.finditer(text):
+        named = (at for at, name in enumerate(_ETHIOPIAN_MONTHS, 1) if re.fullmatch(name, match["name"] or ""))
+        day, month, year = (
+            int(match["day"] or match[4]),
+            next(named, 0) or int(match[5]),
+            int(match["year"] or match[6]),
+        )
+        days = 5 + (year % 4 == 3) if month == 13 else 30
+        if 1 <= month <= 13 and 1 <= day <= days and _FIRST_YEAR <= year + 7 < _LAST_YEAR:
+            when = date.fromordinal(_ETHIOPIAN_EPOCH + 365 * (year - 1) + year // 4 + 30 * (month - 1) + day - 1)
+            yield Found(when.isoformat(), *match.span())
 
 
 def _year(match: re.Match[str], locale: PageLocale) -> int | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from blocks.metadata.declared import Declared
 from blocks.nodes.node import Node
-from blocks.text import CJK, CJK_CHARACTER_LENGTH, is_longer, length
+from blocks.text import CJK, CJK_CHARACTER_LENGTH, length, longer_ones
 
 _SAMPLE_CHARACTERS = 1200
 _SAMPLE_NODES = 12
@@ -81,7 +81,7 @@ def _identifier() -> Any:
 def _sample(nodes: list[Node]) -> str:
     """Prose from all through the page, so that neither its menus nor one quotation decide."""
     lines = [node for node in nodes if node.kind != "code"]
-    prose = [node.text for node in lines if is_longer(node.text, _PROSE_LENGTH - 1)]
+    prose = [lines[at].text for at in longer_ones([node.text for node in lines], _PROSE_LENGTH - 1)]
     if len(prose) < 3:
         unlinked = " ".join(node.text for node in lines if not node.linked)
         enough = length(unlinked) >= _PROSE_LENGTH

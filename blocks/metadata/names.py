@@ -14,6 +14,7 @@ _BY = rf"{any_of('metadata.by')}(?:\s?:|\s|$|(?-i:(?=[A-Z][a-z])))"
 CREDIT = re.compile(rf"(?<![a-z]){any_of('metadata.credit')}|{any_of('metadata.role')}", re.IGNORECASE)
 # A bare "by" must open its part of the line, or it would take in "Sort by" and "step-by-step".
 _LABEL = re.compile(rf"(?:(?<![a-z])(?P<credit>{any_of('metadata.credit')})|^\W*{_BY})\s*", re.IGNORECASE)
+_ANY_LABEL = re.compile(rf"[:：/／]|(?<![a-z])(?:{_BY}|{any_of('metadata.credit')})", re.IGNORECASE)
 _OTHER_LABEL = re.compile(r"[^\W\d]+(?: \w+)?\s?[:：]\s*")
 _OTHER_CREDIT = re.compile(any_of("metadata.other_credit"), re.IGNORECASE)
 _JOB = re.compile(rf"{any_of('metadata.job')}\b", re.IGNORECASE)
@@ -29,6 +30,7 @@ _NO_NAME = re.compile(
     rf"|^{any_of('metadata.no_name')}$|\b{any_of('metadata.not_in_name')}\b",
     re.IGNORECASE,
 )
+_PARTICLE = re.compile(any_of("metadata.name_particle"))
 _FULL_STOP = re.compile(r"\.$(?<=\w{3}\.)")
 _MAX_NAME_WORDS = 6
 _MAX_NAME_LENGTH = 60
@@ -63,6 +65,11 @@ def credited_in(line: str, locale: PageLocale) -> Iterator[Credited]:
                 yield Credited(names, label, kept == part and names == pieces, joined)
 
 
+def has_label(line: str) -> bool:
+    """Whether any part of the line may have a label, known or not. This is far cheaper than reading its names."""
+    return bool(_ANY_LABEL.search(line))
+
+
 def declared_names(values: list[str], locale: PageLocale) -> list[str]:
     """A comma between names is left alone: it may stand in "Reed, Ana"."""
     names = []
@@ -95,7 +102,9 @@ def _between_names(locale: PageLocale, commas: bool) -> re.Pattern[str]:
     """A one-letter "and" needs a full name after it, or it would cut "Ortega y Gasset"."""
     words = [re.escape(word) + (r"(?=\s\S+\s\S)" if len(word) == 1 else "") for word in sorted(locale.conjunctions)]
     comma = rf"|[，/]|,(?!\s?{any_of('metadata.name_suffix')}\b)" if commas else ""
-    return re.compile(rf",?\s(?:&|{'|'.join(words)})\s|[、;]|·(?=[가-힣]){comma}")
+    # In Japanese, a space parts a family name from a given one.
+    space = rf"|(?<=[{CJK}]{{2}})\s+(?=[{CJK}]{{2,3}}(?![{CJK}]))" if locale.languages[:1] == ("zh",) else ""
+    return re.compile(rf",?\s(?:&|{'|'.join(words)})\s|[、;]|·(?=[가-힣]){comma}{space}")
 
 
 def _could_be_a_name(text: str) -> bool:
@@ -107,6 +116,11 @@ def _is_short(text: str) -> bool:
 
 
 def _looks_like_a_name(text: str) -> bool:
-    """Text on the page may be anything, so it must also be capitalised, or one word."""
-    is_phrase = " " in text and (text[0].islower() or text.split()[-1].islower())
+    """Text on the page may be anything, so it must also be one word, or capitalised but for particles such as "van"."""
+    words = text.split()
+    is_phrase = len(words) > 1 and (
+        text[0].islower()
+        or words[-1].islower()
+        or any(word.isalpha() and word.islower() and not _PARTICLE.fullmatch(word) for word in words)
+    )
     return len(text) > 1 and not is_phrase and _could_be_a_name(text)

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from blocks.metadata.byline import PROSE_LENGTH, Bylines, names_of
-from blocks.metadata.dates import date_in_url, declared_date, find_dates, find_short_dates
+from blocks.metadata.dates import MAY_HAVE_A_YEAR, date_in_url, declared_date, find_dates, find_short_dates
 from blocks.metadata.names import CREDIT
 from blocks.metadata.ranker import Mention, above, flags
 from blocks.phrases import any_of
@@ -20,7 +20,7 @@ _CHANGED = re.compile(any_of("metadata.changed"), re.IGNORECASE)
 _PUBLISHED = re.compile(f"{any_of('metadata.published')}|post[-_]?(?:date|time|meta)|entry[-_]date", re.IGNORECASE)
 _OF_A_MEMBER = re.compile(any_of("metadata.joined"), re.IGNORECASE)
 _DATE_NAME = re.compile("dat[eu]|time|publish", re.IGNORECASE)
-_MAY_HAVE_A_YEAR = re.compile(r"[\d年](?:(?<=年)|\d{3}|[./-]\d\d?[./-]\d)")  # one first class is found fastest
+_DATE_ATTRIBUTES = frozenset(("datetime", "content", "title"))
 _CLOCK = re.compile(r"\d[:h]\d\d")
 _LABEL_CHARACTERS = 24
 _MAX_SMALL_WORDS = 7
@@ -97,12 +97,13 @@ def _declared(lines: Bylines) -> Iterator[Mention]:
 
 def _shown(lines: Bylines, far: bool) -> Iterator[Mention]:
     nodes = lines.nodes
-    short = [index for index, node in enumerate(nodes) if node.kind != "code" and 0 < len(node.text) <= PROSE_LENGTH]
-    dated = (index for index in short if index not in lines.near and _MAY_HAVE_A_YEAR.search(nodes[index].text))
+    reach = range(len(nodes)) if far else [index for index in lines.near if 0 <= index < len(nodes)]
+    short = [index for index in reach if 0 < len(nodes[index].text) <= PROSE_LENGTH and nodes[index].kind != "code"]
+    dated = (index for index in short if index not in lines.near and MAY_HAVE_A_YEAR.search(nodes[index].text))
     for index in sorted({*lines.near.intersection(short), *islice(dated, _MAX_FAR_LINES if far else 0)}):
         # The label may be a node of its own, before the date.
         before = nodes[index - 1].text if index else ""
-        label = before if len(before) <= _LABEL_CHARACTERS and not _MAY_HAVE_A_YEAR.search(before) else ""
+        label = before if len(before) <= _LABEL_CHARACTERS and not MAY_HAVE_A_YEAR.search(before) else ""
         found = [*_in_attributes(lines, index, label), *_in_text(lines, index, label)]
         if found and not lines.is_comment(index):
             neighbours = " ".join(node.text[:PROSE_LENGTH] for node in nodes[max(index - 1, 0) : index + 2])
@@ -124,6 +125,8 @@ def _in_attributes(lines: Bylines, index: int, label: str) -> Iterator[_ShownDat
     node = lines.nodes[index]
     for at in lines.subtree(node.element):
         element = lines.snapshot.elements[at]
+        if _DATE_ATTRIBUTES.isdisjoint(element.attrs):
+            continue
         value = element.attrs.get("datetime")
         if not value and (value := element.attrs.get("content") or element.attrs.get("title")):
             value = value if element.tag == "time" or _DATE_NAME.search(names_of(element)) else None
@@ -136,7 +139,7 @@ def _in_attributes(lines: Bylines, index: int, label: str) -> Iterator[_ShownDat
 
 def _in_text(lines: Bylines, index: int, label: str) -> Iterator[_ShownDate]:
     text, done = lines.nodes[index].text, 0
-    if not _MAY_HAVE_A_YEAR.search(text) or (_is_sentence(text) and not _PUBLISHED.search(text)):
+    if not MAY_HAVE_A_YEAR.search(text) or (_is_sentence(text) and not _PUBLISHED.search(text)):
         return
     dates = list(find_dates(text, lines.locale))
     for found in dates or find_short_dates(text, lines.locale):

@@ -13,7 +13,7 @@ from blocks.metadata.site_names import MAX_TITLE, SiteNames, leads_home, title_p
 from blocks.nodes.node import Node
 from blocks.phrases import any_of
 from blocks.snapshot import Snapshot
-from blocks.text import CJK, comparable, is_longer, length, tidy
+from blocks.text import CJK, comparable, length, longer_ones, tidy
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 # What editors and frameworks put in a page that was given no title.
@@ -149,12 +149,14 @@ def _shown(
     snapshot: Snapshot, nodes: list[Node], site: SiteNames, keys: set[str], words: set[str]
 ) -> Iterator[Mention]:
     """The first headings, and the lines that spell a declared title or a part of one."""
-    ends, longest = {each[-1] for each in keys}, 2 * max(map(len, keys), default=0)
+    starts, ends = {each[0] for each in keys}, {each[-1] for each in keys}
+    shortest, longest = min(map(len, keys), default=0) // 2, 2 * max(map(len, keys), default=0)
     lines = [index for index, node in enumerate(nodes) if node.runs and 0 < len(node.text) <= MAX_TITLE]
     spelling = (
         index
         for index in lines
-        if len(text := nodes[index].text) <= longest
+        if shortest <= len(text := nodes[index].text) <= longest
+        and (text[0].casefold()[0] in starts or not text[0].isalnum())
         and (not text[-1].isalnum() or text[-1].casefold()[-1] in ends)
         and comparable(text) in keys
     )
@@ -163,11 +165,7 @@ def _shown(
     for level, most in _MAX_HEADINGS.items():
         chosen.update(islice((index for index in headings if nodes[index].level == level), most))
     sizes = {index: style_of(snapshot, nodes[index].element).font_size for index in sorted(chosen)}
-    prose = [
-        index
-        for index, node in enumerate(nodes)
-        if len(node.text) > _LONG_LINE // 3 and is_longer(node.text, _LONG_LINE - 1)
-    ]
+    prose = longer_ones([node.text for node in nodes], _LONG_LINE - 1)
     for index, size in sizes.items():
         node = nodes[index]
         text = tidy(node.text)

@@ -28,8 +28,9 @@ _AFTERNOON = re.compile(f"p|{any_of('posts.afternoon')}")
 _MAX_AGE_CHARACTERS = 4  # as in "11mo"
 _WORDS = re.compile(r"[^\W\d_]+")
 _WORD = r"[^\W\d_]{3,12}"
+_ORDINAL = any_of("metadata.ordinal")
 _DAY_AND_MONTH = re.compile(
-    rf"\b(?=(({_WORD})\.? '?\d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
+    rf"\b(?=(({_WORD})\.? '?\d\d?{_ORDINAL}?|\d\d?(?:{_ORDINAL}|\.)?[ -](?:de )?({_WORD}))\b((?: '|-)\d\d\b)?)"
 )
 _CLOCK = re.compile(
     r"(?:\s?[(（]\w{1,3}[)）]|\s[a-zа-я]{2,3}(?=\s\d))?[\s,@|·–-]{0,4}"  # a weekday

@@ -106,6 +106,14 @@ def test_a_date_in_a_calendar_that_is_not_read_is_no_date(language, text):
     assert (declared_date(text, locale), [*find_short_dates(text, locale)]) == (None, [])
 
 
+def test_ethiopian_dates():
+    amharic = page_locale("am")
+    for text in ("የካቲት 26 ቀን 2016 ዓ.ም", "የካቲት 26, 2016", "26/06/2016 ዓ.ም", "ማርች 5, 2024"):
+        assert find_date(text, amharic) == "2024-03-05"
+    assert find_date("ጳጉሜ 6 ቀን 2015", amharic) == "2023-09-11"
+    assert find_date("ጳጉሜ 6 ቀን 2016", amharic) is find_date("26/06/2016 ዓ.ም") is None
+
+
 def test_the_date_beside_a_hijri_one_is_read():
     assert find_date("15/09/1445هـ الموافق 25/03/2024م", page_locale("ar")) == "2024-03-25"
     assert find_date("۱۴۰۲/۱۲/۱۵ هـ.ش", page_locale("fa")) == "2024-03-05"
