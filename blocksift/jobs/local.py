@@ -72,7 +72,7 @@ class LocalExecutor:
     def export(self, run: Run) -> None:
         if self.out:
             run.progress.begin("Exporting", 0)
-            export(self._db, self.out, notify=self._notify, replace=self._replace)
+            export(self._db, self.out, notify=self._notify, replace=self._replace, is_recorded=True)
 
     def record_run(self, started_at: datetime, fetched: int, run: Run) -> RunTotals:
         self._store.record_run(started_at, fetched, msgspec.json.encode(run.choices).decode(), __version__)

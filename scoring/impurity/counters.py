@@ -36,14 +36,24 @@ class Repeats:
         return Repeats(ids, *map(np.concatenate, pairs))
 
 
+def distinct(values: NDArray[np.integer]) -> Ints:
+    """As `np.unique`, whose hash table takes many times as long over the millions of a large site."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def ids_among(known: Ints, keys: NDArray[np.integer]) -> Ints:
+    """Each key's place, from 1, among the sorted keys that are `known`, or 0."""
+    if not len(known):
+        return np.zeros(len(keys), np.intp)
+    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    return np.where(known[places] == keys, places + 1, 0)
+
+
 def shared_ids(keys: NDArray[np.integer]) -> Ints:
     """A number from 1 for each key that occurs more than once, and 0 for the rest."""
     ordered = np.sort(keys)
-    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    if not len(shared):
-        return np.zeros(len(keys), np.intp)
-    places = np.minimum(np.searchsorted(shared, keys), len(shared) - 1)
-    return np.where(shared[places] == keys, places + 1, 0)
+    return ids_among(distinct(ordered[1:][ordered[1:] == ordered[:-1]]), keys)
 
 
 def find_repeats(keys: NDArray[np.integer], turns: Ints) -> Repeats:
@@ -51,7 +61,7 @@ def find_repeats(keys: NDArray[np.integer], turns: Ints) -> Repeats:
     ids = shared_ids(keys)
     shared, size, stride = np.flatnonzero(ids), ids.max(initial=0) + 1, turns.max(initial=0) + RETIRE_PAGES + 1
     # One entry for each key and page. The stride puts two keys further apart than any counter runs.
-    sightings = np.unique(ids[shared] * stride + turns[shared])
+    sightings = distinct(ids[shared] * stride + turns[shared])
     gaps, places = np.diff(sightings, prepend=0), np.arange(len(sightings))
     remembered_at = np.maximum.accumulate(np.where(gaps <= FORGET_PAGES, places, -1))
     retired_at = np.maximum.accumulate(np.where(gaps > RETIRE_PAGES, places, 0))

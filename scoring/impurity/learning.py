@@ -11,7 +11,7 @@ from blocks.nodes.node import Node
 from blocks.stages import ImpurityMode, Metadata
 from scoring.impurity.classifier import Perceptron, shipped_classifier
 from scoring.impurity.copies import page_turns
-from scoring.impurity.counters import FORGET_PAGES, RETIRE_PAGES, Repeats, find_repeats
+from scoring.impurity.counters import FORGET_PAGES, RETIRE_PAGES, Repeats, distinct, find_repeats, ids_among
 from scoring.impurity.evidence import explain
 from scoring.impurity.guard import KNOWN_ODDS, line_odds, site_odds, sweep
 from scoring.impurity.outline import Outline, outline
@@ -108,7 +108,7 @@ def _conclude(
     owners, lasts = of_group[of_removed], np.zeros(len(hashes), np.intp)
     np.maximum.at(lasts, owners, removed)
     counters = np.minimum(turns.max() - groups.last_turn[groups.ids[lasts]], RETIRE_PAGES)
-    removed_from = np.bincount(np.unique(table.line_pages[removed] * len(hashes) + owners) % len(hashes))
+    removed_from = np.bincount(distinct(table.line_pages[removed] * len(hashes) + owners) % len(hashes))
     numbers = np.column_stack([hashes, groups.sighted_pages[lasts], counters, removed_from]).tolist()
     findings = [
         Finding(key, *address, pages, counter, counter == RETIRE_PAGES, why, losers)
@@ -132,8 +132,9 @@ def _addresses(table: SiteTable, places: Ints) -> list[tuple[str, int]]:
 def _remembered(keys: Ints, turns: Ints) -> list[NodeHash]:
     """The nodes that the table of stored nodes has after the last page."""
     recent = np.unique(keys[turns > turns.max() - FORGET_PAGES])
-    sighted = np.flatnonzero(np.isin(keys, recent))
-    places = np.searchsorted(recent, keys[sighted])
+    ids = ids_among(recent, keys)
+    sighted = np.flatnonzero(ids)
+    places = ids[sighted] - 1
     pages, last_turns = np.ones(len(recent), np.intp), np.zeros(len(recent), np.intp)
     np.maximum.at(last_turns, places, turns[sighted])
     latest = turns[sighted] == last_turns[places]

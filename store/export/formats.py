@@ -62,11 +62,13 @@ def export(
     since: datetime | None = None,
     chunk_size: int = CHUNK_CHARACTERS,
     content_only: bool = False,
+    is_recorded: bool = False,
 ) -> int:
     """Exports from a store or a dataset, and returns the number of documents.
 
     Without `replace` it refuses to overwrite an export of another database, or one with documents that `source` lacks.
     Without `shard_mb` or a choice of documents, a store's Parquet is cut by pages, and unchanged shards are kept.
+    `is_recorded` says that the caller has just recorded the store's revisions, which spares a pass over its documents.
     """
     if isinstance(out, Remote):
         raise BlocksiftError(f"an export cannot write to {out}: name a folder, and copy that there")
@@ -83,7 +85,11 @@ def export(
             from store.cluster.run_log import load_forgotten  # brings Arrow's file systems
 
             load_forgotten(connection, source)
-        elif isinstance(source, Path) and ((spool := Spool(source.resolve()).folder).is_dir() or since):
+        elif (
+            not is_recorded
+            and isinstance(source, Path)
+            and ((spool := Spool(source.resolve()).folder).is_dir() or since)
+        ):
             note_early_export(connection, spool)
         queries = select(connection, Subset(where, dedupe, since, content_only), notify)
         if since and form != "markdown":
