@@ -122,7 +122,12 @@ class LiveVisit:
 
     async def run(self, cookies: list[Message]) -> PageContent:
         """Raises PageError if the page cannot be read."""
-        return await self._tab.perform(self._visit(cookies), self._on_request)
+        try:
+            return await self._tab.perform(self._visit(cookies), self._on_request)
+        except PageError as error:
+            if error.status == "not_html" and self.error:  # a 429 of no stated type is still to be tried again
+                raise self.error from None
+            raise
 
     async def _visit(self, cookies: list[Message]) -> PageContent:
         await self._tab.set_cookies(cookies)

@@ -123,6 +123,12 @@ def test_a_host_that_asks_for_a_pause_gets_it_while_others_go_on(capture_all, ne
     assert other.requests[-1].time < second.time
 
 
+@pytest.mark.parametrize("body", ["", "Too many requests"])
+def test_a_refusal_of_no_stated_type_is_tried_again(capture, new_server, body):
+    replies = iter([(body, None, 429), ("<p>Text",)])
+    assert capture(new_server().page(lambda handler: handler.reply(*next(replies)))).status == "ok"
+
+
 def test_a_pause_of_a_day_fails_the_hosts_pages_without_asking_again(capture, new_server):
     site = new_server()
     urls = [site.page("", status=503, headers={"Retry-After": 86400}) for _ in range(2)]
