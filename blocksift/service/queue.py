@@ -18,9 +18,10 @@ RESERVED_SHARE = 0.25  # of the tabs, for requests that have no page running
 class Caller:
     """The pages that take turns as one: those of a request, or of a longer job."""
 
-    is_job: bool = False  # then it never takes a reserved tab
+    is_job: bool = False  # then it never takes a reserved tab, and gives way to requests for the same host
     running: int = 0
     waiting_since: float = field(default_factory=time.monotonic)
+    matching: asyncio.Lock = field(default_factory=asyncio.Lock)  # so that its selectors take one worker at most
 
 
 class PageQueue:
@@ -32,6 +33,7 @@ class PageQueue:
         self._per_host = min(per_host, max(1, self._unreserved))  # one host never gets all the tabs
         self._pages: Counter[str] = Counter()
         self._running: Counter[str] = Counter()
+        self._running_for_requests: Counter[str] = Counter()
         self._waiting: dict[asyncio.Event, tuple[Caller, str]] = {}
         self._is_closed = False
         self._shortened = asyncio.Event()
@@ -69,6 +71,7 @@ class PageQueue:
             if started.is_set():
                 caller.running -= 1
                 self._running -= Counter([host])
+                self._running_for_requests -= Counter({host: not caller.is_job})
                 self._start_pages()
             else:
                 del self._waiting[started]
@@ -88,8 +91,11 @@ class PageQueue:
             caller.running += 1
             caller.waiting_since = time.monotonic()
             self._running[host] += 1
+            self._running_for_requests += Counter({host: not caller.is_job})
             started.set()
 
     def _may_start(self, caller: Caller, host: str) -> bool:
+        if caller.is_job and self._running_for_requests[host]:
+            return False  # that page may still wait for the host's pace, and the job's could pass it again and again
         tabs = self._unreserved if caller.running else max(1, self._unreserved) if caller.is_job else self._tabs
         return self._running[host] < self._per_host and self._running.total() < tabs

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,8 @@ import msgspec
 from blocks.errors import BlocksiftError
 from blocks.hosts import site_of
 from blocks.impurities import Impurity
-from blocks.stages import Choices, Document
-from blocksift.api.documents import DocumentMaker
+from blocks.stages import Capture, Choices, Document
+from blocksift.api.documents import DocumentMaker, Extracted
 from blocksift.api.extraction import AsyncExtractor
 from blocksift.api.failure import PageFailure
 from blocksift.messages import logger
@@ -34,6 +35,7 @@ from render.target import Target
 
 TABS_PER_CORE = 8
 MIN_WORKERS = 2  # so that one huge page does not hold up all the others
+MIN_SELECTOR_WORKERS = 4  # each starts only when the others are busy
 THREADS = 64  # a slow DNS look-up holds one, and asyncio's few would all be taken by one page
 ANALYSIS_SHARE = 0.15  # of a request's time, which the browser leaves over
 
@@ -66,6 +68,7 @@ class SharedExtractor(AsyncExtractor):
         self._settings.choices(self._live.choices if self._live else None)  # a crawl's missing model fails the start
         self.render_options, self.timeout_s = render, render.timeout_s
         self.queue = PageQueue(tabs, render.per_host)
+        self._selector_workers: Workers | None = None
 
     async def __aenter__(self) -> Self:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
@@ -107,15 +110,27 @@ class SharedExtractor(AsyncExtractor):
         try:
             async with asyncio.timeout(timeout_s):
                 renderer = await self.renderer_for(target, caller, order, deadline)
-                page = await renderer.fetch(
-                    target, partial((await self.maker_for(order)).in_worker, self._started_workers())
-                )
+                page = await renderer.fetch(target, partial(self._analyse, await self.maker_for(order), caller, order))
         except TimeoutError:
             return timed_out(target.url, timeout_s)
         except BlocksiftError as error:
             logger.error("%s", error)  # it may name the operator's files
             return ServiceError("unavailable", "the browser or the analysis could not be started", target.url)
         return timed_out(target.url, timeout_s) if page.capture.status == "timeout" else page
+
+    async def _analyse(self, maker: DocumentMaker, caller: Caller, order: Order, capture: Capture) -> Extracted:
+        selectors = (*order.keep, *order.drop)
+        async with caller.matching if selectors else nullcontext():
+            return await maker.in_worker(self.workers_for(selectors), capture)
+
+    def workers_for(self, selectors: Sequence[str]) -> Workers:
+        """A caller's selectors can take all its time, so they have other workers than the pages that have none."""
+        if not selectors:
+            return self._started_workers()
+        if self._selector_workers is None:
+            self._selector_workers = Workers(max(MIN_SELECTOR_WORKERS, default_size()))
+            self._resources.callback(self._selector_workers.close)
+        return self._selector_workers
 
     async def renderer_for(
         self, target: Target, caller: Caller, order: Order, deadline: float | None = None

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from blocksift.jobs.following.map_request import MapRequest
-from blocksift.pipeline.workers import Workers
+from blocksift.messages import counted
 from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl.job_board import JobBoard
 from blocksift.service.firecrawl.job_folder import JobFolder
@@ -38,7 +38,6 @@ from blocksift.service.site_map import map_for_caller
 from render.network.pace import host_key
 from render.sources.targets import url_target
 
-TAG_WORKERS = 4  # apart from the others, so that slow selectors never hold up a page that has none
 CREDITS = 1_000_000_000  # nothing is billed, and a client may stop when it sees few left
 
 Answer = dict[str, Any]
@@ -52,13 +51,11 @@ class _Paging(msgspec.Struct, frozen=True):
 class FirecrawlApi:
     def __init__(self, extractor: SharedExtractor, jobs_folder: Path) -> None:
         self._extractor, self._jobs = extractor, JobBoard(extractor, jobs_folder)
-        self._tag_workers = Workers(TAG_WORKERS)
 
     def start(self) -> None:
         self._jobs.start()
 
     async def aclose(self) -> None:
-        self._tag_workers.close()
         await self._jobs.close()
 
     def routes(self) -> list[Route]:
@@ -81,7 +78,8 @@ class FirecrawlApi:
         body = await asyncio.to_thread(read_body, await http.body(), ScrapeBody)
         await self._check(body)
         timeout_s = self._extractor.time_limit_s(body.timeout_s)
-        formatter = PageFormatter(body, await self._extractor.choices(), self._extractor.impurities, self._tag_workers)
+        workers = self._extractor.workers_for(body.include_tags + body.exclude_tags)
+        formatter = PageFormatter(body, await self._extractor.choices(), self._extractor.impurities, workers)
         try:
             async with asyncio.timeout(timeout_s):
                 [page] = await self._extractor.fetch(Order([body.url], timeout_s=timeout_s, extras=body.extras()))
@@ -103,8 +101,7 @@ class FirecrawlApi:
 
     async def _start_crawl(self, http: Request) -> Answer:
         body = await asyncio.to_thread(read_body, await http.body(), CrawlBody)
-        if body.zero_data_retention or body.scrape_options.zero_data_retention:
-            raise unsupported("zeroDataRetention for a job, which is kept on disk")
+        _check_retention(body, body.scrape_options)
         if problem := url_target(body.url, listed=False).invalid:
             raise ServiceError("invalid_url", problem)
         await self._check(body.scrape_options)
@@ -113,8 +110,7 @@ class FirecrawlApi:
 
     async def _start_batch(self, http: Request) -> Answer:
         body = await asyncio.to_thread(read_body, await http.body(), BatchBody)
-        if body.zero_data_retention:
-            raise unsupported("zeroDataRetention for a job, which is kept on disk")
+        _check_retention(body)
         await self._check(body)
         invalid = await asyncio.to_thread(lambda: {url: why for url in body.urls if (why := url_target(url).invalid)})
         valid = tuple(url for url in body.urls if url not in invalid)
@@ -143,6 +139,7 @@ class FirecrawlApi:
             completed, total = job.fetched, max(job.found, 1)
         data = await asyncio.to_thread(job.read_documents, names[paging.skip :][: paging.limit])
         rest = paging.skip + len(data)
+        unread = f"{counted(len(job.errors), 'page')} could not be read: see the job's /errors" if job.errors else None
         return _present(
             {
                 # A client reads the data for the last time when it sees that a job has failed.
@@ -153,7 +150,7 @@ class FirecrawlApi:
                 "expiresAt": job.expires_at,
                 "next": str(_public_url(http).include_query_params(skip=rest)) if rest < len(names) else None,
                 "error": record.error,
-                "warning": "; ".join(filter(None, (record.error, record.warning))) or None,
+                "warning": "; ".join(filter(None, (record.error, record.warning, unread))) or None,
                 "data": data,
             }
         )
@@ -180,6 +177,11 @@ async def _respond(answer: Callable[[Request], Awaitable[Answer]], http: Request
         return json_response({"success": True, **await answer(http)})
     except ServiceError as error:
         return refusal_for(http.url.path, error)
+
+
+def _check_retention(*bodies: CrawlBody | ScrapeOptions) -> None:
+    if any(body.zero_data_retention for body in bodies):
+        raise unsupported("zeroDataRetention for a job, which is kept on disk")
 
 
 def _started(job: JobFolder, http: Request) -> Answer:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from blocksift.messages import logger
 from blocksift.pipeline.workers import Workers
 from blocksift.service.error_body import ServiceError
-from blocksift.service.firecrawl.job_folder import RECORD_FILE, JobFolder
+from blocksift.service.firecrawl.job_folder import MAX_RUN_HOURS, RECORD_FILE, JobFolder
 from blocksift.service.firecrawl.job_pages import run_batch
 from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
 from blocksift.service.firecrawl.site_job import run_site_job
@@ -66,6 +66,8 @@ class JobBoard:
         return job
 
     def find(self, job_id: str, is_crawl: bool) -> JobFolder:
+        if self._folder.exists():
+            self._open()  # at this service's start, the one that it replaces may still have had the folder
         job = self._jobs.get(job_id)
         if not job or job.expires_at <= datetime.now(UTC) or (job.record.listed is None) != is_crawl:
             raise ServiceError("not_found", "no job has this id, or it has expired")
@@ -105,6 +107,9 @@ class JobBoard:
         return sum(job.size_bytes for job in self._jobs.values()) >= MAX_TOTAL_BYTES
 
     async def _run(self, job: JobFolder) -> None:
+        left_s = (job.deadline - datetime.now(UTC)).total_seconds()
+        too_long = f"a job has {MAX_RUN_HOURS} hours, and this one ended early: ask for fewer pages"
+        time_limit = asyncio.get_running_loop().call_later(left_s, job.stop, "failed", too_long)
         has_place = await job.unless_stopped(self._places.acquire())
         try:
             if self._is_full():
@@ -115,6 +120,7 @@ class JobBoard:
             with suppress(OSError):  # the disk may be full
                 job.stop("failed", "the job failed; the service's standard error says why")
         finally:
+            time_limit.cancel()
             self._extractor.close_tabs_of(job.id)
             if has_place:
                 self._places.release()

@@ -14,7 +14,8 @@ from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
 
 RECORD_FILE = "job.json"
-LIFETIME = timedelta(hours=24)  # from a job's end, or from its start while it has not ended
+MAX_RUN_HOURS = 24  # from a job's start
+LIFETIME = timedelta(hours=24)  # from a job's end
 MAX_JOB_BYTES = 1 << 30
 BLOCK_BYTES = 4096  # the least that a file takes
 ANSWER_BYTES = 10 << 20
@@ -67,8 +68,12 @@ class JobFolder:
         return cls(path, msgspec.json.decode((path / RECORD_FILE).read_bytes(), type=JobRecord))
 
     @property
+    def deadline(self) -> datetime:
+        return self.record.created_at + timedelta(hours=MAX_RUN_HOURS)
+
+    @property
     def expires_at(self) -> datetime:
-        return (self.record.ended_at or self.record.created_at) + LIFETIME
+        return (self.record.ended_at or self.deadline) + LIFETIME
 
     def save(self) -> None:
         self.write(self.path / RECORD_FILE, msgspec.json.encode(self.record))

@@ -5,16 +5,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
+from blocks.stages import Choices
 from blocksift.pipeline.workers import Workers
 from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl.job_folder import JobFolder
 from blocksift.service.firecrawl.request_bodies import ScrapeOptions
-from blocksift.service.firecrawl.scraped_page import PageFormatter, ReadPage
+from blocksift.service.firecrawl.scraped_page import PageFormatter, ReadPage, SiteImpurities
 from blocksift.service.queue import Caller
 from blocksift.service.shared_extractor import Order, SharedExtractor
 from render.sources.targets import url_target
 
 PAGES_IN_HAND = 32  # of one job: waiting for their turns, in the browser or being analysed
+MAX_TIMEOUTS_IN_A_ROW = 3
 
 Start = Callable[[Callable[[], Awaitable[None]]], Awaitable[None]]
 
@@ -43,9 +45,21 @@ async def side_by_side(most: int | None, delay_s: float = 0) -> AsyncIterator[St
 class ResultKeeper:
     """Has a worker of its own for the caller's selectors, so that slow ones hold up only this job."""
 
-    def __init__(self, job: JobFolder, formatter: PageFormatter, timeout_s: float) -> None:
-        self._job, self._formatter, self._timeout_s = job, formatter, timeout_s
+    def __init__(
+        self, job: JobFolder, options: ScrapeOptions, choices: Choices, impurities: SiteImpurities, timeout_s: float
+    ) -> None:
+        self._job, self._timeout_s = job, timeout_s
+        self._formatter = PageFormatter(options, choices, impurities, Workers(1))
         self._turn = asyncio.Lock()
+        self._timeouts_in_a_row = 0
+
+    def close(self) -> None:
+        self._formatter.workers.close()
+
+    @property
+    def has_given_up(self) -> bool:
+        """Selectors that never finish would otherwise keep a core busy for the job's whole day, even once cancelled."""
+        return self._timeouts_in_a_row >= MAX_TIMEOUTS_IN_A_ROW
 
     async def keep(self, key: int, url: str, page: ReadPage, needs_text: bool = False) -> None:
         try:
@@ -53,10 +67,14 @@ class ResultKeeper:
                 data = await self._formatter.data(page, url, needs_text)
         except TimeoutError:
             self._job.add_error(key, url, ServiceError("timeout", f"the tags took over {self._timeout_s:g} s"))
+            self._timeouts_in_a_row += 1
+            if self.has_given_up:
+                self._job.stop("failed", "includeTags and excludeTags take too long, so the job ended early")
         except ServiceError as error:
             self._job.add_error(key, url, error)
         else:
             self._job.add_document(key, data)
+            self._timeouts_in_a_row = 0
 
 
 def job_order(job: JobFolder, options: ScrapeOptions, reads_data: bool = True) -> Order:
@@ -81,7 +99,7 @@ async def run_batch(job: JobFolder, extractor: SharedExtractor, workers: Workers
             for key, url in pages:
                 await start(partial(scrape, key, url))
 
-    with closing(Workers(1)) as tag_worker:
-        formatter = PageFormatter(body, await extractor.choices(), extractor.impurities, tag_worker)
-        keeper = ResultKeeper(job, formatter, extractor.timeout_s)
+    with closing(
+        ResultKeeper(job, body, await extractor.choices(), extractor.impurities, extractor.timeout_s)
+    ) as keeper:
         await job.unless_stopped(scrape_all(page for page in enumerate(body.urls) if page[0] not in finished))

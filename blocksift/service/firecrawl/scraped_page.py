@@ -27,13 +27,14 @@ META_FIELDS = {
 }  # fmt: skip
 
 ReadPage = FetchedPage[Document | PageFailure]
+SiteImpurities = Callable[[str], Sequence[Impurity]]
 
 
 @dataclass(frozen=True)
 class PageFormatter:
     options: ScrapeOptions
     choices: Choices
-    impurities: Callable[[str], Sequence[Impurity]]  # by site
+    impurities: SiteImpurities
     workers: Workers
 
     async def data(self, page: ReadPage, asked_url: str, needs_text: bool = False) -> dict[str, Any]:

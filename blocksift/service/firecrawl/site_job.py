@@ -5,7 +5,7 @@ A document is final only once its site has been learned, so all of them appear a
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -19,8 +19,10 @@ from blocks.stages import Capture, Choices
 from blocksift.api.failure import PageFailure
 from blocksift.jobs.executor import Run
 from blocksift.jobs.following.link_frontier import FollowingFrontier
+from blocksift.jobs.following.scope import as_folder
 from blocksift.jobs.frontier import RefetchPolicy
 from blocksift.jobs.site_pass import update_sites
+from blocksift.jobs.summary import Unfollowed
 from blocksift.messages import counted, logger
 from blocksift.pipeline.further_parts import Parts
 from blocksift.pipeline.paging import PartFacts
@@ -30,7 +32,6 @@ from blocksift.service.firecrawl.job_folder import JobFolder
 from blocksift.service.firecrawl.job_pages import ResultKeeper, job_order, side_by_side
 from blocksift.service.firecrawl.path_scope import PathScope
 from blocksift.service.firecrawl.request_bodies import CrawlBody
-from blocksift.service.firecrawl.scraped_page import PageFormatter
 from blocksift.service.queue import Caller
 from blocksift.service.queued_renderer import FetchedPage
 from blocksift.service.shared_extractor import SharedExtractor
@@ -88,6 +89,7 @@ class _SiteJob:
         self._scope = PathScope(body, self._start.url, self._follow)
         self._thread = ThreadPoolExecutor(1)  # so that the store is closed only after a call that was cancelled
         self._opened = ExitStack()
+        self._unfollowed = Unfollowed()
 
     async def run(self) -> None:
         try:
@@ -122,8 +124,10 @@ class _SiteJob:
 
     async def _fetch(self) -> None:
         job, body, store = self._job, self._body, self._store
-        order = job_order(job, body.scrape_options, reads_data=False)
-        renderer = await self._extractor.renderer_for(self._start, Caller(is_job=True), order)
+        renderer_for = partial(self._extractor.renderer_for, self._start, Caller(is_job=True))
+        # A feed or JSON is a page if the caller names it, and not if it is only linked.
+        start_renderer = await renderer_for(job_order(job, body.scrape_options))
+        renderer = await renderer_for(job_order(job, body.scrape_options, reads_data=False))
         stored, parts = await self._in_thread(store.known_pages), Parts(renderer, self._decide)
         policy = RefetchPolicy(self._extractor.render_options)
         frontier = FollowingFrontier(stored, policy, store.leads, renderer.renderer)
@@ -131,7 +135,7 @@ class _SiteJob:
         job.fetched = job.found = earlier = len(stored)
 
         async def fetch(target: Target) -> None:
-            page = await renderer.fetch(target, self._decide, parts)
+            page = await (renderer if target.found else start_renderer).fetch(target, self._decide, parts)
             rows = page.result.rows
             if not body.scrape_options.wants_only_text:
                 unstored = _Unstored(page.markup, page.picture, page.capture.links)
@@ -147,6 +151,7 @@ class _SiteJob:
                 job.found = earlier + frontier.due
                 for target in targets:
                     await start(partial(fetch, target))
+        self._unfollowed = await self._in_thread(frontier.unfollowed)
 
     async def _decide(self, capture: Capture) -> tuple[Decided, PartFacts]:
         if self._body.sitemap == "only" and capture.snapshots:
@@ -159,15 +164,14 @@ class _SiteJob:
         job, impurities = self._job, await self._query(all_impurities)
         finished = job.finished_keys()
         ids = [page.page_id for page in self._wanted(await self._query(page_endings)) if page.page_id not in finished]
-        with closing(Workers(1)) as tag_worker:
-            options = self._body.scrape_options
-            formatter = PageFormatter(options, self._choices, lambda site: impurities.get(site, []), tag_worker)
-            keeper = ResultKeeper(job, formatter, self._extractor.timeout_s)
+        options, timeout_s = self._body.scrape_options, self._extractor.timeout_s
+        keeper = ResultKeeper(job, options, self._choices, lambda site: impurities.get(site, []), timeout_s)
+        with closing(keeper):
             for first in range(0, len(ids), READ_PAGES):
                 for capture, document in await self._query(
                     partial(finished_pages, ids=ids[first : first + READ_PAGES])
                 ):
-                    if not job.check_size():
+                    if keeper.has_given_up or not job.check_size():
                         return
                     file = job.work / str(key := page_id(capture.url))
                     more = msgspec.msgpack.decode(file.read_bytes(), type=_Unstored) if file.exists() else _Unstored()
@@ -185,7 +189,18 @@ class _SiteJob:
         pages = [page for page in pages if page.status not in ("joined", "redirected")]
         if not any(page.status == "ok" and not page.skip_reason for page in pages):
             pages = [page._replace(skip_reason=None) if page in start else page for page in pages]
+        self._job.record.warning = "; ".join(self._omissions(pages)) or None
+        return [page for page in pages if not page.skip_reason]
+
+    def _omissions(self, pages: list[PageEnding]) -> Iterator[str]:
+        unfollowed = self._unfollowed
         if skipped := Counter(page.skip_reason for page in pages if page.skip_reason):
             kinds = ", ".join(counted(count, f"{reason} page") for reason, count in skipped.most_common())
-            self._job.record.warning = f"left out as no content pages: {kinds}"
-        return [page for page in pages if not page.skip_reason]
+            yield f"left out as no content pages: {kinds}"
+        if unfollowed.max_pages:
+            yield f"limit was reached with {counted(unfollowed.max_pages, 'link')} still to follow"
+        if doubtful := unfollowed.traps + unfollowed.junk + unfollowed.actions:
+            yield f"not followed, as likely traps, copies or commands such as logging out: {counted(doubtful, 'link')}"
+        is_narrow = not self._body.crawl_entire_domain and as_folder(self._start.url) != "/"
+        if is_narrow and len(pages) == 1 and self._job.record.status == "scraping" and unfollowed == Unfollowed():
+            yield "only pages below the start page are followed, unless crawlEntireDomain is set"

@@ -11,6 +11,7 @@ import pytest
 
 from blocksift.cli.commands import cli
 from blocksift.service.error_body import HTTP_CODES
+from blocksift.service.firecrawl.endpoints import FirecrawlApi
 from blocksift.service.responses import accepted_format
 from tests.blocksift.service.running import held_page
 from tests.blocksift.sites import article, paragraphs, run
@@ -133,6 +134,15 @@ def test_the_openapi_description_fits_the_answers(service, server):
     for reply in (service.post(url=url, chunk_size=500), service.post(urls=[url, "no url"]), service.post()):
         schema = responses[str(reply.code)]["content"]["application/json"]["schema"]
         jsonschema.validate(reply.json, schema | {"components": described["components"]})
+
+
+def test_the_openapi_description_has_firecrawls_routes(service, tmp_path):
+    described = service.call("GET", "/openapi.json").json
+    routes = FirecrawlApi(None, tmp_path).routes()
+    assert all({verb.lower() for verb in each.methods} & described["paths"][each.path].keys() for each in routes)
+    schema = described["paths"]["/v2/crawl"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    request = {"url": "https://example.com", "scrapeOptions": {"formats": ["html"]}}
+    jsonschema.validate(request, schema | {"components": described["components"]})
 
 
 def test_the_manuals_calls_work_and_it_names_every_status(service, server, tmp_path):

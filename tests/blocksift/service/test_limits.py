@@ -149,6 +149,19 @@ def test_selectors_that_never_finish_do_not_keep_the_workers(service):
     assert service.post(html=article("cedar")).code == 200
 
 
+def test_slow_selectors_hold_up_no_other_request(service, new_server):
+    site, endless = new_server(), "div" + ":has(div" * 12 + " b" + ")" * 12
+    deep = site.page(article("deep", extra="<div>A line" * 150))
+    with (
+        service.begin("/extract", {"urls": [deep] * 5, "drop": endless}),
+        service.begin("/v2/scrape", {"url": deep, "excludeTags": [endless]}),
+    ):
+        until(lambda: len(site.hits(deep)) == 6)
+        assert service.post(html=article("plain")).code == service.post(html=article("kept"), keep="p").code == 200
+        assert service.pages() == 6
+    until(lambda: service.pages() == 0)
+
+
 def test_robots_and_pace_hold_across_callers(service, new_server):
     site = new_server()
     site.route("/robots.txt", "User-agent: *\nDisallow: /barred\nCrawl-delay: 1", "text/plain")

@@ -15,8 +15,8 @@ class Pages:
     def __init__(self, tabs, per_host):
         self.queue, self.tasks, self.running = PageQueue(tabs, per_host), [], {}
 
-    async def ask(self, name, hosts):
-        caller = Caller()
+    async def ask(self, name, hosts, is_job=False):
+        caller = Caller(is_job)
         self.tasks += [asyncio.create_task(self._page(name, caller, host)) for host in hosts]
         await asyncio.sleep(0.001)
 
@@ -61,6 +61,21 @@ def test_a_page_does_not_wait_for_the_whole_of_another_request_to_its_host(rende
         for _ in range(3 - per_host):
             await pages.end(next(iter(pages.running)))
         assert pages.count()["single"] == 1
+        await pages.end(*pages.tasks)
+
+    renderers.run(check())
+
+
+def test_a_job_starts_no_page_of_a_host_while_a_request_has_one(renderers):
+    async def check():
+        pages = Pages(tabs=8, per_host=2)
+        await pages.ask("job", ["a"] * 9, is_job=True)
+        await pages.ask("single", ["a"])
+        await pages.ask("other job", ["b"], is_job=True)
+        await pages.end(*pages.tasks[:2])
+        assert pages.count() == {"single": 1, "other job": 1}
+        await pages.end(pages.tasks[9])
+        assert pages.count() == {"job": 2, "other job": 1}
         await pages.end(*pages.tasks)
 
     renderers.run(check())

@@ -1,16 +1,20 @@
 import asyncio
 import json
 import threading
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
+from filelock import FileLock
 
 from blocks.links.link import Folder, Follow
 from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl import job_board, job_folder
+from blocksift.service.firecrawl.job_pages import MAX_TIMEOUTS_IN_A_ROW, ResultKeeper
 from blocksift.service.firecrawl.path_scope import PathScope
 from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
-from blocksift.service.shared_extractor import SharedExtractor
+from blocksift.service.shared_extractor import Order, SharedExtractor
 from tests.blocksift.service.firecrawl.sample_site import TOPICS, ended, manual, names, post, start
 from tests.blocksift.service.running import OPEN, held_page, running
 from tests.blocksift.sites import PATIENCE_S, PLEA, article, paragraphs, until
@@ -30,6 +34,7 @@ def test_a_crawl_learns_its_site_and_accounts_for_every_page(plain, new_server):
     assert done["status"] == "completed" and done["completed"] == done["total"] == len(done["data"])
     assert names(done["data"]) - {""} == {*TOPICS, "unlinked", "prices.docx"}
     assert "1 duplicate page" in done["warning"] and not site.hits("/about")
+    assert "2 pages could not be read" in done["warning"]
     [saws] = [page for page in done["data"] if names([page]) == {"saws"}]
     assert paragraphs("saws")[0] in saws["markdown"] and PLEA not in saws["markdown"] and PLEA in saws["rawHtml"]
     assert saws["metadata"]["description"] == "All about saws" and f"{site.origin}/about" in saws["links"]
@@ -59,6 +64,17 @@ def test_a_crawl_learns_its_site_and_accounts_for_every_page(plain, new_server):
 )
 def test_the_bounds_of_a_crawl(plain, new_server, options, expected):
     assert names(ended(plain, start(plain, "crawl", url=manual(new_server()), **options))["data"]) == expected
+
+
+def test_a_crawl_says_why_it_is_short(plain, new_server):
+    url = manual(new_server())
+    assert "limit was reached with 11 links" in ended(plain, start(plain, "crawl", url=url, limit=1))["warning"]
+    assert "crawlEntireDomain" in ended(plain, start(plain, "crawl", url=f"{url}saws"))["warning"]
+
+
+def test_a_crawl_reads_the_data_at_which_it_starts(plain, server):
+    url = server.page('{"total": 12345}', content_type="application/json")
+    assert "12345" in ended(plain, start(plain, "crawl", url=url, limit=1))["data"][0]["markdown"]
 
 
 def test_the_whole_page_on_request(plain, new_server):
@@ -198,3 +214,45 @@ def test_jobs_are_bounded_in_number_and_disk(tmp_path, new_server, monkeypatch):
 
     job = asyncio.run(run())
     assert job.record.status == "failed" and "disk" in job.record.error and 0 < len(job.documents) < len(TOPICS)
+
+
+def test_a_job_that_runs_out_of_time_keeps_its_pages_for_the_next_service(tmp_path):
+    job = job_folder.JobFolder.create(tmp_path / str(uuid4()), BatchBody(urls=("http://127.0.0.1/",) * 2))
+    job.add_document(0, {"markdown": "Read in time."})
+    job.record.created_at -= timedelta(hours=25)
+    job.save()
+
+    async def run():
+        async with SharedExtractor() as extractor:
+            board = job_board.JobBoard(extractor, tmp_path)
+            with FileLock(tmp_path / "lock"):  # the service before it has not yet stopped
+                board.start()
+            try:
+                found = board.find(job.id, is_crawl=False)
+                while not found.record.ended_at:
+                    await asyncio.sleep(0.01)
+                return board.find(job.id, is_crawl=False)
+            finally:
+                await board.close()
+
+    found = asyncio.run(run())
+    assert (found.record.status, len(found.documents), found.errors) == ("failed", 1, [])
+    assert "24 hours" in found.record.error
+
+
+@pytest.mark.browser
+def test_a_job_gives_up_on_selectors_that_never_finish(tmp_path):
+    body = BatchBody(urls=("http://127.0.0.1/",), exclude_tags=("div" + ":has(div" * 12 + " b" + ")" * 12,))
+
+    async def run():
+        job = job_folder.JobFolder.create(tmp_path / "job", body)
+        async with SharedExtractor() as extractor:
+            [page] = await extractor.fetch(Order([], article("deep", extra="<div>A line" * 150)))
+            with closing(ResultKeeper(job, body, await extractor.choices(), extractor.impurities, 0.1)) as keeper:
+                for key in range(MAX_TIMEOUTS_IN_A_ROW):
+                    assert job.record.status == "scraping"
+                    await keeper.keep(key, body.urls[0], page)
+        return job.record
+
+    record = asyncio.run(run())
+    assert record.status == "failed" and "excludeTags" in record.error

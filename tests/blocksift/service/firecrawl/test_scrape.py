@@ -4,7 +4,7 @@ import pytest
 
 from tests.blocksift.service.firecrawl.sample_site import ended, post, start
 from tests.blocksift.service.running import running
-from tests.blocksift.sites import article, paragraphs, until
+from tests.blocksift.sites import article, paragraphs
 from tests.made_files import lines, pdf
 
 ASIDE = '<p>Price: <b class="price">12 coins</b> <i class="note">or less</i> today.</p><p class="ad">Buy nails.</p>'
@@ -54,18 +54,6 @@ def test_wait_for_and_timeout_are_in_milliseconds(service, server):
     assert "Latecomer." in scraped(service, server.page(article("late", extra=late)), waitFor=2000)["markdown"]
     reply = post(service, "scrape", url=server.page(lambda handler: server.closing.wait(5)), timeout=500)
     assert (reply.code, reply.json["code"]) == (408, "TIMEOUT")
-
-
-def test_slow_selectors_hold_up_no_page_that_has_none(service, server):
-    deep = server.page(article("deep", extra="<div><p>Deeper</p>" * 150))
-    slow = {"url": deep, "excludeTags": ["div:has(div:has(div:has(div:has(div:has(div:has(video))))))"]}
-    callers = [service.begin("/v2/scrape", slow) for _ in range(2)]
-    until(lambda: len(server.hits(deep)) == 2)
-    assert paragraphs("quick")[0] in scraped(service, server.page(article("quick")))["markdown"]
-    assert service.pages() == 2
-    for caller in callers:
-        caller.close()
-    until(lambda: service.pages() == 0)
 
 
 def test_data(service, server):
