@@ -16,6 +16,7 @@ URI = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 STAGING = ".staging"  # where an export writes before its files take their places
 WORK = ".work"  # a cluster's own files in its dataset; hidden, so that readers pass them by
 PUBLISHING = f"{WORK}/publishing"  # present while the tables at a URI are changing
+VISIBLE = "[!.]*"  # for `*` in a pattern: on exFAT and on shares, macOS writes a `._NAME` beside each file
 
 
 @dataclass(frozen=True)

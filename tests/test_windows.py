@@ -23,11 +23,12 @@ from blocksift import shell_words
 from blocksift.cli import running
 from render import child_process
 from render.browser.chromium import Chromium
+from render.browser import cleanup
 from render.files import reading
 from render.sources import saved, targets
 from render.target import Resource, SavedPage, Target
 from store import renaming
-from store.export import markdown_folder, swap
+from store.export import images, markdown_folder, swap
 from tests.blocksift.sites import article
 from tests.store.database.test_compaction import PAGES, compacts, wasteful  # noqa: F401
 from tests.store.samples import fill, outcome
@@ -127,6 +128,34 @@ def test_a_file_that_a_virus_scanner_soon_closes_is_waited_for(tmp_path, unmovab
         monkeypatch.setattr(renaming, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: scanned.close()))
         renaming.move(tmp_path / "draft", tmp_path / "file")
     assert [file.name for file in tmp_path.iterdir()] == ["file"]
+
+
+def test_an_image_and_a_jobs_record_are_waited_for_too(tmp_path, unmovable_open_files, monkeypatch):
+    monkeypatch.setattr(renaming, "PATIENCE_S", 600)
+    monkeypatch.setattr(renaming, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: scanned.close()))
+    folder = images.ImageFolder(tmp_path)
+    assert folder.save("https://a.test/1.svg", b'<svg xmlns="http://www.w3.org/2000/svg"/>')
+    with (folder.path / images.INDEX).open() as scanned:
+        folder.keep_only([])
+    assert not (folder.path / images.INDEX).read_bytes()
+
+
+def test_the_id_of_a_browser_that_has_ended_is_never_killed(on_windows, monkeypatch):
+    def open_process(access, inherited, pid):
+        if pid == 1:
+            raise OSError("no such process")
+        held.append(pid)
+
+    def reports():
+        yield from ('"folder"', "1", "2")
+        assert held == [2]  # at once, so that no other process can get the id meanwhile
+        yield "null"
+
+    held = []
+    monkeypatch.setitem(sys.modules, "_winapi", SimpleNamespace(OpenProcess=open_process, SYNCHRONIZE=0))
+    monkeypatch.setattr(sys, "stdin", reports())
+    on_windows(cleanup)
+    assert cleanup.read_reports() == ["folder", 2]
 
 
 def test_ctrl_c_reaches_no_child(on_windows, monkeypatch):

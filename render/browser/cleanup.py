@@ -29,6 +29,23 @@ def unreported(folder: int | str) -> list[int | str]:
     return found
 
 
+def reserve(leftover: int | str) -> None:
+    """Windows has no groups, and soon reuses the id of a process that has ended, unless a handle to it stays open."""
+    if sys.platform == "win32" and isinstance(leftover, int):
+        import _winapi
+
+        _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, leftover)
+
+
+def read_reports() -> list[int | str]:
+    reported = []
+    for leftover in takewhile(lambda value: value is not None, map(json.loads, sys.stdin)):
+        with suppress(OSError):  # the browser has ended already
+            reserve(leftover)
+            reported.append(leftover)
+    return reported
+
+
 def remove(leftovers: list[int | str]) -> None:
     for group in leftovers:
         if isinstance(group, int):
@@ -43,6 +60,6 @@ def remove(leftovers: list[int | str]) -> None:
 
 
 if __name__ == "__main__":
-    reported = list(takewhile(lambda value: value is not None, map(json.loads, sys.stdin)))
+    reported = read_reports()
     has_group = any(isinstance(each, int) for each in reported)
     remove(reported if has_group else reported + unreported(reported[0]))

@@ -25,7 +25,7 @@ from store.export.folders import check_replaceable, link_or_copy, replacing
 from store.export.formats import export
 from store.export.manifest import CLUSTER, MANIFEST, PARTITION_FILE, Manifest
 from store.export.ownership import not_ours
-from store.location import PUBLISHING, WORK
+from store.location import PUBLISHING, VISIBLE, WORK
 from store.schema import EXPORTED, SCHEMA_VERSION
 from store.stored import KnownPage
 
@@ -69,7 +69,7 @@ def write(volume: Volume, name: str, database: Path, receipt: Receipt) -> None:
     exported = database.with_name("export")
     export(database, exported, shard_mb=UNSPLIT_MB)
     for table, target in zip(EXPORTED, _files([name]), strict=True):
-        (file,) = (exported / table).glob("*.parquet")
+        (file,) = (exported / table).glob(f"{VISIBLE}.parquet")
         volume.write(f"{STAGED}/{target}", file)
     with read(database) as connection:
         counts = count_documents(connection, "FROM documents")

@@ -25,9 +25,10 @@ class Volume:
         self._system, self._root = file_system(location)
 
     def names(self, folder: str) -> list[str]:
-        """The files at any depth below a folder."""
+        """The files at any depth below a folder, less hidden ones, such as those that macOS adds."""
         found = self._system.get_file_info(FileSelector(self._path(folder), allow_not_found=True, recursive=True))
-        return sorted(info.path.removeprefix(f"{self._root}/") for info in found if info.type == FileType.File)
+        files = (info for info in found if info.type == FileType.File and not info.base_name.startswith("."))
+        return sorted(info.path.removeprefix(f"{self._root}/") for info in files)
 
     def has(self, name: str) -> bool:
         return bool(self._system.get_file_info(self._path(name)).type == FileType.File)

@@ -16,7 +16,7 @@ from uuid import uuid4
 import duckdb
 
 from blocks.errors import BlocksiftError
-from store.location import PUBLISHING, STAGING, Location, Remote, file_system
+from store.location import PUBLISHING, STAGING, VISIBLE, Location, Remote, file_system
 from store.older import migration
 from store.older.released import released_columns, upgrade_sql
 from store.older.users_views import broken_view_remark, working_views
@@ -35,6 +35,7 @@ BLOCK_BYTES = 16_384  # a compressed column ends in a part-filled block, which h
 DRAFT_SUFFIX = ".blocksift-draft"  # every crawl removes this file, so it is a name that no user would choose
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 OURS_FIRST = f"SET search_path = 'store.{INTERNAL_SCHEMA},store.main'"
+SHARD_FILES = f"{VISIBLE}.parquet"
 POLL_S = 0.05
 QUIET_WAIT_S = 2  # a crawl holds the file for less than this at a time, so shorter waits are not reported
 OWN_PROCESS_WAIT_S = 10  # another thread's query will end, but the caller's own connection will not
@@ -352,10 +353,10 @@ def _view_dataset(connection: Connection, place: Location, tables: dict[str, Sto
 
 
 def _local_files(connection: Connection, folder: Path) -> dict[str, StoredFiles]:
-    present = [table for table in EXPORTED if any((folder / table).glob("*.parquet"))]
+    present = [table for table in EXPORTED if any((folder / table).glob(SHARD_FILES))]
     if len(present) < len(EXPORTED) and (folder / STAGING / "new").is_dir():
         raise BlocksiftError(f"an export to {folder} has not finished: wait for it, or run it again")
-    return {table: parquet_files(connection, folder / table, "*.parquet") for table in present}
+    return {table: parquet_files(connection, folder / table, SHARD_FILES) for table in present}
 
 
 def _remote_files(connection: Connection, remote: Remote) -> dict[str, StoredFiles]:

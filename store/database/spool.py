@@ -10,6 +10,7 @@ import msgspec
 import zstandard
 
 from store.database.connections import explained
+from store.location import VISIBLE
 from store.older.spooled import upgraded_rows
 from store.renaming import move
 from store.schema import SCHEMA_VERSION
@@ -52,7 +53,7 @@ class Spool:
             move(draft, self.folder / f"{self._last_ns}{SUFFIX}")
 
     def files(self) -> list[Path]:
-        return sorted(self.folder.glob(f"*{EXTENSION}*"))
+        return sorted(self.folder.glob(f"{VISIBLE}{EXTENSION}*"))
 
     def batches(self, skip: Container[Path] = ()) -> Iterator[dict[Path, PageRows]]:
         """What is here now, in portions that bound memory."""

@@ -11,6 +11,7 @@ import msgspec
 
 from store.database.connections import explained
 from store.export.image_types import inert_image
+from store.renaming import move
 
 FOLDER = "images"
 INDEX = ".addresses"  # a JSON line for each saved image: the link that Markdown had for it, and its file's name
@@ -54,7 +55,7 @@ class ImageFolder:
                 draft = self.path / f".{uuid4().hex}"
                 try:
                     draft.write_bytes(image.body)
-                    draft.replace(self.path / name)
+                    move(draft, self.path / name)
                 finally:
                     draft.unlink(missing_ok=True)
             with (self.path / INDEX).open("ab") as index:
@@ -73,7 +74,7 @@ class ImageFolder:
             self.names = {link: name for link, name in self.names.items() if name in wanted}
             draft = self.path / f"{INDEX}.draft"
             draft.write_bytes(b"\n".join(map(msgspec.json.encode, self.names.items())))
-            draft.replace(self.path / INDEX)
+            move(draft, self.path / INDEX)
 
     def relinked(self, markdown: str) -> str:
         """For a file in a site's folder. An image that is not saved keeps its address."""

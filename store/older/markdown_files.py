@@ -5,6 +5,7 @@ from pathlib import Path
 
 from store.export.folders import link_or_copy
 from store.export.manifest import EXPORTED_NAME, MANIFEST, Manifest, Written, digest_of, id_in_name
+from store.location import VISIBLE
 
 EARLIER = ".before-upgrade"  # keeps the files that were replaced
 
@@ -34,6 +35,6 @@ def keep_copies(folder: Path, manifest: Manifest, names: list[str], notify: Call
 
 
 def erase_copies(folder: Path, ids: Container[int]) -> None:
-    for copy in (folder / EARLIER).glob("*/*.md"):
+    for copy in (folder / EARLIER).glob(f"*/{VISIBLE}.md"):
         if EXPORTED_NAME.fullmatch(f"{copy.parent.name}/{copy.name}") and id_in_name(copy.name) in ids:
             copy.unlink()
