@@ -22,8 +22,8 @@ from blocks.links.link import unpack_links
 from blocksift import shell_words
 from blocksift.cli import running
 from render import child_process
-from render.browser.chromium import Chromium
 from render.browser import cleanup
+from render.browser.chromium import Chromium
 from render.files import reading
 from render.sources import saved, targets
 from render.target import Resource, SavedPage, Target
@@ -130,7 +130,7 @@ def test_a_file_that_a_virus_scanner_soon_closes_is_waited_for(tmp_path, unmovab
     assert [file.name for file in tmp_path.iterdir()] == ["file"]
 
 
-def test_an_image_and_a_jobs_record_are_waited_for_too(tmp_path, unmovable_open_files, monkeypatch):
+def test_the_index_of_images_is_waited_for_too(tmp_path, unmovable_open_files, monkeypatch):
     monkeypatch.setattr(renaming, "PATIENCE_S", 600)
     monkeypatch.setattr(renaming, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: scanned.close()))
     folder = images.ImageFolder(tmp_path)

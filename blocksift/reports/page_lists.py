@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +14,7 @@ from store.location import Location
 MAX_NAME_CHARACTERS = 40
 
 _STATUSES = "SELECT site, status, error, url FROM pages"
-_FIELDS = "SELECT site, url, fields FROM documents WHERE fields IS NOT NULL ORDER BY ALL"
+_FIELDS = "SELECT site, url, fields FROM documents WHERE fields IS NOT NULL AND gone_at IS NULL ORDER BY ALL"
 QUERIES: dict[Topic, str] = {
     "read": f"{_STATUSES} ORDER BY ALL",
     "failed": f"{_STATUSES} WHERE status NOT IN ('ok', 'joined', 'redirected') ORDER BY ALL",
@@ -22,7 +23,7 @@ QUERIES: dict[Topic, str] = {
     "skipped": "SELECT site, skip_reason, url, duplicate_of FROM documents WHERE skip_reason IS NOT NULL ORDER BY ALL",
     "found": _FIELDS,
     "lacking": _FIELDS,
-    "changes": "SELECT run, change, url, previous_markdown FROM changes ORDER BY run DESC, change, url",
+    "changes": "SELECT run, change, url, previous_title, previous_markdown FROM changes ORDER BY run DESC, change, url",
 }
 
 
@@ -35,7 +36,7 @@ class ReportCommands(Struct, frozen=True):
 
     def inspect(self, url: str, page_id: int) -> str:
         """Each page has a file of its own. A dataset has no snapshots, so its pages are rendered anew."""
-        words = "-".join(re.findall("[A-Za-z0-9]+", url.partition("://")[2].partition("/")[2]))
+        words = "-".join(re.findall(r"[^\W_]+", unquote(url.partition("://")[2].partition("/")[2])))
         name = "-".join(filter(None, ("page", words[-MAX_NAME_CHARACTERS:].strip("-"), f"{page_id % 16**6:06x}")))
         return command("inspect", url, *(self._db_flag() if self.has_snapshots else ()), "-o", f"{name}.html")
 

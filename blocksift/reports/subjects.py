@@ -20,7 +20,7 @@ from blocksift.settings import SelectorUse, Settings
 from render.renderer import Renderer
 from render.sources.saved import saved_target
 from render.sources.targets import read_sources, url_target
-from store.database.inspection import read_page
+from store.database.inspection import DecidedPage, read_page
 from store.database.invocation import Invocation
 from store.stored import unpack_analysis
 
@@ -40,7 +40,7 @@ class Subject(Struct, frozen=True):
     impurities: Sequence[Impurity] = ()
     picture: bytes | None = None
     rule_arguments: Sequence[str] = ()  # name the page's site and its store to `blocksift rules`
-    notice: str | None = None  # why the page as a whole gave no document, or is no longer there
+    notice: str | None = None  # why the page as a whole gave no document, is no longer there, or is skipped
 
 
 def from_browser(source: str, settings: Settings, notify: Notify) -> Subject:
@@ -99,7 +99,7 @@ def from_store(source: str, db: Path, settings: Settings, notify: Notify) -> Sub
         origin += " If the crawl has a dataset, add its --out to a copied command."
     command = ["crawl", *places, "--defaults"]  # the choices that follow it are then the only ones
     rule = [stored.site, *places] if stored.site else []
-    notice = _notice(replace(as_stored, analysis=analysis))
+    notice = _notice(replace(as_stored, analysis=analysis)) or _skip_notice(stored)
     return Subject(
         capture, analysis, choices, verdicts, command, stored.invocation, origin, stored.impurities, None, rule, notice
     )
@@ -133,6 +133,13 @@ def _notice(outcome: Outcome) -> str | None:
     if not analysis.nodes:
         return "The browser found no text or image on this page. If it loads late, try --wait-for with a selector."
     return None
+
+
+def _skip_notice(stored: DecidedPage) -> str | None:
+    if not stored.skip_reason:
+        return None
+    reason = stored.skip_reason + (f" of {stored.duplicate_of}" if stored.duplicate_of else "")
+    return f"This document is skipped ({reason}): chunks and Markdown have it only with --all."
 
 
 def _by_each_method(

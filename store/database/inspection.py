@@ -26,6 +26,8 @@ class DecidedPage(Struct, frozen=True):
     impurities: list[Impurity]  # of its site
     learning: bool  # whether the site pass has yet to reach it
     invocation: Invocation
+    skip_reason: str | None
+    duplicate_of: str | None
 
 
 def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
@@ -46,4 +48,8 @@ def read_page(path: Path, names: list[str], notify: Notify) -> DecidedPage:
         choices = replace(then, rules=now.rules, fields=now.fields, model=now.model, model_digest=now.model_digest)
         impurities = site_impurities(connection, site)
         invocation = stored_invocation(connection)
-    return DecidedPage(stored_page(row), site, status, error, choices, verdicts, impurities, learning, invocation)
+        query = "SELECT any_value(skip_reason), any_value(duplicate_of) FROM documents WHERE page_id = ?"
+        [skip] = connection.execute(query, [identifier]).fetchall()
+    return DecidedPage(
+        stored_page(row), site, status, error, choices, verdicts, impurities, learning, invocation, *skip
+    )

@@ -27,7 +27,8 @@ function select({ topics, kind, cause, site }) {
       const [ownKind, ownCause, detail, edits] = note;
       if ((kind ?? ownKind) !== ownKind || (cause ?? ownCause) !== ownCause || (site ?? ownSite) !== ownSite) continue;
       if (!found.has(place)) found.set(place, { url: readable(url), title, characters, confidence, command, said: [] });
-      found.get(place).said.push({ topic, kind: ownKind, detail, edits });
+      const shown = topic === "skipped" ? readable(detail) : detail; // which names the original of a copy
+      found.get(place).said.push({ topic, kind: ownKind, detail: shown, edits });
     }
   }
   return [...found.values()];

@@ -1,7 +1,7 @@
 // Sorts and searches the report's lists.
 
 import { copyCommand } from "./copy.js";
-import { $ } from "./dom.js";
+import { $, counted } from "./dom.js";
 import { openList, searchList } from "./page_lists.js";
 
 const all = (selector, holder = document) => [...holder.querySelectorAll(selector)];
@@ -42,7 +42,7 @@ function search(input) {
   }
   const found = entries.filter((entry) => !entry.hidden).length;
   section.querySelector("output").value =
-    wanted && `${found.toLocaleString("en")} of ${entries.length.toLocaleString("en")} sites`;
+    wanted && `${found.toLocaleString("en")} of ${counted(entries.length, "site")}`;
 }
 
 function openImpurities(id) {

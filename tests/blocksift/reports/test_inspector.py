@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from html import escape
 
 import pytest
@@ -59,6 +60,15 @@ def test_a_stored_page_needs_no_fetch_and_no_browser_and_shows_its_impurity(show
     expect(page.locator("#text").get_by_text(PLEA)).to_be_hidden()
     page.get_by_label("Show dropped text").check()
     expect(page.locator("#text").get_by_text(PLEA)).to_be_visible()
+
+
+def test_a_skipped_document_says_so(crawled, tmp_path):
+    folder, urls = crawled
+    shutil.copy(folder / "crawl.duckdb", db := tmp_path / "crawl.duckdb")
+    assert "is skipped" not in stored(db, urls[1], tmp_path).read_text()
+    with connections.write(db) as connection:
+        connection.execute("UPDATE documents SET skip_reason = 'duplicate', duplicate_of = ? WHERE url = ?", urls[:2])
+    assert f"is skipped (duplicate of {urls[0]})" in stored(db, urls[1], tmp_path).read_text()
 
 
 @pytest.mark.parametrize("given", [{"impurity": "off"}, {"keep": ("div.story > p:nth-of-type(5)",)}])

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 import blocksift
+from blocksift.reports.page_lists import ReportCommands
 from blocksift.reports.run import report_html
 from store.database import connections, overview
 from tests.blocksift.reports.pages import HOSTILE, copied, in_shell, reported, written
@@ -70,6 +71,11 @@ def test_a_doubtful_pages_command_runs_as_it_is_copied(show, server, tmp_path):
     [file] = (tmp_path / "elsewhere").iterdir()
     assert "On ash" in file.read_text() and re.fullmatch(r"page-doubt-a-1-b-id-x-\w{6}\.html", file.name)
     assert re.fullmatch(rf"Wrote {re.escape(str(file))}: \d of \d nodes kept\.\n", done.stderr)
+
+
+def test_an_inspectors_file_is_named_in_its_pages_own_script(tmp_path):
+    offered = ReportCommands(tmp_path, has_snapshots=False).inspect("https://a.test/%E7%BB%BF%E8%8C%B6/..%2F1", 255)
+    assert shlex.split(offered)[-1] == "page-绿茶-1-0000ff.html"
 
 
 def test_the_policy_stops_whatever_gets_into_a_report(crawled, server, page, tmp_path):
@@ -180,14 +186,13 @@ def test_skipped_pages_and_fields_are_shown(show, tmp_path):
     db = fill(tmp_path / "crawl.duckdb", *pages)
     with connections.write(db) as connection:
         connection.execute("UPDATE documents SET skip_reason = 'index' WHERE url LIKE '%1'")
-        connection.execute(
-            "UPDATE documents SET skip_reason = 'duplicate', duplicate_of = 'https://a.test/0' WHERE url LIKE '%2'"
-        )
+        copy = "skip_reason = 'duplicate', duplicate_of = 'https://a.test/%E8%8C%B6'"
+        connection.execute(f"UPDATE documents SET {copy} WHERE url LIKE '%2'")
     page = show(reported(db, tmp_path))
     expect(page.locator("#skipped .cause")).to_contain_text(["1 a copy of another page", "1 mostly links"])
     expect(page.locator("#fields td.n")).to_have_text(["2", "1", "2", "1"])
     for opener, notes, urls in (
-        ("#skipped .cause >> nth=0", ["duplicatea copy of https://a.test/0"], ["https://a.test/2"]),
+        ("#skipped .cause >> nth=0", ["duplicatea copy of https://a.test/茶"], ["https://a.test/2"]),
         ("#fields .opener >> nth=0", [f"maker{HOSTILE}", "maker茶记"], ["https://a.test/0", "https://a.test/2"]),
         ("#fields .opener >> nth=1", [], ["https://a.test/1"]),
         ("#fields .opener >> nth=2", ['sizes["S","大"]', 'sizes["M"]'], ["https://a.test/0", "https://a.test/1"]),
