@@ -1,6 +1,8 @@
 """What differs on macOS: on exFAT and on shares, a file's attributes stand beside it in `._NAME`."""
 
 import blocksift
+from blocksift.service.firecrawl.job_folder import JobFolder
+from blocksift.service.firecrawl.request_bodies import BatchBody
 from store.cluster.volume import Volume
 from store.database.spool import Spool
 from tests.store.samples import fill, outcome, rows_of
@@ -22,9 +24,12 @@ def test_a_dataset_is_read_and_replaced(tmp_path):
     assert crawl.export(out) == crawl.export(out, format="markdown") == len(blocksift.Crawl(out).documents()) == 2
 
 
-def test_a_spool_and_a_clusters_folder_list_only_their_own_files(tmp_path):
+def test_a_spool_a_job_and_a_clusters_folder_list_only_their_own_files(tmp_path):
     spool, volume = Spool(tmp_path / "db"), Volume(tmp_path)
     spool.put(rows_of(outcome("https://a.test/1", "One.")))
     volume.write(".work/runs/1", b"")
+    job = JobFolder.create(tmp_path / "job", BatchBody(urls=("https://a.test/",)))
+    job.add_document(1, {})
     add_attribute_files(tmp_path)
+    assert JobFolder.load(job.path).finished_keys() == {1}
     assert len(spool.files()) == 1 and volume.names(".work/runs") == [".work/runs/1"]

@@ -21,6 +21,8 @@ from blocks.hosts import site_of
 from blocks.links.link import unpack_links
 from blocksift import shell_words
 from blocksift.cli import running
+from blocksift.service.firecrawl.job_folder import RECORD_FILE, JobFolder
+from blocksift.service.firecrawl.request_bodies import BatchBody
 from render import child_process
 from render.browser import cleanup
 from render.browser.chromium import Chromium
@@ -130,7 +132,7 @@ def test_a_file_that_a_virus_scanner_soon_closes_is_waited_for(tmp_path, unmovab
     assert [file.name for file in tmp_path.iterdir()] == ["file"]
 
 
-def test_the_index_of_images_is_waited_for_too(tmp_path, unmovable_open_files, monkeypatch):
+def test_the_index_of_images_and_a_jobs_record_are_waited_for_too(tmp_path, unmovable_open_files, monkeypatch):
     monkeypatch.setattr(renaming, "PATIENCE_S", 600)
     monkeypatch.setattr(renaming, "time", SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: scanned.close()))
     folder = images.ImageFolder(tmp_path)
@@ -138,6 +140,10 @@ def test_the_index_of_images_is_waited_for_too(tmp_path, unmovable_open_files, m
     with (folder.path / images.INDEX).open() as scanned:
         folder.keep_only([])
     assert not (folder.path / images.INDEX).read_bytes()
+    job = JobFolder.create(tmp_path / "job", BatchBody(urls=("https://a.test/",)))
+    with (job.path / RECORD_FILE).open() as scanned:
+        job.stop("cancelled")
+    assert JobFolder.load(job.path).record.status == "cancelled"
 
 
 def test_the_id_of_a_browser_that_has_ended_is_never_killed(on_windows, monkeypatch):

@@ -18,6 +18,7 @@ from blocksift.service.firecrawl.job_pages import run_batch
 from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
 from blocksift.service.firecrawl.site_job import run_site_job
 from blocksift.service.shared_extractor import SharedExtractor
+from store.renaming import InUseError
 
 MAX_RUNNING = 4
 MAX_UNFINISHED = 32
@@ -117,7 +118,7 @@ class JobBoard:
             await (run_site_job if job.record.crawl else run_batch)(job, self._extractor, self._workers)
         except Exception:  # noqa: BLE001 - the boundary of one job
             logger.exception("a job failed")
-            with suppress(OSError):  # the disk may be full
+            with suppress(OSError, InUseError):  # the disk may be full
                 job.stop("failed", "the job failed; the service's standard error says why")
         finally:
             time_limit.cancel()

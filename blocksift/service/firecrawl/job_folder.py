@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl.request_bodies import BatchBody, CrawlBody
+from store.location import VISIBLE
+from store.renaming import move
 
 RECORD_FILE = "job.json"
 MAX_RUN_HOURS = 24  # from a job's start
@@ -44,7 +46,7 @@ class JobFolder:
         self.id = path.name
         self.work = path / "work"  # deleted at the end
         self.documents, self.errors = (
-            sorted(file.name for file in path.glob(f"*.{kind}")) for kind in ("page", "error")
+            sorted(file.name for file in path.glob(f"{VISIBLE}.{kind}")) for kind in ("page", "error")
         )
         self.size_bytes = _size_bytes(path)
         self.fetched = self.found = 0  # the pages of a crawl so far
@@ -82,7 +84,7 @@ class JobFolder:
         """Whole or not at all, even if the service is killed."""
         draft = file.with_name("draft")
         draft.write_bytes(content)
-        draft.replace(file)
+        move(draft, file)
         self.size_bytes += max(len(content), BLOCK_BYTES)
 
     def check_size(self, share: float = 1) -> bool:
