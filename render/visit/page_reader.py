@@ -23,6 +23,7 @@ from render.visit.results import Gap, Moving, Stalled
 MAX_FOREIGN_FRAMES = 20
 MAX_SETTLE_S = 15
 SETTLE_SHARE = 0.7  # of the time that is left, so that the snapshot still fits in
+_UNREAD_FRAME = Gap("part", "a frame could not be read")
 
 Send = Callable[..., Awaitable[Message]]
 Attach = Callable[[str], Awaitable[Send]]  # to a frame that has a process of its own, by its id
@@ -219,17 +220,27 @@ async def _open_closed_roots(world: _World) -> list[Gap]:
 
 async def _read_foreign_frames(world: _World, attach: Attach | None) -> list[Gap]:
     """Walks each content frame of another origin from inside, and leaves the result on its element for the walk."""
-    count = (await world.evaluate("reader.foreignFrames().length"))["value"]
+    count = (await world.evaluate("(globalThis.framesToRead = reader.foreignFrames()).length"))["value"]
     for place in range(min(count, MAX_FOREIGN_FRAMES)):
-        with suppress(CommandError, PageError, KeyError):  # a frame that fails costs only itself
-            element = (await world.evaluate(f"reader.foreignFrames()[{place}]", by_value=False))["objectId"]
-            node = (await world.send("DOM.describeNode", objectId=element))["node"]
-            send = await attach(node["frameId"]) if attach and "contentDocument" not in node else world.send
-            if not node.get("contentDocument", {}).get("documentURL", "").startswith("chrome-error:"):
-                inner = await read_untouched(send, node["frameId"], attach=attach)
-                leave = f"""function () {{
-                    this.foreignSnapshot = JSON.parse({json.dumps(inner.snapshot)});
-                    this.isIncomplete = {json.dumps(bool(inner.incomplete))};
-                }}"""
-                await world.send("Runtime.callFunctionOn", functionDeclaration=leave, objectId=element)
+        frame = f"framesToRead[{place}]"
+        try:
+            snapshot, gap = await _read_frame(world, frame, attach)
+        except (CommandError, PageError, KeyError):  # a frame that fails costs only itself
+            snapshot, gap = None, _UNREAD_FRAME
+        left = f"{{ foreignSnapshot: JSON.parse({json.dumps(snapshot)}), gap: {msgspec.json.encode(gap).decode()} }}"
+        await world.evaluate(f"void Object.assign({frame}, {left})")
     return [Gap("bound", f"only {MAX_FOREIGN_FRAMES} of {count} frames were read")] * (count > MAX_FOREIGN_FRAMES)
+
+
+async def _read_frame(world: _World, frame: str, attach: Attach | None) -> tuple[str | None, Gap | None]:
+    """The snapshot of the frame that an expression names, and the page's gap if that frame stands in its content."""
+    element = (await world.evaluate(frame, by_value=False))["objectId"]
+    node = (await world.send("DOM.describeNode", objectId=element))["node"]
+    send = await attach(node["frameId"]) if attach and "contentDocument" not in node else world.send
+    inside = _World(send, await _world_id(send, node["frameId"]))
+    if (await inside.evaluate("location.protocol"))["value"] == "chrome-error:":
+        # As with any request, only a failure of a live page's own host counts. Most others are blocked trackers.
+        is_own = attach and (await world.evaluate(f"URL.parse({frame}.src)?.host === location.host"))["value"]
+        return None, _UNREAD_FRAME if is_own else None
+    inner = await read_untouched(send, node["frameId"], attach=attach)
+    return inner.snapshot, Gap("unopened", "a frame has text that was not opened") if inner.incomplete else None

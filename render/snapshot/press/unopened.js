@@ -27,7 +27,7 @@ export function unopenedWithoutScripts() {
   return areSeveral ? gap(`${quoted(first.label)} and others open only with scripts`) : [];
 }
 
-// The gap of the frames and shadow trees among `trees`. No press goes there: the hooks that keep it from sending or
+// The gaps of the frames and shadow trees among `trees`. No press goes there: the hooks that keep it from sending or
 // leaving, and the record of what it changes, cover the page's own tree alone.
 export function unopenedWithin(trees) {
   const inContent = contentTest();
@@ -36,14 +36,15 @@ export function unopenedWithin(trees) {
     const host = hostOf(element.getRootNode());
     return host ? standsInContent(host) : Boolean(element.closest("main, [role=main], article")) || inContent(element);
   };
+  // A frame that is read from inside does not know where it stands, so `page_reader.py` leaves its gap on its element.
+  const gaps = foreignFrames().flatMap((frame) => (frame.gap && standsInContent(frame) ? [frame.gap] : []));
   const isMissed = (control) => control.isPromising || (control.kind === "next" && !control.isGuess);
   for (const tree of trees) {
     const [host, root] = [hostOf(tree), tree.host ? tree : tree.body];
-    // A frame that is read from inside does not know where it stands. Its page judges that, below.
     if (!root?.firstElementChild || !(host ? standsInContent(host) : window !== top)) continue;
     const control = pressables(root, Boolean, (each) => !isMissed(each), UNGUESSED).find(isMissed);
-    if (control) return gap(`${quoted(control.label)} was not pressed, since it is in a frame or a shadow tree`);
+    if (control)
+      return [...gaps, ...gap(`${quoted(control.label)} was not pressed, since it is in a frame or a shadow tree`)];
   }
-  const isLeftClosed = (frame) => frame.isIncomplete && standsInContent(frame); // as `page_reader.py` has noted
-  return foreignFrames().some(isLeftClosed) ? gap("a frame has text that was not opened") : [];
+  return gaps;
 }
