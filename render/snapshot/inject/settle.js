@@ -46,6 +46,9 @@ export function followRefresh() {
 
 // Brings the page to the state that a reader would find it in a moment later.
 export function finishOff() {
+  // An image that was not fetched gets the look of a broken one only if the process knew its address when it was parsed,
+  // from an earlier page or from reading ahead. By now it knows them all, and this has each choose its look again.
+  for (const image of document.images) if (!(image.alt || image.complete)) image.setAttribute("sizes", image.sizes);
   // An inline image that is not loaded shrinks to its alternative text, whatever size it declares.
   const shrunk = [...document.images].filter(
     (image) => image.alt && !image.naturalWidth && getComputedStyle(image).display === "inline",

@@ -164,6 +164,14 @@ def test_a_frame_that_was_not_saved_takes_the_room_of_a_real_one(capture, doctyp
     assert below("src=//b.test/player") == below("srcdoc=' '")
 
 
+@pytest.mark.parametrize("doctype", ["<!doctype html>", ""], ids=["standard", "quirks"])
+def test_an_image_is_laid_out_alike_whatever_the_tab_has_shown_before(capture, doctype):
+    forms = ["src={}", "src={} width=300", "src={} alt='' height=40", "src={} style=display:block", "srcset={}"]
+    images = [f"<p>Text<img {form.format(f'{len(doctype)}-{n}.png')}>" for n, form in enumerate(forms)]
+    first, second = (unpack(capture(saved(doctype + "".join(images))).snapshots[0]).elements for _ in range(2))
+    assert first == second and sum(element.tag == "img" for element in first) == len(forms)
+
+
 def test_a_frame_that_was_not_saved_parts_words_and_stays_a_sign_of_a_wall(capture, text_of):
     item = capture(saved("<p>Before<iframe src=https://b.test/captcha>Your browser is old</iframe>after"))
     snapshot = unpack(item.snapshots[0])
