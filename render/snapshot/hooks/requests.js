@@ -139,12 +139,14 @@ for (const name of ["WebSocket", "EventSource"])
     sockets.open++;
     listen(socket, name === "WebSocket" ? "close" : "error", () => sockets.open--, { once: true });
   });
-// When the page last had to do with a worker, and the one that has not spoken since it was started or spoken to.
-const work = { at: null, silent: null };
+// When the page last had to do with a worker, and those that were started or spoken to since one last spoke.
+const work = { at: null, silent: [] };
+const terminated = new WeakSet();
 function noteWork(silent) {
   restless = true;
   work.at = realNow();
-  work.silent = silent;
+  if (silent) work.silent[work.silent.length] = silent;
+  else work.silent = [];
 }
 wrap(Worker.prototype, "postMessage", (post, self, args) => {
   if (args[1]) add(heard, self); // it may be handed a port to answer on
@@ -152,19 +154,17 @@ wrap(Worker.prototype, "postMessage", (post, self, args) => {
   return apply(post, self, args);
 });
 wrap(Worker.prototype, "terminate", (terminate, self, args) => {
-  if (work.silent === self) noteWork(null);
-  return apply(terminate, self, args);
+  apply(terminate, self, args);
+  add(terminated, self);
 });
 watchNew("Worker", (worker) => {
   noteWork(worker);
   listen(worker, "message", () => noteWork(null));
   listen(worker, "error", () => noteWork(null));
 });
-// A worker that nobody listens to owes no answer.
-export const workState = () => ({
-  at: work.at,
-  isAnswered: !(work.silent && (work.silent.onmessage || has(heard, work.silent))),
-});
+const owesAnswer = (worker) => !has(terminated, worker) && (worker.onmessage || has(heard, worker));
+const some = unbound(Array.prototype.some);
+export const workState = () => ({ at: work.at, isAnswered: !some(work.silent, owesAnswer) });
 export const isRestless = () => restless;
 export const hasAskedForData = () => requestCount > 0 || restless;
 

@@ -68,6 +68,12 @@ def test_text_from_a_worker_is_awaited(capture_live, text_of):
     assert (OTHER[0] in text_of(item), item.incomplete) == (True, None)
 
 
+@pytest.mark.parametrize("then", ["postMessage(1)", "terminate()"])
+def test_a_second_worker_does_not_end_the_wait_for_the_first(capture_live, text_of, then):
+    second = f"<script>new Worker(URL.createObjectURL(new Blob([]))).{then}</script>"
+    assert OTHER[0] in text_of(capture_live(with_worker("setTimeout(() => postMessage(1), 900)") + second))
+
+
 def test_a_silent_worker_leaves_the_page_incomplete(capture_live):
     assert capture_live(with_worker("")).incomplete == "wait: a worker had not answered"
 
