@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
+from protego import Protego
+
 from blocks import urls
 from blocks.metadata import opt_out
 from blocks.stages import Validators
@@ -16,7 +18,7 @@ from render.network.exchange import HttpRequest, Reply
 from render.network.identity import AGENT
 from render.network.pace import Pace, Paces
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
-from render.network.robots import Robots
+from render.network.robots import Robots, check_allowed
 from render.options import RenderOptions
 from render.status import REDIRECTS, SLOW_DOWN
 from render.target import MAX_PAGE_BYTES, PageError
@@ -40,19 +42,17 @@ class HostAccess:
     async def check_robots(self, permit: Permit, url: str) -> None:
         """Raises PageError if the URL's site forbids it or cannot be asked."""
         if not self._options.ignore_robots:
-            fetch = partial(self._fetch_robots, permit)
-            crawl_delay_s = await self._robots.check(url, fetch, private=urls.host(url) in permit.hosts)
-            self.pace(url).crawl_delay_s = crawl_delay_s
+            check_allowed(await self._rules(permit, url), url)
 
     async def robots_filter(self, permit: Permit, url: str) -> Callable[[str], bool]:
         if self._options.ignore_robots:
             return lambda _: True
-        rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
+        rules = await self._rules(permit, url)
         return lambda page: rules is None or rules.can_fetch(page, AGENT)
 
     async def sitemaps(self, permit: Permit, url: str, likely: list[str]) -> list[str]:
         """As `Renderer.sitemaps`. Raises PageError if robots.txt cannot be asked."""
-        rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
+        rules = await self._rules(permit, url)
         if rules and (named := list(filter(None, (urls.join(url, link) for link in rules.sitemaps)))):
             return named
         allowed = []
@@ -61,6 +61,13 @@ class HostAccess:
                 await self.check_robots(permit, sitemap)
                 allowed.append(sitemap)
         return allowed
+
+    async def _rules(self, permit: Permit, url: str) -> Protego | None:
+        """Whatever they are asked for, their Crawl-delay holds from then on."""
+        rules = await self._robots.rules(url, partial(self._fetch_robots, permit), urls.host(url) in permit.hosts)
+        if not self._options.ignore_robots:
+            self.pace(url).crawl_delay_s = (rules and rules.crawl_delay(AGENT)) or 0
+        return rules
 
     async def _fetch_robots(self, permit: Permit, url: str) -> tuple[int, bytes]:
         await self.pace(url).wait_out_pause()

@@ -37,15 +37,6 @@ class Robots:
     def __init__(self) -> None:
         self._answers: dict[tuple[str, bool], asyncio.Task[_Answer]] = {}  # least recently used first
 
-    async def check(self, url: str, fetch: Fetch, private: bool) -> float:
-        """Raises PageError unless the URL may be fetched. Returns the site's Crawl-delay in seconds, or 0."""
-        rules = await self.rules(url, fetch, private)
-        if rules is None:
-            return 0
-        if not rules.can_fetch(url, AGENT):
-            raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
-        return rules.crawl_delay(AGENT) or 0
-
     async def rules(self, url: str, fetch: Fetch, private: bool) -> Protego | None:
         """Those of the URL's site, if it has any. Raises PageError if it cannot be asked.
 
@@ -68,6 +59,11 @@ class Robots:
         for task in self._answers.values():
             task.cancel()
         await asyncio.gather(*self._answers.values(), return_exceptions=True)
+
+
+def check_allowed(rules: Protego | None, url: str) -> None:
+    if rules and not rules.can_fetch(url, AGENT):
+        raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
 
 
 async def _ask(url: str, fetch: Fetch) -> _Answer:

@@ -67,3 +67,12 @@ def test_a_crawl_speeds_up_and_falls_back(capture_all, new_server, monkeypatch, 
     assert delays_s[0] == delays_s[4] == 0.6 > min(delays_s)
     starts = [request.time for request in site.requests[1:]]
     assert [later - earlier for earlier, later in pairwise(starts)][3] > 0.3
+
+
+def test_crawl_delay_holds_for_the_sitemaps_before_any_page(renderers, new_server):
+    site, renderer = new_server(), renderers.get()
+    named = [site.page("<urlset/>") for _ in range(2)]
+    site.route("/robots.txt", "User-agent: *\nCrawl-delay: 0.7" + "".join(f"\nSitemap: {url}" for url in named))
+    for url in renderers.run(renderer.sitemaps(site.origin, True, [])):
+        renderers.run(renderer.download(url, True))
+    assert site.hits(named[1])[0].time - site.hits(named[0])[0].time > 0.35
