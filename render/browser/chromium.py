@@ -29,6 +29,8 @@ LAUNCH_TIMEOUT_S = 60
 ANSWER_TIMEOUT_S = 20  # the browser process runs no page's code, so silence this long means that it hangs
 CLOSE_TIMEOUT_S = 3
 WATCH_EVERY_S = 0.5
+_PROFILE = "profile"
+_USE_PIPES = "--remote-debugging-pipe"
 _UNWANTED_SWITCHES = ("--disable-popup-blocking",)
 _NO_SANDBOX_SIGNS = ("sandboxing failed", "usable sandbox", "SUID sandbox")  # the bare word is in the command line too
 
@@ -67,7 +69,8 @@ class Chromium:
                 await chromium._start(executable, switches(draws, isolated, limits.heap_flags), warn)
             started = True
         except (PlaywrightError, OSError, psutil.Error, LostBrowserError) as error:
-            cause = str(error).partition("\n")[0] or "it did not answer"
+            last_words = re.findall(r"\[err\] (.+)", str(error))[-1:]  # Playwright logs what the browser printed
+            cause = "".join(last_words) or str(error).partition("\n")[0] or "it did not answer"
             raise BlocksiftError(
                 f"could not start {executable}: {cause}; `blocksift install` gets a browser"
             ) from error
@@ -102,7 +105,7 @@ class Chromium:
     async def _have_playwright_start(self, arguments: list[str] | None, folder: str) -> None:
         """Starts Python in a browser's place: with these arguments, or else with Playwright's own."""
         await self._playwright.chromium.launch_persistent_context(
-            Path(folder, "profile"),
+            Path(folder, _PROFILE),
             executable_path=sys.executable,
             args=arguments,
             ignore_default_args=True if arguments else _UNWANTED_SWITCHES,
@@ -116,8 +119,9 @@ class Chromium:
         try:
             await self._have_playwright_start(None, folder)
         except PlaywrightError as error:
-            if logged := re.search(r"<launching> .*? (--.*?--remote-debugging-pipe)", error.message):
-                return re.split(r" (?=--)", logged[1])
+            if logged := re.search(r"<launching> .*? (--.*?) --user-data-dir=", error.message):
+                # The log quotes nothing, so the profile's path cannot be read back from it.
+                return [*re.split(r" (?=--)", logged[1]), f"--user-data-dir={Path(folder, _PROFILE)}", _USE_PIPES]
             raise
         raise AssertionError("Python passed for a browser")
 

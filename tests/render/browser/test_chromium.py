@@ -64,7 +64,7 @@ def test_webrtc_sends_nothing_around_the_proxy(build, with_policy, monkeypatch, 
 
 
 def test_the_browser_has_playwrights_switches_and_ours_and_nothing_listens(renderers, tmp_path, monkeypatch):
-    temporary = tmp_path / ("a folder whose name is too long for a socket " * 3).strip()
+    temporary = tmp_path / ("a folder --whose name is too long for a socket " * 3).strip()
     temporary.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
 
@@ -112,9 +112,12 @@ def test_a_message_that_is_too_long_for_the_pipe_costs_only_itself(renderers):
     assert "product" in renderers.run(send_both())
 
 
-def test_a_program_that_is_no_browser_is_refused_at_the_start(renderers, monkeypatch):
-    monkeypatch.setenv("BLOCKSIFT_BROWSER", shutil.which("false"))
-    with pytest.raises(BlocksiftError, match="could not start"):
+def test_a_program_that_is_no_browser_is_refused_at_the_start(renderers, monkeypatch, tmp_path):
+    program = tmp_path / "browser"
+    program.write_text("#!/bin/sh\necho a library is missing >&2; exit 1")
+    program.chmod(0o755)
+    monkeypatch.setenv("BLOCKSIFT_BROWSER", str(program))
+    with pytest.raises(BlocksiftError, match=r"could not start .*: a library is missing;"):
         renderers.run(chromium.Chromium.launch(False, lambda _: None, False, memory.OWN))
 
 
