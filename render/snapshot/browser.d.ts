@@ -8,6 +8,10 @@ interface ParentNode {
   ): NodeListOf<HTMLElementTagNameMap[Tag]>;
 }
 
+interface HTMLIFrameElement {
+  gap?: { cause: string; detail: string } | null; // left by `render.visit.page_reader`
+}
+
 interface Performance {
   getEntriesByType(type: "navigation" | "resource"): PerformanceResourceTiming[];
 }
