@@ -28,9 +28,9 @@ asyncio.run(main())"""
 
 def eventually(condition):
     deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
+    while not (met := condition()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    return condition()
+    return met
 
 
 def is_running(process):
