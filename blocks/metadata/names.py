@@ -21,7 +21,8 @@ _JOB = re.compile(rf"{any_of('metadata.job')}\b", re.IGNORECASE)
 ROLE = re.compile(rf"\s?{any_of('metadata.role')}")
 # A middle dot with no space around it stands within a foreign name in Chinese, and between two names in Korean.
 _BETWEEN_PARTS = re.compile(
-    rf"[|｜•»(（)）【】<\n\t]|·(?!(?<=[{CJK}가-힣].)[{CJK}가-힣])|\s[-–—/]\s|\s(?=[{CJK}]{{2,4}}：)"
+    rf"[|｜•»(（)）【】<\n\t]|·(?!(?<=[{CJK}가-힣].)[{CJK}가-힣])|\s[-–—/]\s"
+    rf"|\s(?=[{CJK}]{{2,4}}：)|(?<=[{CJK}]{{2}})\s(?=[{CJK}][:：/／])"  # before a label
     r"|(?<![^\s])[@\d][\d:.,]*(?:\s?[ap]m)?(?!\w)"
 )
 _AFTER_NAMES = re.compile(any_of("metadata.after_names"), re.IGNORECASE)
