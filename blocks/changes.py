@@ -75,5 +75,7 @@ def is_as_served(outcome: Outcome) -> bool:
         return False
     if not capture.validators.added_texts:
         return True
+    if document.product:  # its stock, for one, may be shown outside its text
+        return False
     text = comparable("".join([document.title or "", document.text, *document.comments]))
     return not any(comparable(added) in text for added in capture.validators.added_texts)

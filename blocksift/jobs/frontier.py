@@ -44,6 +44,7 @@ class RefetchPolicy:
     refresh: bool = False
     finished_runs: int = 0
     needs_links: bool = False
+    has_fields: bool = False
 
     @property
     def round(self) -> str | None:
@@ -120,8 +121,9 @@ class Frontier:
             return False
         if page and page.status == "ok" and page.grouped_as == target.site and target.request_url:
             validators = unpack_validators(page.validators)
-            # A start page is rendered if scripts add to it, since they may bring the site's menu with new links.
-            if validators and not (is_start and validators.added_texts) and not is_newly_listed(target, page):
+            # What scripts add outside the document may be a field's value, or a start page's menu with new links.
+            needs_all_text = is_start or self.policy.has_fields
+            if validators and not (needs_all_text and validators.added_texts) and not is_newly_listed(target, page):
                 target = replace(target, validators=validators)
         self.queue(target)
         return True

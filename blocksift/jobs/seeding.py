@@ -27,7 +27,8 @@ def fill_frontier(
     job: Job, targets: list[Target], storage: Storage, rendering: RenderThread, progress: Progress
 ) -> Frontier:
     options, stored = job.settings.render, storage.known_pages()
-    policy = RefetchPolicy(options, job.retry_failed, job.refresh, storage.finished_runs())
+    has_fields = bool(storage.choices().fields)
+    policy = RefetchPolicy(options, job.retry_failed, job.refresh, storage.finished_runs(), has_fields=has_fields)
     frontier = Frontier(stored, policy)
     pages = _expand_feeds(targets, frontier, rendering)
     starts = _listed_starts(pages, job.follow, storage) if job.sources else _stored_starts(job, frontier, storage)

@@ -17,7 +17,7 @@ from tests.blocksift.jobs.following_sites import (
     statuses,
     tagged,
 )
-from tests.blocksift.sites import PLEA, paragraphs, run, started, until
+from tests.blocksift.sites import PLEA, paragraphs, product_page, run, started, until
 from tests.store.samples import ask
 
 
@@ -103,6 +103,22 @@ def test_a_304_is_not_believed_for_text_that_came_from_further_requests(tmp_path
         done = crawl(tmp_path, urls, refresh=True, impurity="off")
     assert rendered(site) - {"/text", "/text.js"} == {"/fetched", "/written", "/shadow", "/beside"}
     assert done.summary.changes == Changes(0, 3, 2, 0)
+
+
+def test_a_304_is_not_believed_for_a_stock_or_a_field_that_a_script_wrote(tmp_path, new_server):
+    site, late = new_server(), '<aside id="late"></aside><script src="/text.js"></script>'
+    urls = [tagged(site, "/oak", page("oak", extra=late)), tagged(site, "/elm", product_page("elm", "$48.00", late))]
+
+    def refresh(text):
+        site.route("/text.js", f"late.append('{text}')", "text/javascript")
+        return crawl(tmp_path, urls, refresh=True)
+
+    refresh("In stock")
+    done = refresh("Sold out")
+    assert ask(done.db, "SELECT product.in_stock FROM documents WHERE product IS NOT NULL") == [(False,)]
+    done.add_field(urls[0], "note", "#late")
+    refresh("Back in May")
+    assert ask(done.db, "SELECT fields FROM documents") == [('{"note":"Back in May"}',)] * 2
 
 
 def test_a_304_is_not_believed_where_a_feed_was_empty_and_a_bare_error_is_no_document(tmp_path, new_server):
