@@ -17,6 +17,7 @@ DIFF_SIGN = "blocksift-diff"  # "+" or "-", drawn before a line of code
 EMBED = "blocksift-embed"  # "video", "audio", "image" or "embed"; the element also has `src` and `title`
 ICON = "blocksift-icon"  # the label of an icon that says something in its line
 NUMBERING = "blocksift-numbering"  # a list item's counter style, such as "lower-alpha"
+PICTURE = "blocksift-picture"  # the address of its background picture, or of that of an empty element in it
 POPUP_NOTE = "blocksift-note"  # the mark, as shown, of the pop-up footnote whose text the element holds
 SIGN = "blocksift-sign"  # a tick, a cross, or a label that counts only where nothing else is said
 SPOKEN = "blocksift-spoken"  # the sign is text that the page keeps for screen readers

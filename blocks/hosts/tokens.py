@@ -9,7 +9,7 @@ import msgspec
 
 from blocks.hosts.spellings import SPELLINGS
 from blocks.hosts.wechat_tokens import without_wechat_tokens
-from blocks.snapshot import EMBED, Element
+from blocks.snapshot import EMBED, PICTURE, Element
 
 # These say who is asking, not what is asked for. They are removed, so a page keeps its URL when one is renewed.
 _CREDENTIALS = (
@@ -80,7 +80,7 @@ def scrub_snapshot(source: str) -> str:
         is_image = element[0] == "img" or attrs.get(EMBED) == "image"
         for name, value in attrs.items():
             if name not in _PROSE_ATTRIBUTES:
-                attrs[name] = _scrub_link(value, is_image and name == "src")
+                attrs[name] = _scrub_link(value, name == PICTURE or (is_image and name == "src"))
     source = msgspec.json.encode(snapshot).decode()
     for secret in own_secrets:
         source = source.replace(f"={secret}", f"={_STAND_IN}")

@@ -36,6 +36,8 @@ def read_run(regions: Regions, run: Sequence[Record]) -> list[ItemNodes]:
     items = list(filter(None, found))
     if len({item.url for item in items}) == 1:  # a link that all have, such as "Reply", is no item's own
         items = [replace(item, url=None) for item in items]
+    if len({item.background for item in items}) == 1:  # and such a background is decoration
+        items = [replace(item, background=None) for item in items]
     if 2 * sum(is_section(regions, item) for item in items) >= len(items):
         return []
     if len(items) < 2 or len(items) < _MOST * len(run):
@@ -110,7 +112,8 @@ def read_item(
     body = [i for i in span if nodes[i].text and i not in furniture and (i != title or name != nodes[i].text)]
     body = [index for index in body if index == title or nodes[index].text != name]
     url = absolute_link(regions.tree.snapshot.base, link) if link else None
-    return ItemNodes(span.start, span.stop, Field(title, name), url, body, image, furniture)
+    background = regions.background(span) if image is None else None
+    return ItemNodes(span.start, span.stop, Field(title, name), url, body, image, furniture, background=background)
 
 
 def _is_button(regions: Regions, index: int) -> bool:

@@ -50,6 +50,7 @@ class ItemNodes(Struct, frozen=True, array_like=True):
     image: int | None = None
     furniture: list[int] = []
     cells: str | None = None  # the item's text, where it is one row of a table
+    background: str | None = None  # the URL of its picture, where that is a CSS background
 
 
 class Records(Struct, frozen=True):

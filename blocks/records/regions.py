@@ -1,8 +1,11 @@
 """Each element as a region of the page: the nodes that it holds, and a summary of how it is built."""
 
+from functools import cached_property
+
 from blocks.measure import Measure
 from blocks.nodes.node import Node
-from blocks.tree import Tree
+from blocks.snapshot import PICTURE
+from blocks.tree import Tree, absolute_link
 
 # Paths share this many bits, so that comparing two regions takes the same time on a page of any size.
 _SHAPE_BITS = 509
@@ -52,6 +55,20 @@ class Regions:
             return None
         style = self.tree.style(self.measures[node].lead)
         return style.font_size, style.font_weight, style.color
+
+    def background(self, span: range) -> str | None:
+        """The first background picture of an element that holds some of these nodes, and no others."""
+        found = (url for node in span for stop, url in self._backgrounds.get(node, ()) if stop <= span.stop)
+        return next(found, None)
+
+    @cached_property
+    def _backgrounds(self) -> dict[int, list[tuple[int, str]]]:
+        """By the first node of each element that has one: where its nodes stop, and the picture's URL."""
+        found: dict[int, list[tuple[int, str]]] = {}
+        for index, element in enumerate(self.tree.elements):
+            if PICTURE in element.attrs and (url := absolute_link(self.tree.snapshot.base, element.attrs[PICTURE])):
+                found.setdefault(self.start[index], []).append((self.stop[index], url))
+        return found
 
     def tag(self, element: int) -> str:
         return self.tree.elements[element].tag

@@ -155,7 +155,7 @@ class PostsAndItems:
         texts = (
             _without(node.text, title.value) if index == title.node else node.text for index, node in lines.items()
         )
-        url = None if image is None else nodes[image].image
+        url = found.background if image is None else nodes[image].image
         price = self._price(_without(unstruck(node), title.value) for node in lines.values())
         self.items.append(Item(title.value, found.url, "\n".join(filter(None, texts)), url, *price))
         if (

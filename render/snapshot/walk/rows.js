@@ -78,7 +78,7 @@ export class Rows {
         width,
         height,
         nth,
-        { ...attrs, ...resolve(attrs, "href"), ...resolve(attrs, "src") },
+        { ...attrs, ...resolve(attrs, "href"), ...resolve(attrs, "src"), ...resolve(attrs, "blocksift-picture") },
         children.map((child) => (typeof child === "number" ? first + child : child)),
       ]);
     }

@@ -41,6 +41,7 @@ export function newState(element, tag, css, display, position, order, outer) {
     isFold: false,
     // These are found later. With all named here, every state has one shape, which V8 reads faster.
     innerFrame: null,
+    picture: undefined,
     overflow: undefined,
     confines: undefined,
     hasOpener: undefined,

@@ -21,7 +21,7 @@ import { EMBED_TAGS, MIN_FRAME_PX, readEmbed } from "./embeds.js";
 import { readFormula } from "./formulas.js";
 import { anchorOf, HEADING, isFurniture, SKIPPED } from "./furniture.js";
 import { addDrawn, isLigature, readIcon, readSpokenLabel } from "./icons.js";
-import { imageSource } from "./images.js";
+import { backgroundPicture, imageSource } from "./images.js";
 import { addDrawnWords, addText, pushBreak, pushText } from "./lines.js";
 import { isCounted, readDiffSign, readNumbering } from "./markers.js";
 import { addMark, addTabLabel, visitEmpty, visitInput } from "./marks.js";
@@ -73,7 +73,11 @@ function visit(pass, element, tag, nth, outer) {
     isWhole || tag === "svg" ? [] : isTooDeep ? [element.innerText ?? ""] : displayedChildren(element, tag);
   const state = newState(element, tag, css, display, position, ++pass.order, outer);
   const { look } = state;
-  if (!children.length && !isWhole && !keepsEmpty) return visitEmpty(pass, state, nth);
+  state.picture = backgroundPicture(state);
+  if (!children.length && !isWhole && !keepsEmpty) {
+    outer.picture ??= state.picture;
+    return visitEmpty(pass, state, nth);
+  }
 
   const attrs = readAttributes(element, state.frame);
   state.attrs = attrs;
@@ -219,6 +223,9 @@ function addContainer(pass, state, nth, children, keepsEmpty, inSight) {
   ) {
     attrs["blocksift-shift"] = shiftOf(state) ?? undefined;
   }
+  // An element that shows nothing else is left out, so its picture goes to the nearest one around it that is kept.
+  if (found !== CONTENT) outer.picture ??= state.picture;
+  else if (state.picture) attrs["blocksift-picture"] = state.picture;
   if (found === CONTENT || (state.inCode && found !== NOTHING)) return CONTENT;
   if (keepsEmpty && inSight) {
     // Counted as no content, so that a table of empty cells still vanishes.

@@ -49,6 +49,26 @@ def test_cards_are_items(document_of, main):
     assert document.posts == []
 
 
+PICTURE = "background: url(/i/{n}.jpg); height: 120px"
+
+
+@pytest.mark.parametrize(
+    ("picture", "is_found"),
+    [
+        (f'<a href="/p/{{n}}"><div style="{PICTURE}"></div></a>', True),
+        (f'<div style="{PICTURE}"> <span></span> </div>', True),
+        (f'<div style="{PICTURE}">New</div>', True),
+        ('<div style="background: url(/i/{n}.jpg); height: 16px"></div>', False),
+        ('<div style="background: url(/i/paper.jpg); height: 120px"></div>', False),
+    ],
+    ids=["linked", "empty", "with a badge", "icon", "decoration"],
+)
+def test_a_cards_picture_may_be_a_background(document_of, picture, is_found):
+    card = f'<div>{picture}<div><h3><a href="/p/{{n}}">{{name}}</a></h3><p>{{about}}</p></div></div>'
+    items = document_of(GRID.format(each(card)), title="Chandlery").items
+    assert [item.image for item in items] == [f"{SITE}/i/{n}.jpg" if is_found else None for n in range(6)]
+
+
 @pytest.mark.parametrize(
     "main",
     [
