@@ -141,9 +141,16 @@ def price_mentions(page: ShopPage, name: int, amounts: Sequence[Amount]) -> list
 
 
 def _is_labelled_otherwise(page: ShopPage, amount: Amount) -> bool:
-    """As in "Shipping: $6". Without the colon, the words can be a badge beside the price, so they are only weighed."""
-    before = page.text[max(amount.start - _LABEL_CHARACTERS, 0) : amount.start].rstrip()
-    label = before.rstrip(":： ").rpartition("\n")[2] if before.endswith((":", "：")) else ""
+    """As in "Shipping: $6", or "Free delivery over $50" in one text node.
+
+    In another text node and without a colon, the words can be a badge beside the price, so they are only weighed.
+    """
+    start = max(amount.start - _LABEL_CHARACTERS, 0)
+    before = page.text[start : amount.start].rstrip()
+    label = before.rstrip(":： ").rpartition("\n")[2]
+    is_one_text = page.piece_stop(start + len(before) - 1) > amount.middle
+    if not (before.endswith((":", "：")) or (is_one_text and not phrase("buy").search(label))):  # "Add to cart $6"
+        return False
     return any(
         found.end() == len(label) and not phrase("price").search(label, 0, found.start())  # "Price with delivery:"
         for found in phrase("not_price_before").finditer(label)

@@ -236,8 +236,18 @@ def outline_of(outcome: Outcome, wording: Wording | None = None) -> Outline | No
 
 
 def selected_ids(outcome: Outcome) -> list[int]:
-    """The nodes that can be impurities. A price is none, however many of the shop's products share it."""
-    return [index for index, verdict in enumerate(outcome.verdicts) if verdict.selected and verdict.reason != PRICE]
+    """The nodes that can be impurities. A price is none, however many of the shop's products share it.
+
+    Nor is the picture of a listing's item: it is a preview of the item's own page, which must not lose it as a repeat.
+    """
+    analysis = outcome.analysis
+    items = analysis.records.items if analysis and analysis.scores.page_type in ("listing", "collection") else []
+    previews = {item.image for item in items}
+    return [
+        index
+        for index, verdict in enumerate(outcome.verdicts)
+        if verdict.selected and verdict.reason != PRICE and index not in previews
+    ]
 
 
 @cache

@@ -6,6 +6,8 @@ from blocks.stages import Choices, Product
 from blocksift.pipeline.page import selected_ids, sift
 
 CARD = '<li><a href="/p{0}"><img src="/{0}.jpg" width="120" height="120">Spare mantle no. {0}</a><p>${0}.50</p></li>'
+SHOP_CARD = """<div style="display:inline-block;width:200px"><a href="/p{0}"><img src="/{0}.jpg" width="150"
+height="110"><h3>Spare mantle no. {0}</h3></a>${0}.50</div>"""
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Brass storm lantern | Wickworks</title>{head}
 <header><a href="/">Wickworks</a> <a href="/all">Shop</a><p>Free shipping on orders over $75</p></header>
 <main><div><img src="/a.jpg" width="300" height="300"><h1>Brass storm lantern</h1>{offer}</div>
@@ -58,6 +60,26 @@ def test_another_amount_is_not_taken_for_a_missing_price(outcome_of):
 @pytest.mark.parametrize("line", ["Shipping: $6.95", "会员价：¥279", "运费：¥12", "<del>$64.00</del>"])
 def test_a_fee_or_a_struck_amount_is_no_price(outcome_of, line):
     assert outcome_of(f"<p>{line}</p>{BUY}", declaring()).document.product.price is None
+
+
+@pytest.mark.parametrize("line", ["满99元包邮", "Free delivery over ¥99", "立减¥20"])
+def test_a_threshold_or_a_saving_under_a_reduced_price_is_not_the_price(outcome_of, line):
+    offer = f'<p><del>¥1,999.00</del> <b style="font-size:26px">¥1,028.00</b></p><p>有货</p>{BUY}<p>{line}</p>'
+    assert outcome_of(offer, declaring()).document.product.price == 1028
+    assert outcome_of(f"<p>{line}</p>{BUY}", declaring()).document.product.price is None
+
+
+@pytest.mark.parametrize("offer", [f"<p><i>Free shipping</i> $48.00</p>{BUY}", "<button>Add to cart $48.00</button>"])
+def test_a_badge_or_a_button_does_not_label_the_price(outcome_of, offer):
+    assert outcome_of(offer, declaring()).document.product.price == 48
+
+
+def test_a_listing_does_not_make_a_repeat_of_its_products_pictures(capture_html):
+    cards = "".join(map(SHOP_CARD.format, range(10, 22)))
+    outcome = sift(capture_html(f"<title>Mantles</title><main><h1>Mantles</h1>{cards}</main>"), Choices())
+    assert len(outcome.document.images) == 12
+    taught = [outcome.analysis.nodes[index] for index in selected_ids(outcome)]
+    assert taught and not any(node.image for node in taught)
 
 
 def test_the_amount_after_a_price_of_nothing_is_not_the_price(outcome_of):
