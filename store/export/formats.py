@@ -96,7 +96,9 @@ def export(
             queries["documents"] = with_removals(connection, queries["documents"], source)
         if not source.is_dir() and connection.execute(statement("unfinished")).fetchall():
             notify(f"The crawl in {source} has not finished: pages may be missing, or still have their impurities.")
-        count: int = connection.execute(f"SELECT count(*) FROM ({queries['documents']})").fetchall()[0][0]
+        written = "gone_at IS NULL" if form == "chunks" and not since else "true"  # a deleted page has no chunks
+        counting = f"SELECT count(*) FROM ({queries['documents']}) WHERE {written}"
+        count: int = connection.execute(counting).fetchall()[0][0]
         origin = structs.replace(origin_of(connection, source), chunk_size=chunk_size if form == "chunks" else None)
         with explained(f"write to {out}"), locks.writing(out):
             if form == "parquet":

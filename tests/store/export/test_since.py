@@ -46,7 +46,7 @@ def test_it_holds_changes_and_deletions(crawl, tmp_path, since, titles):
 
 
 def test_a_deleted_page_has_no_chunks_and_is_named_among_the_changes(crawl, tmp_path):
-    crawl.export(tmp_path / "all", format="chunks")
+    assert crawl.export(tmp_path / "all", format="chunks") == 3
     assert sorted(pd.read_parquet(tmp_path / "all/chunks").text) == ["new", "old", "unknown"]
     crawl.export(tmp_path / "since", format="chunks", since="2025-05-01", where="title <> 'unknown'")
     rows = pd.read_parquet(tmp_path / "since/chunks")
