@@ -111,9 +111,12 @@ def _documents(
     names = dict(connection.execute(statement("account_names")).fetchall())
     gone_at = "strftime(make_timestamp(epoch_us(gone_at)), '%Y-%m-%dT%H:%M:%SZ')"
     query = f"FROM ({query}) WHERE markdown IS NOT NULL"  # a row without any only tells of a removal
-    connection.execute(f"SELECT page_id, site, markdown, {', '.join(FRONT_MATTER)}, {gone_at} FROM ({query})")
+    # A saved page's `url` is its file, so only this tells where it was published.
+    originals = "SELECT page_id, final_url FROM pages WHERE url LIKE 'file:%' AND final_url NOT LIKE 'file:%'"
+    columns = f"page_id, site, markdown, {', '.join(FRONT_MATTER)}, {gone_at}, original.final_url"
+    connection.execute(f"SELECT {columns} FROM ({query}) LEFT JOIN ({originals}) original USING (page_id)")
     for identifier, site, markdown, *values in stream(connection):
-        fields = dict(zip((*FRONT_MATTER, "gone_at"), values, strict=True))
+        fields = dict(zip((*FRONT_MATTER, "gone_at", "final_url"), values, strict=True))
         words = f"{(fields['published'] or '')[:10]} {fields['title'] or fields['url'].partition('//')[2]}"
         site_folder = safe_name(f"{site or ''} {names.get(site, '')}")
         header = "".join(f"{name}: {_yaml(value)}\n" for name, value in fields.items() if value)

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from blocks.errors import BlocksiftError
 from store.export import markdown_folder
@@ -79,3 +80,11 @@ def test_an_interrupted_export_is_not_taken_for_edits(db, tmp_path, monkeypatch)
         export(revise("Second."), tmp_path, "markdown")
     export(revise("Third."), tmp_path, "markdown")
     assert [file.read_text()[-7:] for file in tmp_path.glob("markdown/*/*.md")] == ["Third.\n"] * 4
+
+
+def test_a_saved_page_names_its_original_address(db, tmp_path):
+    saved = outcome("file:///saved/oak.html", "On oak.", title="oak")
+    fill(db, replace(saved, capture=replace(saved.capture, final_url="https://a.test/oak")))
+    export(db, tmp_path, "markdown")
+    assert 'final_url: "https://a.test/oak"' in file_of(tmp_path, "oak").read_text()
+    assert "final_url" not in file_of(tmp_path, "ash").read_text()
