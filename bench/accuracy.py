@@ -29,7 +29,11 @@ from scoring.model.page_model import Model
 from scoring.rules import stated_density_rule
 from scoring.training.validate import cross_validate
 
-SETS = ("kinds", "docs", "threads", "styled", "blogs", "manuals", "wcxb", "magic", "fundus", "daniel", "recipes")
+# All that `blocksift.train` learns from, so the two share the folds' models.
+SETS = (
+    "kinds", "docs", "threads", "styled", "blogs", "manuals", "wcxb", "magic", "fundus", "daniel", "recipes",
+    "docs-more", "threads-more", "recipes-more",
+)  # fmt: skip
 RULE_SETS = ("fundus", "blogs")
 TYPED_SETS = ("kinds", "wcxb")
 STRIPPED_SET = "kinds"
