@@ -10,7 +10,7 @@ from scoring.features.columns import running
 from scoring.features.headline import find_opening
 from scoring.features.page_features import Features
 from scoring.features.page_regions import section_stops
-from scoring.features.page_type import PROSE_TYPES
+from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
 from scoring.features.text_features import KINDS
 from scoring.model.page_model import Judgement
 from scoring.section_lists import introduced_lists, peer_sections
@@ -60,7 +60,7 @@ def never_content(features: Features) -> Flags:
 
 def select(features: Features, judgement: Judgement) -> Selection:
     lengths, wholes = features.structure.lengths, features.units.wholes
-    is_article = judgement.chance_of("article") > 0.5
+    is_article = PAGE_TYPES[judgement.page_types.argmax()] == "article"
     is_overview = judgement.chance_of("listing", "collection", "service") > 0.5
     overruled = _after_article(features) if is_article else {}
     allowed = ~np.any([never_content(features), features.units.media, *overruled.values()], axis=0) & (lengths > 0)

@@ -23,14 +23,14 @@ BODY = f"<p>{PROSE}</p>"
 def choose(capture_html):
     """Each node has a chance of 0.95, or the one given for its first word. Returns (kept, reason) by first word."""
 
-    def run(html, page_type="article", nameless=(), **chances):
+    def run(html, page_type="article", nameless=(), type_chance=1, **chances):
         layout = lay_out(unpack(capture_html(f"<title>Tides</title>{html}").snapshots[0]))
         features = read_features(layout, read_metadata(layout.tree.snapshot, layout.nodes))
         words = [(node.text or "Image").split()[0] for node in layout.nodes]
         given = np.array([chances.get(word, 0.95) for word in words])
         evidence = np.zeros((len(words), len(EVIDENCE)))
         evidence[:, list(EVIDENCE).index("font")], evidence[:, list(EVIDENCE).index("links")] = 1, -1
-        types = np.eye(len(PAGE_TYPES))[PAGE_TYPES.index(page_type)]
+        types = np.where(np.array(PAGE_TYPES) == page_type, type_chance, (1 - type_chance) / (len(PAGE_TYPES) - 1))
         judgement = Judgement(given, np.where(np.isin(words, nameless), 0.95, given), given * 0, evidence, types)
         selection = select(features, judgement)
         reasons = explain(features, judgement, selection, selection.scores)
@@ -206,3 +206,9 @@ def test_a_section_of_links_stays_if_it_is_one_of_the_pages_own(choose, section,
 )
 def test_a_long_list_stays_with_the_text_that_introduces_it(choose, html, kept):
     assert choose(f"<h1>Tides</h1>{html}", 文件=0.25, 附件=0.25)["文件"][0] == kept
+
+
+@pytest.mark.parametrize(("page_type", "kept"), [("article", False), ("listing", True)])
+def test_the_likeliest_type_decides_on_a_second_article_however_doubtful(choose, page_type, kept):
+    html = f"<article><h1>Tides</h1>{BODY}</article><article><h1>Lighthouse</h1><p>Painting {PROSE}</p></article>"
+    assert choose(html, page_type, type_chance=0.4)["Painting"][0] == kept
