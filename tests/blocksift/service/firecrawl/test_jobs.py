@@ -9,6 +9,7 @@ import pytest
 from filelock import FileLock
 
 from blocks.links.link import Folder, Follow
+from blocksift.loop import LoopThread
 from blocksift.service.error_body import ServiceError
 from blocksift.service.firecrawl import job_board, job_folder
 from blocksift.service.firecrawl.job_pages import MAX_TIMEOUTS_IN_A_ROW, ResultKeeper
@@ -25,6 +26,13 @@ def plain(tmp_path_factory):
     """With no selectors of the operator's, which would outrank what a crawl learns."""
     with running(tmp_path_factory.mktemp("plain"), "--allow-private", "--timeout", "120") as started:
         yield started
+
+
+@pytest.fixture
+def loop():
+    """Playwright's fixtures leave a loop running in the tests' own thread."""
+    with closing(LoopThread()) as thread:
+        yield thread
 
 
 def test_a_crawl_learns_its_site_and_accounts_for_every_page(plain, new_server):
@@ -187,7 +195,7 @@ def test_jobs_outlast_a_stop_and_a_kill_and_then_expire(tmp_path, new_server):
 
 
 @pytest.mark.browser
-def test_jobs_are_bounded_in_number_and_disk(tmp_path, new_server, monkeypatch):
+def test_jobs_are_bounded_in_number_and_disk(loop, tmp_path, new_server, monkeypatch):
     site = new_server()
     batch = BatchBody(urls=tuple(site.page(article(topic)) for topic in TOPICS), max_concurrency=1)
     monkeypatch.setattr(job_board, "MAX_UNFINISHED", 1)
@@ -212,11 +220,11 @@ def test_jobs_are_bounded_in_number_and_disk(tmp_path, new_server, monkeypatch):
             finally:
                 await board.close()
 
-    job = asyncio.run(run())
+    job = loop.run(run())
     assert job.record.status == "failed" and "disk" in job.record.error and 0 < len(job.documents) < len(TOPICS)
 
 
-def test_a_job_that_runs_out_of_time_keeps_its_pages_for_the_next_service(tmp_path):
+def test_a_job_that_runs_out_of_time_keeps_its_pages_for_the_next_service(loop, tmp_path):
     job = job_folder.JobFolder.create(tmp_path / str(uuid4()), BatchBody(urls=("http://127.0.0.1/",) * 2))
     job.add_document(0, {"markdown": "Read in time."})
     job.record.created_at -= timedelta(hours=25)
@@ -235,13 +243,13 @@ def test_a_job_that_runs_out_of_time_keeps_its_pages_for_the_next_service(tmp_pa
             finally:
                 await board.close()
 
-    found = asyncio.run(run())
+    found = loop.run(run())
     assert (found.record.status, len(found.documents), found.errors) == ("failed", 1, [])
     assert "24 hours" in found.record.error
 
 
 @pytest.mark.browser
-def test_a_job_gives_up_on_selectors_that_never_finish(tmp_path):
+def test_a_job_gives_up_on_selectors_that_never_finish(loop, tmp_path):
     body = BatchBody(urls=("http://127.0.0.1/",), exclude_tags=("div" + ":has(div" * 12 + " b" + ")" * 12,))
 
     async def run():
@@ -254,5 +262,5 @@ def test_a_job_gives_up_on_selectors_that_never_finish(tmp_path):
                     await keeper.keep(key, body.urls[0], page)
         return job.record
 
-    record = asyncio.run(run())
+    record = loop.run(run())
     assert record.status == "failed" and "excludeTags" in record.error
