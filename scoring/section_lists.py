@@ -12,7 +12,7 @@ from scoring.features.text_features import KINDS
 
 # Under these chances the model is sure enough that a list is no content, wherever it stands.
 SECTION_CHANCE, INTRODUCED_CHANCE = 0.05, 0.2
-_MIN_KEPT_PEERS = 2
+_MIN_KEPT_PEERS = _MIN_FACT_SECTIONS = 2
 _MIN_INTRODUCED_ITEMS = 5
 _LISTED_SHARE = 0.8
 _MAX_LANDMARK_SHARE = 0.7  # of the page's text; one with more is only a wrapper
@@ -70,6 +70,29 @@ def introduced_lists(features: Features, chances: Floats, kept: Flags) -> Flags:
             and structure.firsts[container] + structure.counts[container] >= stop
             and not is_apart[start:stop].any()
         )
+    return found
+
+
+def fact_columns(features: Features, kept: Flags, stops: Ints) -> Flags:
+    """Several headed lists without a link, in a column beside the kept text, such as a person's degrees and languages.
+
+    A site's own sidebar is there to lead elsewhere.
+    """
+    structure, found = features.structure, np.zeros_like(kept)
+    is_fact = (features["tags.kind"] == KINDS["list_item"]) & (features["links.count"] == 0) & ~kept
+    others = running(~is_fact)
+    headings = np.flatnonzero((features["tags.level"] > 0) & (stops > np.arange(len(kept)) + 1))
+    headings = headings[others[stops[headings]] == others[headings + 1]]
+    if len(headings) < _MIN_FACT_SECTIONS or not kept.any():
+        return found
+    x, y, width = features["position.x"], features["position.y"], features["position.width"]
+    left, right = np.median(x[kept]), np.median((x + width)[kept])
+    is_beside = ((x >= right) | (x + width <= left)) & (y <= y[kept].max())
+    is_barred = structure.has("<nav>", "<footer>", "<form>", "<button>", under=_MAX_LANDMARK_SHARE)
+    headings = headings[(is_beside & ~is_barred & _may_introduce(features))[headings]]
+    paths = structure.paths[headings]
+    for heading in headings[np.bincount(paths)[paths] >= _MIN_FACT_SECTIONS]:
+        found[heading : stops[heading]] = True
     return found
 
 

@@ -13,7 +13,7 @@ from scoring.features.page_regions import section_stops
 from scoring.features.page_type import PAGE_TYPES, PROSE_TYPES
 from scoring.features.text_features import KINDS
 from scoring.model.page_model import Judgement
-from scoring.section_lists import introduced_lists, peer_sections
+from scoring.section_lists import fact_columns, introduced_lists, peer_sections
 
 # Under this chance nothing is content, however little else the page has.
 MIN_CHANCE = 0.12
@@ -98,6 +98,8 @@ def select(features: Features, judgement: Judgement) -> Selection:
         overrule("a section like those that are kept", peer_sections(features, chances, scores > 0.5, stops), True)
         overrule("a list that kept text introduces", introduced_lists(features, chances, scores > 0.5), True)
         overrule("beside the heading of a section that is kept", _side_panels(features, scores > 0.5), True)
+    if judgement.chance_of("forum", "collection", "product") < 0.5:  # a shop's filters are such lists too
+        overrule("facts in a column beside the text", fact_columns(features, scores > 0.5, stops), True)
     overrule("in a panel that is kept", _rest_of_panels(features, scores > 0.5), True)
     overrule("a post that the body embeds", body & features.units.embedded, True)
     overrule("a note that kept text refers to", _cited(features, scores > 0.5), True)

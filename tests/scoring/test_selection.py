@@ -208,6 +208,28 @@ def test_a_long_list_stays_with_the_text_that_introduces_it(choose, html, kept):
     assert choose(f"<h1>Tides</h1>{html}", 文件=0.25, 附件=0.25)["文件"][0] == kept
 
 
+DEGREES = "<h3>教育背景</h3><ul><li>学位 法学硕士<li>学位 法学学士</ul>"
+LANGUAGES = "<h3>Sprachen</h3><ul><li>Sprache Deutsch<li>Sprache Englisch</ul>"
+
+
+@pytest.mark.parametrize(
+    ("side", "display", "page_type", "kept"),
+    [
+        (f"<aside>{DEGREES}{LANGUAGES}</aside>", "flex", "listing", True),
+        (f"<div><div>{DEGREES}</div><div>{LANGUAGES}</div></div>", "flex", "article", True),
+        (f"<aside>{DEGREES}</aside>", "flex", "listing", False),
+        (f"<aside>{DEGREES}{LANGUAGES}</aside>".replace("法学硕士", "<a href=/x>法学</a>"), "flex", "listing", False),
+        (f"<nav>{DEGREES}{LANGUAGES}</nav>", "flex", "listing", False),
+        (f"<aside>{DEGREES}{LANGUAGES}</aside>", "block", "listing", False),
+        (f"<aside>{DEGREES}{LANGUAGES}</aside>", "flex", "collection", False),
+    ],
+)
+def test_lists_of_facts_stay_in_a_column_beside_the_text(choose, side, display, page_type, kept):
+    html = f"<div style='display: {display}'><div style='width: 700px'><h1>Tides</h1>{BODY * 3}</div>{side}</div>"
+    verdicts = choose(html, page_type, **dict.fromkeys(("教育背景", "学位", "Sprachen", "Sprache"), 0.01))
+    assert verdicts["教育背景"][0] == verdicts["学位"][0] == kept
+
+
 @pytest.mark.parametrize(("page_type", "kept"), [("article", False), ("listing", True)])
 def test_the_likeliest_type_decides_on_a_second_article_however_doubtful(choose, page_type, kept):
     html = f"<article><h1>Tides</h1>{BODY}</article><article><h1>Lighthouse</h1><p>Painting {PROSE}</p></article>"
