@@ -15,6 +15,8 @@ from store.schema import page_id
 from store.stored import Basis, KnownPage
 from tests.store.samples import LATER, WHEN, ask, failure, fill, outcome, rows_of
 
+pytestmark = pytest.mark.slow
+
 URL = "https://a.test/1"
 WORST_FIRST = [
     failure(URL, "timeout", WHEN),

@@ -13,6 +13,8 @@ from store.location import Remote
 from store.schema import EXPORTED
 from tests.store.samples import ask, fill, outcome, rows_of
 
+pytestmark = pytest.mark.slow
+
 FIRST, SECOND, THIRD = ("a" * 32, "b" * 32, "c" * 32)
 
 

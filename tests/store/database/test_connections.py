@@ -13,6 +13,8 @@ from store.database.writer import open_store
 from store.schema import TABLES
 from tests.store.samples import ask, failure, fill, outcome, rows_of
 
+pytestmark = pytest.mark.slow
+
 URL = "https://a.test/1"
 HOLD = (
     "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == 'True'); print(flush=True); input()"

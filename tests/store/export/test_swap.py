@@ -9,6 +9,8 @@ import pytest
 
 from store.export import swap
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(swap.__file__).parents[2]
 NAMES = ("documents", "nodes", "pages")
 KILLED = 9

@@ -24,6 +24,8 @@ from store.export.formats import export, reserve
 from store.location import Remote
 from tests.store.samples import LATER, ask, contents, fill, outcome, rows_of, unpack_schema
 
+pytestmark = pytest.mark.slow
+
 CHOSEN = Choices("density", "literal", (".story",), ("nav, footer, h1", ".private"))
 ASH, BIRCH, ELM = (f"https://trees.test/{name}" for name in ("ash", "birch", "elm"))
 COLUMNS = "SELECT table_name, column_name, data_type, comment FROM duckdb_columns() WHERE NOT internal"

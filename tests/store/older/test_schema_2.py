@@ -13,6 +13,8 @@ from store.stored import unpack_analysis
 from tests.store.older.test_schema_1 import ASH, BIRCH, CHOSEN, COLUMNS, ELM
 from tests.store.samples import ask, contents, fill, unpack_schema
 
+pytestmark = pytest.mark.slow
+
 DEFINITIONS = "SELECT sql FROM duckdb_tables() ORDER BY table_name"
 
 
