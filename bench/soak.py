@@ -30,7 +30,7 @@ KILL_JITTER_S = 0.5
 BLOWS = [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGKILL)]
 COMPARED = {
     "pages": "url, status, final_url, http_status",
-    "documents": "* EXCLUDE (date, checked_at)",
+    "documents": "* EXCLUDE (date, changed_at, checked_at)",
     "nodes": "*",
     "impurities": "*",
 }
