@@ -18,7 +18,7 @@ from render.network.exchange import HttpRequest, Reply
 from render.network.identity import AGENT
 from render.network.pace import Pace, Paces
 from render.network.robots import MAX_BYTES as MAX_ROBOTS_BYTES
-from render.network.robots import Robots, check_allowed
+from render.network.robots import Robots, check_allowed, is_allowed
 from render.options import RenderOptions
 from render.status import REDIRECTS, SLOW_DOWN
 from render.target import MAX_PAGE_BYTES, PageError
@@ -47,8 +47,7 @@ class HostAccess:
     async def robots_filter(self, permit: Permit, url: str) -> Callable[[str], bool]:
         if self._options.ignore_robots:
             return lambda _: True
-        rules = await self._rules(permit, url)
-        return lambda page: rules is None or rules.can_fetch(page, AGENT)
+        return partial(is_allowed, await self._rules(permit, url))
 
     async def sitemaps(self, permit: Permit, url: str, likely: list[str]) -> list[str]:
         """As `Renderer.sitemaps`. Raises PageError if robots.txt cannot be asked."""

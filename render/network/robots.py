@@ -61,8 +61,12 @@ class Robots:
         await asyncio.gather(*self._answers.values(), return_exceptions=True)
 
 
+def is_allowed(rules: Protego | None, url: str) -> bool:
+    return rules is None or rules.can_fetch(url, AGENT)
+
+
 def check_allowed(rules: Protego | None, url: str) -> None:
-    if rules and not rules.can_fetch(url, AGENT):
+    if not is_allowed(rules, url):
         raise PageError("robots", f"robots.txt disallows this page; {_REMEDY}")
 
 
